@@ -1,0 +1,1 @@
+"""Turns each platform into the same events and calls. Imports only `routing`."""

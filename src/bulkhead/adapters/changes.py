@@ -1,0 +1,47 @@
+"""Things that happen on a platform, other than a new message or a command."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.ids import ChannelId, MessageId
+from bulkhead.routing.places import Place
+
+
+@dataclass(frozen=True, slots=True)
+class MessageEdited:
+    """Its author changed the text. A link's preview arriving is no edit."""
+
+    message: Message
+    """As it now reads, with the time of the edit as `sent_at`."""
+
+
+@dataclass(frozen=True, slots=True)
+class MessageDeleted:
+    address: Address
+    id: MessageId
+
+
+class Happening(StrEnum):
+    ARCHIVED = "archived"
+    UNARCHIVED = "unarchived"
+    DELETED = "deleted"
+    READERS_CHANGED = "readers_changed"
+    """Shared, unshared, or made public or private. `Adapter.locate` has the new state."""
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceChanged:
+    place: Place
+    what: Happening
+
+
+@dataclass(frozen=True, slots=True)
+class ChannelRenumbered:
+    """Slack gives a private channel a new id when it is first shared."""
+
+    place: Place
+    new_id: ChannelId
+
+
+Change = MessageEdited | MessageDeleted | PlaceChanged | ChannelRenumbered

@@ -1,0 +1,29 @@
+"""The ways a platform call fails. No platform library's exception leaves its adapter."""
+
+
+class PlatformError(Exception):
+    """Its text is safe to log: no token and nothing that a person wrote."""
+
+
+class Misconfigured(PlatformError):
+    """A bad token or a missing intent. The text is one line that says how to mend it."""
+
+
+class LookupFailed(PlatformError):
+    """The platform did not say. Asking again may work."""
+
+
+class RateLimited(PlatformError):
+    """Nothing happened. Try again after `seconds`."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"rate limited for {seconds:g}s")
+        self.seconds = seconds
+
+
+class Rejected(PlatformError):
+    """Nothing happened, and trying again will not help."""
+
+
+class OutcomeUnknown(PlatformError):
+    """The call may or may not have taken effect: a 5xx, a time-out or a cut connection."""

@@ -1,0 +1,1 @@
+"""Storage, turns, commands and the server. docs/architecture.md shows the layers."""

@@ -1,0 +1,134 @@
+"""Bindings, and the profiles and compartments that they point to."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from bulkhead.routing.envelopes import Audience, Readers, Speaker, Standing
+from bulkhead.routing.ids import CompartmentId, PersonId, ProfileId, RoleId, UserId
+from bulkhead.routing.places import Place, Space
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    """One version of an assistant's behaviour. It holds nobody's data."""
+
+    id: ProfileId
+    name: str
+    version: int
+    persona: str
+    model: str | None = None
+    fallback_model: str | None = None
+    offered_to: frozenset[Space] = frozenset()
+    """The spaces whose own admins may bind it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Compartment:
+    id: CompartmentId
+    name: str
+    audience: Audience | None
+    """Unknown until the first message, for one that a tenant file made."""
+    made_in: Space
+    owner: PersonId | None = None
+    """Set on a personal compartment."""
+
+
+class State(StrEnum):
+    ACTIVE = "active"
+    PAUSED = "paused"
+    CLOSED = "closed"
+    INHERITS = "inherits"
+    """No binding of its own. The record stays for the place's epoch, readers and mute."""
+
+
+class Hold(StrEnum):
+    """Why a binding is paused."""
+
+    ADMIN = "admin"
+    ARCHIVED = "archived"
+    WIDENED = "widened"
+
+
+class Target(StrEnum):
+    FIXED = "fixed"
+    PER_CHANNEL = "per_channel"
+    PER_THREAD = "per_thread"
+    PER_PERSON = "per_person"
+    PARENT = "parent"
+    """A thread that follows whichever compartment its channel has."""
+
+
+class Respond(StrEnum):
+    """Each adds to the one before it."""
+
+    MENTION = "mention"
+    THREAD = "thread"
+    FIRST = "first"
+    ALL = "all"
+
+
+class Level(StrEnum):
+    MEMBERS = "members"
+    GUESTS = "guests"
+    EXTERNAL = "external"
+    LISTED = "listed"
+
+
+_STANDINGS = {
+    Level.MEMBERS: {Standing.MEMBER},
+    Level.GUESTS: {Standing.MEMBER, Standing.GUEST},
+    Level.EXTERNAL: {Standing.MEMBER, Standing.GUEST, Standing.EXTERNAL},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Admit:
+    """Who may speak."""
+
+    level: Level = Level.MEMBERS
+    people: frozenset[UserId] = frozenset()
+    roles: frozenset[RoleId] = frozenset()
+
+    def allows(self, speaker: Speaker) -> bool:
+        if speaker.standing is Standing.SUSPENDED:
+            return False
+        if self.level is Level.LISTED:
+            return speaker.id in self.people or bool(speaker.roles & self.roles)
+        return speaker.standing in _STANDINGS[self.level]
+
+    @property
+    def invites_outsiders(self) -> bool:
+        return self.level in (Level.GUESTS, Level.EXTERNAL)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Binding:
+    """What is stored about one place. A closed or paused one may have no profile."""
+
+    place: Place
+    state: State = State.INHERITS
+    hold: Hold | None = None
+    closed_in_chat: bool = False
+    profile: ProfileId | None = None
+    target: Target | None = None
+    compartment: CompartmentId | None = None
+    admit: Admit | None = None
+    respond: Respond | None = None
+    readers: Readers | None = None
+    """A channel's readers when it was bound, or at its first message."""
+    muted: bool = False
+    epoch: int = 0
+    """Drawn from one counter for the tenant, so the highest on a chain is the newest."""
+    history_from: datetime | None = None
+    """Platform history older than this belongs to an earlier epoch."""
+    changed_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """Where a compartment made on first use belongs."""
+
+    place: Place
+    binding: Place
+    epoch: int

@@ -1,0 +1,37 @@
+"""Everything that `resolve` is told."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bulkhead.routing.bindings import Binding, Compartment, Profile, Slot
+from bulkhead.routing.envelopes import Location, Speaker
+from bulkhead.routing.ids import CompartmentId, PersonId, ProfileId
+from bulkhead.routing.places import Place
+from bulkhead.routing.roles import Tenant
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cue:
+    """What decides whether a message is meant for the bot."""
+
+    sent_at: datetime
+    mentions_bot: bool = False
+    addresses_other: bool = False
+    opens_thread: bool = False
+    thread_joined: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Facts:
+    location: Location | None
+    speaker: Speaker | None
+    cue: Cue | None = None
+    """`None` for a command, a button or a turn under way: those are always meant for the bot."""
+    tenant: Tenant | None = None
+    person: PersonId | None = None
+    bindings: Mapping[Place, Binding] = field(default_factory=dict)
+    profiles: Mapping[ProfileId, Profile] = field(default_factory=dict)
+    compartments: Mapping[CompartmentId, Compartment] = field(default_factory=dict)
+    slots: Mapping[Slot, Compartment] = field(default_factory=dict)
+    personal: Compartment | None = None

@@ -1,0 +1,160 @@
+"""The resolver. docs/routing.md states its rules."""
+
+from collections.abc import Collection
+
+from bulkhead.routing.bindings import Compartment, Respond, Target
+from bulkhead.routing.decisions import (
+    Chain,
+    Decision,
+    Deferred,
+    FirstUse,
+    Ignored,
+    Link,
+    Reason,
+    Refused,
+    Routed,
+)
+from bulkhead.routing.envelopes import Audience, Conversation, Location, Standing
+from bulkhead.routing.facts import Cue, Facts
+from bulkhead.routing.places import Place, PlaceKind, Space
+from bulkhead.routing.roles import Tenant, is_staff
+from bulkhead.routing.routes import Route, find_route, records_along
+from bulkhead.routing.scope import Scope
+
+
+def resolve(facts: Facts) -> Decision | FirstUse:
+    """Decide whom a message, command or turn is served for. When in doubt it refuses."""
+    here, tenant = facts.location, facts.tenant
+    if here is None:
+        return Deferred()
+    chain = tuple(Link(b.place, b.state) for b in records_along(here.chain, facts.bindings))
+
+    def refuse(reason: Reason) -> Refused | Ignored:
+        return Refused(reason, chain) if is_addressed(here, facts.cue) else Ignored(chain)
+
+    if here.kind in (Conversation.UNKNOWN, Conversation.CATEGORY):
+        return refuse(Reason.UNKNOWN_CONVERSATION)
+    if here.space is None:
+        return refuse(Reason.NO_HOME)
+    if tenant is None:
+        return refuse(Reason.NOT_ENROLLED)
+    route = find_route(here.chain, facts.bindings)
+    if isinstance(route, Reason):
+        return refuse(route)
+    if reason := _readers_objection(here, route):
+        return refuse(reason)
+    if not _wants_answer(here, route, tenant, facts.cue):
+        return Ignored(chain)
+    return _serve(facts, here, here.space, tenant, route, chain)
+
+
+def is_addressed(here: Location | None, cue: Cue | None) -> bool:
+    """Whether the person plainly spoke to the bot, and so is owed a reply or a refusal."""
+    return cue is None or cue.mentions_bot or (here is not None and here.kind is Conversation.DM)
+
+
+def choose_home(chosen: Space | None, used: Collection[Space]) -> Space | None:
+    """The space that a DM without one goes to."""
+    if chosen is None and len(used) == 1:
+        return next(iter(used))
+    return chosen
+
+
+def _readers_objection(here: Location, route: Route) -> Reason | None:
+    for binding in route.walked:
+        if binding.readers and here.readers.wider_than(binding.readers):
+            return Reason.WIDENED
+    if here.readers.audience is Audience.EXTERNAL and not route.supplier.place.channel:
+        # A DM with an outsider is still read by that one person only.
+        return None if here.kind is Conversation.DM else Reason.SHARED_CHANNEL
+    return None
+
+
+def _outsiders_read(here: Location, route: Route, tenant: Tenant) -> bool:
+    if here.kind is Conversation.DM:
+        return False
+    beyond_staff = bool(tenant.staff_roles) and not here.viewers <= tenant.staff_roles
+    shared = here.readers.audience is Audience.EXTERNAL
+    return shared or route.admit.invites_outsiders or beyond_staff
+
+
+def _wants_answer(here: Location, route: Route, tenant: Tenant, cue: Cue | None) -> bool:
+    if cue is None or is_addressed(here, cue):
+        return True
+    if route.changed_at and cue.sent_at < route.changed_at:
+        return False  # It was chatter when it was written, and reading it back changes nothing.
+    default = Respond.MENTION if _outsiders_read(here, route, tenant) else Respond.THREAD
+    follow_up = here.thread is not None and cue.thread_joined and not cue.addresses_other
+    match route.respond or default:
+        case Respond.MENTION:
+            return False
+        case Respond.THREAD:
+            return follow_up
+        case Respond.FIRST:
+            return follow_up or cue.opens_thread
+        case Respond.ALL:
+            return True
+
+
+def _serve(
+    facts: Facts, here: Location, space: Space, tenant: Tenant, route: Route, chain: Chain
+) -> Decision | FirstUse:
+    """Check the speaker and the compartment of a route that stands, and build its scope."""
+    speaker = facts.speaker
+    if route.walked[0].muted:
+        return Refused(Reason.MUTED, chain)
+    if speaker is None:
+        return Deferred(chain)
+    if speaker.standing is Standing.SUSPENDED:
+        return Refused(Reason.SUSPENDED, chain)
+    if not route.admit.allows(speaker):
+        return Refused(Reason.NOT_ADMITTED, chain)
+    if facts.person is None:
+        return FirstUse(chain, person=True)
+    compartment = _compartment(facts, route)
+    if compartment is None:
+        return FirstUse(chain, personal_compartment=route.slot is None, slot=route.slot)
+    if not _fits(compartment, here, facts):
+        return Refused(Reason.WRONG_AUDIENCE, chain)
+
+    assert route.nearest.profile is not None
+    inside = tuple(place for place in here.chain if place.channel)
+    staff = is_staff(tenant, space, speaker)
+    scope = Scope(
+        tenant=tenant.id,
+        compartment=compartment,
+        profile=facts.profiles[route.nearest.profile],
+        person=facts.person,
+        conversation=inside[0] if inside else Place.of_channel(space, here.channel),
+        binding=route.nearest.place,
+        epoch=route.epoch,
+        history_from=route.history_from,
+        admit=route.admit,
+        speaker_is_staff=staff,
+        outsiders_read=_outsiders_read(here, route, tenant) or (bool(inside) and not staff),
+        private_to=_private_to(here, inside),
+        inside=inside,
+    )
+    return Routed(scope, chain)
+
+
+def _compartment(facts: Facts, route: Route) -> Compartment | None:
+    if route.supplier.target is Target.PER_PERSON:
+        return facts.personal
+    if slot := route.slot:
+        return facts.slots.get(slot)
+    assert route.supplier.compartment is not None
+    return facts.compartments[route.supplier.compartment]
+
+
+def _fits(compartment: Compartment, here: Location, facts: Facts) -> bool:
+    if here.kind is Conversation.DM:
+        return compartment.owner == facts.person
+    return compartment.owner is None and compartment.audience in (None, here.readers.audience)
+
+
+def _private_to(here: Location, inside: tuple[Place, ...]) -> Place | None:
+    for place in inside:
+        if here.private_thread if place.kind is PlaceKind.THREAD else here.readers.private:
+            return place
+    return None
