@@ -1,6 +1,6 @@
 """Spaces and the places in them, with the one way to write each down."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
@@ -86,6 +86,13 @@ class Place:
     def is_wide(self) -> bool:
         """Whether it covers many channels."""
         return self.kind in (PlaceKind.SPACE, PlaceKind.CATEGORY)
+
+    @property
+    def without_thread(self) -> "Place":
+        """A thread's channel. Any other place is its own."""
+        if self.kind is PlaceKind.THREAD:
+            return replace(self, kind=PlaceKind.CHANNEL, thread=None)
+        return self
 
     def __str__(self) -> str:
         match self.kind:

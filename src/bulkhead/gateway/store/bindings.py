@@ -1,0 +1,93 @@
+"""Bindings. Call `Tenants.begin_edit` before reading one that you will save."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row
+
+from bulkhead.gateway.store.handle import Topic
+from bulkhead.gateway.store.tables.tenant import bindings
+from bulkhead.routing.bindings import Admit, Binding, Hold, Level, Respond, State, Target
+from bulkhead.routing.envelopes import Audience, Readers
+from bulkhead.routing.places import Place, Space
+
+
+class Bindings(Topic):
+    def at(self, place: Place) -> Binding:
+        return self.along([place]).get(place) or Binding(place=place)
+
+    def along(self, places: Collection[Place]) -> dict[Place, Binding]:
+        found = self._where(bindings.c.place.in_([str(place) for place in places]))
+        return {binding.place: binding for binding in found}
+
+    def set_up(self, space: Space | None = None) -> list[Binding]:
+        """Those that do something, in the order of their places."""
+        active = (bindings.c.state != State.INHERITS) | bindings.c.muted
+        return self._where(active, *([bindings.c.space == str(space)] if space else []))
+
+    def wide(self, space: Space) -> list[Binding]:
+        """The space's own record and its categories', removed ones included."""
+        found = self._where(bindings.c.space == str(space), bindings.c.channel.is_(None))
+        return [binding for binding in found if binding.place.is_wide]
+
+    def move(self, old: Place, new: Place) -> None:
+        """Give a channel's bindings, and its threads', the channel's new id."""
+        inside = (bindings.c.space == str(old.space)) & (bindings.c.channel == old.channel)
+        for binding in self._where(inside):
+            self.save(replace(binding, place=replace(binding.place, channel=new.channel)))
+        self._db.run(self._db.delete(bindings).where(inside))
+
+    def save(self, binding: Binding) -> None:
+        admit, readers = binding.admit, binding.readers
+        self._db.upsert(
+            bindings,
+            place=str(binding.place),
+            space=str(binding.place.space),
+            channel=binding.place.channel,
+            state=binding.state,
+            hold=binding.hold,
+            closed_in_chat=binding.closed_in_chat,
+            profile_id=binding.profile,
+            target=binding.target,
+            compartment_id=binding.compartment,
+            admit=admit and _admit_json(admit),
+            respond=binding.respond,
+            audience=readers and readers.audience,
+            private=bool(readers and readers.private),
+            muted=binding.muted,
+            epoch=binding.epoch,
+            history_from=binding.history_from,
+            changed_at=binding.changed_at,
+        )
+
+    def _where(self, *conditions: ColumnElement[Any]) -> list[Binding]:
+        query = self._db.select(bindings).where(*conditions).order_by(bindings.c.place)
+        return [_binding(row) for row in self._db.run(query)]
+
+
+def _admit_json(admit: Admit) -> dict[str, Any]:
+    return {"level": admit.level, "people": sorted(admit.people), "roles": sorted(admit.roles)}
+
+
+def _admit(stored: dict[str, Any]) -> Admit:
+    return Admit(Level(stored["level"]), frozenset(stored["people"]), frozenset(stored["roles"]))
+
+
+def _binding(row: Row[Any]) -> Binding:
+    return Binding(
+        place=Place.parse(row.place),
+        state=State(row.state),
+        hold=row.hold and Hold(row.hold),
+        closed_in_chat=row.closed_in_chat,
+        profile=row.profile_id,
+        target=row.target and Target(row.target),
+        compartment=row.compartment_id,
+        admit=row.admit and _admit(row.admit),
+        respond=row.respond and Respond(row.respond),
+        readers=row.audience and Readers(Audience(row.audience), row.private),
+        muted=row.muted,
+        epoch=row.epoch,
+        history_from=row.history_from,
+        changed_at=row.changed_at,
+    )

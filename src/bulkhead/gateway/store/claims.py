@@ -1,0 +1,97 @@
+"""What has been done about each platform message, so that nothing is done twice."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import func
+
+from bulkhead.gateway.store.handle import CompartmentKey, Topic, now
+from bulkhead.gateway.store.tables.system import claims, copies, notices
+from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.ids import MessageId, Platform
+
+
+def _position(message: MessageId) -> str:
+    """A platform's message ids grow with time. Padded, they also sort that way as text."""
+    return message.rjust(32, "0")
+
+
+class Claims(Topic):
+    """A `conversation` is the address at which a message is answered."""
+
+    def exists(self, key: str) -> bool:
+        return self._db.run(self._db.select(claims).where(claims.c.key == key)).first() is not None
+
+    def claim(self, message: Message, conversation: Address, *, accepted: bool) -> bool:
+        """False if it was claimed before."""
+        return self._db.insert_if_new(
+            claims,
+            key=message.key,
+            conversation=str(conversation),
+            position=_position(message.id),
+            message_id=message.id,
+            accepted=accepted,
+            sent_at=message.sent_at,
+        )
+
+    def turned_away(self, keys: list[str]) -> set[str]:
+        """Which of these messages were refused, or were commands."""
+        query = self._db.select(claims, claims.c.key).where(
+            claims.c.key.in_(keys), ~claims.c.accepted
+        )
+        return set(self._db.run(query).scalars())
+
+    def last_accepted_at(self, conversation: Address, before: MessageId) -> datetime | None:
+        query = (
+            self._db.select(claims, claims.c.sent_at)
+            .where(claims.c.conversation == str(conversation), claims.c.accepted)
+            .where(claims.c.position < _position(before))
+            .order_by(claims.c.position.desc())
+            .limit(1)
+        )
+        return self._db.run(query).scalar()
+
+    def last_seen(self, conversation: Address) -> MessageId | None:
+        query = (
+            self._db.select(claims, claims.c.message_id)
+            .where(claims.c.conversation == str(conversation))
+            .order_by(claims.c.position.desc())
+            .limit(1)
+        )
+        return self._db.run(query).scalar()
+
+    def recently_active(self, platform: Platform, since: datetime, limit: int) -> list[Address]:
+        """The most recent first."""
+        query = (
+            self._db.select(claims, claims.c.conversation)
+            .where(claims.c.sent_at > since, claims.c.conversation.startswith(f"{platform}/"))
+            .group_by(claims.c.conversation)
+            .order_by(func.max(claims.c.sent_at).desc())
+            .limit(limit)
+        )
+        return [Address.parse(text) for text in self._db.run(query).scalars()]
+
+
+class Copies(Topic):
+    """Which compartments keep a message, so that an edit or a deletion can follow it there."""
+
+    def note(self, key: str, compartment: CompartmentKey) -> None:
+        self._db.insert_if_new(
+            copies, key=key, tenant_id=compartment.tenant, compartment_id=compartment.id
+        )
+
+    def holders(self, key: str) -> list[CompartmentKey]:
+        rows = self._db.run(self._db.select(copies).where(copies.c.key == key))
+        return [CompartmentKey(row.tenant_id, row.compartment_id) for row in rows]
+
+
+class Notices(Topic):
+    def take_turn(self, subject: str, at_most_every: timedelta) -> bool:
+        """Whether a notice about `subject` may go out now. A yes counts as sending it."""
+        if self._db.insert_if_new(notices, subject=subject, told_at=now()):
+            return True
+        renew = (
+            self._db.update(notices)
+            .where(notices.c.subject == subject, notices.c.told_at <= now() - at_most_every)
+            .values(told_at=now())
+        )
+        return self._db.run(renew).rowcount > 0

@@ -1,0 +1,95 @@
+"""A tenant's list of compartments. What is in one takes that compartment's own handle."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row
+
+from bulkhead.gateway.store.handle import Topic, new_id, now
+from bulkhead.gateway.store.tables.tenant import compartments, slots
+from bulkhead.routing.bindings import Compartment, Slot
+from bulkhead.routing.envelopes import Audience
+from bulkhead.routing.ids import CompartmentId, PersonId
+from bulkhead.routing.places import Place, Space
+
+_TEAM = compartments.c.owner_id.is_(None)
+
+
+class Compartments(Topic):
+    def by_id(self, ids: Collection[CompartmentId]) -> dict[CompartmentId, Compartment]:
+        found = self._where(compartments.c.id.in_(ids)) if ids else []
+        return {compartment.id: compartment for compartment in found}
+
+    def teams(self) -> list[Compartment]:
+        return self._where(_TEAM)
+
+    def team_named(self, name: str) -> Compartment | None:
+        return next(iter(self._where(_TEAM, compartments.c.name == name)), None)
+
+    def personal(self, owner: PersonId) -> Compartment | None:
+        return next(iter(self._where(compartments.c.owner_id == owner)), None)
+
+    def create(
+        self, name: str, made_in: Space, audience: Audience | None, owner: PersonId | None = None
+    ) -> Compartment:
+        made = Compartment(
+            id=CompartmentId(new_id()), name=name, audience=audience, made_in=made_in, owner=owner
+        )
+        self._db.insert(
+            compartments,
+            id=made.id,
+            name=name,
+            audience=audience,
+            made_in=str(made_in),
+            owner_id=owner,
+            created_at=now(),
+        )
+        return made
+
+    def settle_audience(self, compartment: CompartmentId, audience: Audience) -> None:
+        """The first audience stays for good."""
+        self._db.run(
+            self._db.update(compartments)
+            .where(compartments.c.id == compartment, compartments.c.audience.is_(None))
+            .values(audience=audience)
+        )
+
+    def in_slot(self, slot: Slot) -> Compartment | None:
+        query = (
+            self._db.select(compartments)
+            .join(slots)
+            .where(
+                slots.c.place == str(slot.place),
+                slots.c.binding == str(slot.binding),
+                slots.c.epoch == slot.epoch,
+            )
+        )
+        row = self._db.run(query).first()
+        return _compartment(row) if row else None
+
+    def fill_slot(self, slot: Slot, compartment: CompartmentId) -> None:
+        self._db.insert(
+            slots,
+            place=str(slot.place),
+            binding=str(slot.binding),
+            epoch=slot.epoch,
+            compartment_id=compartment,
+        )
+
+    def move_slots(self, old: Place, new: Place) -> None:
+        for column in (slots.c.place, slots.c.binding):
+            self._db.rename_place(column, old, new)
+
+    def _where(self, *conditions: ColumnElement[Any]) -> list[Compartment]:
+        query = self._db.select(compartments).where(*conditions).order_by(compartments.c.name)
+        return [_compartment(row) for row in self._db.run(query)]
+
+
+def _compartment(row: Row[Any]) -> Compartment:
+    return Compartment(
+        id=row.id,
+        name=row.name,
+        audience=row.audience and Audience(row.audience),
+        made_in=Space.parse(row.made_in),
+        owner=row.owner_id,
+    )

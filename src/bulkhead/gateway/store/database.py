@@ -1,0 +1,92 @@
+"""Opens SQLite or PostgreSQL, and runs transactions off the event loop."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self, TypeVar
+
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+
+from bulkhead.gateway.store.errors import StoreError, StoreUnavailable
+from bulkhead.gateway.store.handle import ACTING_AS
+from bulkhead.gateway.store.postgres import Postgres
+from bulkhead.gateway.store.sqlite import Sqlite
+from bulkhead.gateway.store.transaction import Transaction
+
+T = TypeVar("T")
+
+
+class Database:
+    def __init__(self, backend: Sqlite | Postgres) -> None:
+        self.backend = backend
+        self._writers = ThreadPoolExecutor(backend.writers, "store-write")
+        self._readers = ThreadPoolExecutor(backend.readers, "store-read")
+
+    @classmethod
+    def open(cls, home: Path, url: str | None = None) -> Self:
+        """Connect, and bring the schema up to date. Raises `StoreError`."""
+        backend = _backend(home, url)
+        with _plain_errors(DBAPIError):
+            backend.prepare()
+        return cls(backend)
+
+    @contextmanager
+    def transaction(self, *, read_only: bool = False) -> Iterator[Transaction]:
+        """Blocks, so on the event loop use `write` or `read`."""
+        with _plain_errors(OperationalError, InterfaceError), self.backend.engine.begin() as link:
+            link.info.pop(ACTING_AS, None)
+            self.backend.begin(link, read_only=read_only)
+            yield Transaction(link)
+
+    async def write(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in one transaction. If the caller is cancelled, it may still commit."""
+        return await self._hop(self._writers, work, read_only=False)
+
+    async def read(self, work: Callable[[Transaction], T]) -> T:
+        return await self._hop(self._readers, work, read_only=True)
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        """Be the only server on this database. Raises `AlreadyServed`."""
+        with self.backend.server_lock():
+            yield
+
+    def close(self) -> None:
+        self._writers.shutdown()
+        self._readers.shutdown()
+        self.backend.engine.dispose()
+
+    async def _hop(
+        self, pool: ThreadPoolExecutor, work: Callable[[Transaction], T], *, read_only: bool
+    ) -> T:
+        def transact() -> T:
+            with self.transaction(read_only=read_only) as tx:
+                return work(tx)
+
+        context = contextvars.copy_context()  # So that what is logged in there has the trace id.
+        return await asyncio.get_running_loop().run_in_executor(pool, context.run, transact)
+
+
+def _backend(home: Path, url: str | None) -> Sqlite | Postgres:
+    if not url:
+        return Sqlite(home / "bulkhead.db")
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        raise StoreError("BULKHEAD_DATABASE_URL is not a URL: write postgresql://…") from None
+    if parsed.get_backend_name() not in ("postgresql", "postgres"):
+        raise StoreError("BULKHEAD_DATABASE_URL must start postgresql://. For SQLite, unset it.")
+    return Postgres(parsed.set(drivername="postgresql+psycopg"))
+
+
+@contextmanager
+def _plain_errors(*kinds: type[DBAPIError]) -> Iterator[None]:
+    try:
+        yield
+    except kinds as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise StoreUnavailable(f"the database cannot be used: {cause}") from error

@@ -1,0 +1,170 @@
+"""Accepted messages, in order, until each has its answer or notice. It holds ids alone."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, Select, func
+
+from bulkhead.gateway.store.handle import CompartmentKey, Topic
+from bulkhead.gateway.store.tables.system import inbox
+from bulkhead.routing.envelopes import Address, Envelope
+from bulkhead.routing.ids import CompartmentId, MessageId, Platform, UserId
+from bulkhead.routing.places import Place, Space
+from bulkhead.routing.scope import Scope
+
+
+class Stage(StrEnum):
+    WAITING = "waiting"
+    """Its turn has not ended, though it may have begun."""
+    DELIVERING = "delivering"
+    DONE = "done"
+
+
+class Halt(StrEnum):
+    """Why a message is to get no answer."""
+
+    STOPPED = "stopped"
+    EXPIRED = "expired"
+    QUIET = "quiet"
+    """Nothing needs saying: it was deleted, or one notice already covers it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item:
+    turn: int
+    trace: str
+    compartment: CompartmentKey
+    session: str
+    space: Space
+    address: Address
+    """Where it is answered."""
+    message: MessageId
+    user: UserId
+    reads_tail: bool
+    stage: Stage
+    halt: Halt | None
+    attempts: int
+    sent_at: datetime
+
+
+_OPEN = inbox.c.state.in_([Stage.WAITING, Stage.DELIVERING])
+_WAITING = inbox.c.state == Stage.WAITING
+
+
+class Inbox(Topic):
+    def add(
+        self, envelope: Envelope, scope: Scope, *, session: str, trace: str, reads_tail: bool
+    ) -> int:
+        """Returns the turn's number."""
+        return self._db.insert_numbered(
+            inbox,
+            trace=trace,
+            key=envelope.message.key,
+            tenant_id=scope.tenant,
+            compartment_id=scope.compartment.id,
+            session_id=session,
+            space=str(scope.conversation.space),
+            channel=str(scope.conversation.without_thread),
+            address=str(envelope.answer_address),
+            message_id=envelope.message.id,
+            user_id=envelope.message.author,
+            reads_tail=reads_tail,
+            state=Stage.WAITING,
+            attempts=0,
+            sent_at=envelope.message.sent_at,
+        )
+
+    def get(self, turn: int) -> Item:
+        return _item(self._db.run(self._db.select(inbox).where(inbox.c.id == turn)).one())
+
+    def of_message(self, key: str) -> Item | None:
+        return self._first(self._db.select(inbox).where(inbox.c.key == key))
+
+    def next_in(self, session: str) -> Item | None:
+        query = self._db.select(inbox).where(inbox.c.session_id == session, _OPEN)
+        return self._first(query.order_by(inbox.c.id))
+
+    def latest_by(self, user: UserId, channel: Place) -> Item | None:
+        query = self._db.select(inbox).where(
+            inbox.c.channel == str(channel), inbox.c.user_id == user
+        )
+        return self._first(query.order_by(inbox.c.id.desc()))
+
+    def last_turn(self, session: str) -> int:
+        query = self._db.select(inbox, func.max(inbox.c.id)).where(inbox.c.session_id == session)
+        return self._db.run(query).scalar() or 0
+
+    def open_sessions(self, platform: Platform) -> list[str]:
+        query = self._db.select(inbox, inbox.c.session_id).where(
+            _OPEN, inbox.c.space.startswith(f"{platform}:")
+        )
+        return list(dict.fromkeys(self._db.run(query.order_by(inbox.c.id)).scalars()))
+
+    def depth(self, compartment: CompartmentId) -> int:
+        query = self._db.select(inbox, func.count()).where(
+            _OPEN, inbox.c.compartment_id == compartment
+        )
+        return int(self._db.run(query).scalar_one())
+
+    def served_in(self, channel: Place) -> list[CompartmentKey]:
+        query = self._db.select(inbox, inbox.c.tenant_id, inbox.c.compartment_id).where(
+            inbox.c.channel == str(channel)
+        )
+        rows = self._db.run(query.distinct())
+        return [CompartmentKey(row.tenant_id, row.compartment_id) for row in rows]
+
+    def count_attempt(self, turn: int) -> None:
+        self._set(inbox.c.id == turn, attempts=inbox.c.attempts + 1)
+
+    def advance(self, turn: int, stage: Stage) -> None:
+        self._set(inbox.c.id == turn, state=stage)
+
+    def halt(self, turn: int, why: Halt) -> None:
+        self._set((inbox.c.id == turn) & _WAITING, halt=why)
+
+    def halt_session(self, session: str, why: Halt, *, sent_before: datetime | None = None) -> int:
+        """Halt what is waiting there. Only the first gets a notice. Returns how many there were."""
+        waiting = (inbox.c.session_id == session) & _WAITING & inbox.c.halt.is_(None)
+        if sent_before:
+            waiting &= inbox.c.sent_at < sent_before
+        query = self._db.select(inbox, inbox.c.id).where(waiting).order_by(inbox.c.id)
+        turns = list(self._db.run(query).scalars())
+        if turns:
+            self._set(inbox.c.id.in_(turns), halt=Halt.QUIET)
+            self.halt(turns[0], why)
+        return len(turns)
+
+    def move(self, old: Place, new: Place) -> None:
+        """Follow a channel to its new id."""
+        self._db.rename_place(inbox.c.channel, old, new)
+        query = self._db.select(inbox).where(inbox.c.channel == str(new), _OPEN)
+        for item in map(_item, self._db.run(query).all()):
+            address = str(item.address).replace(f"/{old.channel}/", f"/{new.channel}/")
+            self._set(inbox.c.id == item.turn, address=address)
+
+    def _first(self, query: Select[Any]) -> Item | None:
+        row = self._db.run(query.limit(1)).first()
+        return _item(row) if row else None
+
+    def _set(self, condition: ColumnElement[bool], **values: Any) -> None:
+        self._db.run(self._db.update(inbox).where(condition).values(values))
+
+
+def _item(row: Row[Any]) -> Item:
+    return Item(
+        turn=row.id,
+        trace=row.trace,
+        compartment=CompartmentKey(row.tenant_id, row.compartment_id),
+        session=row.session_id,
+        space=Space.parse(row.space),
+        address=Address.parse(row.address),
+        message=row.message_id,
+        user=row.user_id,
+        reads_tail=row.reads_tail,
+        stage=Stage(row.state),
+        halt=row.halt and Halt(row.halt),
+        attempts=row.attempts,
+        sent_at=row.sent_at,
+    )

@@ -1,0 +1,152 @@
+"""Long-term memory: what a person has confirmed."""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row
+
+from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.tables.memory import memories, memory_policies
+from bulkhead.routing.ids import PersonId
+from bulkhead.routing.places import Place
+
+
+class Subject(StrEnum):
+    PERSON = "person"
+    TEAM = "team"
+    PROJECT = "project"
+    WORKSPACE = "workspace"
+
+
+class Confidence(StrEnum):
+    EXPLICIT = "explicit"
+    INFERRED = "inferred"
+    LOW = "low"
+
+
+class Origin(StrEnum):
+    USER = "user"
+    SYSTEM = "system"
+    AGENT = "agent-suggested"
+
+
+def short_id() -> str:
+    """People type these, and they need be unique in one compartment only."""
+    return secrets.token_hex(4)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Memory:
+    id: str = field(default_factory=short_id)
+    subject: Subject
+    text: str
+    private_to: Place | None
+    confidence: Confidence
+    origin: Origin
+    person_id: PersonId
+    """Who wrote it, or whose words it was drawn from."""
+    approver_id: PersonId
+    approver: str
+    """Their display name at the time."""
+    trace: str | None = None
+    """The run that it came from."""
+    evidence_id: int | None = None
+    """The message that it came from, which may since have been deleted."""
+    superseded_by: str | None = None
+    expires_at: datetime | None = None
+    made_at: datetime = field(default_factory=now)
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= now()
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryPolicy:
+    version: int = 1
+    staff_only: bool = False
+    """Whether only staff may add to, change or remove the compartment's memories."""
+
+
+def readable_from(private_to: ColumnElement[Any], inside: Collection[Place]) -> ColumnElement[bool]:
+    """What came from a private place is available only inside it."""
+    return private_to.is_(None) | private_to.in_([str(place) for place in inside])
+
+
+class Memories(Topic):
+    """`inside` is a scope's: the private places whose entries may be read."""
+
+    def add(self, memory: Memory) -> None:
+        values = {column.name: getattr(memory, column.name) for column in fields(memory)}
+        values["private_to"] = memory.private_to and str(memory.private_to)
+        self._db.insert(memories, **values)
+
+    def current(self, inside: Collection[Place], *, limit: int) -> list[Memory]:
+        """The newest that no correction has superseded, expired ones included."""
+        return self._where(inside, memories.c.superseded_by.is_(None), limit=limit)
+
+    def by_id(self, inside: Collection[Place], ids: Collection[str]) -> list[Memory]:
+        return self._where(inside, memories.c.id.in_(ids)) if ids else []
+
+    def history(self, inside: Collection[Place], memory: str) -> list[Memory]:
+        """Every entry that this one has superseded, directly or not, the newest first."""
+        return self.by_id(inside, self._earlier(memory))
+
+    def supersede(self, old: Collection[str], by: str) -> None:
+        self._db.run(
+            self._db.update(memories).where(memories.c.id.in_(old)).values(superseded_by=by)
+        )
+
+    def forget(self, memory: str) -> None:
+        """Its history goes with it, and so does everything that the index holds of them."""
+        doomed = [memory, *self._earlier(memory)]
+        self._db.run(self._db.delete(memories).where(memories.c.id.in_(doomed)))
+
+    def move(self, old: Place, new: Place) -> None:
+        self._db.rename_place(memories.c.private_to, old, new)
+
+    def policy(self) -> MemoryPolicy:
+        query = self._db.select(memory_policies).order_by(memory_policies.c.version.desc())
+        row = self._db.run(query.limit(1)).first()
+        return MemoryPolicy(row.version, row.staff_only) if row else MemoryPolicy()
+
+    def set_policy(self, *, staff_only: bool) -> MemoryPolicy:
+        policy = MemoryPolicy(self.policy().version + 1, staff_only)
+        self._db.insert(memory_policies, version=policy.version, staff_only=staff_only)
+        return policy
+
+    def _earlier(self, memory: str) -> list[str]:
+        found: list[str] = []
+        generation = [memory]
+        while generation:
+            query = self._db.select(memories, memories.c.id)
+            query = query.where(memories.c.superseded_by.in_(generation))
+            generation = list(self._db.run(query).scalars())
+            found += generation
+        return found
+
+    def _where(
+        self, inside: Collection[Place], *conditions: ColumnElement[bool], limit: int | None = None
+    ) -> list[Memory]:
+        query = (
+            self._db.select(memories)
+            .where(readable_from(memories.c.private_to, inside), *conditions)
+            .order_by(memories.c.made_at.desc(), memories.c.id)
+            .limit(limit)
+        )
+        return [_memory(row) for row in self._db.run(query)]
+
+
+def _memory(row: Row[Any]) -> Memory:
+    values = {column.name: getattr(row, column.name) for column in fields(Memory)}
+    typed = {
+        "subject": Subject(row.subject),
+        "confidence": Confidence(row.confidence),
+        "origin": Origin(row.origin),
+        "private_to": row.private_to and Place.parse(row.private_to),
+    }
+    return Memory(**values | typed)

@@ -1,0 +1,82 @@
+"""What is to be posted, written before it is sent."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from bulkhead.gateway.store.handle import Topic, new_id, now
+from bulkhead.gateway.store.inbox import Item
+from bulkhead.gateway.store.tables.compartment import outbox
+from bulkhead.routing.ids import MessageId
+
+
+class Purpose(StrEnum):
+    DRAFT = "draft"
+    """Shows an answer as it comes. It ends up edited into a piece of the answer, or deleted."""
+    ANSWER = "answer"
+    NOTICE = "notice"
+    """Bulkhead's own words. They hold nothing of a compartment's, so they need no route."""
+
+
+class Progress(StrEnum):
+    PENDING = "pending"
+    SENDING = "sending"
+    """It may or may not have arrived."""
+    SENT = "sent"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Piece:
+    key: str
+    purpose: Purpose
+    text: str
+    progress: Progress = Progress.PENDING
+    attempted_at: datetime | None = None
+    message: MessageId | None = None
+
+
+class Outbox(Topic):
+    def add(self, item: Item, purpose: Purpose, text: str) -> Piece:
+        piece = Piece(key=new_id(), purpose=purpose, text=text)
+        self._db.insert(
+            outbox,
+            key=piece.key,
+            session_id=item.session,
+            turn=item.turn,
+            kind=purpose,
+            text=text,
+            state=piece.progress,
+        )
+        return piece
+
+    def pieces(self, turn: int) -> list[Piece]:
+        """In order, without the dropped ones."""
+        query = self._db.select(outbox).where(
+            outbox.c.turn == turn, outbox.c.state != Progress.DROPPED
+        )
+        return [
+            Piece(
+                key=row.key,
+                purpose=Purpose(row.kind),
+                text=row.text,
+                progress=Progress(row.state),
+                attempted_at=row.attempted_at,
+                message=row.message_id,
+            )
+            for row in self._db.run(query.order_by(outbox.c.id))
+        ]
+
+    def sending(self, key: str) -> None:
+        self._set(key, state=Progress.SENDING, attempted_at=now())
+
+    def sent(self, key: str, message: MessageId) -> None:
+        """The transcript keeps the words from here on."""
+        self._set(key, state=Progress.SENT, message_id=message, text="")
+
+    def drop(self, key: str) -> None:
+        self._set(key, state=Progress.DROPPED, text="")
+
+    def _set(self, key: str, **values: Any) -> None:
+        self._db.run(self._db.update(outbox).where(outbox.c.key == key).values(values))

@@ -1,0 +1,50 @@
+"""People, their platform identities, and the spaces where each has used the bot."""
+
+from bulkhead.gateway.store.handle import Topic, new_id, now
+from bulkhead.gateway.store.tables.system import visits
+from bulkhead.gateway.store.tables.tenant import identities, people
+from bulkhead.routing.ids import PersonId, Platform, UserId
+from bulkhead.routing.places import Space
+
+
+class People(Topic):
+    def find(self, space: Space, user: UserId) -> PersonId | None:
+        query = self._db.select(identities, identities.c.person_id).where(
+            identities.c.space == str(space), identities.c.user_id == user
+        )
+        return self._db.run(query).scalar()
+
+    def find_or_create(self, space: Space, user: UserId) -> PersonId:
+        if person := self.find(space, user):
+            return person
+        person = PersonId(new_id())
+        self._db.insert(people, id=person, created_at=now())
+        if self._db.insert_if_new(identities, space=str(space), user_id=user, person_id=person):
+            return person
+        # Another transaction met them first.
+        self._db.run(self._db.delete(people).where(people.c.id == person))
+        return self.find_or_create(space, user)
+
+
+class Visits(Topic):
+    """Read across tenants, because a Discord DM names no server."""
+
+    def of(self, platform: Platform, user: UserId) -> dict[Space, bool]:
+        """Each space where they have used the bot, and whether they chose it as home."""
+        query = self._db.select(visits).where(
+            visits.c.platform == platform, visits.c.user_id == user
+        )
+        return {Space.parse(row.space): row.is_home for row in self._db.run(query)}
+
+    def note(self, space: Space, user: UserId) -> None:
+        self._db.insert_if_new(
+            visits, platform=space.platform, user_id=user, space=str(space), is_home=False
+        )
+
+    def choose_home(self, space: Space, user: UserId) -> None:
+        self.note(space, user)
+        self._db.run(
+            self._db.update(visits)
+            .where(visits.c.platform == space.platform, visits.c.user_id == user)
+            .values(is_home=visits.c.space == str(space))
+        )

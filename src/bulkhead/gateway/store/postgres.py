@@ -1,0 +1,117 @@
+"""What is particular to PostgreSQL: the runtime role, and locks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from sqlalchemy import URL, Connection, NullPool, create_engine, event, func, select, text
+from sqlalchemy.exc import IntegrityError, OperationalError, ProgrammingError
+
+from bulkhead.gateway.store.errors import AlreadyServed
+from bulkhead.gateway.store.migrate import migrate
+from bulkhead.gateway.store.tables import Wall, metadata
+
+RUNTIME_ROLE = "bulkhead_runtime"
+_MIGRATION_LOCK = 8470_001
+_SERVER_LOCK = 8470_002
+_CONNECT = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
+
+
+class Postgres:
+    writers = 6
+    readers = 4
+
+    def __init__(self, url: URL) -> None:
+        self._url = url
+        self._owner = create_engine(url, poolclass=NullPool, connect_args=_CONNECT)
+        self.engine = create_engine(
+            url,
+            pool_size=self.writers + self.readers,
+            pool_pre_ping=True,
+            connect_args=_CONNECT,
+            hide_parameters=True,
+        )
+
+    def __str__(self) -> str:
+        return f"PostgreSQL database {self._url.database} on {self._url.host or 'a local socket'}"
+
+    def prepare(self) -> None:
+        with self._owner.begin() as connection:
+            connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            migrate(connection)
+            if _provide_runtime_role(connection):
+                event.listen(self.engine, "connect", _assume_runtime_role)
+
+    def begin(self, connection: Connection, *, read_only: bool) -> None:
+        """Nothing to do: writers lock the rows that they depend on."""
+
+    @contextmanager
+    def server_lock(self) -> Iterator[None]:
+        connection = self._owner.connect().execution_options(isolation_level="AUTOCOMMIT")
+        try:
+            if not connection.scalar(select(func.pg_try_advisory_lock(_SERVER_LOCK))):
+                raise AlreadyServed(f"another `bulkhead serve` is already using the {self}")
+            yield
+        finally:
+            with suppress(OperationalError):  # The database may have restarted since.
+                connection.close()
+
+    def weaknesses(self) -> list[str]:
+        """Each way in which row-level security would not bind the runtime, and how to mend it."""
+        walled = [t.name for t in metadata.tables.values() if t.info["wall"] is not Wall.SYSTEM]
+        with self.engine.connect() as connection:
+            role, bypasses = connection.execute(text(_CURRENT_ROLE)).one()
+            tables = connection.execute(text(_TABLE_SECURITY), {"names": walled}).all()
+        found = []
+        if bypasses:
+            found.append(
+                f"role {role} bypasses row-level security: "
+                f"run ALTER ROLE {role} NOSUPERUSER NOBYPASSRLS"
+            )
+        if any(table.owned for table in tables):
+            found.append(
+                f"role {role} owns the tables, so it could switch their policies off: as a "
+                f"superuser run CREATE ROLE {RUNTIME_ROLE}; GRANT {RUNTIME_ROLE} TO {role}"
+            )
+        if open_tables := [table.name for table in tables if not table.guarded]:
+            found.append(
+                f"no forced row-level security policy on {', '.join(open_tables)}: "
+                "put it back as docs/postgresql.md shows"
+            )
+        return found
+
+
+_CURRENT_ROLE = """
+    SELECT rolname, rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user
+"""
+_TABLE_SECURITY = """
+    SELECT relname AS name,
+           pg_has_role(relowner, 'USAGE') AS owned,
+           relrowsecurity AND relforcerowsecurity
+               AND EXISTS (SELECT FROM pg_policy WHERE polrelid = pg_class.oid) AS guarded
+    FROM pg_class WHERE relname = ANY(:names) AND pg_table_is_visible(oid)
+"""
+
+
+def _provide_runtime_role(connection: Connection) -> bool:
+    """Give the runtime a role that owns nothing. False if this login may not make or use one."""
+    for statement in (f"CREATE ROLE {RUNTIME_ROLE}", f"GRANT {RUNTIME_ROLE} TO SESSION_USER"):
+        # Either may be done already, or be beyond this login's rights.
+        with suppress(ProgrammingError, IntegrityError), connection.begin_nested():
+            connection.execute(text(statement))
+    usable = text("SELECT pg_has_role(oid, 'MEMBER') FROM pg_roles WHERE rolname = :role")
+    if not connection.scalar(usable, {"role": RUNTIME_ROLE}):
+        return False
+    schema = connection.scalar(text("SELECT quote_ident(current_schema())"))
+    for grant in (
+        f"USAGE ON SCHEMA {schema}",
+        f"USAGE ON ALL SEQUENCES IN SCHEMA {schema}",
+        f"SELECT, INSERT, UPDATE, DELETE ON {', '.join(metadata.tables)}",
+    ):
+        connection.execute(text(f"GRANT {grant} TO {RUNTIME_ROLE}"))
+    return True
+
+
+def _assume_runtime_role(connection: Any, _record: object) -> None:
+    connection.execute(f"SET ROLE {RUNTIME_ROLE}")
+    connection.commit()

@@ -1,0 +1,70 @@
+"""Profiles. Every change is a new version, and old ones stay for the runs that used them."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import ColumnElement
+
+from bulkhead.gateway.store.handle import Topic, new_id, now
+from bulkhead.gateway.store.tables.tenant import profile_versions, profiles
+from bulkhead.routing.bindings import Profile
+from bulkhead.routing.ids import ProfileId
+from bulkhead.routing.places import Space
+
+_CURRENT = profile_versions.c.version == profiles.c.version
+
+
+class Profiles(Topic):
+    def all(self) -> list[Profile]:
+        return self._where(_CURRENT)
+
+    def named(self, name: str) -> Profile | None:
+        return next(iter(self._where(_CURRENT, profiles.c.name == name)), None)
+
+    def by_id(self, ids: Collection[ProfileId]) -> dict[ProfileId, Profile]:
+        found = self._where(_CURRENT, profiles.c.id.in_(ids)) if ids else []
+        return {profile.id: profile for profile in found}
+
+    def as_of(self, profile: ProfileId, version: int) -> Profile:
+        return self._where(profiles.c.id == profile, profile_versions.c.version == version)[0]
+
+    def draft(self, name: str) -> Profile:
+        """A profile that does not exist until it is saved."""
+        return Profile(id=ProfileId(new_id()), name=name, version=0, persona="")
+
+    def save(self, profile: Profile, *, by: str) -> Profile:
+        saved = replace(profile, version=profile.version + 1)
+        self._db.upsert(profiles, id=saved.id, name=saved.name, version=saved.version)
+        self._db.insert(
+            profile_versions,
+            profile_id=saved.id,
+            version=saved.version,
+            persona=saved.persona,
+            model=saved.model,
+            fallback_model=saved.fallback_model,
+            offered_to=sorted(map(str, saved.offered_to)),
+            made_by=by,
+            made_at=now(),
+        )
+        return saved
+
+    def _where(self, *conditions: ColumnElement[Any]) -> list[Profile]:
+        query = (
+            self._db.select(profile_versions, profile_versions, profiles.c.name)
+            .join(profiles)
+            .where(*conditions)
+            .order_by(profiles.c.name)
+        )
+        return [
+            Profile(
+                id=row.profile_id,
+                name=row.name,
+                version=row.version,
+                persona=row.persona,
+                model=row.model,
+                fallback_model=row.fallback_model,
+                offered_to=frozenset(map(Space.parse, row.offered_to)),
+            )
+            for row in self._db.run(query)
+        ]

@@ -1,0 +1,79 @@
+"""Sessions: one conversation, in one compartment, in one epoch."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Row
+
+from bulkhead.gateway.store.handle import Topic, new_id, now
+from bulkhead.gateway.store.tables.compartment import sessions
+from bulkhead.routing.places import Place
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Session:
+    id: str
+    conversation: Place
+    epoch: int
+    fence: int
+    """A turn may write only while this is what it was when the turn began."""
+    reset_after_turn: int
+    reset_at: datetime | None
+
+
+class Sessions(Topic):
+    def find(self, conversation: Place, epoch: int) -> Session | None:
+        query = self._db.select(sessions).where(
+            sessions.c.conversation == str(conversation), sessions.c.epoch == epoch
+        )
+        row = self._db.run(query).first()
+        return _session(row) if row else None
+
+    def find_or_create(self, conversation: Place, epoch: int) -> Session:
+        while (session := self.find(conversation, epoch)) is None:
+            self._db.insert_if_new(
+                sessions,
+                id=new_id(),
+                conversation=str(conversation),
+                epoch=epoch,
+                fence=0,
+                reset_after_turn=0,
+                consolidated_turn=0,
+            )
+        return session
+
+    def lock(self, session: str) -> Session:
+        """Read it, and keep its fence from moving until this transaction ends."""
+        query = self._db.select(sessions).where(sessions.c.id == session)
+        return _session(self._db.run(query.with_for_update(key_share=True)).one())
+
+    def raise_fence(self, session: str) -> Session:
+        statement = (
+            self._db.update(sessions)
+            .where(sessions.c.id == session)
+            .values(fence=sessions.c.fence + 1)
+            .returning(sessions)
+        )
+        return _session(self._db.run(statement).one())
+
+    def reset(self, session: str, after_turn: int) -> None:
+        self._db.run(
+            self._db.update(sessions)
+            .where(sessions.c.id == session)
+            .values(reset_after_turn=after_turn, reset_at=now())
+        )
+
+    def move(self, old: Place, new: Place) -> None:
+        self._db.rename_place(sessions.c.conversation, old, new)
+
+
+def _session(row: Row[Any]) -> Session:
+    return Session(
+        id=row.id,
+        conversation=Place.parse(row.conversation),
+        epoch=row.epoch,
+        fence=row.fence,
+        reset_after_turn=row.reset_after_turn,
+        reset_at=row.reset_at,
+    )

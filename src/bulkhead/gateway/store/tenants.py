@@ -1,0 +1,76 @@
+"""Tenants, and the spaces enrolled in each."""
+
+from typing import Any
+
+from sqlalchemy import Row
+
+from bulkhead.gateway.store.handle import Topic, new_id, now
+from bulkhead.gateway.store.tables.system import spaces, tenants
+from bulkhead.routing.edits import Moment
+from bulkhead.routing.ids import TenantId
+from bulkhead.routing.places import Space
+from bulkhead.routing.roles import Tenant
+
+
+class Tenants(Topic):
+    def of_space(self, space: Space) -> Tenant | None:
+        query = self._db.select(tenants).join(spaces).where(spaces.c.space == str(space))
+        row = self._db.run(query).first()
+        return _tenant(row) if row else None
+
+    def named(self, name: str) -> Tenant | None:
+        row = self._db.run(self._db.select(tenants).where(tenants.c.name == name)).first()
+        return _tenant(row) if row else None
+
+    def all(self) -> list[Tenant]:
+        query = self._db.select(tenants).order_by(tenants.c.name)
+        return [_tenant(row) for row in self._db.run(query)]
+
+    def create(self, name: str, admin_space: Space) -> Tenant:
+        tenant = Tenant(id=TenantId(new_id()), name=name, admin_space=admin_space)
+        self._db.insert(tenants, id=tenant.id, last_epoch=0, **_settings(tenant))
+        return tenant
+
+    def save(self, tenant: Tenant) -> None:
+        self._db.run(
+            self._db.update(tenants).where(tenants.c.id == tenant.id).values(_settings(tenant))
+        )
+
+    def enrol(self, tenant: TenantId, space: Space) -> None:
+        self._db.insert(spaces, space=str(space), tenant_id=tenant)
+
+    def spaces(self, tenant: TenantId) -> list[Space]:
+        query = self._db.select(spaces, spaces.c.space).where(spaces.c.tenant_id == tenant)
+        return [Space.parse(space) for space in sorted(self._db.run(query).scalars())]
+
+    def begin_edit(self, tenant: TenantId) -> Moment:
+        """Call before reading what you will change: it holds off other edits until commit."""
+        advance = (
+            self._db.update(tenants)
+            .where(tenants.c.id == tenant)
+            .values(last_epoch=tenants.c.last_epoch + 1)
+            .returning(tenants.c.last_epoch)
+        )
+        epoch = self._db.run(advance).scalar_one()
+        return Moment(now(), epoch)
+
+
+def _settings(tenant: Tenant) -> dict[str, Any]:
+    return {
+        "name": tenant.name,
+        "admin_space": str(tenant.admin_space),
+        "admins": sorted(tenant.admins),
+        "staff_roles": sorted(tenant.staff_roles),
+        "models": list(tenant.models),
+    }
+
+
+def _tenant(row: Row[Any]) -> Tenant:
+    return Tenant(
+        id=row.id,
+        name=row.name,
+        admin_space=Space.parse(row.admin_space),
+        admins=frozenset(row.admins),
+        staff_roles=frozenset(row.staff_roles),
+        models=tuple(row.models),
+    )

@@ -1,0 +1,64 @@
+"""What a transaction can reach: the system's tables, then one tenant's, then one compartment's."""
+
+from sqlalchemy import Connection, select
+
+from bulkhead.gateway.store.bindings import Bindings
+from bulkhead.gateway.store.claims import Claims, Copies, Notices
+from bulkhead.gateway.store.compartments import Compartments
+from bulkhead.gateway.store.decisions import Decisions
+from bulkhead.gateway.store.handle import CompartmentKey, Handle
+from bulkhead.gateway.store.inbox import Inbox
+from bulkhead.gateway.store.memories import Memories
+from bulkhead.gateway.store.outbox import Outbox
+from bulkhead.gateway.store.people import People, Visits
+from bulkhead.gateway.store.profiles import Profiles
+from bulkhead.gateway.store.runs import Ledger, Runs
+from bulkhead.gateway.store.sessions import Sessions
+from bulkhead.gateway.store.tenants import Tenants
+from bulkhead.gateway.store.transcript import Transcript
+from bulkhead.routing.ids import TenantId
+from bulkhead.routing.scope import Scope
+
+
+class TenantStore:
+    def __init__(self, handle: Handle) -> None:
+        self.people = People(handle)
+        self.profiles = Profiles(handle)
+        self.compartments = Compartments(handle)
+        self.bindings = Bindings(handle)
+        self.decisions = Decisions(handle)
+
+
+class CompartmentStore:
+    def __init__(self, handle: Handle) -> None:
+        self.sessions = Sessions(handle)
+        self.transcript = Transcript(handle)
+        self.runs = Runs(handle)
+        self.ledger = Ledger(handle)
+        self.outbox = Outbox(handle)
+        self.memories = Memories(handle)
+
+
+class Transaction:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        system = Handle(connection)
+        self.tenants = Tenants(system)
+        self.visits = Visits(system)
+        self.claims = Claims(system)
+        self.copies = Copies(system)
+        self.notices = Notices(system)
+        self.inbox = Inbox(system)
+
+    def tenant(self, tenant: TenantId) -> TenantStore:
+        return TenantStore(Handle(self._connection, tenant))
+
+    def scoped(self, scope: Scope) -> CompartmentStore:
+        return self.compartment(CompartmentKey(scope.tenant, scope.compartment.id))
+
+    def compartment(self, key: CompartmentKey) -> CompartmentStore:
+        """For the runtime's bookkeeping, which must go on after a route has closed."""
+        return CompartmentStore(Handle(self._connection, key.tenant, key.id))
+
+    def ping(self) -> None:
+        self._connection.execute(select(1))

@@ -1,0 +1,105 @@
+"""What was said in a compartment's sessions. Each row names its person, so it can be erased."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Row, Select
+
+from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.sessions import Session
+from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.routing.ids import PersonId
+from bulkhead.routing.places import Place
+
+
+class Kind(StrEnum):
+    HEARD = "heard"
+    """From the tail of a thread, read when the bot was mentioned there."""
+    SAID = "said"
+    TOOL = "tool"
+    """A call together with its result, so that the two cannot be parted."""
+    ANSWER = "answer"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Line:
+    session: str
+    turn: int
+    kind: Kind
+    person: PersonId
+    """Who wrote it or, for an answer or a tool's result, whom it was for."""
+    speaker: str
+    """A display name, a profile's name or a tool's name."""
+    text: str
+    details: dict[str, Any] = field(default_factory=dict)
+    """A person's `attachments`, or a tool call's `arguments`."""
+    source_key: str | None = None
+    private_to: Place | None = None
+    said_at: datetime = field(default_factory=now)
+    id: int = 0
+
+
+class Transcript(Topic):
+    def add(self, line: Line) -> int:
+        return self._db.insert_numbered(
+            messages,
+            session_id=line.session,
+            turn=line.turn,
+            kind=line.kind,
+            person_id=line.person,
+            speaker=line.speaker,
+            text=line.text,
+            details=line.details,
+            source_key=line.source_key,
+            private_to=line.private_to and str(line.private_to),
+            said_at=line.said_at,
+        )
+
+    def by_id(self, ids: Collection[int]) -> list[Line]:
+        return self._lines(self._db.select(messages).where(messages.c.id.in_(ids))) if ids else []
+
+    def recent(self, session: Session, *, through_turn: int, limit: int) -> list[Line]:
+        """The last lines since the session was reset, oldest first."""
+        query = (
+            self._db.select(messages)
+            .where(messages.c.session_id == session.id)
+            .where(messages.c.turn > session.reset_after_turn, messages.c.turn <= through_turn)
+            .order_by(messages.c.turn.desc(), messages.c.id.desc())
+            .limit(limit)
+        )
+        return self._lines(query)
+
+    def rewrite(self, source_key: str, text: str) -> None:
+        self._db.run(
+            self._db.update(messages).where(messages.c.source_key == source_key).values(text=text)
+        )
+
+    def remove(self, source_key: str) -> None:
+        self._db.run(self._db.delete(messages).where(messages.c.source_key == source_key))
+
+    def move(self, old: Place, new: Place) -> None:
+        self._db.rename_place(messages.c.private_to, old, new)
+
+    def _lines(self, query: Select[Any]) -> list[Line]:
+        """In the order of the conversation: a tail is stored after the message that it led to."""
+        lines = map(_line, self._db.run(query))
+        return sorted(lines, key=lambda line: (line.turn, line.kind is not Kind.HEARD, line.id))
+
+
+def _line(row: Row[Any]) -> Line:
+    return Line(
+        id=row.id,
+        session=row.session_id,
+        turn=row.turn,
+        kind=Kind(row.kind),
+        person=row.person_id,
+        speaker=row.speaker,
+        text=row.text,
+        details=row.details,
+        source_key=row.source_key,
+        private_to=row.private_to and Place.parse(row.private_to),
+        said_at=row.said_at,
+    )
