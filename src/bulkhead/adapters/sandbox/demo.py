@@ -1,0 +1,90 @@
+"""The demo workspace's people and channels, and the tenant that binds them."""
+
+from dataclasses import dataclass
+
+from bulkhead.routing.envelopes import Audience, Conversation, Readers, Speaker, Standing
+from bulkhead.routing.ids import ChannelId, Platform, SpaceId, UserId
+from bulkhead.routing.places import Space
+
+SPACE = Space(Platform.SANDBOX, SpaceId("demo"))
+BOT_NAME = "bulkhead"
+
+TENANT_FILE = """\
+tenant = "sandbox"
+spaces = ["sandbox:demo"]
+
+[profiles.support]
+persona = "You are the support assistant. Help this client, briefly and kindly."
+
+[profiles.ops]
+persona = "You help our own staff plan and run releases."
+
+[profiles.personal]
+persona = "You are a personal assistant to one person."
+
+[[bindings]]
+place = "sandbox:demo/client-acme"
+profile = "support"
+compartment = "acme"
+admit = "guests"
+respond = "thread"
+
+[[bindings]]
+place = "sandbox:demo/client-globex"
+profile = "support"
+compartment = "globex"
+
+[[bindings]]
+place = "sandbox:demo/staff"
+profile = "ops"
+compartment = "internal"
+
+[[bindings]]
+place = "sandbox:demo/dms"
+profile = "personal"
+"""
+
+ADMIN = Speaker(id=UserId("admin"), name="Admin", standing=Standing.MEMBER, is_platform_admin=True)
+MEMBER = Speaker(id=UserId("member"), name="Member", standing=Standing.MEMBER)
+GUEST = Speaker(id=UserId("guest"), name="Guest", standing=Standing.GUEST)
+PEOPLE = {person.id: person for person in (ADMIN, MEMBER, GUEST)}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Channel:
+    id: ChannelId
+    topic: str
+    """It describes the first start. An admin may have changed the binding since."""
+    members: frozenset[UserId] = frozenset(PEOPLE)
+    kind: Conversation = Conversation.CHANNEL
+    readers: Readers = Readers(Audience.MEMBERS)  # noqa: RUF009 (it is frozen)
+
+    @property
+    def has_threads(self) -> bool:
+        return self.kind is Conversation.CHANNEL
+
+
+def dm_of(person: Speaker) -> Channel:
+    return Channel(
+        id=ChannelId(f"dm-{person.id}"),
+        topic="Each person’s direct messages have a compartment of their own.",
+        members=frozenset({person.id}),
+        kind=Conversation.DM,
+        readers=Readers(Audience.OWNER, private=True),
+    )
+
+
+ACME = Channel(id=ChannelId("client-acme"), topic="Support for Acme. Guests may ask too.")
+GLOBEX = Channel(
+    id=ChannelId("client-globex"), topic="Support for Globex: the same profile, behind a wall."
+)
+STAFF = Channel(
+    id=ChannelId("staff"),
+    topic="Private to our own people, with another profile.",
+    members=frozenset({ADMIN.id, MEMBER.id}),
+    readers=Readers(Audience.MEMBERS, private=True),
+)
+RANDOM = Channel(id=ChannelId("random"), topic="It starts with no binding, so nothing answers.")
+CHANNELS = {
+    channel.id: channel for channel in (ACME, GLOBEX, STAFF, RANDOM, *map(dm_of, PEOPLE.values()))
+}

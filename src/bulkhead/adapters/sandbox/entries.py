@@ -1,0 +1,40 @@
+"""What a channel of the sandbox can hold."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from bulkhead.adapters.commands import Button, Form
+from bulkhead.adapters.sandbox.demo import CHANNELS
+from bulkhead.routing.decisions import Decision
+from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.ids import MessageId, UserId
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """A person's message, a post of the bot's, or a private reply."""
+
+    id: MessageId
+    address: Address
+    at: datetime
+    text: str
+    """A person's as they typed it, and the bot's in Markdown."""
+
+    # A person's message
+    message: Message | None = None
+    decision: Decision | None = None
+    explanation: str = ""
+    report: str = ""
+    working: bool = False
+    undelivered: bool = False
+
+    # The bot's
+    key: str | None = None
+    buttons: tuple[Button, ...] = ()
+    form: Form | None = None
+    only_for: UserId | None = None
+    command: str = ""
+    """The line that a private reply answers."""
+
+    def is_visible_to(self, user: UserId) -> bool:
+        return user in CHANNELS[self.address.channel].members and self.only_for in (None, user)

@@ -1,0 +1,85 @@
+import { focusComposer } from "./composer.js";
+import { el, prose } from "./dom.js";
+import { act } from "./server.js";
+import { nameOf } from "./state.js";
+
+const BOT_MENTION = /((?<![\w</])@bulkhead(?![\w-]|\.\w))/i;
+const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
+
+export function messageView(entry) {
+  const node = entry.author ? personMessage(entry) : botMessage(entry);
+  node.classList.toggle("in-thread", Boolean(entry.thread));
+  return node;
+}
+
+export function workingView() {
+  return el("p.working", {}, "Bulkhead is working");
+}
+
+function personMessage(entry) {
+  const name = nameOf(entry.author);
+  const parts = entry.text
+    .split(BOT_MENTION)
+    .map((part, index) => (index % 2 ? el("span.mention", {}, part) : part));
+  return el(
+    "article.message.person",
+    {},
+    el(`span.avatar.${entry.author}`, { ariaHidden: "true" }, name[0]),
+    el("div", {}, heading(name, entry), el("p.typed", {}, ...parts)),
+  );
+}
+
+function botMessage(entry) {
+  const header = heading("Bulkhead", entry);
+  if (entry.private) {
+    const dismiss = () => act("dismiss", { entry: entry.id }).then(focusComposer);
+    header.append(
+      el("span.only-you", {}, "Only you can see this"),
+      el("button.quiet.dismiss", { onclick: dismiss, ariaLabel: "Hide this reply" }, "×"),
+    );
+  }
+  return el(
+    entry.private ? "article.message.private" : "article.message.bot",
+    {},
+    el("img.avatar", { src: "/sandbox/page/icon.svg", alt: "" }),
+    el(
+      "div",
+      {},
+      header,
+      entry.command && el("p.command", {}, entry.command),
+      entry.form ? formView(entry) : prose(entry.html),
+      entry.buttons.length > 0 && buttonsView(entry),
+    ),
+  );
+}
+
+function heading(name, entry) {
+  const time = el("time", { dateTime: entry.at }, CLOCK.format(new Date(entry.at)));
+  return el("header", {}, el("strong", {}, name), time);
+}
+
+function buttonsView(entry) {
+  const buttons = entry.buttons.map(({ label, primary }, button) => {
+    const onclick = () => act("press", { entry: entry.id, button });
+    return el(primary ? "button.button.primary" : "button.button", { onclick }, label);
+  });
+  return el("div.buttons", {}, ...buttons);
+}
+
+function formView({ id, form: { title, fields } }) {
+  const inputs = fields.map(({ name, label, value, max_length: maxLength }) =>
+    el("label", {}, label, el("textarea", { name, value, maxLength, required: true, rows: 4 })),
+  );
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    const values = Object.fromEntries(new FormData(event.target));
+    if (await act("submit", { entry: id, values })) focusComposer();
+  };
+  return el(
+    "form",
+    { onsubmit, ariaLabel: title },
+    el("h3", {}, title),
+    ...inputs,
+    el("button.button.primary", {}, "Submit"),
+  );
+}
