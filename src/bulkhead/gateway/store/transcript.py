@@ -1,6 +1,6 @@
 """What was said in a compartment's sessions. Each row names its person, so it can be erased."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Row, Select
 
 from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.search.entries import Entries, Entry
 from bulkhead.gateway.store.sessions import Session
 from bulkhead.gateway.store.tables.compartment import messages
 from bulkhead.routing.ids import PersonId
@@ -43,8 +44,11 @@ class Line:
 
 
 class Transcript(Topic):
+    """The search index follows each change, in the same transaction."""
+
     def add(self, line: Line) -> int:
-        return self._db.insert_numbered(
+        private_to = line.private_to and str(line.private_to)
+        line_id = self._db.insert_numbered(
             messages,
             session_id=line.session,
             turn=line.turn,
@@ -54,9 +58,13 @@ class Transcript(Topic):
             text=line.text,
             details=line.details,
             source_key=line.source_key,
-            private_to=line.private_to and str(line.private_to),
+            private_to=private_to,
             said_at=line.said_at,
         )
+        if line.kind is not Kind.TOOL:
+            entry = Entry.of_line(line_id, line.text, private_to, line.session, line.turn)
+            Entries(self._db).add([entry])
+        return line_id
 
     def by_id(self, ids: Collection[int]) -> list[Line]:
         return self._lines(self._db.select(messages).where(messages.c.id.in_(ids))) if ids else []
@@ -72,21 +80,48 @@ class Transcript(Topic):
         )
         return self._lines(query)
 
-    def rewrite(self, source_key: str, text: str) -> None:
-        self._db.run(
-            self._db.update(messages).where(messages.c.source_key == source_key).values(text=text)
+    def opening(self, session: Session) -> Line | None:
+        """The first thing said to the bot since the session was reset."""
+        query = (
+            self._db.select(messages)
+            .where(messages.c.session_id == session.id, messages.c.kind == Kind.SAID)
+            .where(messages.c.turn > session.reset_after_turn)
+            .order_by(messages.c.turn, messages.c.id)
         )
+        return next(iter(self._lines(query.limit(1))), None)
+
+    def discard_tool_calls(self, session: str, turn: int, tools: Collection[str]) -> None:
+        self._db.run(
+            self._db.delete(messages)
+            .where(messages.c.session_id == session, messages.c.turn == turn)
+            .where(messages.c.kind == Kind.TOOL, messages.c.speaker.in_(tools))
+        )
+
+    def rewrite(self, source_key: str, text: str) -> None:
+        statement = self._db.update(messages).where(messages.c.source_key == source_key)
+        rows = self._db.run(statement.values(text=text).returning(messages)).all()
+        Entries(self._db).replace(entries_of(rows))
 
     def remove(self, source_key: str) -> None:
         self._db.run(self._db.delete(messages).where(messages.c.source_key == source_key))
 
     def move(self, old: Place, new: Place) -> None:
         self._db.rename_place(messages.c.private_to, old, new)
+        Entries(self._db).move(old, new)
 
     def _lines(self, query: Select[Any]) -> list[Line]:
         """In the order of the conversation: a tail is stored after the message that it led to."""
         lines = map(_line, self._db.run(query))
         return sorted(lines, key=lambda line: (line.turn, line.kind is not Kind.HEARD, line.id))
+
+
+def entries_of(rows: Iterable[Row[Any]]) -> list[Entry]:
+    """A tool's result is business data that goes stale, so it is never recalled."""
+    return [
+        Entry.of_line(row.id, row.text, row.private_to, row.session_id, row.turn)
+        for row in rows
+        if row.kind != Kind.TOOL
+    ]
 
 
 def _line(row: Row[Any]) -> Line:
