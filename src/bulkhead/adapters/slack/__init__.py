@@ -1,0 +1,1 @@
+"""Slack, over Socket Mode. `adapter` serves a workspace and `setup` prepares one."""

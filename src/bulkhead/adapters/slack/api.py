@@ -1,0 +1,133 @@
+"""Slack's Web API, with every failure turned into one of ours."""
+
+import logging
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from typing import Any
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from yarl import URL
+
+from bulkhead.adapters.errors import (
+    LookupFailed,
+    OutcomeUnknown,
+    PlatformError,
+    RateLimited,
+    Rejected,
+)
+from bulkhead.adapters.slack.wire import Json
+
+_TIMEOUT = 15
+_DEFAULT_WAIT = 5.0
+_RESPONSE_ORIGINS = (URL("https://hooks.slack.com"), URL("https://hooks.slack-gov.com"))
+# Slack can send these with status 200, and part of the call may have succeeded.
+_SERVER_FAULTS = ("internal_error", "fatal_error", "request_timeout", "service_unavailable")
+
+
+class Declined(Rejected):
+    """Slack said no, and `code` is its word for why."""
+
+    def __init__(self, method: str, code: str) -> None:
+        super().__init__(f"{method}: {code}")
+        self.code = code
+
+
+def silent_logger() -> logging.Logger:
+    """For Bolt and the SDK, whose lines quote whole requests and events."""
+    logger = logging.Logger("silent", logging.CRITICAL)
+    logger.disabled = True
+    return logger
+
+
+class Api:
+    def __init__(self, token: str, url: str | None) -> None:
+        self.client = AsyncWebClient(
+            token=token,
+            base_url=url or AsyncWebClient.BASE_URL,
+            timeout=_TIMEOUT,
+            logger=silent_logger(),
+            # By default the SDK repeats a request whose connection broke, which can post twice.
+            retry_handlers=[],
+        )
+
+    @asynccontextmanager
+    async def pooled(self) -> AsyncIterator[aiohttp.ClientSession]:
+        """Calls share connections inside this block. Outside it, each opens its own."""
+        async with _new_session() as session:
+            self.client.session = session
+            try:
+                yield session
+            finally:
+                self.client.session = None
+
+    async def call(self, method: str, **arguments: Any) -> Json:
+        """Raises `RateLimited`, `Declined` or `OutcomeUnknown`."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        return _body(await self.request(method, json=given))
+
+    async def look_up(self, method: str, *, absent: Collection[str] = (), **query: Any) -> Json:
+        """Empty when Slack's error is one of `absent`. Raises `LookupFailed` for any other."""
+        try:
+            return _body(await self.request(method, http_verb="GET", params=query))
+        except PlatformError as error:
+            if isinstance(error, Declined) and error.code in absent:
+                return {}
+            raise LookupFailed(str(error)) from None
+
+    async def request(self, method: str, **how: Any) -> AsyncSlackResponse:
+        # The libraries' exceptions quote what was sent and received, so none is chained.
+        try:
+            return await self.client.api_call(method, **how)
+        except SlackApiError as error:
+            raise _failure(method, error.response) from None
+        # The SDK raises AttributeError on a plain-text body, such as a proxy's.
+        except (aiohttp.ClientError, TimeoutError, AttributeError) as error:
+            raise OutcomeUnknown(f"{method}: {type(error).__name__}") from None
+
+    async def respond(self, response_url: str, message: Json) -> None:
+        """Post to the URL that came with a command or a click, if it is Slack's."""
+        if not self._is_slacks(response_url):
+            raise Rejected("response_url: not one of Slack's")
+        try:
+            async with (
+                _new_session() as session,
+                session.post(
+                    response_url, json=message, proxy=self.client.proxy, allow_redirects=False
+                ) as response,
+            ):
+                status = response.status
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise OutcomeUnknown(f"response_url: {type(error).__name__}") from None
+        if status != 200:
+            raise (OutcomeUnknown if status >= 500 else Rejected)(f"response_url: {status}")
+
+    def _is_slacks(self, url: str) -> bool:
+        try:
+            return URL(url).origin() in (*_RESPONSE_ORIGINS, URL(self.client.base_url).origin())
+        except ValueError:
+            return False
+
+
+def _new_session() -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=_TIMEOUT))
+
+
+def _body(response: AsyncSlackResponse) -> Json:
+    return response.data if isinstance(response.data, dict) else {}
+
+
+def _failure(method: str, response: object) -> PlatformError:
+    if not isinstance(response, AsyncSlackResponse):
+        return OutcomeUnknown(f"{method}: an unreadable response")
+    code, status = _body(response).get("error"), response.status_code
+    if status == 429 or code in ("ratelimited", "rate_limited"):
+        wait = response.headers.get("Retry-After", "")
+        return RateLimited(float(wait) if wait.isdecimal() else _DEFAULT_WAIT)
+    if 400 <= status < 500:
+        return Declined(method, code or f"status {status}")
+    if status != 200 or not code or code in _SERVER_FAULTS:
+        return OutcomeUnknown(f"{method}: {code or f'status {status}'}")
+    return Declined(method, code)

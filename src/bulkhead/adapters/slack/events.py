@@ -1,0 +1,115 @@
+"""Reads an Events API event. Pure: the event and the installation are all it needs."""
+
+from dataclasses import dataclass, replace
+
+from bulkhead.adapters.changes import (
+    Change,
+    ChannelRenumbered,
+    Happening,
+    MessageDeleted,
+    MessageEdited,
+    PlaceChanged,
+)
+from bulkhead.adapters.slack.installation import Installation
+from bulkhead.adapters.slack.messages import is_human, read_message
+from bulkhead.adapters.slack.wire import Json, time_of
+from bulkhead.routing.envelopes import Message
+from bulkhead.routing.ids import ChannelId, MessageId, UserId, check_ids
+from bulkhead.routing.places import Place
+
+
+@dataclass(frozen=True, slots=True)
+class PersonChanged:
+    user: UserId
+
+
+@dataclass(frozen=True, slots=True)
+class GroupsChanged:
+    """Somebody joined or left a user group."""
+
+
+@dataclass(frozen=True, slots=True)
+class AccessRevoked:
+    """The app was uninstalled, or a bot token was revoked."""
+
+
+Event = Message | Change | PersonChanged | GroupsChanged | AccessRevoked
+
+_HAPPENINGS = {
+    "channel_archive": Happening.ARCHIVED,
+    "group_archive": Happening.ARCHIVED,
+    "channel_unarchive": Happening.UNARCHIVED,
+    "group_unarchive": Happening.UNARCHIVED,
+    "channel_deleted": Happening.DELETED,
+    "group_deleted": Happening.DELETED,
+    "channel_shared": Happening.READERS_CHANGED,
+    "channel_unshared": Happening.READERS_CHANGED,
+}
+
+
+def read_event(event: Json, installation: Installation) -> Event | None:
+    """`None` when there is nothing to do."""
+    match event["type"]:
+        case "message":
+            return _read_message_event(event, installation)
+        case "app_mention":
+            # Editing a mention into an old message sends this too.
+            return _as_last_edited(event, event["channel"], installation)
+        case kind if kind in _HAPPENINGS:
+            return PlaceChanged(_place(event["channel"], installation), _HAPPENINGS[kind])
+        case "channel_id_changed":
+            check_ids(event["new_channel_id"])
+            old = _place(event["old_channel_id"], installation)
+            return ChannelRenumbered(old, ChannelId(event["new_channel_id"]))
+        case "user_change" | "user_profile_changed":
+            return PersonChanged(UserId(event["user"]["id"]))
+        case "subteam_members_changed":
+            return GroupsChanged()
+        case "app_uninstalled":
+            return AccessRevoked()
+        case "tokens_revoked" if event["tokens"].get("bot"):
+            return AccessRevoked()
+    return None
+
+
+def _read_message_event(event: Json, installation: Installation) -> Event | None:
+    channel = event["channel"]
+    match event.get("subtype"):
+        case "message_changed" if event["message"].get("subtype") == "tombstone":
+            # A deleted opening post leaves a stand-in, so that its thread can stay.
+            return _read_deletion(event, event["message"]["ts"], installation)
+        case "message_changed":
+            return _read_edit(event, installation)
+        case "message_deleted":
+            return _read_deletion(event, event["deleted_ts"], installation)
+        case "channel_convert_to_public" | "channel_convert_to_private":
+            return PlaceChanged(_place(channel, installation), Happening.READERS_CHANGED)
+    return read_message(event, channel, installation)
+
+
+def _read_edit(event: Json, installation: Installation) -> MessageEdited | None:
+    now, before = event["message"], event.get("previous_message") or {}
+    if "edited" not in now or now.get("text") == before.get("text"):
+        return None  # A link's preview arrived, or the count of replies changed.
+    message = _as_last_edited(now, event["channel"], installation)
+    return MessageEdited(message) if message else None
+
+
+def _read_deletion(event: Json, ts: str, installation: Installation) -> MessageDeleted | None:
+    before = event.get("previous_message") or {}
+    if before and not is_human(before, installation):
+        return None
+    check_ids(ts)
+    address = installation.address(event["channel"], before.get("thread_ts"))
+    return MessageDeleted(address, MessageId(ts))
+
+
+def _as_last_edited(raw: Json, channel: str, installation: Installation) -> Message | None:
+    message = read_message(raw, channel, installation)
+    if message and "edited" in raw:
+        return replace(message, sent_at=time_of(raw["edited"]["ts"]))
+    return message
+
+
+def _place(channel: str, installation: Installation) -> Place:
+    return Place.of_channel(installation.space, ChannelId(channel))
