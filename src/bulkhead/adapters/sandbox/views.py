@@ -11,6 +11,7 @@ from bulkhead.adapters.sandbox.entries import Entry
 from bulkhead.adapters.sandbox.mentions import with_names
 from bulkhead.adapters.sandbox.tour import TOUR
 from bulkhead.routing.decisions import Decision, Link, Routed
+from bulkhead.routing.envelopes import Message
 from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import PlaceKind
 
@@ -54,14 +55,14 @@ def entry(shown: Entry) -> Json:
 
 
 def _route(shown: Entry) -> Json | None:
-    if shown.decision is None:
+    if shown.decision is None or shown.message is None:
         return {"outcome": "undelivered", "chain": []} if shown.undelivered else None
     return {
         "outcome": type(shown.decision).__name__.lower(),
         "reason": shown.decision.reason,
         "chain": [_link(link, shown.decision) for link in shown.decision.chain],
-        "scope": _scope(shown.decision),
-        "explanation_html": _html(shown.explanation),
+        "scope": _scope(shown.decision, shown.message),
+        "explanation_html": _html(_verdict(shown.decision, shown.explanation)),
         "context_html": _html(shown.report),
     }
 
@@ -75,13 +76,18 @@ def _link(link: Link, decision: Decision) -> Json:
     }
 
 
-def _scope(decision: Decision) -> Json | None:
+def _verdict(decision: Decision, explanation: str) -> str:
+    """The explanation, less what the page draws by itself: the outcome and the chain."""
+    return explanation.partition("\n\n")[0].removeprefix(f"Refused ({decision.reason}): ")
+
+
+def _scope(decision: Decision, message: Message) -> Json | None:
     if not isinstance(decision, Routed):
         return None
     scope = decision.scope
+    owners = f"{PEOPLE[message.author].name}’s own"
     return {
-        "compartment": scope.compartment.name,
-        "personal": scope.compartment.owner is not None,
+        "compartment": owners if scope.compartment.owner else scope.compartment.name,
         "profile": scope.profile.name,
         "version": scope.profile.version,
     }

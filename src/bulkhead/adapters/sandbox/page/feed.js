@@ -14,11 +14,7 @@ export function drawFeed() {
   const scroller = byId("scroller");
   const wasAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_PX;
 
-  const threads = new Map();
-  for (const entry of entries) {
-    if (entry.thread) threads.get(entry.thread)?.push(entry);
-    else threads.set(entry.id, [entry]);
-  }
+  const threads = groupByThread(entries);
   byId("welcome").hidden = entries.length > 0;
   setChildren(byId("feed"), [...threads.values()].map(threadView));
 
@@ -32,6 +28,19 @@ export function drawFeed() {
   }
   shownPlace = place;
   shownIds = new Set(entries.map((entry) => entry.id));
+}
+
+/** In a DM, and for a refusal, the bot answers outside any thread, just below the message. */
+function groupByThread(entries) {
+  const threads = new Map();
+  let latest = null;
+  for (const entry of entries) {
+    const answersLatest = !entry.author && !entry.command && latest?.at(-1).author;
+    if (entry.thread) threads.get(entry.thread)?.push(entry);
+    else if (answersLatest) latest.push(entry);
+    else threads.set(entry.id, (latest = [entry]));
+  }
+  return threads;
 }
 
 /** Each message shares a row with the bot's answers to it, and has its route beside them. */

@@ -28,19 +28,19 @@ export function routeView({ id, route }) {
     scope && scopeView(scope),
     outcome === "undelivered" && el("p", {}, "Bulkhead could not store it. Its log says why."),
     outcome !== "ignored" && chain.length > 0 && el("ol.chain", {}, ...chain.map(linkView)),
-    why && (outcome === "refused" ? prose(why) : foldOut(id, "Why", why)),
-    context && foldOut(id, "Context", context),
+    !scope && why && prose(why),
+    context && contextView(id, context),
   );
   if (scope) card.style.setProperty("--hue", hueOf(scope.compartment));
   return card;
 }
 
-function scopeView({ compartment, personal, profile, version }) {
+function scopeView({ compartment, profile, version }) {
   return el(
     "dl",
     {},
     el("dt", {}, "Compartment"),
-    el("dd", {}, el("span.compartment", {}, compartment), personal && el("small", {}, "personal")),
+    el("dd", {}, el("span.compartment", {}, compartment)),
     el("dt", {}, "Profile"),
     el("dd", {}, el("span.profile", {}, profile), el("small", {}, `v${version}`)),
   );
@@ -52,10 +52,10 @@ function linkView({ name, state, chosen }) {
   return node;
 }
 
-function foldOut(id, title, html) {
-  const key = `${id}/${title}`;
-  const ontoggle = ({ target }) => (target.open ? opened.add(key) : opened.delete(key));
-  return el("details", { open: opened.has(key), ontoggle }, el("summary", {}, title), prose(html));
+function contextView(id, html) {
+  const ontoggle = ({ target }) => (target.open ? opened.add(id) : opened.delete(id));
+  const summary = el("summary", {}, "Context");
+  return el("details", { open: opened.has(id), ontoggle }, summary, prose(html));
 }
 
 /** Handed out in turn, so that the first few compartments never share a colour. */
