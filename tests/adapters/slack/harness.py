@@ -1,0 +1,82 @@
+"""A gateway that only takes notes, and an adapter running against the Slack double."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.slack.adapter import SlackAdapter
+from bulkhead.routing.envelopes import Address
+from bulkhead.routing.ids import Platform
+from bulkhead.routing.places import Space
+from tests.rig import until
+from tests.rig.slack_socket import Envelope
+
+
+class Recorder:
+    commands = ()
+
+    def __init__(self):
+        self.heard = []
+        self.messages, self.changes, self.invocations = [], [], []
+        self.reply = Reply("done")
+        self.failure = None
+        self.gate = asyncio.Event()
+        self.gate.set()
+
+    def connected_afresh(self):
+        self.heard.append("connected")
+
+    async def message(self, message):
+        await self._take(message, self.messages)
+
+    async def change(self, change):
+        await self._take(change, self.changes)
+
+    async def command(self, invocation):
+        await self._take(invocation, self.invocations)
+        return self.reply
+
+    async def _take(self, thing, into):
+        self.heard.append(thing)
+        into.append(thing)
+        await self.gate.wait()
+        if self.failure:
+            raise self.failure
+
+
+def adapter_for(slack):
+    return SlackAdapter(slack.bot_token, slack.app_token, api_url(slack))
+
+
+def api_url(slack):
+    return slack.env()["SLACK_API_URL"]
+
+
+def space_of(slack):
+    return Space(Platform.SLACK, slack.id)
+
+
+def address_of(slack, place):
+    thread = place.id if place.kind == "thread" else None
+    return Address(Platform.SLACK, slack.id, place.home.id, thread)
+
+
+@asynccontextmanager
+async def running(adapter, receiver):
+    task = asyncio.create_task(adapter.run(receiver))
+    try:
+        await until(lambda: receiver.heard or (task.done() and task.result()), what="a greeting")
+        yield task
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+
+async def handled(slack):
+    await until(lambda: not slack.unacked, what="every envelope to be acknowledged")
+
+
+async def deliver(slack, kind, payload):
+    """Send a payload that the double cannot make by itself."""
+    slack.socket.send(Envelope(kind, payload))
+    await handled(slack)
