@@ -1,0 +1,1 @@
+"""Discord, through discord.py. `adapter` serves; `setup` is for `init` and `doctor`."""

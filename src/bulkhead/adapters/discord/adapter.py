@@ -1,0 +1,97 @@
+"""Discord as the gateway sees it: an `Adapter` that also `Edits`, `ReadsHistory`, `ShowsWork`."""
+
+from contextlib import AbstractAsyncContextManager
+from datetime import datetime
+
+from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.discord.channels import Channels
+from bulkhead.adapters.discord.connection import Connection
+from bulkhead.adapters.discord.events import Events
+from bulkhead.adapters.discord.history import History
+from bulkhead.adapters.discord.members import Members
+from bulkhead.adapters.discord.posts import Posts
+from bulkhead.adapters.discord.tree import register
+from bulkhead.adapters.markdown import DISCORD, render
+from bulkhead.adapters.protocol import Post, Receiver
+from bulkhead.routing.envelopes import Address, Location, Message, Speaker
+from bulkhead.routing.ids import MessageId, Platform, UserId
+from bulkhead.routing.places import Space
+
+_SHORTEST_EDIT_INTERVAL = 1.2
+"""A channel takes about five edits in five seconds."""
+_EDITS_PER_SECOND = 20
+"""Of the 50 requests a second that a bot may make in all."""
+
+
+class DiscordAdapter:
+    """Its calls work while `run` does. One made just after `run` starts waits for the log-in."""
+
+    platform = Platform.DISCORD
+    redelivers = False
+
+    def __init__(
+        self, token: str, api_url: str | None = None, gateway_url: str | None = None
+    ) -> None:
+        self._connection = Connection(token, api_url, gateway_url)
+        self._channels = Channels(self._connection)
+        self._members = Members(self._connection)
+        self._posts = Posts(self._connection)
+        self._history = History(self._connection)
+
+    async def run(self, receiver: Receiver) -> None:
+        connection = self._connection
+        events = Events(receiver, connection, self._channels, self._members)
+        async with connection.opened(events.hear) as client:
+            connection.spawn(register(connection, receiver.commands), "registering commands")
+            await connection.listen(client)
+
+    async def is_connected(self) -> bool:
+        return self._connection.is_live
+
+    async def locate(self, address: Address, *, fresh: bool = False) -> Location:
+        return await self._channels.locate(address, fresh=fresh)
+
+    async def identify(self, space: Space, user: UserId, *, fresh: bool = False) -> Speaker:
+        return await self._members.identify(space, user, fresh=fresh)
+
+    async def obstacle(self, address: Address) -> str | None:
+        return await self._channels.obstacle(address)
+
+    def render(self, markdown: str) -> list[str]:
+        return render(markdown, DISCORD)
+
+    async def send(self, to: Address, post: Post) -> MessageId:
+        return await self._posts.send(to, post)
+
+    async def find(
+        self, to: Address, post: Post, *, after: MessageId, attempted_at: datetime
+    ) -> MessageId | None:
+        return await self._history.find(to, post, after, attempted_at)
+
+    async def whisper(self, at: Address, user: UserId, reply: Reply) -> None:
+        await self._posts.whisper(at, user, reply)
+
+    def render_draft(self, markdown: str) -> list[str]:
+        return self.render(markdown)
+
+    def can_edit_to(self, text: str) -> bool:
+        """A post is sent with its previews off, and an edit leaves them off."""
+        return True
+
+    def edit_interval(self, streams: int) -> float:
+        return max(_SHORTEST_EDIT_INTERVAL, streams / _EDITS_PER_SECOND)
+
+    async def edit(self, at: Address, message: MessageId, text: str) -> None:
+        await self._posts.edit(at, message, text)
+
+    async def delete(self, at: Address, message: MessageId) -> None:
+        await self._posts.delete(at, message)
+
+    async def read_after(self, address: Address, after: MessageId, limit: int) -> list[Message]:
+        return await self._history.read_after(address, after, limit)
+
+    async def read_before(self, address: Address, before: MessageId, limit: int) -> list[Message]:
+        return await self._history.read_before(address, before, limit)
+
+    def working(self, at: Address, message: MessageId) -> AbstractAsyncContextManager[None]:
+        return self._posts.typing(at)

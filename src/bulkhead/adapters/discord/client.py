@@ -1,0 +1,71 @@
+"""discord.py's client, set up to ask for little, keep no messages and notify nobody."""
+
+import logging
+import re
+from collections.abc import Callable
+from typing import Any
+
+import discord
+from discord.http import Route
+
+from bulkhead.adapters.discord.failures import BAD_TOKEN, LONGEST_RATE_LIMIT_WAIT, lookup_errors
+from bulkhead.adapters.errors import Misconfigured
+from bulkhead.routing.envelopes import Address
+
+Listener = Callable[[str, tuple[Any, ...]], None]
+"""Takes the name and arguments of a discord.py event."""
+
+_DISCORD_API_URL = Route.BASE
+_INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=True)
+
+
+class Client(discord.Client):
+    def __init__(self, listener: Listener | None) -> None:
+        super().__init__(
+            intents=_INTENTS,
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            max_ratelimit_timeout=LONGEST_RATE_LIMIT_WAIT,
+            guild_ready_timeout=0,  # `Connection` knows sooner when the servers have arrived.
+        )
+        self._listener = listener
+
+    @property
+    def bot_id(self) -> int:
+        assert self.user is not None, "`log_in` makes every client"
+        return self.user.id
+
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        """Unlike an `on_` handler, the listener sees the cache just as the event left it."""
+        if self._listener:
+            self._listener(event, args)
+
+    def conversation(self, address: Address) -> discord.PartialMessageable:
+        """Enough to post and read there, with no look-up."""
+        guild_id = int(address.space) if address.space else None
+        return self.get_partial_messageable(int(address.channel), guild_id=guild_id)
+
+
+async def log_in(token: str, api_url: str | None, listener: Listener | None = None) -> Client:
+    """The caller closes the client. Raises `Misconfigured` or `LookupFailed`."""
+    token = token.strip().removeprefix("Bot ")
+    if not re.fullmatch(r"[!-~]+", token):
+        raise Misconfigured(BAD_TOKEN)
+    _configure_library(api_url)
+    client = Client(listener)
+    try:
+        async with lookup_errors():
+            await client.login(token)
+    except BaseException:
+        await client.close()
+        raise
+    return client
+
+
+def _configure_library(api_url: str | None) -> None:
+    """discord.py has these settings only for the whole process."""
+    Route.BASE = (api_url or _DISCORD_API_URL).rstrip("/")
+    # Below this level it logs whole events, and URLs that hold tokens.
+    logging.getLogger("discord").setLevel(logging.WARNING)
+    discord.VoiceClient.warn_nacl = False
+    discord.VoiceClient.warn_dave = False

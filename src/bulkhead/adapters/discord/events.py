@@ -1,0 +1,72 @@
+"""Hands discord.py's events to the gateway, in their order of arrival."""
+
+from dataclasses import replace
+from typing import Any
+
+import discord
+from cachetools import LRUCache
+
+from bulkhead.adapters.changes import Change, MessageEdited
+from bulkhead.adapters.discord.changes import read_changes
+from bulkhead.adapters.discord.channels import Channels
+from bulkhead.adapters.discord.connection import Connection
+from bulkhead.adapters.discord.interactions import answer
+from bulkhead.adapters.discord.members import Members
+from bulkhead.adapters.discord.messages import read_message
+from bulkhead.adapters.protocol import Receiver
+
+_REMEMBERED = 10_000
+
+
+class Events:
+    def __init__(
+        self, receiver: Receiver, connection: Connection, channels: Channels, members: Members
+    ) -> None:
+        self._receiver = receiver
+        self._connection = connection
+        self._channels = channels
+        self._members = members
+        # Hashes tell an edit from a preview or a pin, without keeping what anybody wrote.
+        self._text_hashes: LRUCache[int, int] = LRUCache(_REMEMBERED)
+
+    def hear(self, event: str, args: tuple[Any, ...]) -> None:
+        """Runs while the socket waits, so whatever takes time becomes a task."""
+        match event, args:
+            case "connect", []:
+                self._channels.forget_threads()
+                self._members.forget_all()
+                self._receiver.connected_afresh()
+            case "message", [message]:
+                self._written(message)
+            case "raw_message_edit", [raw]:
+                self._updated(raw.message)
+            case "interaction", [interaction]:
+                self._interacted(interaction)
+            case "raw_thread_update" | "raw_thread_delete", [raw]:
+                self._channels.forget_thread(raw.thread_id)
+        for change in read_changes(event, args):
+            self._report(change)
+
+    def _written(self, source: discord.Message) -> None:
+        message = read_message(source, self._connection.bot_id)
+        if message is None:
+            return
+        self._channels.saw(source.channel)
+        self._members.saw(source.author)
+        self._text_hashes[source.id] = hash(source.content)
+        self._connection.spawn(self._receiver.message(message), f"message {message.key}")
+
+    def _updated(self, source: discord.Message) -> None:
+        if source.edited_at is None or self._text_hashes.get(source.id) == hash(source.content):
+            return
+        if message := read_message(source, self._connection.bot_id):
+            self._text_hashes[source.id] = hash(source.content)
+            self._report(MessageEdited(replace(message, sent_at=source.edited_at)))
+
+    def _interacted(self, interaction: discord.Interaction) -> None:
+        self._channels.saw(interaction.channel)
+        self._members.saw(interaction.user)
+        self._connection.spawn(answer(interaction, self._receiver), f"interaction {interaction.id}")
+
+    def _report(self, change: Change) -> None:
+        self._connection.spawn(self._receiver.change(change), type(change).__name__)

@@ -1,0 +1,79 @@
+"""Turns whatever discord.py or the network raises into the adapters' own errors.
+
+The original is left out of the chain, since its text can hold a URL with a token in it.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+
+import discord
+
+from bulkhead.adapters.errors import (
+    LookupFailed,
+    Misconfigured,
+    OutcomeUnknown,
+    PlatformError,
+    RateLimited,
+    Rejected,
+)
+
+BAD_TOKEN = (
+    "Discord refused DISCORD_TOKEN: in the Developer Portal open Bot, press Reset Token, "
+    "and use the new one."
+)
+MISSING_INTENT = (
+    "Discord withholds message text: in the Developer Portal open Bot, "
+    "and switch on Message Content Intent."
+)
+
+LONGEST_RATE_LIMIT_WAIT = 30.0
+"""discord.py sits out shorter waits itself, and takes no lower limit."""
+
+_LOOKUP_SECONDS = 10.0
+_WRITE_SECONDS = 40.0
+_UNSTATED_WAIT = 5.0
+
+
+@asynccontextmanager
+async def lookup_errors() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(_LOOKUP_SECONDS):
+            yield
+    except PlatformError:
+        raise
+    except discord.LoginFailure:
+        raise Misconfigured(BAD_TOKEN) from None
+    except Exception as error:
+        raise LookupFailed(f"Discord did not answer: {describe(error)}") from None
+
+
+@asynccontextmanager
+async def write_errors() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(_WRITE_SECONDS):
+            yield
+    except Exception as error:
+        raise _write_error(error) from None
+
+
+def describe(error: BaseException) -> str:
+    """Safe to log."""
+    if isinstance(error, discord.HTTPException):
+        return f"HTTP {error.status}, code {error.code}"
+    if isinstance(error, PlatformError):
+        return str(error)
+    return type(error).__name__
+
+
+def _write_error(error: Exception) -> PlatformError:
+    if isinstance(error, discord.RateLimited):
+        return RateLimited(error.retry_after)
+    if isinstance(error, discord.HTTPException):
+        if error.status == HTTPStatus.TOO_MANY_REQUESTS:
+            stated = error.response.headers.get("Retry-After", "")
+            return RateLimited(float(stated) if stated.isdecimal() else _UNSTATED_WAIT)
+        if error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
+            return Rejected(f"Discord refused: {describe(error)}")
+    return OutcomeUnknown(f"Discord did not confirm: {describe(error)}")

@@ -1,0 +1,89 @@
+"""Answers an interaction, for the caller's eyes alone and within Discord's three seconds."""
+
+import asyncio
+from contextlib import suppress
+
+import discord
+import structlog
+from discord.app_commands import Choice
+
+from bulkhead.adapters.commands import Invocation, Reply, Via
+from bulkhead.adapters.discord.components import modal_of, pages_of
+from bulkhead.adapters.discord.failures import describe
+from bulkhead.adapters.discord.invocations import focused_option, read_invocation
+from bulkhead.adapters.protocol import Receiver
+
+log = structlog.get_logger()
+
+PATIENCE_SECONDS = 2.0
+"""What the gateway may take before Discord must hear something."""
+
+_MAX_CHOICES = 25
+_MAX_CHOICE_LENGTH = 100
+
+
+async def answer(interaction: discord.Interaction, receiver: Receiver) -> None:
+    invocation = read_invocation(interaction)
+    if invocation is None:
+        return
+    if interaction.type is discord.InteractionType.autocomplete:
+        await _suggest(interaction, invocation, receiver)
+    else:
+        await _show(interaction, invocation, await _run(interaction, invocation, receiver))
+
+
+async def _suggest(
+    interaction: discord.Interaction, invocation: Invocation, receiver: Receiver
+) -> None:
+    """Suggestions cannot be deferred, so late ones are none."""
+    found: list[str] = []
+    with suppress(TimeoutError):
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            found = await receiver.complete(invocation, focused_option(interaction))
+    fitting = [text for text in found if 0 < len(text) <= _MAX_CHOICE_LENGTH]
+    choices = [Choice(name=text, value=text) for text in fitting[:_MAX_CHOICES]]
+    await interaction.response.autocomplete(choices)
+
+
+async def _run(
+    interaction: discord.Interaction, invocation: Invocation, receiver: Receiver
+) -> Reply:
+    async with asyncio.TaskGroup() as group:
+        command = group.create_task(receiver.command(invocation))
+        await asyncio.wait([command], timeout=PATIENCE_SECONDS)
+        if not command.done():
+            await _defer(interaction)
+    return command.result()
+
+
+async def _defer(interaction: discord.Interaction) -> None:
+    try:
+        # Without "thinking", the original response stays the message that has the buttons.
+        await interaction.response.defer(ephemeral=True, thinking=interaction.message is None)
+    except Exception as error:
+        # The command is under way, and must not be cut off half done.
+        log.warning("discord.defer_failed", interaction=interaction.id, cause=describe(error))
+
+
+async def _show(interaction: discord.Interaction, invocation: Invocation, reply: Reply) -> None:
+    response = interaction.response
+    # Only a first response can open a form, and one form cannot open another.
+    can_open_form = not response.is_done() and invocation.via is not Via.FORM
+    if reply.form and can_open_form and (modal := modal_of(reply.form, invocation.address)):
+        await response.send_modal(modal)
+        return
+    if reply.spends_buttons and interaction.message:
+        await _remove_buttons(interaction)
+    for text, view in pages_of(reply, invocation.address):
+        if response.is_done():
+            await interaction.followup.send(text, view=view, ephemeral=True, suppress_embeds=True)
+        else:
+            await response.send_message(text, view=view, ephemeral=True, suppress_embeds=True)
+
+
+async def _remove_buttons(interaction: discord.Interaction) -> None:
+    with suppress(discord.NotFound):  # The message may have been deleted meanwhile.
+        if interaction.response.is_done():
+            await interaction.edit_original_response(view=None)
+        else:
+            await interaction.response.edit_message(view=None)

@@ -1,0 +1,78 @@
+"""Reads a Discord message, with no look-up."""
+
+import re
+
+import discord
+
+from bulkhead.adapters.discord.addresses import address_of
+from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.ids import MessageId, UserId
+
+_WRITTEN_TYPES = (discord.MessageType.default, discord.MessageType.reply)
+_NICKNAME_MENTION = re.compile(r"<@!(\d+)>")
+_PERSON_OR_ROLE = re.compile(r"<@&?\d+>")
+
+
+def read_message(message: discord.Message, bot_id: int) -> Message | None:
+    """`None` unless a human wrote it."""
+    author = message.author
+    if message.type not in _WRITTEN_TYPES or message.webhook_id or author.bot or author.system:
+        return None
+    written = plain_mentions(message.content).strip()
+    own_mention = _own_mention(message.guild, bot_id)
+    replied_to = _replied_to(message)
+    opens_with_other = _PERSON_OR_ROLE.match(written) and not own_mention.match(written)
+    return Message(
+        address=address_of_message(message),
+        id=MessageId(str(message.id)),
+        author=UserId(str(author.id)),
+        text=own_mention.sub("", written).strip(),
+        sent_at=message.created_at,
+        mentions_bot=replied_to == bot_id or own_mention.search(written) is not None,
+        addresses_other=bool(opens_with_other) or replied_to not in (None, bot_id, author.id),
+        opens_thread=_opens_thread(message),
+        attachments=tuple(attachment.filename for attachment in message.attachments),
+    )
+
+
+def address_of_message(message: discord.Message) -> Address:
+    channel = message.channel
+    if isinstance(channel, discord.PartialMessageable):
+        # `guild` is empty for an uncached server too, and that is no DM.
+        return address_of(channel.guild_id, channel.id)
+    return address_of(message.guild.id if message.guild else None, channel.id)
+
+
+def plain_mentions(text: str) -> str:
+    """Older clients write `<@!USER>`."""
+    return _NICKNAME_MENTION.sub(r"<@\1>", text)
+
+
+def quoted_by(message: discord.Message) -> discord.Message | None:
+    quoted = message.reference.resolved if message.reference else None
+    return quoted if isinstance(quoted, discord.Message) else None
+
+
+def _own_mention(guild: discord.Guild | None, bot_id: int) -> re.Pattern[str]:
+    """The bot's managed role has its name, so people pick either."""
+    role = guild.self_role if guild else None
+    targets = f"{bot_id}|&{role.id}" if role else str(bot_id)
+    return re.compile(rf"<@(?:{targets})>[ \t]*")
+
+
+def _replied_to(message: discord.Message) -> int | None:
+    quoted = quoted_by(message) if message.type is discord.MessageType.reply else None
+    return quoted.author.id if quoted else None
+
+
+def _opens_thread(message: discord.Message) -> bool:
+    """A forum post shares its id with its first message. Other threads open with their maker's."""
+    thread = message.channel
+    if message.id == thread.id:
+        return True
+    return (
+        isinstance(thread, discord.Thread)
+        and isinstance(thread.parent, discord.TextChannel)
+        and message.position == 0
+        and message.author.id == thread.owner_id
+    )

@@ -1,0 +1,118 @@
+"""Keeps the gateway socket open, judging it by its heartbeat alone.
+
+It stands in for `discord.Client.connect`, which fails if its very first attempt does, reconnects
+with no pause to a server that keeps hanging up, and otherwise may pause for a quarter of an hour.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import discord
+import structlog
+from discord.gateway import DiscordWebSocket, ReconnectWebSocket
+from yarl import URL
+
+from bulkhead.adapters.discord.backoff import Backoff
+from bulkhead.adapters.discord.client import Client
+from bulkhead.adapters.discord.failures import BAD_TOKEN, MISSING_INTENT, describe
+from bulkhead.adapters.errors import Misconfigured
+
+log = structlog.get_logger()
+
+_FATAL_CLOSE_CODES = {
+    4004: BAD_TOKEN,
+    4011: "Discord requires sharding from 2,500 servers: split them between several bots.",
+    4014: MISSING_INTENT,
+}
+_END_SESSION = 1000
+_KEEP_SESSION = 4000
+_OPEN_SECONDS = 75.0
+_CLOSE_SECONDS = 1.0
+
+
+class Supervisor:
+    def __init__(self, client: Client, url: str | None, on_frame: Callable[[], None]) -> None:
+        self.live = False
+        """Whether a session is running on a socket whose heartbeats are answered."""
+        self._client = client
+        self._url = URL(url) if url else None
+        self._on_frame = on_frame
+        self._backoff = Backoff()
+        self._session: str | None = None
+        self._sequence: int | None = None
+        self._resume_url: URL | None = None
+
+    def session_began(self) -> None:
+        self.live = True
+
+    def session_resumed(self) -> None:
+        self.live = True
+        self._backoff.reset()
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._hold(await self._open())
+            except Exception as error:
+                if isinstance(error, discord.ConnectionClosed) and error.code in _FATAL_CLOSE_CODES:
+                    raise Misconfigured(_FATAL_CLOSE_CODES[error.code]) from None
+                # Discord asks for a new connection every few hours.
+                report = log.info if isinstance(error, ReconnectWebSocket) else log.warning
+                report("discord.reconnecting", cause=describe(error))
+            await self._backoff.pause()
+
+    async def _open(self) -> DiscordWebSocket:
+        # A session's own host gets one try, since it may be what failed.
+        resume_url, self._resume_url = self._resume_url, None
+        async with asyncio.timeout(_OPEN_SECONDS):
+            if self._url is None:
+                _, url, _ = await self._client.http.get_bot_gateway()
+                self._url = URL(url)
+            return await DiscordWebSocket.from_client(
+                self._client,
+                initial=True,  # Otherwise discord.py adds a pause of its own.
+                gateway=resume_url or self._url,
+                resume=self._session is not None,
+                session=self._session,
+                sequence=self._sequence,
+            )
+
+    async def _hold(self, socket: DiscordWebSocket) -> None:
+        """Read events until the socket fails or falls silent."""
+        opened_at = time.monotonic()
+        close_code = _KEEP_SESSION
+        try:
+            patience = _longest_silence(socket)
+            while True:
+                async with asyncio.timeout(patience):
+                    await _read_frame(socket)
+                self._on_frame()
+        except asyncio.CancelledError:
+            close_code = _END_SESSION
+            raise
+        finally:
+            self.live = False
+            self._session, self._sequence = socket.session_id, socket.sequence
+            self._resume_url = socket.gateway if socket.session_id else None
+            self._backoff.lasted(time.monotonic() - opened_at)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_CLOSE_SECONDS):
+                    await socket.close(close_code)
+
+
+def _longest_silence(socket: DiscordWebSocket) -> float:
+    """Every heartbeat is answered, so a sound socket is never quiet for much longer than one."""
+    heartbeat = socket._keep_alive
+    if heartbeat is None or heartbeat.interval is None:
+        raise ConnectionError("the gateway named no heartbeat interval")
+    return heartbeat.interval + max(1.0, heartbeat.interval / 4)
+
+
+async def _read_frame(socket: DiscordWebSocket) -> None:
+    try:
+        await socket.poll_event()
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        # One event that discord.py cannot parse is no reason to drop the others.
+        log.warning("discord.event_unreadable", sequence=socket.sequence, cause=describe(error))

@@ -1,0 +1,83 @@
+"""The `/bulkhead` command, as Discord registers it.
+
+It is written as JSON because `discord.app_commands` reads options from a function's signature,
+and ours are data.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import structlog
+from discord import AppCommandOptionType as OptionType
+
+from bulkhead.adapters.commands import ROOT, CommandSpec, Option
+from bulkhead.adapters.discord.backoff import Backoff
+from bulkhead.adapters.discord.components import clip
+from bulkhead.adapters.discord.connection import Connection
+from bulkhead.adapters.errors import OutcomeUnknown, RateLimited
+
+log = structlog.get_logger()
+
+Json = dict[str, Any]
+
+_MAX_DESCRIPTION = 100
+_IN_SERVERS, _IN_THE_BOTS_DM = 0, 1
+_INSTALLED_IN_A_SERVER = 0
+
+
+def command_tree(specs: Sequence[CommandSpec]) -> Json:
+    """Everyone is offered every verb: the gateway checks rights each time one is used."""
+    children: list[Json] = []
+    groups: dict[str, list[Json]] = {}
+    for spec in specs:
+        if not spec.listed:
+            continue
+        group, _, word = spec.verb.rpartition(" ")
+        if group and group not in groups:
+            groups[group] = []
+            node = _node(OptionType.subcommand_group, group, f"Commands for {group}")
+            children.append(node | {"options": groups[group]})
+        siblings = groups[group] if group else children
+        siblings.append(_subcommand(word, spec))
+    return {
+        "name": ROOT,
+        "description": "Use and manage the assistant",
+        "contexts": [_IN_SERVERS, _IN_THE_BOTS_DM],
+        # An install on a person's account would reach servers that the bot never joined.
+        "integration_types": [_INSTALLED_IN_A_SERVER],
+        "options": children,
+    }
+
+
+async def register(connection: Connection, specs: Sequence[CommandSpec]) -> None:
+    """Replace the application's global commands. Raises `Rejected`, and outlasts other trouble."""
+    payload: list[Any] = [command_tree(specs)]
+    backoff = Backoff()
+    while True:
+        try:
+            async with connection.writing() as client:
+                assert client.application_id is not None
+                await client.http.bulk_upsert_global_commands(client.application_id, payload)
+            return
+        except (RateLimited, OutcomeUnknown) as error:
+            log.warning("discord.commands_not_registered", cause=str(error))
+            await backoff.pause(at_least=error.seconds if isinstance(error, RateLimited) else 0)
+
+
+def _subcommand(name: str, spec: CommandSpec) -> Json:
+    required_first = sorted(spec.options, key=lambda option: not option.required)
+    options = [_option(option) for option in required_first]
+    return _node(OptionType.subcommand, name, spec.help) | {"options": options}
+
+
+def _option(option: Option) -> Json:
+    node = _node(OptionType.string, option.name, option.help) | {"required": option.required}
+    if option.choices:
+        node["choices"] = [{"name": choice, "value": choice} for choice in option.choices]
+    elif option.completes:
+        node["autocomplete"] = True
+    return node
+
+
+def _node(kind: OptionType, name: str, description: str) -> Json:
+    return {"type": kind.value, "name": name, "description": clip(description, _MAX_DESCRIPTION)}
