@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row
 
 from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.search.entries import Entries, Entry, memory_entry
 from bulkhead.gateway.store.tables.memory import memories, memory_policies
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
@@ -84,6 +85,9 @@ class Memories(Topic):
         values = {column.name: getattr(memory, column.name) for column in fields(memory)}
         values["private_to"] = memory.private_to and str(memory.private_to)
         self._db.insert(memories, **values)
+        if memory.superseded_by is None:
+            entry = Entry.of_memory(memory.id, memory.text, values["private_to"], memory.expires_at)
+            Entries(self._db).add([entry])
 
     def current(self, inside: Collection[Place], *, limit: int) -> list[Memory]:
         """The newest that no correction has superseded, expired ones included."""
@@ -100,6 +104,7 @@ class Memories(Topic):
         self._db.run(
             self._db.update(memories).where(memories.c.id.in_(old)).values(superseded_by=by)
         )
+        Entries(self._db).drop([memory_entry(memory) for memory in old])
 
     def forget(self, memory: str) -> None:
         """Its history goes with it, and so does everything that the index holds of them."""
@@ -108,6 +113,7 @@ class Memories(Topic):
 
     def move(self, old: Place, new: Place) -> None:
         self._db.rename_place(memories.c.private_to, old, new)
+        Entries(self._db).move(old, new)
 
     def policy(self) -> MemoryPolicy:
         query = self._db.select(memory_policies).order_by(memory_policies.c.version.desc())

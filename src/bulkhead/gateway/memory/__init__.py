@@ -1,0 +1,1 @@
+"""Long-term memory, recall, and the one builder of what a model sees."""

@@ -1,0 +1,71 @@
+"""BM25, on the statistics of what the asker may see."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from bulkhead.gateway.store.search.view import View
+
+SAMPLE_SIZE = 10_000
+POSTINGS_BUDGET = 12_000
+_SATURATION = 0.9
+_LENGTH_PENALTY = 0.3
+# Among a handful of texts every word looks common, so rarity is judged as if there were this many.
+_LEAST_SIZE = 100
+# However long the query, a text that has this many of its rare words has covered it.
+_ENOUGH_RARE_WORDS = 3
+
+Counts = Mapping[str, float]
+"""How often a text has each of the query's terms, corrected for its length."""
+
+
+class Keywords:
+    def __init__(self, view: View, terms: Collection[str]) -> None:
+        self._view = view
+        sample = view.sample(SAMPLE_SIZE)
+        size = max(sample.size, _LEAST_SIZE)
+        self._mean_length = sample.mean_length
+        self._weights = {
+            term: _rarity(frequency, size)
+            for term, frequency in view.frequencies(terms, sample).items()
+        }
+        self._full_weight = min(sum(self._weights.values()), _ENOUGH_RARE_WORDS * _rarity(1, size))
+
+    def candidates(self, limit: int) -> list[int]:
+        """The rarest term is read first, and what it leaves of its share goes to the others."""
+        scores: defaultdict[int, float] = defaultdict(float)
+        unread = sorted(self._weights, key=self._weights.__getitem__)
+        budget = POSTINGS_BUDGET
+        while unread:
+            share = budget // len(unread)
+            term = unread.pop()
+            postings = self._view.holding(term, share)
+            budget -= len(postings)
+            for entry, times, length in postings:
+                scores[entry] += self._weights[term] * _saturate(self._corrected(times, length))
+        return heapq.nlargest(limit, scores, key=lambda entry: (scores[entry], entry))
+
+    def counts(self, entries: Collection[int]) -> dict[int, Counts]:
+        found: dict[int, dict[str, float]] = {entry: {} for entry in entries}
+        for entry, term, times, length in self._view.matches(self._weights.keys(), entries):
+            found[entry][term] = self._corrected(times, length)
+        return dict(found)
+
+    def score(self, counts: Counts) -> float:
+        return math.fsum(self._weights[term] * _saturate(count) for term, count in counts.items())
+
+    def coverage(self, terms: Collection[str]) -> float:
+        """How much of the query these terms make up, where 1 is enough."""
+        return sum(self._weights[term] for term in terms) / self._full_weight if terms else 0
+
+    def _corrected(self, times: int, length: int) -> float:
+        return times / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / self._mean_length)
+
+
+def _rarity(frequency: int, size: int) -> float:
+    return math.log((size + 1) / (min(frequency, size) + 0.5))
+
+
+def _saturate(count: float) -> float:
+    return count * (_SATURATION + 1) / (count + _SATURATION)

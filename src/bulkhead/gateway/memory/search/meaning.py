@@ -1,0 +1,49 @@
+"""How near in meaning a compartment's entries are to a query."""
+
+import heapq
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from bulkhead.gateway.memory.search.vectors import cosines
+from bulkhead.gateway.store.search.view import View
+
+VECTORS_READ = 4_000
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """A query, embedded."""
+
+    model: str
+    vector: bytes
+    unrelated: float
+    """Its cosine with text on other subjects: near 0 for some models, and 0.7 for others."""
+
+
+class Meaning:
+    """Nearness runs from 0, for unrelated text, to 1."""
+
+    def __init__(self, view: View, probe: Probe) -> None:
+        self._view = view
+        self._probe = probe
+        self._known = self._measure(view.newest_vectors(probe.model, VECTORS_READ))
+
+    def candidates(self, limit: int) -> list[int]:
+        return heapq.nlargest(limit, self._known, key=self._known.__getitem__)
+
+    def nearness(self, entries: Collection[int]) -> dict[int, float]:
+        """Leaves out those that have no vector yet."""
+        if older := [entry for entry in entries if entry not in self._known]:
+            self._known |= self._measure(self._view.vectors(self._probe.model, older))
+        return {entry: self._known[entry] for entry in entries if entry in self._known}
+
+    def _measure(self, rows: Sequence[tuple[int, bytes]]) -> dict[int, float]:
+        probe = self._probe
+        # A server can swap its model and keep the name.
+        vectors = {entry: vector for entry, vector in rows if len(vector) == len(probe.vector)}
+        measured = cosines(probe.vector, list(vectors.values()))
+        span = max(1 - probe.unrelated, 0.01)
+        return {
+            entry: max(cosine - probe.unrelated, 0) / span
+            for entry, cosine in zip(vectors, measured, strict=True)
+        }

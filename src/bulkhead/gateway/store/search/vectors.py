@@ -1,0 +1,61 @@
+"""Which entries still lack a vector, and the saving of new ones."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, bindparam
+
+from bulkhead.gateway.store.handle import Topic
+from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.gateway.store.tables.memory import memories
+from bulkhead.gateway.store.tables.search import search_entries as entries
+
+
+@dataclass(frozen=True, slots=True)
+class Unembedded:
+    entry: int
+    stamp: str
+    speaker: str | None
+    text: str
+
+
+class Vectors(Topic):
+    def missing(self, model: str, limit: int) -> list[Unembedded]:
+        """Entries that `model` has not seen: memories first, then the newest lines."""
+        # Two ranges of an index, where `!=` would read all of it after every turn.
+        return self._where(entries.c.model < model, limit) or self._where(
+            entries.c.model > model, limit
+        )
+
+    def save(self, model: str, vectors: Mapping[Unembedded, bytes | None]) -> None:
+        """Passes over what was edited or removed meanwhile. `None` is for a text with no vector."""
+        statement = (
+            self._db.update(entries)
+            .where(entries.c.id == bindparam("entry"), entries.c.stamp == bindparam("seen"))
+            .values(model=model, vector=bindparam("packed"))
+        )
+        rows = [
+            {"entry": text.entry, "seen": text.stamp, "packed": vector}
+            for text, vector in vectors.items()
+        ]
+        self._db.run(statement, rows)
+
+    def _where(self, condition: ColumnElement[bool], limit: int) -> list[Unembedded]:
+        said = self._db.select(messages, messages.c.text).where(
+            messages.c.id == entries.c.message_id
+        )
+        speaker = said.with_only_columns(messages.c.speaker)
+        remembered = self._db.select(memories, memories.c.text).where(
+            memories.c.id == entries.c.memory_id
+        )
+        query = (
+            self._db.select(entries, entries.c.id, entries.c.stamp)
+            .add_columns(speaker.label("speaker"), said.label("said"), remembered.label("kept"))
+            .where(condition)
+            .order_by(entries.c.model.desc(), entries.c.id.desc())
+            .limit(limit)
+        )
+        return [
+            Unembedded(row.id, row.stamp, row.speaker, row.said or row.kept or "")
+            for row in self._db.run(query)
+        ]
