@@ -1,6 +1,7 @@
 """Recorded Slack payloads, sent through the running adapter and held against their index.
 
-BULKHEAD_PAYLOADS names the folder that holds index.json and slack/.
+BULKHEAD_PAYLOADS names the folder that holds index.json and slack/. The index's `conversation` is
+not compared: the adapter takes the kind from a look-up, never from a payload.
 """
 
 import json

@@ -104,7 +104,7 @@ async def test_a_click_that_names_no_thread_still_acts_in_it(slack, adapter, gat
     await adapter.whisper(here, ann.id, Reply("Sure?", BUTTONS))
     shown = slack.posts[0]
     click = slack.wire.block_action(slack.begin(ann, shown.place), shown, shown.buttons["Deny"])
-    del click["container"]["thread_ts"]
+    assert "thread_ts" not in click["container"]
 
     await deliver(slack, "interactive", click)
 

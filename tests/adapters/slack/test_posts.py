@@ -141,12 +141,17 @@ def test_all_streams_together_stay_under_fifty_edits_a_minute(adapter, streams):
     assert streams * 60 / adapter.edit_interval(streams) < 50
 
 
-async def test_a_whisper_is_for_one_person_in_their_thread(slack, adapter, ann):
+async def test_a_whisper_is_for_one_person_and_goes_where_it_will_be_seen(slack, adapter, ann):
     thread = await slack.open_thread(slack.general, user=ann)
 
+    await adapter.whisper(address_of(slack, thread), ann.id, Reply("no replies yet"))
+    await slack.say(ann, thread, "a reply")
     await adapter.whisper(address_of(slack, thread), ann.id, Reply("**only** you"))
 
-    assert [(p.text, p.only_for, p.place) for p in slack.posts] == [("*only* you", ann, thread)]
+    assert [(post.text, post.only_for, post.place) for post in slack.posts] == [
+        ("no replies yet", ann, slack.general),
+        ("*only* you", ann, thread),
+    ]
 
 
 @pytest.mark.parametrize("threaded", [False, True])

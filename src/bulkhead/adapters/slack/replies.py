@@ -6,7 +6,7 @@ from functools import partial
 import structlog
 
 from bulkhead.adapters.commands import Form, Reply, Via
-from bulkhead.adapters.errors import PlatformError, Rejected
+from bulkhead.adapters.errors import LookupFailed, PlatformError, Rejected
 from bulkhead.adapters.slack import blocks
 from bulkhead.adapters.slack.interactions import Interaction
 from bulkhead.adapters.slack.wire import Json
@@ -81,6 +81,19 @@ class Replies:
         await self._workspace.api.respond(interaction.response_url, message | blocks.NO_PREVIEWS)
 
     async def _post_ephemeral(self, at: Address, user: UserId, message: Json) -> None:
+        thread = at.thread if at.thread and await self._has_replies(at) else None
         await self._workspace.write(
-            "chat.postEphemeral", at, user=user, thread_ts=at.thread, **message
+            "chat.postEphemeral", at, user=user, thread_ts=thread, **message
         )
+
+    async def _has_replies(self, at: Address) -> bool:
+        """Slack accepts an ephemeral message for a thread with no replies, and never shows it."""
+        try:
+            if not (await self._workspace.installation()).holds(at):
+                return False
+            answer = await self._workspace.api.look_up(
+                "conversations.replies", channel=at.channel, ts=at.thread, limit=1
+            )
+        except LookupFailed:
+            return False  # In the channel it is always seen.
+        return any(raw.get("reply_count") for raw in answer.get("messages", ()))
