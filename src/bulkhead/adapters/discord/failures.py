@@ -4,6 +4,7 @@ The original is left out of the chain, since its text can hold a URL with a toke
 """
 
 import asyncio
+import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
@@ -30,6 +31,9 @@ MISSING_INTENT = (
 
 LONGEST_RATE_LIMIT_WAIT = 30.0
 """discord.py sits out shorter waits itself, and takes no lower limit."""
+
+UNEXPECTED_DATA = (AttributeError, LookupError, TypeError, ValueError)
+"""What discord.py raises for a payload that it cannot parse."""
 
 _LOOKUP_SECONDS = 10.0
 _WRITE_SECONDS = 40.0
@@ -64,6 +68,9 @@ def describe(error: BaseException) -> str:
         return f"HTTP {error.status}, code {error.code}"
     if isinstance(error, PlatformError):
         return str(error)
+    if isinstance(error, UNEXPECTED_DATA) and error.__traceback__:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        return f"{type(error).__name__} in {frame.name}, line {frame.lineno}"
     return type(error).__name__
 
 

@@ -23,7 +23,8 @@ class Members:
 
     def saw(self, person: discord.User | discord.Member) -> None:
         """Each message and interaction in a server carries its author's current roles."""
-        if isinstance(person, discord.Member) and not person.guild.unavailable:
+        # discord.py makes members of uncached servers too, with no `guild` or an empty one.
+        if isinstance(person, discord.Member) and person.guild and not person.guild.unavailable:
             self._recent[person.guild.id, person.id] = person
 
     def forget_all(self) -> None:

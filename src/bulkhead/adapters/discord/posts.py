@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import discord
-from discord.utils import MISSING
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.discord.components import pages_of, view_of
@@ -26,13 +26,17 @@ class Posts:
     async def send(self, to: Address, post: Post) -> MessageId:
         """discord.py repeats a request after some 5xx errors. The nonce makes that harmless."""
         async with self._connection.writing() as client:
-            sent = await client.conversation(to).send(
+            send = partial(
+                client.conversation(to).send,
                 post.text,
                 nonce=post.key,
-                reference=_reference(to, post.answering) if post.answering else MISSING,
                 view=view_of(post.buttons, to),
                 suppress_embeds=True,
             )
+            if post.answering:
+                sent = await send(reference=_reference(to, post.answering))
+            else:
+                sent = await send()
         return MessageId(str(sent.id))
 
     async def edit(self, at: Address, message: MessageId, text: str) -> None:

@@ -16,7 +16,7 @@ from yarl import URL
 
 from bulkhead.adapters.discord.backoff import Backoff
 from bulkhead.adapters.discord.client import Client
-from bulkhead.adapters.discord.failures import BAD_TOKEN, MISSING_INTENT, describe
+from bulkhead.adapters.discord.failures import BAD_TOKEN, MISSING_INTENT, UNEXPECTED_DATA, describe
 from bulkhead.adapters.errors import Misconfigured
 
 log = structlog.get_logger()
@@ -113,6 +113,6 @@ def _longest_silence(socket: DiscordWebSocket) -> float:
 async def _read_frame(socket: DiscordWebSocket) -> None:
     try:
         await socket.poll_event()
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+    except UNEXPECTED_DATA as error:
         # One event that discord.py cannot parse is no reason to drop the others.
         log.warning("discord.event_unreadable", sequence=socket.sequence, cause=describe(error))
