@@ -11,6 +11,8 @@ SAMPLE_SIZE = 10_000
 POSTINGS_BUDGET = 12_000
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.3
+# One Chinese character is more often part of another word than a word.
+_SINGLE_CHARACTER = 0.4
 # Among a handful of texts every word looks common, so rarity is judged as if there were this many.
 _LEAST_SIZE = 100
 # However long the query, a text that has this many of its rare words has covered it.
@@ -27,7 +29,7 @@ class Keywords:
         size = max(sample.size, _LEAST_SIZE)
         self._mean_length = sample.mean_length
         self._weights = {
-            term: _rarity(frequency, size)
+            term: _rarity(frequency, size) * (_SINGLE_CHARACTER if len(term) == 1 else 1)
             for term, frequency in view.frequencies(terms, sample).items()
         }
         self._full_weight = min(sum(self._weights.values()), _ENOUGH_RARE_WORDS * _rarity(1, size))

@@ -43,7 +43,7 @@ class Query:
         """Of a long text it keeps both ends, since that is where people put the question."""
         if len(text) > _MOST_CHARACTERS:
             text = f"{text[: _MOST_CHARACTERS // 2]} {text[-_MOST_CHARACTERS // 2 :]}"
-        terms = list(dict.fromkeys(terms_of(text)))
+        terms = list(dict.fromkeys(terms_of(text, asking=True)))
         if automatic:
             terms = [term for term in terms if term not in _SMALL_TALK]
         if len(terms) > _MOST_TERMS:

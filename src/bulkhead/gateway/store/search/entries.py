@@ -21,6 +21,10 @@ def memory_entry(memory: str) -> int:
     return FIRST_MEMORY_ENTRY + int.from_bytes(hashlib.sha256(memory.encode()).digest()[:7])
 
 
+def is_memory(entry: int) -> bool:
+    return entry >= FIRST_MEMORY_ENTRY
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
     """One text to be found, and what decides who may find it."""

@@ -31,11 +31,13 @@ _SCRIPT = regex.compile(
 )
 
 
-def terms_of(text: str) -> list[str]:
-    """In the order of the text, with repeats."""
+def terms_of(text: str, *, asking: bool = False) -> list[str]:
+    """In the order of the text, with repeats. `asking` is for a query."""
     terms: list[str] = []
     for run, word in _TOKEN.findall(_fold(text[:_LONGEST_TEXT])):
-        if run:
+        if asking and len(_CHARACTER.findall(run)) == 2 and STOP_WORDS.isdisjoint(run):
+            terms.append(run)  # One word, which should not find every text with half of it.
+        elif run:
             terms.extend(_characters_and_pairs(run))
         else:
             terms.extend(_stems(word))

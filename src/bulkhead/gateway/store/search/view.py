@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, Select, Table, bindparam, func, or_
+from sqlalchemy import ColumnElement, Executable, FromClause, Select, Table, bindparam, func, or_
 
 from bulkhead.gateway.store.handle import Handle, now
 from bulkhead.gateway.store.memories import readable_from
@@ -113,12 +113,14 @@ class View:
     def vectors(self, model: str, among: Collection[int]) -> Sequence[tuple[int, bytes]]:
         return self._rows(self._vectors(model).where(entries.c.id.in_(among)))
 
-    def sources(self, among: Collection[int]) -> dict[int | str, int]:
-        """Each entry, by the id of its line or memory."""
-        query = self._entries.add_columns(entries.c.memory_id).where(entries.c.id.in_(among))
-        return {row.memory_id or row.id: row.id for row in self._db.run(query)}
+    def sources(self, among: Collection[int]) -> tuple[list[int], list[str]]:
+        """The ids of these entries' lines, and of their memories."""
+        query = self._entries.add_columns(entries.c.message_id, entries.c.memory_id)
+        rows = self._rows(query.where(entries.c.id.in_(among)))
+        lines = [row.message_id for row in rows if row.message_id]
+        return lines, [row.memory_id for row in rows if row.memory_id]
 
-    def _rows(self, query: Select[Any], **parameters: object) -> Sequence[Any]:
+    def _rows(self, query: Executable, **parameters: object) -> Sequence[Any]:
         return self._db.run(query, parameters).all()
 
     def _vectors(self, model: str) -> Select[Any]:
