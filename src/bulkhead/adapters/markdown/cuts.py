@@ -45,8 +45,10 @@ class Tape:
             for cut in reversed(candidates):
                 if self._is_clean(cut):
                     return cut
-        # One more character shows whether the last grapheme is whole.
-        graphemes = [found.start() for found in _GRAPHEME.finditer(self._text, start, end + 1)][1:]
+        # One more character shows whether the last grapheme is whole. It is a copy, since to
+        # pair up a flag the pattern looks back over every flag before it.
+        window = self._text[start : end + 1]
+        graphemes = [start + found.start() for found in _GRAPHEME.finditer(window)][1:]
         clean = (cut for cut in reversed(graphemes) if self._is_clean(cut))
         return next(clean, graphemes[-1] if graphemes else end)
 

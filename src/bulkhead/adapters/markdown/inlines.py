@@ -38,6 +38,8 @@ def inline_runs(inline: Token, block: Block) -> Iterator[Run]:
             yield _link(replace(run, text=_label([token])), str(token.attrs["src"]))
         else:
             yield from _find_links(run)
+        if title := token.attrs.get("title"):
+            yield from _find_links(replace(run, text=f" ({title})"))
 
 
 def spelled_out(run: Run) -> str:

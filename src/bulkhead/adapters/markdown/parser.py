@@ -11,8 +11,10 @@ from markdown_it.rules_inline import StateInline
 _InlineRule = Callable[[StateInline, bool], bool]
 
 _MAX_DEPTH = 16
+_SPARE_TOKENS = 10_000
 _CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3001-\u303f\uff01-\uff65]")
-_URL_CHAR = r"[^\s<>()\[\]\\`*\"\u3000-\u303f\uff00-\uff65]"
+# A URL ends at a numeric entity, which is how `escape` writes the line break after it.
+_URL_CHAR = r"(?:(?!&#\d+;)[^\s<>()\[\]\\`*\"\u3000-\u303f\uff00-\uff65])"
 _AFTER_SCHEME = regex.compile(rf"://(?:{_URL_CHAR}|\({_URL_CHAR}*\))+(?<![.,;:!?'_~])")
 BARE_URL = regex.compile(rf"https?{_AFTER_SCHEME.pattern}")
 
@@ -38,6 +40,9 @@ def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 def _table_with_every_cell(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A row with more cells than the header keeps the rest in its last one."""
     first = len(state.tokens)
+    # Short rows are filled with empty cells, so a little text can make a vast table.
+    if first > _SPARE_TOKENS + 3 * len(state.src):
+        return False
     if not rules_block.table(state, start, end, silent):
         return False
     cells = []
