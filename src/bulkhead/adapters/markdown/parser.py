@@ -71,7 +71,7 @@ def _bare_url(state: StateInline, silent: bool) -> bool:
 
 
 def _also_beside_cjk(rule: _InlineRule) -> _InlineRule:
-    """CommonMark wants a space after `**注意：**`, in scripts that are written without any."""
+    """CommonMark wants a space after `**注意。**`, in scripts that are written without any."""
 
     def tokenize(state: StateInline, silent: bool) -> bool:
         start, known = state.pos, len(state.delimiters)
