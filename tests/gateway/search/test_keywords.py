@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bulkhead.gateway.memory.search import keywords
+from bulkhead.gateway.memory.search import keywords, ranking
 from bulkhead.gateway.store.transcript import Kind
 
 
@@ -86,6 +86,15 @@ async def test_a_common_word_crowds_out_neither_a_memory_nor_an_old_rare_match(r
 
     assert (await room.find("report"))[0] == "report format"
     assert (await room.find("zeppelin report"))[0] == "zeppelin report"
+
+
+async def test_a_question_asked_often_does_not_bury_the_memory_that_answers_it(room, monkeypatch):
+    monkeypatch.setattr(ranking, "_CANDIDATES", 3)
+    memory = room.remember("Our retainer fee is 40k a year")
+    for _ in range(5):
+        room.say("What is our retainer fee?")
+
+    assert (await room.find("What is our retainer fee?", limit=3))[0] == memory.text
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from bulkhead.gateway.store.handle import Topic
 from bulkhead.gateway.store.tables.tenant import bindings
 from bulkhead.routing.bindings import Admit, Binding, Hold, Level, Respond, State, Target
 from bulkhead.routing.envelopes import Audience, Readers
+from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place, Space
 
 
@@ -25,6 +26,11 @@ class Bindings(Topic):
         """Those that do something, in the order of their places."""
         active = (bindings.c.state != State.INHERITS) | bindings.c.muted
         return self._where(active, *([bindings.c.space == str(space)] if space else []))
+
+    def naming(self, compartment: CompartmentId) -> list[Binding]:
+        """The open ones that name it."""
+        is_open = bindings.c.state.in_([State.ACTIVE, State.PAUSED])
+        return self._where(bindings.c.compartment_id == compartment, is_open)
 
     def wide(self, space: Space) -> list[Binding]:
         """The space's own record and its categories', removed ones included."""

@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from sqlalchemy import func
 
 from bulkhead.gateway.store.handle import CompartmentKey, Topic, now
-from bulkhead.gateway.store.tables.system import claims, copies, notices
+from bulkhead.gateway.store.tables.system import bookmarks, claims, copies, notices
 from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.ids import MessageId, Platform
 
 
-def _position(message: MessageId) -> str:
+def _position(message: str) -> str:
     """A platform's message ids grow with time. Padded, they also sort that way as text."""
     return message.rjust(32, "0")
 
@@ -51,13 +51,24 @@ class Claims(Topic):
         return self._db.run(query).scalar()
 
     def last_seen(self, conversation: Address) -> MessageId | None:
+        """`None` if nobody has addressed the bot there."""
         query = (
             self._db.select(claims, claims.c.message_id)
             .where(claims.c.conversation == str(conversation))
             .order_by(claims.c.position.desc())
             .limit(1)
         )
-        return self._db.run(query).scalar()
+        bookmark = self._db.select(bookmarks, bookmarks.c.message_id).where(
+            bookmarks.c.conversation == str(conversation)
+        )
+        claimed = self._db.run(query).scalar()
+        if claimed is None:
+            return None
+        return MessageId(max(claimed, self._db.run(bookmark).scalar() or "", key=_position))
+
+    def bookmark(self, conversation: Address, message: MessageId) -> None:
+        """Chatter is not claimed, so this says how far it has been seen."""
+        self._db.upsert(bookmarks, conversation=str(conversation), message_id=message)
 
     def recently_active(self, platform: Platform, since: datetime, limit: int) -> list[Address]:
         """The most recent first."""

@@ -49,6 +49,10 @@ class Database:
     async def read(self, work: Callable[[Transaction], T]) -> T:
         return await self._hop(self._readers, work, read_only=True)
 
+    async def scrub(self) -> None:
+        """Call after deleting what somebody wrote, so that it does not linger in a log file."""
+        await asyncio.get_running_loop().run_in_executor(self._writers, self.backend.scrub)
+
     @contextmanager
     def serving(self) -> Iterator[None]:
         """Be the only server on this database. Raises `AlreadyServed`."""

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import (
     Column,
@@ -25,6 +25,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from bulkhead.gateway.store.tables.declare import OWNER_COLUMNS
 from bulkhead.routing.ids import CompartmentId, TenantId
 from bulkhead.routing.places import Place
+from bulkhead.routing.scope import Scope
 
 ACTING_AS = "acting_as"
 
@@ -41,6 +42,10 @@ def now() -> datetime:
 class CompartmentKey:
     tenant: TenantId
     id: CompartmentId
+
+    @classmethod
+    def of(cls, scope: Scope) -> Self:
+        return cls(scope.tenant, scope.compartment.id)
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,7 @@ class Item:
     trace: str
     compartment: CompartmentKey
     session: str
+    epoch: int
     space: Space
     address: Address
     """Where it is answered."""
@@ -65,6 +66,7 @@ class Inbox(Topic):
             tenant_id=scope.tenant,
             compartment_id=scope.compartment.id,
             session_id=session,
+            epoch=scope.epoch,
             space=str(scope.conversation.space),
             channel=str(scope.conversation.without_thread),
             address=str(envelope.answer_address),
@@ -124,8 +126,10 @@ class Inbox(Topic):
     def halt(self, turn: int, why: Halt) -> None:
         self._set((inbox.c.id == turn) & _WAITING, halt=why)
 
-    def halt_session(self, session: str, why: Halt, *, sent_before: datetime | None = None) -> int:
-        """Halt what is waiting there. Only the first gets a notice. Returns how many there were."""
+    def halt_session(
+        self, session: str, why: Halt, *, sent_before: datetime | None = None
+    ) -> list[int]:
+        """Halt the turns that are waiting there, and return them. Only the first gets a notice."""
         waiting = (inbox.c.session_id == session) & _WAITING & inbox.c.halt.is_(None)
         if sent_before:
             waiting &= inbox.c.sent_at < sent_before
@@ -134,7 +138,7 @@ class Inbox(Topic):
         if turns:
             self._set(inbox.c.id.in_(turns), halt=Halt.QUIET)
             self.halt(turns[0], why)
-        return len(turns)
+        return turns
 
     def move(self, old: Place, new: Place) -> None:
         """Follow a channel to its new id."""
@@ -158,6 +162,7 @@ def _item(row: Row[Any]) -> Item:
         trace=row.trace,
         compartment=CompartmentKey(row.tenant_id, row.compartment_id),
         session=row.session_id,
+        epoch=row.epoch,
         space=Space.parse(row.space),
         address=Address.parse(row.address),
         message=row.message_id,

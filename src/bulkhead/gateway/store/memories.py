@@ -149,7 +149,7 @@ class Memories(Topic):
 
 def _memory(row: Row[Any]) -> Memory:
     values = {column.name: getattr(row, column.name) for column in fields(Memory)}
-    typed = {
+    typed: dict[str, Any] = {
         "subject": Subject(row.subject),
         "confidence": Confidence(row.confidence),
         "origin": Origin(row.origin),

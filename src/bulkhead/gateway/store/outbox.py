@@ -1,20 +1,23 @@
 """What is to be posted, written before it is sent."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from bulkhead.adapters.commands import Button
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.inbox import Item
 from bulkhead.gateway.store.tables.compartment import outbox
-from bulkhead.routing.ids import MessageId
+from bulkhead.routing.ids import MessageId, UserId
 
 
 class Purpose(StrEnum):
     DRAFT = "draft"
     """Shows an answer as it comes. It ends up edited into a piece of the answer, or deleted."""
     ANSWER = "answer"
+    OFFER = "offer"
+    """Asks a person to decide something, with buttons."""
     NOTICE = "notice"
     """Bulkhead's own words. They hold nothing of a compartment's, so they need no route."""
 
@@ -29,27 +32,30 @@ class Progress(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Piece:
-    key: str
+    key: str = field(default_factory=new_id)
     purpose: Purpose
     text: str
+    buttons: tuple[Button, ...] = ()
+    whisper_to: UserId | None = None
+    """Shown to this person alone. Its text is then Markdown, still to be rendered."""
     progress: Progress = Progress.PENDING
     attempted_at: datetime | None = None
     message: MessageId | None = None
 
 
 class Outbox(Topic):
-    def add(self, item: Item, purpose: Purpose, text: str) -> Piece:
-        piece = Piece(key=new_id(), purpose=purpose, text=text)
+    def add(self, item: Item, piece: Piece) -> None:
         self._db.insert(
             outbox,
             key=piece.key,
             session_id=item.session,
             turn=item.turn,
-            kind=purpose,
-            text=text,
+            kind=piece.purpose,
+            text=piece.text,
+            buttons=[asdict(button) for button in piece.buttons],
+            whisper_to=piece.whisper_to,
             state=piece.progress,
         )
-        return piece
 
     def pieces(self, turn: int) -> list[Piece]:
         """In order, without the dropped ones."""
@@ -61,6 +67,8 @@ class Outbox(Topic):
                 key=row.key,
                 purpose=Purpose(row.kind),
                 text=row.text,
+                buttons=tuple(Button(**button) for button in row.buttons),
+                whisper_to=row.whisper_to,
                 progress=Progress(row.state),
                 attempted_at=row.attempted_at,
                 message=row.message_id,
@@ -70,6 +78,10 @@ class Outbox(Topic):
 
     def sending(self, key: str) -> None:
         self._set(key, state=Progress.SENDING, attempted_at=now())
+
+    def not_sent(self, key: str) -> None:
+        """The platform said that nothing happened."""
+        self._set(key, state=Progress.PENDING, attempted_at=None)
 
     def sent(self, key: str, message: MessageId) -> None:
         """The transcript keeps the words from here on."""

@@ -2,9 +2,9 @@
 
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.system import visits
-from bulkhead.gateway.store.tables.tenant import identities, people
+from bulkhead.gateway.store.tables.tenant import identities, people, stewards
 from bulkhead.routing.ids import PersonId, Platform, UserId
-from bulkhead.routing.places import Space
+from bulkhead.routing.places import Place, Space
 
 
 class People(Topic):
@@ -24,6 +24,21 @@ class People(Topic):
         # Another transaction met them first.
         self._db.run(self._db.delete(people).where(people.c.id == person))
         return self.find_or_create(space, user)
+
+
+class Stewards(Topic):
+    """Staff who have bound or spoken in a channel, and so can be asked what outsiders cannot."""
+
+    def note(self, channel: Place, user: UserId) -> None:
+        self._db.upsert(stewards, channel=str(channel), user_id=user, seen_at=now())
+
+    def latest(self, channel: Place, limit: int) -> list[UserId]:
+        query = self._db.select(stewards, stewards.c.user_id)
+        query = query.where(stewards.c.channel == str(channel)).order_by(stewards.c.seen_at.desc())
+        return list(self._db.run(query.limit(limit)).scalars())
+
+    def move(self, old: Place, new: Place) -> None:
+        self._db.rename_place(stewards.c.channel, old, new)
 
 
 class Visits(Topic):

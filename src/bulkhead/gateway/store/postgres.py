@@ -45,6 +45,9 @@ class Postgres:
     def begin(self, connection: Connection, *, read_only: bool) -> None:
         """Nothing to do: writers lock the rows that they depend on."""
 
+    def scrub(self) -> None:
+        """Nothing to do: old rows go when the server vacuums, and its logs are the operator's."""
+
     @contextmanager
     def server_lock(self) -> Iterator[None]:
         connection = self._owner.connect().execution_options(isolation_level="AUTOCOMMIT")

@@ -20,6 +20,9 @@ class Session:
     """A turn may write only while this is what it was when the turn began."""
     reset_after_turn: int
     reset_at: datetime | None
+    last_turn: int
+    """The last that was answered."""
+    consolidated_turn: int
 
 
 class Sessions(Topic):
@@ -39,9 +42,14 @@ class Sessions(Topic):
                 epoch=epoch,
                 fence=0,
                 reset_after_turn=0,
+                last_turn=0,
                 consolidated_turn=0,
             )
         return session
+
+    def get(self, session: str) -> Session:
+        query = self._db.select(sessions).where(sessions.c.id == session)
+        return _session(self._db.run(query).one())
 
     def lock(self, session: str) -> Session:
         """Read it, and keep its fence from moving until this transaction ends."""
@@ -58,14 +66,29 @@ class Sessions(Topic):
         return _session(self._db.run(statement).one())
 
     def reset(self, session: str, after_turn: int) -> None:
-        self._db.run(
-            self._db.update(sessions)
-            .where(sessions.c.id == session)
-            .values(reset_after_turn=after_turn, reset_at=now())
+        self._set(session, reset_after_turn=after_turn, reset_at=now())
+
+    def answered(self, session: str, turn: int, private_to: Place | None) -> None:
+        self._set(session, last_turn=turn, private_to=private_to and str(private_to))
+
+    def consolidated(self, session: str, through_turn: int) -> None:
+        self._set(session, consolidated_turn=through_turn)
+
+    def unconsolidated(self, private_to: Place | None) -> list[Session]:
+        """Those with new turns, in one private place or in none. The longest idle come first."""
+        query = self._db.select(sessions).where(
+            sessions.c.private_to == (private_to and str(private_to)),
+            sessions.c.last_turn > sessions.c.consolidated_turn,
+            sessions.c.last_turn > sessions.c.reset_after_turn,
         )
+        return [_session(row) for row in self._db.run(query.order_by(sessions.c.last_turn))]
 
     def move(self, old: Place, new: Place) -> None:
-        self._db.rename_place(sessions.c.conversation, old, new)
+        for column in (sessions.c.conversation, sessions.c.private_to):
+            self._db.rename_place(column, old, new)
+
+    def _set(self, session: str, **values: Any) -> None:
+        self._db.run(self._db.update(sessions).where(sessions.c.id == session).values(values))
 
 
 def _session(row: Row[Any]) -> Session:
@@ -76,4 +99,6 @@ def _session(row: Row[Any]) -> Session:
         fence=row.fence,
         reset_after_turn=row.reset_after_turn,
         reset_at=row.reset_at,
+        last_turn=row.last_turn,
+        consolidated_turn=row.consolidated_turn,
     )

@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import OperationalError
 
 from bulkhead.gateway.store.errors import AlreadyServed, StoreError
 from bulkhead.gateway.store.migrate import migrate
@@ -42,6 +43,11 @@ class Sqlite:
 
     def begin(self, connection: Connection, *, read_only: bool) -> None:
         connection.exec_driver_sql("BEGIN" if read_only else "BEGIN IMMEDIATE")
+
+    def scrub(self) -> None:
+        """Deleted rows are overwritten in the file, but the write-ahead log has older pages."""
+        with suppress(OperationalError), self.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def server_lock(self) -> Iterator[None]:

@@ -5,15 +5,18 @@ from sqlalchemy import Connection, select
 from bulkhead.gateway.store.bindings import Bindings
 from bulkhead.gateway.store.claims import Claims, Copies, Notices
 from bulkhead.gateway.store.compartments import Compartments
+from bulkhead.gateway.store.consolidations import Consolidations
 from bulkhead.gateway.store.decisions import Decisions
 from bulkhead.gateway.store.handle import CompartmentKey, Handle
 from bulkhead.gateway.store.inbox import Inbox
 from bulkhead.gateway.store.memories import Memories
 from bulkhead.gateway.store.outbox import Outbox
-from bulkhead.gateway.store.people import People, Visits
+from bulkhead.gateway.store.people import People, Stewards, Visits
 from bulkhead.gateway.store.profiles import Profiles
 from bulkhead.gateway.store.runs import Ledger, Runs
+from bulkhead.gateway.store.search.index import SearchIndex
 from bulkhead.gateway.store.sessions import Sessions
+from bulkhead.gateway.store.suggestions import Suggestions
 from bulkhead.gateway.store.tenants import Tenants
 from bulkhead.gateway.store.transcript import Transcript
 from bulkhead.routing.ids import TenantId
@@ -23,6 +26,7 @@ from bulkhead.routing.scope import Scope
 class TenantStore:
     def __init__(self, handle: Handle) -> None:
         self.people = People(handle)
+        self.stewards = Stewards(handle)
         self.profiles = Profiles(handle)
         self.compartments = Compartments(handle)
         self.bindings = Bindings(handle)
@@ -37,6 +41,8 @@ class CompartmentStore:
         self.ledger = Ledger(handle)
         self.outbox = Outbox(handle)
         self.memories = Memories(handle)
+        self.search = SearchIndex(handle)
+        self.suggestions = Suggestions(handle)
 
 
 class Transaction:
@@ -49,12 +55,13 @@ class Transaction:
         self.copies = Copies(system)
         self.notices = Notices(system)
         self.inbox = Inbox(system)
+        self.consolidations = Consolidations(system)
 
     def tenant(self, tenant: TenantId) -> TenantStore:
         return TenantStore(Handle(self._connection, tenant))
 
     def scoped(self, scope: Scope) -> CompartmentStore:
-        return self.compartment(CompartmentKey(scope.tenant, scope.compartment.id))
+        return self.compartment(CompartmentKey.of(scope))
 
     def compartment(self, key: CompartmentKey) -> CompartmentStore:
         """For the runtime's bookkeeping, which must go on after a route has closed."""

@@ -47,7 +47,7 @@ class Transcript(Topic):
     """The search index follows each change, in the same transaction."""
 
     def add(self, line: Line) -> int:
-        private_to = line.private_to and str(line.private_to)
+        private_to = str(line.private_to) if line.private_to else None
         line_id = self._db.insert_numbered(
             messages,
             session_id=line.session,

@@ -1,10 +1,10 @@
 """BM25, on the statistics of what the asker may see."""
 
-import heapq
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from bulkhead.gateway.memory.search.candidates import shortlist
 from bulkhead.gateway.store.search.view import View
 
 SAMPLE_SIZE = 10_000
@@ -34,7 +34,7 @@ class Keywords:
         }
         self._full_weight = min(sum(self._weights.values()), _ENOUGH_RARE_WORDS * _rarity(1, size))
 
-    def candidates(self, limit: int) -> list[int]:
+    def candidates(self, limit: int) -> set[int]:
         """The rarest term is read first, and what it leaves of its share goes to the others."""
         scores: defaultdict[int, float] = defaultdict(float)
         unread = sorted(self._weights, key=self._weights.__getitem__)
@@ -46,7 +46,7 @@ class Keywords:
             budget -= len(postings)
             for entry, times, length in postings:
                 scores[entry] += self._weights[term] * _saturate(self._corrected(times, length))
-        return heapq.nlargest(limit, scores, key=lambda entry: (scores[entry], entry))
+        return shortlist(scores, limit)
 
     def counts(self, entries: Collection[int]) -> dict[int, Counts]:
         found: dict[int, dict[str, float]] = {entry: {} for entry in entries}

@@ -1,9 +1,9 @@
 """How near in meaning a compartment's entries are to a query."""
 
-import heapq
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from bulkhead.gateway.memory.search.candidates import shortlist
 from bulkhead.gateway.memory.search.vectors import cosines
 from bulkhead.gateway.store.search.view import View
 
@@ -28,8 +28,8 @@ class Meaning:
         self._probe = probe
         self._known = self._measure(view.newest_vectors(probe.model, VECTORS_READ))
 
-    def candidates(self, limit: int) -> list[int]:
-        return heapq.nlargest(limit, self._known, key=self._known.__getitem__)
+    def candidates(self, limit: int) -> set[int]:
+        return shortlist(self._known, limit)
 
     def nearness(self, entries: Collection[int]) -> dict[int, float]:
         """Leaves out those that have no vector yet."""

@@ -17,7 +17,6 @@ from bulkhead.gateway.store.transcript import Kind, Line
 _CANDIDATES = 60
 _NAMED_SPEAKER = 1.5
 _NAMED_MONTH = 1.5
-_MEMORY = 1.5
 
 # A question mark, but not one in the middle of a URL.
 _QUESTION = re.compile(r"\?(?!\w)|[？؟]")
@@ -69,6 +68,6 @@ def _replies(line: Memory | Line, before: Memory | Line | None) -> bool:
 def _boost(found: Memory | Line, query: Query) -> float:
     """Who spoke, and when, lift a match but never make one."""
     if isinstance(found, Memory):
-        return _MEMORY
+        return 1
     speaker = _NAMED_SPEAKER if query.names(found.speaker) else 1
     return speaker * (_NAMED_MONTH if query.dates(found.said_at) else 1)

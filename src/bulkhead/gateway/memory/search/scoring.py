@@ -14,6 +14,8 @@ from bulkhead.gateway.store.search.view import Surroundings, View
 _FROM_BEFORE = 0.4
 _FROM_AFTER = 0.2
 _MEANING_SHARE = 0.5
+# A person has confirmed a memory, and it has no lines to borrow from.
+_MEMORY = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,7 @@ _UNASKED_LINE = _Bar(coverage=0.4, nearness=0.45)
 def score(view: View, query: Query, probe: Probe | None, wanted: int) -> list[Scored]:
     keywords = Keywords(view, query.terms)
     meaning = Meaning(view, probe) if probe else None
-    candidates = {*keywords.candidates(wanted), *(meaning.candidates(wanted) if meaning else ())}
+    candidates = keywords.candidates(wanted) | (meaning.candidates(wanted) if meaning else set())
     if not candidates:
         return []
 
@@ -63,8 +65,10 @@ def score(view: View, query: Query, probe: Probe | None, wanted: int) -> list[Sc
         by_keyword[entry] = keywords.score(_pooled(counts, shares))
         if entry in nearness:
             by_meaning[entry] = _averaged(nearness, shares)
-    fused = _fused(by_keyword, by_meaning)
-    return [Scored(entry, fused[entry], replies.get(entry)) for entry in fused]
+    return [
+        Scored(entry, fused * (_MEMORY if is_memory(entry) else 1), replies.get(entry))
+        for entry, fused in _fused(by_keyword, by_meaning).items()
+    ]
 
 
 def _bar(entry: int, query: Query) -> _Bar:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from bulkhead.gateway.store.handle import Topic
-from bulkhead.gateway.store.search.entries import Entries, Entry
+from bulkhead.gateway.store.search.entries import Entries, Entry, memory_entry
 from bulkhead.gateway.store.tables.compartment import messages
 from bulkhead.gateway.store.tables.memory import memories
 from bulkhead.gateway.store.transcript import entries_of
@@ -37,5 +37,6 @@ class Rebuild(Topic):
             for row in rows
             if row.superseded_by is None
         ]
-        Entries(self._db).replace(entries)
+        Entries(self._db).drop([memory_entry(row.id) for row in rows])
+        Entries(self._db).add(entries)
         return Batch(len(entries), rows[-1].id if len(rows) == limit else None)

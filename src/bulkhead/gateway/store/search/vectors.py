@@ -29,9 +29,16 @@ class Vectors(Topic):
 
     def save(self, model: str, vectors: Mapping[Unembedded, bytes | None]) -> None:
         """Passes over what was edited or removed meanwhile. `None` is for a text with no vector."""
+        unchanged = (
+            self._db.select(entries, entries.c.id)
+            .where(entries.c.id == bindparam("entry"), entries.c.stamp == bindparam("seen"))
+            # A locked entry is being replaced, and waiting for it could deadlock with a rebuild.
+            .with_for_update(key_share=True, skip_locked=True)
+            .correlate(None)
+        )
         statement = (
             self._db.update(entries)
-            .where(entries.c.id == bindparam("entry"), entries.c.stamp == bindparam("seen"))
+            .where(entries.c.id == unchanged.scalar_subquery())
             .values(model=model, vector=bindparam("packed"))
         )
         rows = [

@@ -21,7 +21,9 @@ sessions = compartment_table(
     required("fence", Integer),
     required("reset_after_turn", Serial),
     optional("reset_at", Instant),
+    required("last_turn", Serial),
     required("consolidated_turn", Serial),
+    optional("private_to"),
     PrimaryKeyConstraint(*_OWNERS, "id"),
     UniqueConstraint(*_OWNERS, "conversation", "epoch"),
 )
@@ -107,7 +109,7 @@ outbox = compartment_table(
     required("turn", Serial, index=True),
     required("kind"),
     required("text", Prose),
-    optional("buttons", JSON),
+    required("buttons", JSON),
     optional("whisper_to"),
     required("state"),
     optional("attempted_at", Instant),

@@ -44,6 +44,12 @@ claims = system_table(
     Index(None, "conversation", "position"),
 )
 
+bookmarks = system_table(
+    "bookmarks",
+    required("conversation", primary_key=True),
+    required("message_id"),
+)
+
 notices = system_table(
     "notices",
     required("subject", primary_key=True),
@@ -67,6 +73,7 @@ inbox = system_table(
     required("tenant_id"),
     required("compartment_id"),
     required("session_id"),
+    required("epoch", Integer),
     required("space"),
     required("channel"),
     required("address"),
@@ -83,4 +90,17 @@ inbox = system_table(
     Index(None, "channel", "user_id", "id"),
     # Its ids order the transcript, so SQLite must never use one twice.
     sqlite_autoincrement=True,
+)
+
+consolidations = system_table(
+    "consolidations",
+    required("tenant_id"),
+    required("compartment_id"),
+    required("private_to"),
+    required("epoch", Integer),
+    required("address"),
+    required("user_id"),
+    required("due_at", Instant, index=True),
+    PrimaryKeyConstraint("compartment_id", "private_to"),
+    in_tenant("compartment_id", "compartments"),
 )

@@ -21,6 +21,14 @@ identities = tenant_table(
     in_tenant("person_id", "people"),
 )
 
+stewards = tenant_table(
+    "stewards",
+    required("channel"),
+    required("user_id"),
+    required("seen_at", Instant),
+    PrimaryKeyConstraint("tenant_id", "channel", "user_id"),
+)
+
 profiles = tenant_table(
     "profiles",
     required("id"),
@@ -81,6 +89,7 @@ bindings = tenant_table(
     in_tenant("profile_id", "profiles"),
     in_tenant("compartment_id", "compartments"),
     Index(None, "tenant_id", "space", "channel"),
+    Index(None, "tenant_id", "compartment_id"),
 )
 
 slots = tenant_table(

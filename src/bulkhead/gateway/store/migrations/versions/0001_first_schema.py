@@ -13,6 +13,12 @@ SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "bookmarks",
+        sa.Column("conversation", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("conversation", name="pk_bookmarks"),
+    )
+    op.create_table(
         "claims",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("conversation", sa.Text(), nullable=False),
@@ -87,6 +93,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("space", name="pk_spaces"),
     )
     op.create_index("ix_spaces_tenant_id", "spaces", ["tenant_id"])
+    op.create_table(
+        "stewards",
+        sa.Column("tenant_id", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["tenant_id"], ["tenants.id"], name="fk_stewards_tenants"),
+        sa.PrimaryKeyConstraint("tenant_id", "channel", "user_id", name="pk_stewards"),
+    )
     op.create_table(
         "compartments",
         sa.Column("tenant_id", sa.Text(), nullable=False),
@@ -182,8 +197,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("tenant_id", "place", name="pk_bindings"),
     )
     op.create_index(
+        "ix_bindings_tenant_id_compartment_id", "bindings", ["tenant_id", "compartment_id"]
+    )
+    op.create_index(
         "ix_bindings_tenant_id_space_channel", "bindings", ["tenant_id", "space", "channel"]
     )
+    op.create_table(
+        "consolidations",
+        sa.Column("tenant_id", sa.Text(), nullable=False),
+        sa.Column("compartment_id", sa.Text(), nullable=False),
+        sa.Column("private_to", sa.Text(), nullable=False),
+        sa.Column("epoch", sa.Integer(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["tenant_id", "compartment_id"],
+            ["compartments.tenant_id", "compartments.id"],
+            name="fk_consolidations_compartments",
+        ),
+        sa.PrimaryKeyConstraint("compartment_id", "private_to", name="pk_consolidations"),
+    )
+    op.create_index("ix_consolidations_due_at", "consolidations", ["due_at"])
     op.create_table(
         "copies",
         sa.Column("key", sa.Text(), nullable=False),
@@ -216,6 +251,7 @@ def upgrade() -> None:
         sa.Column("tenant_id", sa.Text(), nullable=False),
         sa.Column("compartment_id", sa.Text(), nullable=False),
         sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("epoch", sa.Integer(), nullable=False),
         sa.Column("space", sa.Text(), nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
         sa.Column("address", sa.Text(), nullable=False),
@@ -297,7 +333,9 @@ def upgrade() -> None:
         sa.Column("fence", sa.Integer(), nullable=False),
         sa.Column("reset_after_turn", SERIAL, nullable=False),
         sa.Column("reset_at", sa.DateTime(), nullable=True),
+        sa.Column("last_turn", SERIAL, nullable=False),
         sa.Column("consolidated_turn", SERIAL, nullable=False),
+        sa.Column("private_to", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["tenant_id", "compartment_id"],
             ["compartments.tenant_id", "compartments.id"],
@@ -401,7 +439,7 @@ def upgrade() -> None:
         sa.Column("turn", SERIAL, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
-        sa.Column("buttons", sa.JSON(), nullable=True),
+        sa.Column("buttons", sa.JSON(), nullable=False),
         sa.Column("whisper_to", sa.Text(), nullable=True),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("attempted_at", sa.DateTime(), nullable=True),
@@ -534,6 +572,7 @@ def upgrade() -> None:
         "decisions",
         "people",
         "profiles",
+        "stewards",
         "compartments",
         "identities",
         "profile_versions",

@@ -1,0 +1,117 @@
+"""What the agent or consolidation would like remembered. No prompt is built from these."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row
+
+from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.memories import Confidence, Origin, Subject, readable_from, short_id
+from bulkhead.gateway.store.tables.memory import dismissals, suggestions
+from bulkhead.routing.ids import PersonId
+from bulkhead.routing.places import Place
+
+
+class Proposal(StrEnum):
+    NEW = "new"
+    MERGE = "merge"
+    CONTRADICTION = "contradiction"
+    STALE = "stale"
+
+
+def gist(text: str) -> str:
+    """The same for texts that differ only in case, spacing or closing punctuation."""
+    return " ".join(text.casefold().split()).rstrip(".!。！ ")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Suggestion:
+    id: str = field(default_factory=short_id)
+    kind: Proposal = Proposal.NEW
+    subject: Subject
+    text: str
+    """What would be remembered or, for stale entries, why they should go."""
+    replaces: tuple[str, ...] = ()
+    private_to: Place | None
+    confidence: Confidence
+    origin: Origin
+    person_id: PersonId
+    trace: str | None
+    evidence_id: int | None
+    made_at: datetime = field(default_factory=now)
+
+    @property
+    def fingerprint(self) -> str:
+        """Lets a dismissal be kept without its text. Reworded, a tidy-up is still the same one."""
+        what = gist(self.text) if self.kind in (Proposal.NEW, Proposal.CONTRADICTION) else self.kind
+        parts = [str(self.private_to), what, sorted(self.replaces)]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+class Suggestions(Topic):
+    def add(self, suggestion: Suggestion) -> None:
+        values = {column.name: getattr(suggestion, column.name) for column in fields(suggestion)}
+        values["private_to"] = suggestion.private_to and str(suggestion.private_to)
+        self._db.insert(suggestions, **values)
+
+    def waiting(self, inside: Collection[Place]) -> list[Suggestion]:
+        """The oldest first."""
+        return self._where(inside)
+
+    def get(self, inside: Collection[Place], suggestion: str) -> Suggestion | None:
+        return next(iter(self._where(inside, suggestions.c.id == suggestion)), None)
+
+    def of_run(self, inside: Collection[Place], trace: str) -> list[Suggestion]:
+        return self._where(inside, suggestions.c.trace == trace)
+
+    def take(self, suggestion: str) -> bool:
+        """Remove it. False if somebody else just did."""
+        removal = self._db.delete(suggestions).where(suggestions.c.id == suggestion)
+        return self._db.run(removal).rowcount > 0
+
+    def withdraw_about(self, memories: Collection[str]) -> None:
+        """Remove those that would replace any of these, since they may quote them."""
+        query = self._db.select(suggestions, suggestions.c.id, suggestions.c.replaces)
+        for row in self._db.run(query).all():
+            if set(row.replaces) & set(memories):
+                self.take(row.id)
+
+    def note_dismissal(self, suggestion: Suggestion) -> None:
+        self._db.insert_if_new(dismissals, fingerprint=suggestion.fingerprint)
+
+    def was_dismissed(self, suggestion: Suggestion) -> bool:
+        query = self._db.select(dismissals).where(
+            dismissals.c.fingerprint == suggestion.fingerprint
+        )
+        return self._db.run(query).first() is not None
+
+    def move(self, old: Place, new: Place) -> None:
+        self._db.rename_place(suggestions.c.private_to, old, new)
+
+    def _where(
+        self, inside: Collection[Place], *conditions: ColumnElement[bool]
+    ) -> list[Suggestion]:
+        query = (
+            self._db.select(suggestions)
+            .where(readable_from(suggestions.c.private_to, inside), *conditions)
+            .order_by(suggestions.c.made_at, suggestions.c.id)
+        )
+        return [_suggestion(row) for row in self._db.run(query)]
+
+
+def _suggestion(row: Row[Any]) -> Suggestion:
+    values = {column.name: getattr(row, column.name) for column in fields(Suggestion)}
+    typed: dict[str, Any] = {
+        "kind": Proposal(row.kind),
+        "subject": Subject(row.subject),
+        "replaces": tuple(row.replaces),
+        "confidence": Confidence(row.confidence),
+        "origin": Origin(row.origin),
+        "private_to": row.private_to and Place.parse(row.private_to),
+    }
+    return Suggestion(**values | typed)
