@@ -1,0 +1,166 @@
+"""The operator's settings, from the environment or a `.env` file."""
+
+import io
+import os
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from dotenv import load_dotenv
+from dotenv.parser import parse_stream
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from bulkhead.adapters.wording import did_you_mean
+
+ENV_FILE = Path(".env")
+
+
+class SettingsError(Exception):
+    """Its text names the setting or the line, and never holds a secret."""
+
+
+def _host_and_port(address: str) -> str:
+    host, _, port = address.rpartition(":")
+    if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
+        raise ValueError("write host:port, as in 127.0.0.1:8470")
+    return address
+
+
+def _pairs(text: object) -> object:
+    if not isinstance(text, str):
+        return text
+    pairs = [pair.rpartition("=") for pair in text.split(",") if pair.strip()]
+    if not all(model for model, _, _ in pairs):
+        raise ValueError("write MODEL=TOKENS, with commas between")
+    return {model.strip(): tokens.strip() for model, _, tokens in pairs}
+
+
+_Lower = BeforeValidator(lambda text: text.strip().lower())
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="BULKHEAD_",
+        env_ignore_empty=True,
+        str_strip_whitespace=True,
+        populate_by_name=True,
+        use_attribute_docstrings=True,
+        frozen=True,
+    )
+
+    home: Annotated[Path, AfterValidator(Path.expanduser)] = Path("~/.bulkhead")
+    """The folder for the SQLite file."""
+    database_url: SecretStr | None = None
+    """A `postgresql://` URL, to use PostgreSQL in place of SQLite."""
+    http: Annotated[str, AfterValidator(_host_and_port)] = "127.0.0.1:8470"
+    """Where `/healthz`, `/readyz` and the sandbox listen."""
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _Lower] = "info"
+    """`debug`, `info`, `warning` or `error`. Logs go to standard error, as JSON unless to a tty."""
+
+    model: str | None = None
+    """The model of profiles that name none, such as `anthropic:claude-sonnet-4-5`."""
+    agent: str | None = None
+    """`module:factory`, to answer with your own agent core."""
+    embeddings: str | None = None
+    """`local`, `local:FOLDER` or `openai:MODEL`, to search by meaning as well as by keyword."""
+    context_tokens: PositiveInt = 32_000
+    """The most that a prompt may hold. A model known to have a small window gets less."""
+    model_tokens: Annotated[dict[str, PositiveInt], NoDecode, BeforeValidator(_pairs)] = {}
+    """The same for single models, as in `ollama:llama3.2=3000,openai:gpt-5=100000`."""
+
+    turn_seconds: PositiveFloat = 600
+    """The longest that a turn may take."""
+    stall_seconds: PositiveFloat = 120
+    """How long a model may send nothing before it is tried again."""
+    queue_depth: PositiveInt = 200
+    """How many messages may wait in one compartment."""
+    stale_minutes: PositiveFloat = 30
+    """A message that has waited this long gets a notice in place of an answer."""
+    consolidate_minutes: float = Field(30, ge=0)
+    """How long a compartment is idle before its memory is consolidated. 0 switches that off."""
+
+    slack_bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
+    """The bot's token, which starts `xoxb-`."""
+    slack_app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
+    """The app-level token for Socket Mode, which starts `xapp-`."""
+    slack_api_url: str | None = Field(None, validation_alias="SLACK_API_URL")
+    """Another address for Slack's Web API."""
+    discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
+    """The bot's token."""
+    discord_api_url: str | None = Field(None, validation_alias="DISCORD_API_URL")
+    """Another address for Discord's REST API."""
+    discord_gateway_url: str | None = Field(None, validation_alias="DISCORD_GATEWAY_URL")
+    """Another address for Discord's gateway."""
+
+    @model_validator(mode="after")
+    def _home_is_a_folder(self) -> Self:
+        if self.home.exists() and not self.home.is_dir():
+            raise ValueError(f"BULKHEAD_HOME must be a folder, and {self.home} is a file")
+        return self
+
+    @property
+    def host(self) -> str:
+        return self.http.rpartition(":")[0].strip("[]")
+
+    @property
+    def port(self) -> int:
+        return int(self.http.rpartition(":")[2])
+
+
+def variable_of(field: str) -> str:
+    alias = Settings.model_fields[field].validation_alias
+    return alias if isinstance(alias, str) else f"BULKHEAD_{field.upper()}"
+
+
+def reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value().strip() if secret else ""
+
+
+def load_settings() -> Settings:
+    """The file goes into the environment, where model providers look for their own variables."""
+    if ENV_FILE.is_file():
+        load_dotenv(stream=io.StringIO(_read_env_file()), interpolate=False)
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        reason = fault["msg"].removeprefix("Value error, ")
+        name = f"{variable_of(str(fault['loc'][0]))}: " if fault["loc"] else ""
+        raise SettingsError(name + reason) from None
+
+
+def unknown_variables() -> list[str]:
+    """A line about each variable that looks like a setting and is none."""
+    known = [variable_of(field) for field in Settings.model_fields]
+    return [
+        f"{name} is not a setting.{did_you_mean(name, known)}"
+        for name in sorted(os.environ)
+        if name.upper().startswith("BULKHEAD_") and name.upper() not in known
+    ]
+
+
+def _read_env_file() -> str:
+    try:
+        text = ENV_FILE.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SettingsError(f"{ENV_FILE} is not UTF-8 text: save it as UTF-8") from None
+    except OSError as error:
+        raise SettingsError(f"{ENV_FILE} cannot be read: {error.strerror}") from None
+    if "\0" in text:
+        raise SettingsError(f"{ENV_FILE} is not UTF-8 text: save it as UTF-8")
+    for entry in parse_stream(io.StringIO(text)):
+        where = f"{ENV_FILE}, line {entry.original.line}"
+        if entry.error or (entry.key and entry.value is None):
+            raise SettingsError(f"{where}: write NAME=value")
+        if entry.value and entry.value[0] in "“”‘’":
+            raise SettingsError(f"{where}: {entry.key} has curled quotes; use straight ones")
+    return text

@@ -1,0 +1,56 @@
+"""Background tasks that are neither forgotten nor left running, and waits that grow."""
+
+import asyncio
+import contextvars
+from collections.abc import AsyncIterator, Coroutine, Hashable
+from contextlib import asynccontextmanager
+from typing import Any
+from weakref import WeakValueDictionary
+
+import structlog
+
+log = structlog.get_logger()
+
+
+def backoff(failures: int) -> float:
+    """Seconds to wait after that many failures in a row."""
+    return float(min(2 ** min(failures - 1, 5), 30))
+
+
+class Background:
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        # A context of its own, or it would log under the trace id of whatever started it.
+        task = asyncio.create_task(work, context=contextvars.Context())
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    async def close(self, grace: float = 0) -> None:
+        """Give the tasks `grace` seconds to end, and cancel the rest."""
+        if self._tasks and grace:
+            await asyncio.wait(self._tasks, timeout=grace)
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks, timeout=0.5)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("background task failed", exc_info=error)
+
+
+class Gates:
+    """For each key, a first-come first-served gate that lets `width` holders through at once."""
+
+    def __init__(self, width: int = 1) -> None:
+        self._width = width
+        self._gates: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def hold(self, key: Hashable) -> AsyncIterator[None]:
+        async with self._gates.setdefault(key, asyncio.Semaphore(self._width)):
+            yield
