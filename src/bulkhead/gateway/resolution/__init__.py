@@ -1,0 +1,1 @@
+"""Loads the facts, calls the resolver, and makes what a first use needs."""

@@ -1,0 +1,40 @@
+"""Reads what the resolver needs to know about one place and one person."""
+
+from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.bindings import Profile, Target
+from bulkhead.routing.facts import Cue, Facts
+from bulkhead.routing.routes import Route, find_route
+
+
+def load_facts(
+    tx: Transaction, presence: Presence, cue: Cue | None = None, pinned: Profile | None = None
+) -> Facts:
+    """`pinned` stands in for whichever profile the route names now."""
+    here, speaker = presence.location, presence.speaker
+    tenant = tx.tenants.of_space(here.space) if here.space else None
+    if here.space is None or tenant is None:
+        return Facts(location=here, speaker=speaker, cue=cue)
+    store = tx.tenant(tenant.id)
+    bindings = store.bindings.along(here.chain)
+    route = find_route(here.chain, bindings)
+    if speaker is None or not isinstance(route, Route):
+        return Facts(location=here, speaker=speaker, cue=cue, tenant=tenant, bindings=bindings)
+
+    person = store.people.find(here.space, speaker.id)
+    profile, fixed, slot = route.nearest.profile, route.supplier.compartment, route.slot
+    assert profile is not None
+    in_slot = slot and store.compartments.in_slot(slot)
+    is_personal = route.supplier.target is Target.PER_PERSON
+    return Facts(
+        location=here,
+        speaker=speaker,
+        cue=cue,
+        tenant=tenant,
+        person=person,
+        bindings=bindings,
+        profiles={profile: pinned} if pinned else store.profiles.by_id([profile]),
+        compartments=store.compartments.by_id([fixed] if fixed else []),
+        slots={slot: in_slot} if slot and in_slot else {},
+        personal=store.compartments.personal(person) if person and is_personal else None,
+    )

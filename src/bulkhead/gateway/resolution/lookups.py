@@ -1,0 +1,57 @@
+"""Asks a platform where an address is and who a person is."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from bulkhead.adapters.errors import LookupFailed
+from bulkhead.adapters.protocol import Adapter
+from bulkhead.gateway.store.database import Database
+from bulkhead.routing.envelopes import Address, Conversation, Location, Speaker
+from bulkhead.routing.ids import UserId
+from bulkhead.routing.resolve import choose_home
+
+_MENTION = re.compile(r"<@([A-Za-z0-9]{1,64})>")
+_MENTIONS_NAMED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Presence:
+    """A person in a place, as the platform vouches for them."""
+
+    location: Location
+    speaker: Speaker | None
+    """`None` where there is no space to ask."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lookups:
+    """A look-up that the platform does not answer raises `LookupFailed`."""
+
+    db: Database
+    adapter: Adapter
+
+    async def location(self, address: Address, user: UserId, *, fresh: bool = False) -> Location:
+        """A DM that names no space is given its person's home space, if they have one."""
+        here = await self.adapter.locate(address, fresh=fresh)
+        if here.kind is not Conversation.DM or here.space is not None:
+            return here
+        visits = await self.db.read(lambda tx: tx.visits.of(address.platform, user))
+        chosen = next((space for space, is_home in visits.items() if is_home), None)
+        return replace(here, space=choose_home(chosen, visits))
+
+    async def speaker(self, here: Location, user: UserId, *, fresh: bool = False) -> Speaker | None:
+        return await self.adapter.identify(here.space, user, fresh=fresh) if here.space else None
+
+    async def presence(self, address: Address, user: UserId, *, fresh: bool = False) -> Presence:
+        here = await self.location(address, user, fresh=fresh)
+        return Presence(here, await self.speaker(here, user, fresh=fresh))
+
+    async def with_names(self, here: Location, text: str) -> str:
+        """The text with the people whom it mentions named, as far as the platform says who."""
+        names = {}
+        for user in list(dict.fromkeys(_MENTION.findall(text)))[:_MENTIONS_NAMED]:
+            with suppress(LookupFailed):
+                if (person := await self.speaker(here, user)) and person.name:
+                    names[user] = f"@{person.name}"
+        return _MENTION.sub(lambda mention: names.get(mention[1], mention[0]), text)

@@ -1,0 +1,49 @@
+"""Names of tenants, profiles and compartments."""
+
+import re
+import unicodedata
+
+from bulkhead.gateway.store.handle import new_id
+from bulkhead.gateway.store.transaction import TenantStore
+
+_LONGEST = 48
+_GAP = re.compile(r"[\s‐‑‒–—−]+")
+_QUOTES = "\"'`“”‘’ "
+
+
+class BadName(ValueError):
+    pass
+
+
+def fold_name(typed: str) -> str:
+    """One spelling for a name, whatever case, quotes, spaces or dashes it was typed with."""
+    return _GAP.sub("-", unicodedata.normalize("NFKC", typed).strip().strip(_QUOTES).casefold())
+
+
+def clean_name(typed: str) -> str:
+    name = fold_name(typed)
+    if not (name[:1].isalnum() and len(name) <= _LONGEST and all(map(_is_allowed, name))):
+        raise BadName(
+            f"a name starts with a letter or digit, has at most {_LONGEST} characters, "
+            "and holds only letters, digits, dots, dashes and underscores"
+        )
+    return name
+
+
+def free_name(store: TenantStore, wish: str) -> str:
+    """A name for a new compartment, as near to `wish` as is free."""
+    stem = "".join(filter(_is_allowed, fold_name(wish))).strip("._-")[: _LONGEST - 7]
+    name = stem = stem if stem[:1].isalnum() else "compartment"
+    while store.compartments.team_named(name):
+        name = f"{stem}-{new_id()[:6]}"
+    return name
+
+
+def personal_name() -> str:
+    """No typed name can start this way, so none can reach a personal compartment."""
+    return f"~{new_id()}"
+
+
+def _is_allowed(character: str) -> bool:
+    # Marks are the vowels of many scripts.
+    return character in "._-" or unicodedata.category(character)[0] in "LMN"
