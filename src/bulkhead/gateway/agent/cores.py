@@ -1,0 +1,40 @@
+"""Chooses the agent core for a scope."""
+
+import pkgutil
+
+from bulkhead.gateway.agent.mirror import Mirror
+from bulkhead.gateway.agent.model_core import ModelCore
+from bulkhead.gateway.agent.models import Models
+from bulkhead.gateway.agent.protocol import AgentCore
+from bulkhead.gateway.base.settings import Settings, SettingsError
+from bulkhead.routing.ids import Platform
+from bulkhead.routing.scope import Scope
+
+
+class Cores:
+    def __init__(self, settings: Settings) -> None:
+        """Raises `SettingsError` if the operator's own core cannot be loaded."""
+        self.models = Models(settings)
+        self._settings = settings
+        self._own = _load(settings.agent) if settings.agent else None
+
+    async def choose(self, scope: Scope) -> tuple[AgentCore, int]:
+        """The core and its budget in tokens. Raises `NotSetUp`."""
+        settings = self._settings
+        model = scope.profile.model or settings.model
+        if self._own:
+            return self._own, settings.model_tokens.get(model or "", settings.context_tokens)
+        if model is None and scope.conversation.space.platform is Platform.SANDBOX:
+            return Mirror(), settings.context_tokens
+        return ModelCore(self.models), await self.models.budget(scope.profile)
+
+
+def _load(name: str) -> AgentCore:
+    try:
+        factory = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise SettingsError(f"BULKHEAD_AGENT: {error}. Write module:factory.") from None
+    core: AgentCore = factory() if callable(factory) else factory
+    if not callable(getattr(core, "answer", None)):
+        raise SettingsError(f"BULKHEAD_AGENT: {name} gives nothing with an `answer` method")
+    return core

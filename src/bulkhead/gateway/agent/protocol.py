@@ -1,0 +1,58 @@
+"""What an agent core is handed, and what it gives back. docs/agent-core.md is its manual."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from bulkhead.gateway.memory.entries import Entry
+from bulkhead.routing.scope import Scope
+
+
+class NoAnswer(Exception):
+    """Ends the turn with a short notice. Its text is logged, so it must quote nobody."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    """A JSON Schema."""
+
+
+class Turn(Protocol):
+    """One message to answer. Whatever it can reach belongs to the turn's scope."""
+
+    @property
+    def text(self) -> str:
+        """The message as its speaker wrote it."""
+
+    @property
+    def instructions(self) -> str:
+        """The system prompt, with the profile's persona."""
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        """The rest of the prompt, within its budget. The last `user` entry is this message."""
+
+    @property
+    def tools(self) -> Sequence[Tool]: ...
+
+    def show(self, text: str) -> None:
+        """Offer the whole answer so far. People see it if the rest is slow to come."""
+
+    async def use_tool(self, name: str, arguments: Mapping[str, Any]) -> str:
+        """An unknown tool or a bad argument gives a result that says so."""
+
+    async def effect(self, name: str, action: Callable[[], Awaitable[str]]) -> str:
+        """Do something outside at most once, even if the turn is run again after a crash."""
+
+    def record_model_call(
+        self, model: str, outcome: str, input_tokens: int = 0, output_tokens: int = 0
+    ) -> None:
+        """Add a step to the run's trace."""
+
+
+class AgentCore(Protocol):
+    async def answer(self, scope: Scope, turn: Turn) -> str:
+        """The answer, in Markdown. It is cancelled if the turn is stopped."""

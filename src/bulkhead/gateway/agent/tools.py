@@ -1,0 +1,119 @@
+"""The built-in tools. A tool's scope arrives in its context, never in what the model writes."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bulkhead.gateway.agent.protocol import Tool
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.memory.entries import as_data, as_json
+from bulkhead.gateway.memory.report import Report
+from bulkhead.gateway.memory.search import Search, Skip
+from bulkhead.gateway.memory.suggesting import suggest
+from bulkhead.gateway.store.memories import Confidence, Origin, Subject
+from bulkhead.gateway.store.suggestions import Suggestion
+from bulkhead.gateway.store.transaction import CompartmentStore
+from bulkhead.gateway.store.transcript import Line
+from bulkhead.routing.scope import Scope
+
+T = TypeVar("T")
+
+_HITS = 8
+
+SubjectName = Literal["person", "team", "project", "workspace"]
+
+
+class Writer(Protocol):
+    async def __call__(self, work: Callable[[CompartmentStore], T]) -> T: ...
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolContext:
+    scope: Scope
+    trace: str
+    message: Line
+    search: Search
+    write: Writer
+    """Bound to the scope, and refused once the turn has been stopped."""
+    report: Report
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+
+class MemorySearch(Arguments):
+    """Search memories and earlier conversations. Use the words that they are likely to hold."""
+
+    query: str
+
+
+class MemorySuggest(Arguments):
+    """Offer a lasting fact or preference to be remembered. A person decides.
+
+    Never turn a one-off request into a preference, and never suggest a password or a key.
+    """
+
+    text: str = Field(
+        min_length=1,
+        max_length=limits.MEMORY_CHARACTERS,
+        description="One fact that makes sense alone, with names in place of pronouns.",
+    )
+    subject: SubjectName | None = None
+    confidence: Literal["inferred", "low"] = "inferred"
+
+
+async def _memory_search(context: ToolContext, arguments: MemorySearch) -> str:
+    this_turn = Skip(context.message.session, context.message.turn)
+    hits = await context.search.find(context.scope, arguments.query, limit=_HITS, skip=this_turn)
+    for hit in hits:
+        context.report.note_used(hit.found)
+    return as_json({"data": [as_data(hit.found) for hit in hits]}) if hits else "Nothing was found."
+
+
+async def _memory_suggest(context: ToolContext, arguments: MemorySuggest) -> str:
+    scope = context.scope
+    suggestion = Suggestion(
+        subject=Subject(arguments.subject or usual_subject(scope)),
+        text=arguments.text,
+        private_to=scope.private_to,
+        confidence=Confidence(arguments.confidence),
+        origin=Origin.AGENT,
+        person_id=scope.person,
+        trace=context.trace,
+        evidence_id=context.message.id,
+    )
+    return await context.write(lambda store: suggest(store, scope, suggestion))
+
+
+def usual_subject(scope: Scope) -> Subject:
+    return Subject.PERSON if scope.compartment.owner else Subject.TEAM
+
+
+def declare(name: str, arguments: type[Arguments]) -> Tool:
+    schema = arguments.model_json_schema()
+    return Tool(name, " ".join(schema.pop("description").split()), schema)
+
+
+_BUILT_IN: dict[str, tuple[type[Arguments], Callable[[ToolContext, Any], Awaitable[str]]]] = {
+    "memory_search": (MemorySearch, _memory_search),
+    "memory_suggest": (MemorySuggest, _memory_suggest),
+}
+
+TOOLS = tuple(declare(name, arguments) for name, (arguments, _) in _BUILT_IN.items())
+TOOLS_AS_TEXT = as_json([[tool.name, tool.description, tool.parameters] for tool in TOOLS])
+
+PASSING = tuple(_BUILT_IN)
+"""Their calls are dropped when the turn ends. They copy text that may be forgotten or dismissed."""
+
+
+async def call_tool(context: ToolContext, name: str, given: Mapping[str, Any]) -> str:
+    arguments, run = _BUILT_IN[name]
+    try:
+        parsed = arguments.model_validate(given)
+    except ValidationError as error:
+        faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
+        return f"Bad arguments. {'; '.join(faults)}"
+    return await run(context, parsed)

@@ -1,0 +1,191 @@
+"""The context builder: it alone decides what a model sees, and it reports what it left out.
+
+The budget is spent in order of importance. The prompt is then laid out in order of stability,
+so that a provider's cache holds for as much of it as can be.
+"""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bulkhead.adapters.wording import clip
+from bulkhead.gateway.memory.entries import (
+    Entry,
+    as_data,
+    as_json,
+    cost,
+    data_entry,
+    entry_of,
+    speaker_of,
+    tokens,
+)
+from bulkhead.gateway.memory.instructions import instructions
+from bulkhead.gateway.memory.material import DIGESTED_EXCHANGES, Exchange, Material
+from bulkhead.gateway.memory.report import Dropped, Report
+from bulkhead.gateway.store.memories import Confidence, Memory
+from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.routing.scope import Scope
+
+# The most of the budget that each may take, so that none starves the conversation itself.
+_MEMORY_SHARE = 0.35
+_RECALL_SHARE = 0.10
+_DIGEST_SHARE = 0.08
+
+_WRAPPING_TOKENS = 60
+"""For the keys and brackets around the data entries."""
+_DIGESTED_CHARACTERS = 160
+_ANCHOR_EVERY = 8
+
+
+class OverBudget(Exception):
+    """What must always go in does not fit."""
+
+    def __init__(self, needed: int, budget: int) -> None:
+        super().__init__(f"{needed} tokens are needed and the budget is {budget}")
+        self.needed, self.budget = needed, budget
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    instructions: str
+    entries: tuple[Entry, ...]
+    report: Report
+
+
+class ContextBuilder:
+    """Make one, search for what is older than `first_turn`, and give the hits to `build`."""
+
+    def __init__(self, scope: Scope, material: Material, budget: int, tools: str = "") -> None:
+        """`tools` is the text of the tools' definitions. Raises `OverBudget`."""
+        self._material = material
+        self._instructions = instructions(scope)
+        self._goal = [entry_of(line) for line in (material.message, *material.progress)]
+        self._report = Report(
+            budget=budget,
+            profile_version=scope.profile.version,
+            policy_version=material.policy.version,
+        )
+        fixed = tokens(self._instructions + tools) + sum(map(cost, self._goal)) + _WRAPPING_TOKENS
+        if fixed > budget:
+            raise OverBudget(fixed, budget)
+        self._room = budget - fixed
+
+        self._failures = self._take_failures()
+        self._memories = self._take_memories(int(budget * _MEMORY_SHARE))
+        self._kept_for_recall = min(self._room, int(budget * _RECALL_SHARE))
+        self._room -= self._kept_for_recall
+        self._recent = self._take_recent(int(budget * _DIGEST_SHARE))
+        self._digest = self._take_digest(int(budget * _DIGEST_SHARE))
+
+    @property
+    def first_turn(self) -> int:
+        """The earliest turn of this session that the prompt holds whole."""
+        return self._recent[0].turn if self._recent else self._material.message.turn
+
+    def build(self, hits: Sequence[Memory | Line]) -> Context:
+        self._room += self._kept_for_recall
+        news = [hit for hit in hits if not self._holds(hit) and not _is_doubtful(hit)]
+        recalled = self._take(news, self._kept_for_recall)
+        doubtful = [m for m in self._material.memories if _is_doubtful(m) and not m.expired]
+        recalled += self._take(doubtful, self._room)
+        self._report.tokens = self._report.budget - self._room
+        entries = [
+            *data_entry(memories=self._memories),
+            *data_entry(digest_of_older_messages=self._digest),
+            *map(entry_of, self._recent),
+            *data_entry(recalled=recalled, recent_failures=self._failures),
+            *self._goal,
+        ]
+        return Context(self._instructions, tuple(entries), self._report)
+
+    def _holds(self, found: Memory | Line) -> bool:
+        return isinstance(found, Memory) and found.id in self._report.memories
+
+    def _spend(self, item: object, allowance: int) -> int:
+        """What the item cost, or 0 if it does not fit."""
+        price = tokens(as_json(item))
+        if price > min(allowance, self._room):
+            return 0
+        self._room -= price
+        return price
+
+    def _take(self, wanted: Iterable[Memory | Line], allowance: int) -> list[dict[str, Any]]:
+        taken = []
+        for found in wanted:
+            if price := self._spend(item := as_data(found), allowance):
+                allowance -= price
+                taken.append(item)
+                self._report.note_used(found)
+            else:
+                self._report.note_dropped(found, Dropped.NO_ROOM)
+        return taken
+
+    def _take_failures(self) -> list[str]:
+        taken = []
+        for run in self._material.failures:
+            note = f"A recent message got no answer from you: run {run.trace} ended {run.status}."
+            if self._spend(note, self._room):
+                taken.append(note)
+                self._report.failures.append(run.trace)
+        return taken
+
+    def _take_memories(self, allowance: int) -> list[dict[str, Any]]:
+        trusted = []
+        for memory in self._material.memories:
+            if memory.expired:
+                self._report.note_dropped(memory, Dropped.EXPIRED)
+            elif not _is_doubtful(memory):
+                trusted.append(memory)
+        trusted.sort(key=lambda memory: memory.confidence is not Confidence.EXPLICIT)
+        return self._take(trusted, allowance)[::-1]
+
+    def _take_recent(self, kept_for_digest: int) -> list[Line]:
+        exchanges = self._material.exchanges
+        prices = [sum(cost(entry_of(line)) for line in exchange) for exchange in exchanges]
+        start = 0
+        if sum(prices) > self._room:
+            start = _window_start(exchanges, prices, self._room, kept_for_digest)
+        self._room -= sum(prices[start:])
+        self._report.recent = len(exchanges) - start
+        return [line for exchange in exchanges[start:] for line in exchange]
+
+    def _take_digest(self, allowance: int) -> list[Any]:
+        """The conversation's first message, and the start of each line before the recent ones."""
+        exchanges = self._material.exchanges
+        older = exchanges[: len(exchanges) - self._report.recent]
+        if opening := self._material.opening:
+            older = [[opening], *older]
+        wanted = older[:1] + older[:0:-1][:DIGESTED_EXCHANGES]
+        taken = []
+        for exchange in wanted:
+            item = [_digested(line) for line in exchange if line.kind is not Kind.TOOL]
+            if not (price := self._spend(item, allowance)):
+                break
+            allowance -= price
+            taken.append(item)
+        self._report.digested = len(taken)
+        self._report.older_left_out = len(taken) < len(older) or opening is not None
+        return [line for item in taken[:1] + taken[:0:-1] for line in item]
+
+
+def _window_start(exchanges: list[Exchange], prices: list[int], room: int, spare: int) -> int:
+    """Where the recent exchanges begin. The last one may use the room that is `spare`."""
+    start = len(exchanges)
+    while start and prices[start - 1] <= room - (spare if start < len(exchanges) else 0):
+        start -= 1
+        room -= prices[start]
+    # A window that slid at every turn would spoil the cache at every turn. So it starts at an
+    # anchor, if there is one near, and stays there until that no longer fits.
+    for index in range(start, start + (len(exchanges) - start) // 3):
+        if zlib.crc32(str(exchanges[index][0].id).encode()) % _ANCHOR_EVERY == 0:
+            return index
+    return start
+
+
+def _digested(line: Line) -> dict[str, Any]:
+    return {"speaker": speaker_of(line), "began": clip(line.text, _DIGESTED_CHARACTERS)}
+
+
+def _is_doubtful(found: Memory | Line) -> bool:
+    return isinstance(found, Memory) and found.confidence is Confidence.LOW

@@ -1,0 +1,89 @@
+"""Reads what a turn's context may be built from. It reads no more than a budget can use."""
+
+from dataclasses import dataclass
+
+from bulkhead.gateway.memory.entries import cost, entry_of
+from bulkhead.gateway.store.memories import Memory, MemoryPolicy
+from bulkhead.gateway.store.runs import Run, Status
+from bulkhead.gateway.store.sessions import Session
+from bulkhead.gateway.store.transaction import CompartmentStore
+from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.routing.scope import Scope
+
+DIGESTED_EXCHANGES = 20
+_MEMORIES_READ = 300
+_RUNS_READ = 3
+_PAGE = 128
+"""More lines than any one turn can have."""
+
+Exchange = list[Line]
+"""What stays or goes together: a message with its tool calls and answer, or one overheard line."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Material:
+    message: Line
+    progress: list[Line]
+    """The tool calls that this turn made before it was interrupted."""
+    exchanges: list[Exchange]
+    """The oldest first."""
+    opening: Line | None
+    """The conversation's first message, if that is older than `exchanges`."""
+    failures: list[Run]
+    memories: list[Memory]
+    """The newest first."""
+    policy: MemoryPolicy
+
+
+def gather(
+    store: CompartmentStore, scope: Scope, session: Session, turn: int, trace: str, budget: int
+) -> Material | None:
+    """`None` if the turn's message has been deleted, or the session reset."""
+    lines, whole = _read_back(store, session, turn, budget)
+    message = next((ln for ln in lines if ln.turn == turn and ln.kind is Kind.SAID), None)
+    if message is None:
+        return None
+    earlier = [line for line in lines if line.turn < turn or line.kind is Kind.HEARD]
+    runs = store.runs.latest(session.id, after_turn=session.reset_after_turn, limit=_RUNS_READ + 1)
+    return Material(
+        message=message,
+        progress=store.transcript.by_id(store.runs.checkpointed(trace)),
+        exchanges=_exchanges(earlier),
+        opening=None if whole else store.transcript.opening(session),
+        failures=[run for run in runs if run.status not in (Status.ANSWERED, Status.RUNNING)],
+        memories=store.memories.current(scope.inside, limit=_MEMORIES_READ),
+        policy=store.memories.policy(),
+    )
+
+
+def _read_back(
+    store: CompartmentStore, session: Session, turn: int, budget: int
+) -> tuple[list[Line], bool]:
+    """Enough whole turns to fill the budget and the digest, and whether that is all of them."""
+    newest_first: list[Line] = []
+    turns_over_budget: set[int] = set()
+    while len(turns_over_budget) <= DIGESTED_EXCHANGES:
+        page = store.transcript.recent(session, through_turn=turn, limit=_PAGE)
+        if len(page) < _PAGE:
+            return page + newest_first[::-1], True
+        turn = page[0].turn  # The page may have cut this one, so the next reads it again.
+        if turn == page[-1].turn:
+            return page + newest_first[::-1], False
+        for line in reversed(page):
+            if line.turn > turn:
+                newest_first.append(line)
+                budget -= cost(entry_of(line))
+                if budget < 0:
+                    turns_over_budget.add(line.turn)
+    return newest_first[::-1], False
+
+
+def _exchanges(lines: list[Line]) -> list[Exchange]:
+    exchanges: list[Exchange] = []
+    for line in lines:
+        previous = exchanges[-1][-1] if exchanges else None
+        if previous and previous.turn == line.turn and previous.kind is not Kind.HEARD:
+            exchanges[-1].append(line)
+        else:
+            exchanges.append([line])
+    return exchanges

@@ -1,0 +1,83 @@
+"""How a suggestion is made, and how a person's decision turns it into memory or into nothing."""
+
+from enum import StrEnum
+
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.store.memories import Memory
+from bulkhead.gateway.store.suggestions import Proposal, Suggestion, gist
+from bulkhead.gateway.store.transaction import CompartmentStore
+from bulkhead.routing.scope import Scope
+
+_MEMORIES_COMPARED = 1_000
+
+
+class Outcome(StrEnum):
+    """Each as the model is told it."""
+
+    OFFERED = "It will be offered to a person. It is not remembered unless they save it."
+    KNOWN = "That is remembered already."
+    WAITING = "That is already waiting for a person's decision."
+    DISMISSED = "A person has dismissed that before. Do not suggest it again."
+    TOO_MANY = "Too many suggestions are waiting for review, so this one was not kept."
+
+
+def suggest(store: CompartmentStore, scope: Scope, suggestion: Suggestion) -> Outcome:
+    if store.suggestions.was_dismissed(suggestion):
+        return Outcome.DISMISSED
+    waiting = store.suggestions.waiting(scope.inside)
+    if any(other.fingerprint == suggestion.fingerprint for other in waiting):
+        return Outcome.WAITING
+    if suggestion.kind is Proposal.NEW and known_as(store, scope, suggestion.text):
+        return Outcome.KNOWN
+    if len(waiting) >= limits.WAITING_SUGGESTIONS:
+        return Outcome.TOO_MANY
+    store.suggestions.add(suggestion)
+    return Outcome.OFFERED
+
+
+def known_as(store: CompartmentStore, scope: Scope, text: str) -> Memory | None:
+    memories = store.memories.current(scope.inside, limit=_MEMORIES_COMPARED)
+    wanted = gist(text)
+    return next((m for m in memories if gist(m.text) == wanted and not m.expired), None)
+
+
+def may_write(store: CompartmentStore, scope: Scope) -> bool:
+    return scope.speaker_is_staff or not store.memories.policy().staff_only
+
+
+def may_decide(store: CompartmentStore, scope: Scope) -> bool:
+    """Whether this person may see and settle suggestions here."""
+    return scope.speaker_is_staff or (not scope.outsiders_read and may_write(store, scope))
+
+
+def save(store: CompartmentStore, scope: Scope, suggestion: Suggestion, approver: str) -> None:
+    """Call once `Suggestions.take` has said that the decision is this person's."""
+    if suggestion.kind is Proposal.STALE:
+        for stale in suggestion.replaces:
+            forget(store, stale)
+        return
+    memory = Memory(
+        subject=suggestion.subject,
+        text=suggestion.text,
+        private_to=suggestion.private_to,
+        confidence=suggestion.confidence,
+        origin=suggestion.origin,
+        person_id=suggestion.person_id,
+        approver_id=scope.person,
+        approver=approver,
+        trace=suggestion.trace,
+        evidence_id=suggestion.evidence_id,
+    )
+    correct(store, suggestion.replaces, memory)
+
+
+def correct(store: CompartmentStore, old: tuple[str, ...], new: Memory) -> None:
+    store.memories.add(new)
+    if old:
+        store.memories.supersede(old, new.id)
+        store.suggestions.withdraw_about(old)
+
+
+def forget(store: CompartmentStore, memory: str) -> None:
+    store.memories.forget(memory)
+    store.suggestions.withdraw_about([memory])

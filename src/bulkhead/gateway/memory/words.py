@@ -1,0 +1,124 @@
+"""Memories, suggestions and context reports in words, as Markdown."""
+
+from collections.abc import Collection
+
+from bulkhead.adapters.commands import Button
+from bulkhead.adapters.markdown import escape
+from bulkhead.adapters.wording import clip, counted
+from bulkhead.gateway.memory.report import Dropped, Report
+from bulkhead.gateway.resolution.words import place_name
+from bulkhead.gateway.store.memories import Memory
+from bulkhead.gateway.store.suggestions import Proposal, Suggestion
+from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
+from bulkhead.gateway.store.transcript import Line
+from bulkhead.routing.envelopes import Audience
+from bulkhead.routing.places import Place
+from bulkhead.routing.scope import Scope
+
+_QUOTED_CHARACTERS = 240
+_DROPPED_SHOWN = 10
+
+_QUESTIONS = {
+    Proposal.NEW: "Shall I remember this?",
+    Proposal.MERGE: "Shall I merge these memories?",
+    Proposal.CONTRADICTION: "This contradicts what I remember. Shall I correct that?",
+    Proposal.STALE: "Shall I forget what looks stale? The reason:",
+}
+
+
+def readers_of(tx: Transaction, scope: Scope, private_to: Place | None) -> str:
+    """Who would read a memory that is kept with that privacy."""
+    if scope.compartment.owner:
+        return "only you, in this DM"
+    if private_to:
+        return f"only people in {place_name(private_to)}"
+    bindings = tx.tenant(scope.tenant).bindings.naming(scope.compartment.id)
+    outsiders = (
+        scope.outsiders_read
+        or scope.compartment.audience is Audience.EXTERNAL
+        or any(binding.admit and binding.admit.invites_outsiders for binding in bindings)
+    )
+    everyone = f"everyone in every place of compartment `{scope.compartment.name}`"
+    return f"{everyone}, **outsiders included**" if outsiders else everyone
+
+
+def memory_item(memory: Memory) -> str:
+    facts = [
+        memory.subject,
+        memory.confidence,
+        f"made by {memory.origin}".replace("-suggested", ""),
+    ]
+    facts.append(f"approved by {escape(memory.approver)} on {memory.made_at:%Y-%m-%d}")
+    if memory.trace:
+        facts.append(f"trace `{memory.trace}`")
+    if memory.private_to:
+        facts.append("private to this place")
+    if memory.expires_at:
+        facts.append(f"{'expired' if memory.expired else 'expires'} {memory.expires_at:%Y-%m-%d}")
+    return f"- `{memory.id}` {escape(memory.text)} ({', '.join(facts)})"
+
+
+def quotation(line: Line) -> str:
+    said = escape(clip(line.text, _QUOTED_CHARACTERS))
+    return f"{escape(line.speaker)} on {line.said_at:%Y-%m-%d}: “{said}”"
+
+
+def readable_lines(store: CompartmentStore, scope: Scope, ids: Collection[int]) -> list[Line]:
+    lines = store.transcript.by_id(ids)
+    return [line for line in lines if line.private_to in (None, *scope.inside)]
+
+
+def evidence(store: CompartmentStore, scope: Scope, line: int | None) -> list[str]:
+    if line is None:
+        return []
+    found = readable_lines(store, scope, [line])
+    return [f"Evidence: {quotation(found[0]) if found else 'a message that is not available.'}"]
+
+
+def offer(tx: Transaction, scope: Scope, suggestion: Suggestion) -> tuple[str, tuple[Button, ...]]:
+    """The exact text, the evidence and who would read it, with the two buttons."""
+    store = tx.scoped(scope)
+    parts = [f"**{_QUESTIONS[suggestion.kind]}**", f"> {escape(suggestion.text)}"]
+    if replaced := store.memories.by_id(scope.inside, suggestion.replaces):
+        parts += ["Saving removes:", "\n".join(map(memory_item, replaced))]
+    parts += evidence(store, scope, suggestion.evidence_id)
+    if suggestion.kind is not Proposal.STALE:
+        parts.append(f"Who would read it: {readers_of(tx, scope, suggestion.private_to)}.")
+    buttons = (
+        Button("Save", f"memory save {suggestion.id}", primary=True),
+        Button("Dismiss", f"memory dismiss {suggestion.id}"),
+    )
+    return "\n\n".join(parts), buttons
+
+
+def describe_report(store: CompartmentStore, scope: Scope, report: Report) -> str:
+    """It shows only what `scope` may read now. The report itself holds nothing but ids."""
+    memories = store.memories.by_id(scope.inside, report.memories)
+    used = [memory_item(memory) for memory in memories]
+    used += [f"- {quotation(line)}" for line in readable_lines(store, scope, report.messages)]
+    used += [f"- That run `{trace}` gave no answer" for trace in report.failures]
+    parts = [
+        f"**Policy:** profile version {report.profile_version}, "
+        f"memory policy version {report.policy_version}.",
+        f"**Context:** about {report.tokens:,} of {report.budget:,} tokens, with "
+        f"{counted(report.recent, 'earlier exchange')} whole and {report.digested} in a digest.",
+        "**Used:**\n" + "\n".join(used) if used else "**Used:** no memory, and nothing recalled.",
+    ]
+    if dropped := _dropped(store, scope, report):
+        parts.append("**Left out:**\n" + "\n".join(dropped))
+    return "\n\n".join(parts)
+
+
+def _dropped(store: CompartmentStore, scope: Scope, report: Report) -> list[str]:
+    items = [
+        f"- `{memory.id}` {escape(clip(memory.text, _QUOTED_CHARACTERS))}: "
+        f"{report.dropped_memories[memory.id]}"
+        for memory in store.memories.by_id(scope.inside, report.dropped_memories.keys())
+    ]
+    lines = readable_lines(store, scope, report.dropped_messages)
+    items += [f"- {quotation(line)}: {Dropped.NO_ROOM}" for line in lines]
+    if len(items) > _DROPPED_SHOWN:
+        items[_DROPPED_SHOWN:] = [f"- {len(items) - _DROPPED_SHOWN} more"]
+    if report.older_left_out:
+        items.append(f"- Older messages of this conversation: {Dropped.NO_ROOM}")
+    return items
