@@ -1,0 +1,1 @@
+"""Takes each accepted message from the inbox to one answer or one notice."""

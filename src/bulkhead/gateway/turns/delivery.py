@@ -1,0 +1,171 @@
+"""Takes a turn's outbox to the platform, one step at a time. Any step may be the last before a
+crash, so each starts from what the outbox says."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import structlog
+
+from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.errors import PlatformError, RateLimited, Rejected
+from bulkhead.adapters.protocol import Edits
+from bulkhead.gateway.base.tasks import backoff
+from bulkhead.gateway.resolution.decide import recheck
+from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.store.inbox import Item, Stage
+from bulkhead.gateway.store.outbox import Outbox, Piece, Progress, Purpose
+from bulkhead.gateway.store.runs import Status
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.turns import endings
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.turns.sending import Sender
+from bulkhead.routing.ids import MessageId
+
+T = TypeVar("T")
+log = structlog.get_logger()
+
+_FAILURES_IN_A_ROW = 12
+"""About four minutes. Failures count only while the platform is connected."""
+
+
+class Delivery:
+    def __init__(self, runtime: Runtime, item: Item) -> None:
+        self._runtime = runtime
+        self._item = item
+        self._adapter = runtime.adapter(item.address)
+        self._sender = Sender(runtime, item)
+        self._current: Piece | None = None
+
+    async def run(self) -> None:
+        failures = 0
+        while True:
+            try:
+                if not await self._step():
+                    return
+                failures = 0
+            except StoreUnavailable:
+                raise
+            except RateLimited as limit:
+                await asyncio.sleep(limit.seconds)
+            except Exception as error:  # Even a fault of our own must not block the session.
+                reason = str(error) if isinstance(error, PlatformError) else None
+                log.warning("delivery failed", reason=reason, exc_info=error)
+                failures += await self._adapter.is_connected()
+                if isinstance(error, Rejected) or failures >= _FAILURES_IN_A_ROW:
+                    await self._runtime.db.write(self._give_up)
+                    failures = 0
+                else:
+                    await asyncio.sleep(backoff(failures or 3))
+
+    async def _step(self) -> bool:
+        """False once nothing is left to do."""
+        item = self._item
+        pieces = await self._runtime.db.read(lambda tx: self._outbox(tx).pieces(item.turn))
+        drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
+        finals = [piece for piece in pieces if piece.purpose is not Purpose.DRAFT]
+        unsent = [piece for piece in finals if piece.progress is not Progress.SENT]
+        piece = unsent[0] if unsent else None
+        if drafts:
+            self._current = drafts[0]
+            await self._use_up(drafts[0], piece)
+        elif piece:
+            self._current = piece
+            await self._post(piece, quoting=piece is finals[0])
+        else:
+            await self._runtime.db.write(lambda tx: tx.inbox.advance(item.turn, Stage.DONE))
+        return bool(drafts or piece)
+
+    async def _use_up(self, draft: Piece, piece: Piece | None) -> None:
+        """Edit the draft into the next piece. Failing that it goes, so that the order holds."""
+        editor, address = self._adapter, self._item.address
+        assert isinstance(editor, Edits)
+        if draft.progress is Progress.SENDING:
+            found = await self._sender.find(draft)
+            await self._sent(draft, found or await self._sender.send_again(draft, quoting=True))
+            return
+        if draft.message and piece and not piece.buttons and editor.can_edit_to(piece.text):
+            if not await self._cleared(piece):
+                return
+            with suppress(Rejected):  # Somebody may have deleted the draft.
+                await editor.edit(address, draft.message, piece.text)
+                await self._sent(piece, draft.message, in_place_of=draft)
+                return
+        if draft.message:
+            await editor.delete(address, draft.message)
+        await self._write(lambda outbox: outbox.drop(draft.key))
+
+    async def _post(self, piece: Piece, *, quoting: bool) -> None:
+        if piece.whisper_to:
+            await self._whisper(piece)
+        elif piece.progress is Progress.PENDING:
+            if await self._cleared(piece, mark=True):
+                await self._sent(piece, await self._sender.send_first(piece, quoting=quoting))
+        elif found := await self._sender.find(piece):
+            await self._sent(piece, found)
+        elif await self._cleared(piece):
+            await self._sent(piece, await self._sender.send_again(piece, quoting=quoting))
+
+    async def _whisper(self, piece: Piece) -> None:
+        """A whisper cannot be looked for, so one in doubt is not repeated."""
+        assert piece.whisper_to
+        if piece.progress is Progress.PENDING and await self._cleared(piece, mark=True):
+            try:
+                reply = Reply(piece.text, piece.buttons)
+                await self._adapter.whisper(self._item.address, piece.whisper_to, reply)
+            except RateLimited:
+                await self._write(lambda outbox: outbox.not_sent(piece.key))
+                raise
+        await self._write(lambda outbox: outbox.drop(piece.key))
+
+    async def _cleared(self, piece: Piece, *, mark: bool = False) -> bool:
+        """Resolve again. If the route has changed, a notice replaces all that is unsent."""
+        item = self._item
+        presence = None
+        if piece.purpose is not Purpose.NOTICE:
+            presence = await self._runtime.lookups(item.address).presence(item.address, item.user)
+
+        def check(tx: Transaction) -> bool:
+            if presence and not recheck(tx, presence, item.compartment, item.epoch):
+                log.info("answer withheld")
+                self._abandon_rest(tx, Status.WITHHELD, endings.withheld_notice(tx, item))
+                return False
+            if mark:
+                self._outbox(tx).sending(piece.key)
+            return True
+
+        return await self._runtime.db.write(check)
+
+    def _give_up(self, tx: Transaction) -> None:
+        piece = self._current
+        if piece and piece.purpose is Purpose.ANSWER:
+            self._abandon_rest(tx, Status.FAILED, endings.UNDELIVERED)
+        elif piece:
+            self._outbox(tx).drop(piece.key)
+        log.error("gave up on a post", purpose=piece and piece.purpose)
+
+    def _abandon_rest(self, tx: Transaction, status: Status, notice: str) -> None:
+        outbox = self._outbox(tx)
+        pieces = outbox.pieces(self._item.turn)
+        unsent = [p for p in pieces if p.purpose is not Purpose.DRAFT and p.message is None]
+        for piece in unsent:
+            outbox.drop(piece.key)
+        if any(piece.purpose is Purpose.ANSWER for piece in unsent):
+            endings.end_unanswered(tx, self._adapter, self._item, status, notice)
+
+    async def _sent(
+        self, piece: Piece, message: MessageId, in_place_of: Piece | None = None
+    ) -> None:
+        def record(outbox: Outbox) -> None:
+            outbox.sent(piece.key, message)
+            if in_place_of:
+                outbox.drop(in_place_of.key)
+
+        await self._write(record)
+
+    async def _write(self, work: Callable[[Outbox], T]) -> T:
+        return await self._runtime.db.write(lambda tx: work(self._outbox(tx)))
+
+    def _outbox(self, tx: Transaction) -> Outbox:
+        return tx.compartment(self._item.compartment).outbox

@@ -1,0 +1,93 @@
+"""Drains each session's inbox in order, and many sessions at once."""
+
+import asyncio
+from collections.abc import Iterable
+
+import structlog
+
+from bulkhead.gateway.base.tasks import Background, backoff
+from bulkhead.gateway.store.inbox import Item, Stage
+from bulkhead.gateway.turns.delivery import Delivery
+from bulkhead.gateway.turns.lanes import Lanes
+from bulkhead.gateway.turns.runner import run_turn
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.turns.start import end_unrun, must_end_unrun
+from bulkhead.routing.ids import Platform
+
+log = structlog.get_logger()
+
+
+class Dispatcher:
+    def __init__(self, runtime: Runtime) -> None:
+        self.lanes = Lanes()
+        self._runtime = runtime
+        self._drains = Background()
+        self._has_news: dict[str, bool] = {}
+        """For each session that is being drained, whether it was woken since it last looked."""
+        self._running: dict[int, asyncio.Task[None]] = {}
+        self._closing = False
+
+    def wake(self, session: str) -> None:
+        """Call after adding to a session's inbox."""
+        if session not in self._has_news and not self._closing:
+            self._drains.start(self._drain(session))
+        self._has_news[session] = True
+
+    def interrupt(self, turns: Iterable[int]) -> None:
+        """Call after halting them. The halt is what stops a turn; this only saves the wait."""
+        for turn in turns:
+            if task := self._running.get(turn):
+                task.cancel()
+
+    async def recover(self, platform: Platform) -> None:
+        """Take up whatever an earlier process left."""
+        for session in await self._runtime.db.read(lambda tx: tx.inbox.open_sessions(platform)):
+            self.wake(session)
+
+    async def close(self, grace: float) -> None:
+        """What does not end in time stays in the inbox, for the next process."""
+        self._closing = True
+        await self._drains.close(grace)
+
+    async def _drain(self, session: str) -> None:
+        failures = 0
+        while True:
+            self._has_news[session] = False
+            try:
+                item = await self._runtime.db.read(lambda tx: tx.inbox.next_in(session))
+                if item is None and self._has_news[session]:
+                    continue
+                if item is None or (self._closing and item.stage is Stage.WAITING):
+                    break
+                structlog.contextvars.bind_contextvars(trace=item.trace)
+                await self._advance(item)
+                failures = 0
+            except Exception as error:
+                failures += 1
+                log.error("turn failed, and will be tried again", exc_info=error)
+                await asyncio.sleep(backoff(failures) / 2)
+        del self._has_news[session]
+
+    async def _advance(self, item: Item) -> None:
+        if item.stage is Stage.DELIVERING:
+            await Delivery(self._runtime, item).run()
+        elif must_end_unrun(self._runtime, item):
+            await end_unrun(self._runtime, item)
+        else:
+            await self._run_until_interrupted(item)
+
+    async def _run_until_interrupted(self, item: Item) -> None:
+        task = self._running[item.turn] = asyncio.create_task(self._run(item))
+        try:
+            await task
+        except asyncio.CancelledError:
+            drain = asyncio.current_task()
+            if drain and drain.cancelling():
+                raise
+        finally:
+            del self._running[item.turn]
+
+    async def _run(self, item: Item) -> None:
+        async with self.lanes.slot(item):
+            if not self._closing:
+                await run_turn(self._runtime, item)

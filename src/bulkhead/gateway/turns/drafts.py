@@ -1,0 +1,121 @@
+"""Shows a slow answer as it comes, by posting drafts and editing them."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+import structlog
+
+from bulkhead.adapters.errors import PlatformError, RateLimited
+from bulkhead.adapters.protocol import Edits
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.store.outbox import Piece, Progress, Purpose
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.turns.guard import Guard, Interrupted
+from bulkhead.gateway.turns.sending import Sender
+from bulkhead.routing.scope import Scope
+
+log = structlog.get_logger()
+
+_FIRST_DRAFT_SECONDS = 1
+"""An answer that is quicker than this is posted once, whole."""
+_CLOSING_SECONDS = 10
+
+
+@asynccontextmanager
+async def drafting(guard: Guard) -> AsyncIterator[Callable[[str], None]]:
+    """Gives the function to call with the answer so far."""
+    adapter = guard.runtime.adapter(guard.item.address)
+    if not isinstance(adapter, Edits):
+        yield lambda text: None
+        return
+    drafts = _Drafts(guard, adapter)
+    try:
+        yield drafts.show
+    finally:
+        await drafts.close()
+
+
+class _Drafts:
+    def __init__(self, guard: Guard, editor: Edits) -> None:
+        self._guard = guard
+        self._editor = editor
+        self._text = ""
+        self._shown: dict[str, str] = {}
+        """What each draft says now, by its key."""
+        self._closed = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+
+    def show(self, text: str) -> None:
+        self._text = text[: limits.ANSWER_CHARACTERS]
+        self._task = self._task or asyncio.create_task(self._keep_up())
+
+    async def close(self) -> None:
+        """An edit under way is let finish, or it might land after the final one."""
+        self._closed.set()
+        if self._task:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._task, _CLOSING_SECONDS)
+
+    async def _keep_up(self) -> None:
+        streams, platform = self._guard.runtime.streams, self._guard.item.address.platform
+        pause: float = _FIRST_DRAFT_SECONDS
+        handled = ""
+        streams[platform] += 1
+        try:
+            while not await self._closes_within(pause):
+                pause = self._editor.edit_interval(streams[platform])
+                try:
+                    if (text := self._text) != handled and await self._update(text):
+                        handled = text
+                except RateLimited as limit:
+                    pause = max(pause, limit.seconds)
+        except (PlatformError, StoreUnavailable, Interrupted) as error:
+            # Delivery settles whatever state this leaves a draft in.
+            log.info("streaming stopped", cause=type(error).__name__)
+        finally:
+            streams[platform] -= 1
+
+    async def _closes_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._closed.wait(), seconds)
+        return self._closed.is_set()
+
+    async def _update(self, text: str) -> bool:
+        """Make one call to the platform. True if that leaves nothing more to show."""
+        item = self._guard.item
+        wanted = self._editor.render_draft(text)
+        drafts = await self._guard.routed(
+            lambda tx, scope: tx.scoped(scope).outbox.pieces(item.turn)
+        )
+        if any(draft.progress is Progress.SENDING for draft in drafts):
+            return True  # A crash left it in doubt, which is for delivery to settle.
+        for index, words in enumerate(wanted):
+            draft = drafts[index] if index < len(drafts) else None
+            if draft and self._shown.get(draft.key) == words:
+                continue
+            if draft and draft.message:
+                await self._editor.edit(item.address, draft.message, words)
+                self._shown[draft.key] = words
+            else:
+                await self._post(words, draft, quoting=index == 0)
+            return index == len(wanted) - 1
+        return True
+
+    async def _post(self, words: str, unsent: Piece | None, *, quoting: bool) -> None:
+        item, draft = self._guard.item, Piece(purpose=Purpose.DRAFT, text=words)
+
+        def record(tx: Transaction, scope: Scope) -> None:
+            outbox = tx.scoped(scope).outbox
+            if unsent:
+                outbox.drop(unsent.key)
+            outbox.add(item, draft)
+            outbox.sending(draft.key)
+
+        await self._guard.routed(record)
+        message = await Sender(self._guard.runtime, item).send_first(draft, quoting=quoting)
+        await self._guard.runtime.db.write(
+            lambda tx: tx.compartment(item.compartment).outbox.sent(draft.key, message)
+        )
+        self._shown[draft.key] = words

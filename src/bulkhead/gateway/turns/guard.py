@@ -1,0 +1,59 @@
+"""What every write of a running turn goes through: the fence, and the route resolved again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bulkhead.gateway.resolution.decide import recheck
+from bulkhead.gateway.store.inbox import Item, Stage
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.routing.bindings import Profile
+from bulkhead.routing.scope import Scope
+
+T = TypeVar("T")
+
+
+class Interrupted(BaseException):
+    """Like a cancellation, it passes through an agent core's `except Exception`."""
+
+
+class Fenced(Interrupted):
+    """The turn was stopped, reset or taken over. It may change nothing more."""
+
+
+class RouteChanged(Interrupted):
+    """The compartment, the epoch or the speaker's admission is no longer the turn's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    runtime: Runtime
+    item: Item
+    fence: int
+    profile: Profile
+
+    async def fenced(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in a transaction, or raise `Fenced`."""
+
+        def checked(tx: Transaction) -> T:
+            session = tx.compartment(self.item.compartment).sessions.lock(self.item.session)
+            item = tx.inbox.get(self.item.turn)
+            if session.fence != self.fence or item.halt or item.stage is not Stage.WAITING:
+                raise Fenced
+            return work(tx)
+
+        return await self.runtime.db.write(checked)
+
+    async def routed(self, work: Callable[[Transaction, Scope], T]) -> T:
+        """As `fenced`, with the scope as it is now. Also raises `RouteChanged`."""
+        item = self.item
+        presence = await self.runtime.lookups(item.address).presence(item.address, item.user)
+
+        def checked(tx: Transaction) -> T:
+            scope = recheck(tx, presence, item.compartment, item.epoch, self.profile)
+            if scope is None:
+                raise RouteChanged
+            return work(tx, scope)
+
+        return await self.fenced(checked)

@@ -1,0 +1,182 @@
+"""Runs one turn, from its message in the inbox to its answer or notice in the outbox."""
+
+import asyncio
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
+from datetime import timedelta
+
+import structlog
+
+from bulkhead.adapters.protocol import Observes, ShowsWork
+from bulkhead.gateway.agent.models import NotSetUp
+from bulkhead.gateway.agent.protocol import NoAnswer
+from bulkhead.gateway.agent.tools import PASSING, TOOLS_AS_TEXT
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.memory.context import Context, ContextBuilder, OverBudget
+from bulkhead.gateway.memory.material import Material, gather
+from bulkhead.gateway.memory.report import Report
+from bulkhead.gateway.memory.search import Skip
+from bulkhead.gateway.memory.words import describe_report
+from bulkhead.gateway.store.consolidations import Job
+from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.store.inbox import Item, Stage
+from bulkhead.gateway.store.outbox import Piece, Purpose
+from bulkhead.gateway.store.runs import Status, Step
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.gateway.turns import endings
+from bulkhead.gateway.turns.drafts import drafting
+from bulkhead.gateway.turns.guard import Fenced, RouteChanged
+from bulkhead.gateway.turns.live import LiveTurn
+from bulkhead.gateway.turns.offers import make_offers
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.turns.start import Start, start_turn
+from bulkhead.gateway.turns.tail import read_tail
+from bulkhead.routing.scope import Scope
+
+log = structlog.get_logger()
+
+_RECALLED = 8
+_TOO_LONG = "\n\n*I cut this answer here, as it was too long.*"
+
+
+async def run_turn(runtime: Runtime, item: Item) -> None:
+    """If it raises, the message is still waiting, and will be tried again."""
+    if start := await start_turn(runtime, item):
+        try:
+            async with _sign_of_life(runtime, item):
+                await _Run(runtime, item, start, []).to_its_end()
+        except Fenced:
+            log.info("turn fenced off")
+
+
+def _sign_of_life(runtime: Runtime, item: Item) -> AbstractAsyncContextManager[None]:
+    adapter = runtime.adapter(item.address)
+    if isinstance(adapter, ShowsWork):
+        return adapter.working(item.address, item.message)
+    return nullcontext()
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    runtime: Runtime
+    item: Item
+    start: Start
+    steps: list[Step]
+
+    async def to_its_end(self) -> None:
+        try:
+            async with asyncio.timeout(self.runtime.settings.turn_seconds) as limit:
+                answer, report = await self._answer()
+            await self._finish(answer, report)
+        except RouteChanged:
+            await self._end(Status.WITHHELD, "", "the route changed")
+        except NotSetUp as error:
+            await self._end(Status.FAILED, endings.NOT_SET_UP, str(error))
+        except NoAnswer as error:
+            await self._end(Status.FAILED, endings.FAILED, str(error))
+        except OverBudget as error:
+            notice = endings.over_budget(error.needed, error.budget)
+            await self._end(Status.FAILED, notice, str(error))
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            await self._end(Status.FAILED, endings.TIMED_OUT, "the turn took too long")
+
+    async def _answer(self) -> tuple[str, Report]:
+        guard, scope = self.start.guard, self.start.scope
+        core, budget = await self.runtime.cores.choose(scope)
+        if self.item.reads_tail:
+            await read_tail(guard, scope, self.start.session, self.start.presence)
+        material, context = await self._context(budget)
+        async with drafting(guard) as show:
+            answer = await core.answer(scope, LiveTurn(guard, material, context, self.steps, show))
+        if len(answer) > limits.ANSWER_CHARACTERS:
+            answer = answer[: limits.ANSWER_CHARACTERS] + _TOO_LONG
+        return answer, context.report
+
+    async def _context(self, budget: int) -> tuple[Material, Context]:
+        item, scope, session = self.item, self.start.scope, self.start.session
+        material = await self.runtime.db.read(
+            lambda tx: gather(tx.scoped(scope), scope, session, item.turn, item.trace, budget)
+        )
+        if material is None:
+            raise Fenced
+        builder = ContextBuilder(scope, material, budget, TOOLS_AS_TEXT)
+        hits = await self.runtime.search.find(
+            scope,
+            material.message.text,
+            limit=_RECALLED,
+            automatic=True,
+            skip=Skip(item.session, builder.first_turn),
+        )
+        return material, builder.build([hit.found for hit in hits])
+
+    async def _finish(self, answer: str, report: Report) -> None:
+        runtime, item = self.runtime, self.item
+        adapter = runtime.adapter(item.address)
+        texts = adapter.render(answer)
+        if not texts:
+            raise NoAnswer("the answer was empty")
+        pieces = [Piece(purpose=Purpose.ANSWER, text=text) for text in texts]
+        offers = await make_offers(runtime, item, self.start.scope)
+
+        def record(tx: Transaction, scope: Scope) -> None:
+            store = tx.scoped(scope)
+            doubts = adapter.render(endings.unknown_effects(store, item.trace))
+            warnings = [Piece(purpose=Purpose.NOTICE, text=text) for text in doubts]
+            for piece in (*pieces, *warnings, *offers):
+                store.outbox.add(item, piece)
+            self._keep(tx, scope, answer, report)
+            tx.inbox.advance(item.turn, Stage.DELIVERING)
+
+        await self.start.guard.routed(record)
+        log.info("turn answered", pieces=len(pieces), tokens=report.tokens)
+        runtime.background.start(runtime.search.catch_up(item.compartment))
+        if isinstance(adapter, Observes):
+            scope = self.start.scope
+            told = await runtime.db.read(
+                lambda tx: describe_report(tx.scoped(scope), scope, report)
+            )
+            adapter.reported(item.address, item.message, told)
+
+    def _keep(self, tx: Transaction, scope: Scope, answer: str, report: Report) -> None:
+        item, store = self.item, tx.scoped(scope)
+        # The answer draws on what was readable when the turn began, so it keeps that privacy.
+        private_to = self.start.scope.private_to or scope.private_to
+        store.transcript.discard_tool_calls(item.session, item.turn, PASSING)
+        store.transcript.add(
+            Line(
+                session=item.session,
+                turn=item.turn,
+                kind=Kind.ANSWER,
+                person=scope.person,
+                speaker=scope.profile.name,
+                text=answer,
+                private_to=private_to,
+            )
+        )
+        store.runs.add_steps(item.trace, self.steps)
+        store.runs.end(item.trace, Status.ANSWERED, report.model_dump(mode="json"))
+        store.sessions.answered(item.session, item.turn, private_to)
+        if idle := self.runtime.settings.consolidate_minutes:
+            job = Job(
+                compartment=item.compartment,
+                private_to=private_to,
+                epoch=item.epoch,
+                address=item.address,
+                user=item.user,
+                due_at=now() + timedelta(minutes=idle),
+            )
+            tx.consolidations.schedule(job)
+
+    async def _end(self, status: Status, notice: str, reason: str) -> None:
+        item = self.item
+        log.warning("turn not answered", status=status, reason=reason)
+
+        def record(tx: Transaction) -> None:
+            tx.compartment(item.compartment).runs.add_steps(item.trace, self.steps)
+            words = notice or endings.withheld_notice(tx, item)
+            endings.end_unanswered(tx, self.runtime.adapter(item.address), item, status, words)
+
+        await self.start.guard.fenced(record)

@@ -1,0 +1,58 @@
+"""Posts one piece of the outbox, and never posts it twice."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from bulkhead.adapters.errors import RateLimited
+from bulkhead.adapters.protocol import Post
+from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.store.inbox import Item
+from bulkhead.gateway.store.outbox import Piece, Progress, Purpose
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.routing.ids import MessageId
+
+_LANDING_SECONDS = 2
+"""A request whose response was lost may still be on its way into the platform's history."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sender:
+    """Its calls raise what the adapter's do."""
+
+    runtime: Runtime
+    item: Item
+
+    async def send_first(self, piece: Piece, *, quoting: bool) -> MessageId:
+        """For a piece that has just been marked as being sent."""
+        try:
+            return await self._send(piece, quoting)
+        except RateLimited:
+            await self.runtime.db.write(
+                lambda tx: tx.compartment(self.item.compartment).outbox.not_sent(piece.key)
+            )
+            raise
+
+    async def find(self, piece: Piece) -> MessageId | None:
+        """Look for a piece whose outcome is unknown. `None` means that it may be sent again."""
+        assert piece.progress is Progress.SENDING and piece.attempted_at
+        await asyncio.sleep(_LANDING_SECONDS - (now() - piece.attempted_at).total_seconds())
+        return await self.runtime.adapter(self.item.address).find(
+            self.item.address,
+            self._post(piece, quoting=False),
+            after=self.item.message,
+            attempted_at=piece.attempted_at,
+        )
+
+    async def send_again(self, piece: Piece, *, quoting: bool) -> MessageId:
+        """A draft's words may have lost their route since, and all that is wanted is its id."""
+        if piece.purpose is Purpose.DRAFT:
+            piece = replace(piece, text="…")
+        return await self._send(piece, quoting)
+
+    async def _send(self, piece: Piece, quoting: bool) -> MessageId:
+        address = self.item.address
+        return await self.runtime.adapter(address).send(address, self._post(piece, quoting))
+
+    def _post(self, piece: Piece, quoting: bool) -> Post:
+        answering = self.item.message if quoting else None
+        return Post(key=piece.key, text=piece.text, answering=answering, buttons=piece.buttons)

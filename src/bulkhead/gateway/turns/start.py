@@ -1,0 +1,88 @@
+"""Starts or resumes a turn, unless it is to end without being run."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import structlog
+
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.resolution.decide import recheck
+from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.store.inbox import Halt, Item, Stage
+from bulkhead.gateway.store.runs import Status
+from bulkhead.gateway.store.sessions import Session
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.turns import endings
+from bulkhead.gateway.turns.guard import Guard
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.routing.scope import Scope
+
+log = structlog.get_logger()
+
+_NOTICES = {Halt.STOPPED: endings.STOPPED, Halt.EXPIRED: endings.EXPIRED, Halt.QUIET: ""}
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    scope: Scope
+    session: Session
+    presence: Presence
+    guard: Guard
+
+
+def must_end_unrun(runtime: Runtime, item: Item) -> bool:
+    stale = now() - item.sent_at > timedelta(minutes=runtime.settings.stale_minutes)
+    return stale or item.halt is not None or item.attempts >= limits.ATTEMPTS_AT_A_TURN
+
+
+async def end_unrun(runtime: Runtime, item: Item) -> None:
+    """For a message that was halted, has gone stale, or keeps crashing its turn."""
+
+    def end(tx: Transaction) -> None:
+        tx.compartment(item.compartment).sessions.lock(item.session)
+        if not item.halt:
+            fresh_from = now() - timedelta(minutes=runtime.settings.stale_minutes)
+            tx.inbox.halt_session(item.session, Halt.EXPIRED, sent_before=fresh_from)
+        current = tx.inbox.get(item.turn)
+        if current.stage is not Stage.WAITING:
+            return
+        log.warning("turn not run", reason=current.halt or "set aside")
+        status, notice = Status.FAILED, endings.SET_ASIDE
+        if current.halt:
+            status, notice = Status.STOPPED, _NOTICES[current.halt]
+        endings.end_unanswered(tx, runtime.adapter(item.address), item, status, notice)
+
+    await runtime.db.write(end)
+
+
+async def start_turn(runtime: Runtime, item: Item) -> Start | None:
+    presence = await runtime.lookups(item.address).presence(item.address, item.user)
+    return await runtime.db.write(lambda tx: _start(tx, runtime, item, presence))
+
+
+def _start(tx: Transaction, runtime: Runtime, item: Item, presence: Presence) -> Start | None:
+    store, adapter = tx.compartment(item.compartment), runtime.adapter(item.address)
+    session = store.sessions.lock(item.session)
+    current = tx.inbox.get(item.turn)
+    if current.stage is not Stage.WAITING or must_end_unrun(runtime, current):
+        return None
+    pinned = None
+    if resumed := store.runs.get(item.trace):
+        session = store.sessions.raise_fence(item.session)
+        profiles = tx.tenant(item.compartment.tenant).profiles
+        pinned = profiles.as_of(resumed.profile, resumed.profile_version)
+        if store.ledger.unknown(item.trace):
+            endings.end_unanswered(tx, adapter, item, Status.FAILED, endings.INTERRUPTED)
+            return None
+    scope = recheck(tx, presence, item.compartment, item.epoch, pinned)
+    if scope is None:
+        log.info("turn not run", reason="the route changed")
+        notice = endings.withheld_notice(tx, item)
+        endings.end_unanswered(tx, adapter, item, Status.WITHHELD, notice)
+        return None
+    # Counted before the work, since the work may kill the process.
+    tx.inbox.count_attempt(item.turn)
+    if not resumed:
+        store.runs.start(item, scope)
+    return Start(scope, session, presence, Guard(runtime, item, session.fence, scope.profile))
