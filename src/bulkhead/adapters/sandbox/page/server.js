@@ -29,7 +29,10 @@ export function disconnect() {
 }
 
 function receive({ directory, changed = [], removed = [] }) {
-  if (directory) Object.assign(state, { directory, entries: new Map() });
+  if (directory) {
+    Object.assign(state, { directory, entries: new Map() });
+    document.body.dataset.person = state.person;
+  }
   for (const entry of changed) state.entries.set(entry.id, entry);
   for (const id of removed) state.entries.delete(id);
   update({ offline: false });
