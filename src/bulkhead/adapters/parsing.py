@@ -12,7 +12,7 @@ from bulkhead.adapters.wording import clip, did_you_mean, one_of
 _CURLED_DOUBLE = re.compile("[“”„«»]")
 _CURLED_SINGLE = re.compile(r"(?<!\w)[‘’‚]|[‘’](?!\w)")
 
-_DASHES = "-‐‑‒–—−"
+_DASHES = r"\-‐‑‒–—−"
 _WORD = re.compile(rf"\s*[{_DASHES}]*(\S+)")
 _KEY = re.compile(rf"[{_DASHES}]*([^\W\d][\w{_DASHES}]*)\s*=\s*|(?:--|[–—])([^\W\d][\w-]*)\s+")
 _VALUE = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'[^']*')+(?=\s|\Z)|(?!["'])(?:<[^<>]*>|\S)+""")

@@ -6,7 +6,8 @@ import unicodedata
 from bulkhead.gateway.store.handle import new_id
 from bulkhead.gateway.store.transaction import TenantStore
 
-_LONGEST = 48
+_LONGEST = 40
+"""A form's action holds a verb and a name."""
 _GAP = re.compile(r"[\s‐‑‒–—−]+")
 _QUOTES = "\"'`“”‘’ "
 
@@ -24,19 +25,23 @@ def clean_name(typed: str) -> str:
     name = fold_name(typed)
     if not (name[:1].isalnum() and len(name) <= _LONGEST and all(map(_is_allowed, name))):
         raise BadName(
-            f"a name starts with a letter or digit, has at most {_LONGEST} characters, "
-            "and holds only letters, digits, dots, dashes and underscores"
+            f"A name starts with a letter or digit, has at most {_LONGEST} characters, "
+            "and holds only letters, digits, dots, dashes and underscores."
         )
     return name
 
 
 def free_name(store: TenantStore, wish: str) -> str:
     """A name for a new compartment, as near to `wish` as is free."""
-    stem = "".join(filter(_is_allowed, fold_name(wish))).strip("._-")[: _LONGEST - 7]
+    stem = "".join(filter(_is_allowed, fold_name(wish))).lstrip("._-")[:_LONGEST]
     name = stem = stem if stem[:1].isalnum() else "compartment"
     while store.compartments.team_named(name):
-        name = f"{stem}-{new_id()[:6]}"
+        name = with_suffix(stem, new_id()[:6])
     return name
+
+
+def with_suffix(name: str, suffix: str) -> str:
+    return f"{name[: _LONGEST - len(suffix) - 1]}-{suffix}"
 
 
 def personal_name() -> str:

@@ -1,0 +1,1 @@
+"""Commands, from chat or the shell, and the tenant file."""

@@ -1,0 +1,151 @@
+"""Makes the database agree with a tenant file, all or nothing, and says what that changes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+
+from bulkhead.gateway.admin.binder import Binder, Wish
+from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.describe import describe_binding
+from bulkhead.gateway.admin.enrolment import enrol
+from bulkhead.gateway.admin.tenant_file import BadFile, BindingSection, ProfileSection, TenantFile
+from bulkhead.gateway.resolution.names import BadName, clean_name
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.routing import edits
+from bulkhead.routing.bindings import Binding, Hold, State
+from bulkhead.routing.places import Place, Space
+
+
+class _OnlyLooking(Exception):
+    """Rolls a dry run back."""
+
+
+def apply(
+    db: Database, file: TenantFile, *, dry_run: bool = False, force: bool = False
+) -> list[str]:
+    """The plan, a line for each change. A dry run makes the changes too, and then undoes them."""
+    with suppress(_OnlyLooking), db.transaction() as tx:
+        plan = _apply(tx, file, force)
+        if dry_run:
+            raise _OnlyLooking
+    return plan
+
+
+def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
+    tenant, moment, plan = enrol(tx, file)
+    changes = _Changes(tx.tenant(tenant.id), moment, tx.tenants.spaces(tenant.id), force, plan)
+    names: set[str] = set()
+    for written, profile in file.profiles.items():
+        with _blaming(f"profiles.{written}"):
+            name = clean_name(written)
+            if name in names:
+                raise Refusal(f"`{name}` is in the file twice")
+            names.add(name)
+            changes.profile(name, profile)
+    places: set[Place] = set()
+    for number, binding in enumerate(file.bindings, start=1):
+        with _blaming(f"bindings[{number}] ({binding.place})"):
+            if binding.place in places:
+                raise Refusal("that place is in the file twice")
+            places.add(binding.place)
+            changes.binding(binding)
+    return plan
+
+
+@contextmanager
+def _blaming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except (BadName, Refusal) as error:
+        raise BadFile(f"{field}: {error}") from None
+
+
+@dataclass(frozen=True, slots=True)
+class _Changes:
+    store: TenantStore
+    moment: edits.Moment
+    spaces: list[Space]
+    force: bool
+    plan: list[str]
+
+    def profile(self, name: str, section: ProfileSection) -> None:
+        self._check_enrolled(*section.offered_to or [])
+        old = self.store.profiles.named(name) or self.store.profiles.draft(name)
+        new = replace(
+            old,
+            persona=section.persona or old.persona,
+            model=_given(section.model, old.model),
+            fallback_model=_given(section.fallback_model, old.fallback_model),
+            offered_to=old.offered_to
+            if section.offered_to is None
+            else frozenset(section.offered_to),
+        )
+        if not new.persona:
+            raise Refusal("a new profile needs a `persona`")
+        if new != old:
+            self.store.profiles.save(new, by="operator")
+            changed = [f for f in ProfileSection.model_fields if getattr(new, f) != getattr(old, f)]
+            self.plan.append(
+                f"~ profile {name}: {', '.join(changed)}" if old.version else f"+ profile {name}"
+            )
+
+    def binding(self, section: BindingSection) -> None:
+        self._check_enrolled(section.place.space)
+        old = self.store.bindings.at(section.place)
+        if section.state == "closed":
+            new = old if old.state is State.CLOSED else edits.close(old, self.moment, in_chat=False)
+        elif (reason := _protection(old)) and not self.force:
+            self.plan.append(f"! {old.place} is left as it is: {reason}. --force opens it.")
+            return
+        else:
+            new = self._opened(old, section)
+        if replace(new, changed_at=old.changed_at) != old:
+            self.store.bindings.save(new)
+            self._note_change(old, new)
+
+    def _opened(self, old: Binding, section: BindingSection) -> Binding:
+        binder = Binder(self.store, self.moment)
+        wish = Wish(
+            place=section.place,
+            profile=section.profile,
+            compartment=section.compartment,
+            per=section.per,
+            admit=section.admit,
+            respond=section.respond,
+        )
+        new = binder.bind(old, wish)
+        if binder.made:
+            self.plan.append(f"+ compartment {binder.made.name}")
+        if old.hold is Hold.WIDENED:
+            new = replace(new, readers=None)  # Its next message says who reads it now.
+        if section.state == "paused":
+            return edits.pause(new, self.moment.now, Hold.ADMIN)
+        if section.state is None and old.hold in (Hold.ADMIN, Hold.ARCHIVED):
+            return replace(new, state=State.PAUSED, hold=old.hold)
+        return new
+
+    def _note_change(self, old: Binding, new: Binding) -> None:
+        line = f"binding {new.place}: {describe_binding(self.store, new)}"
+        if old.state is State.INHERITS:
+            self.plan.append(f"+ {line}")
+        else:
+            self.plan.append(f"~ {line} (was: {describe_binding(self.store, old)})")
+
+    def _check_enrolled(self, *spaces: Space) -> None:
+        for space in spaces:
+            if space not in self.spaces:
+                raise Refusal(f"`{space}` is not in `spaces`")
+
+
+def _given(written: str | None, old: str | None) -> str | None:
+    """Left out, it stays. Written empty, it is cleared."""
+    return old if written is None else written or None
+
+
+def _protection(binding: Binding) -> str | None:
+    if binding.state is State.CLOSED and binding.closed_in_chat:
+        return "an admin closed it, or it was deleted"
+    if binding.hold is Hold.WIDENED:
+        return "more people read it than when it was bound"
+    return None

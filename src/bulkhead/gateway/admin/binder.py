@@ -1,0 +1,159 @@
+"""Turns what an admin or a tenant file asks for into a binding, and makes its compartment."""
+
+import zlib
+from dataclasses import dataclass
+
+from bulkhead.adapters.markdown import code
+from bulkhead.adapters.wording import clip, did_you_mean, one_of
+from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.resolution.names import clean_name, fold_name, free_name, with_suffix
+from bulkhead.gateway.store.transaction import TenantStore
+from bulkhead.routing import edits
+from bulkhead.routing.bindings import Admit, Binding, Compartment, Profile, Respond, Target
+from bulkhead.routing.envelopes import Audience, Readers
+from bulkhead.routing.places import Place, PlaceKind, Space
+
+PER = {"channel": Target.PER_CHANNEL, "thread": Target.PER_THREAD, "person": Target.PER_PERSON}
+_PROFILES_LISTED = 12
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Wish:
+    """What is left out stays as it is, or takes its default."""
+
+    place: Place
+    profile: str | None = None
+    compartment: str | None = None
+    per: str | None = None
+    admit: Admit | None = None
+    respond: Respond | None = None
+    readers: Readers | None = None
+    """Unknown when no platform was asked."""
+    channel_name: str = ""
+
+
+@dataclass(slots=True)
+class Binder:
+    store: TenantStore
+    moment: edits.Moment
+    confined_to: Space | None = None
+    made: Compartment | None = None
+    """The compartment that `bind` made, if it made one."""
+
+    def bind(self, old: Binding, wish: Wish) -> Binding:
+        """The new binding, still to be saved."""
+        profile, target = self._profile(old, wish), _target(old, wish)
+        compartment = self._compartment(old, wish) if target is Target.FIXED else None
+        return edits.bind(
+            old,
+            self.moment,
+            profile=profile.id,
+            target=target,
+            compartment=compartment.id if compartment else None,
+            admit=wish.admit,
+            respond=wish.respond,
+            readers=wish.readers if wish.place.kind is PlaceKind.CHANNEL else None,
+            served_before=self._served_before(wish.place),
+        )
+
+    def _profile(self, old: Binding, wish: Wish) -> Profile:
+        if wish.profile:
+            return find_profile(self.store, wish.profile, self.confined_to)
+        usable = usable_profiles(self.store, self.confined_to)
+        if kept := next((profile for profile in usable if profile.id == old.profile), None):
+            return kept
+        raise Refusal(f"Name a `profile`. {_choices(usable)}")
+
+    def _compartment(self, old: Binding, wish: Wish) -> Compartment:
+        audience = _audience(wish)
+        if wish.compartment:
+            return self._named(clean_name(wish.compartment), wish.place, audience)
+        if edits.is_live(old) and old.compartment:
+            kept = self.store.compartments.by_id([old.compartment])[old.compartment]
+            if audience is None or kept.audience in (None, audience):
+                return kept
+        place = wish.place
+        stem = [wish.channel_name or place.channel or place.category or "space", place.thread]
+        name = free_name(self.store, self._local("-".join(filter(None, stem))))
+        return self._make(name, place, audience)
+
+    def _named(self, name: str, place: Place, audience: Audience | None) -> Compartment:
+        for candidate in (name, self._local(name)):
+            found = self.store.compartments.team_named(candidate)
+            if found and self.confined_to in (None, found.made_in):
+                _check_audience(found, audience)
+                if audience:
+                    self.store.compartments.settle_audience(found.id, audience)
+                return found
+        return self._make(free_name(self.store, self._local(name)), place, audience)
+
+    def _local(self, name: str) -> str:
+        """A space admin's names get a suffix, so that a clash cannot reveal another space's."""
+        if self.confined_to is None:
+            return name
+        return with_suffix(name, f"{zlib.crc32(str(self.confined_to).encode()):08x}"[:4])
+
+    def _make(self, name: str, place: Place, audience: Audience | None) -> Compartment:
+        self.made = self.store.compartments.create(name, place.space, audience)
+        return self.made
+
+    def _served_before(self, place: Place) -> bool:
+        if place.kind in (PlaceKind.SPACE, PlaceKind.DMS):
+            return False
+        wider = [
+            *self.store.bindings.wide(place.space),
+            self.store.bindings.at(place.without_thread),
+        ]
+        return any(binding.epoch for binding in wider if binding.place != place)
+
+
+def usable_profiles(store: TenantStore, confined_to: Space | None) -> list[Profile]:
+    return [p for p in store.profiles.all() if confined_to is None or confined_to in p.offered_to]
+
+
+def find_profile(store: TenantStore, typed: str, confined_to: Space | None = None) -> Profile:
+    profile = store.profiles.named(fold_name(typed))
+    if profile and (confined_to is None or confined_to in profile.offered_to):
+        return profile
+    usable = usable_profiles(store, confined_to)
+    hint = did_you_mean(typed, [profile.name for profile in usable]) or f" {_choices(usable)}"
+    raise Refusal(f"There is no profile {code(clip(typed, 60))}.{hint}")
+
+
+def _choices(profiles: list[Profile]) -> str:
+    if not profiles:
+        return "There is none to use yet: a tenant admin can make one with `profile create NAME`."
+    if len(profiles) > _PROFILES_LISTED:
+        return "`profile list` shows them."
+    return f"Choose {one_of(profile.name for profile in profiles)}."
+
+
+def _target(old: Binding, wish: Wish) -> Target:
+    kind = wish.place.kind
+    if wish.compartment and wish.per:
+        raise Refusal("Give `compartment` or `per`, not both: `per` makes many compartments.")
+    if kind is PlaceKind.DMS and (wish.compartment or wish.per not in (None, "person")):
+        raise Refusal("In DMs each person has a compartment of their own, and that cannot change.")
+    if wish.compartment or wish.per == kind:
+        return Target.FIXED
+    if wish.per:
+        if PER[wish.per] not in edits.TARGETS[kind]:
+            raise Refusal(f"A {kind} cannot have a compartment per {wish.per}.")
+        return PER[wish.per]
+    return old.target if edits.is_live(old) and old.target else edits.TARGETS[kind][0]
+
+
+def _audience(wish: Wish) -> Audience | None:
+    if wish.place.is_wide:
+        return Audience.MEMBERS  # A wide binding never covers a shared channel.
+    return wish.readers.audience if wish.readers else None
+
+
+def _check_audience(compartment: Compartment, audience: Audience | None) -> None:
+    if audience is None or compartment.audience in (None, audience):
+        return
+    if audience is Audience.EXTERNAL:
+        problem = "is internal, and this channel is shared with another organisation"
+    else:
+        problem = "is read by another organisation, and this place is internal"
+    raise Refusal(f"Compartment `{compartment.name}` {problem}. Name another, or a new one.")

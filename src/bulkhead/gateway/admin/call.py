@@ -1,0 +1,80 @@
+"""What a command is, and what its handler is given."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+
+from bulkhead.adapters.commands import CommandSpec, Reply, Via
+from bulkhead.gateway.resolution.lookups import Lookups, Presence
+from bulkhead.gateway.resolution.words import full_place_name, place_name
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.turns.dispatcher import Dispatcher
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.routing.envelopes import Address, Location, Speaker
+from bulkhead.routing.places import Place, Space
+from bulkhead.routing.roles import Role, Tenant, account
+
+
+class Refusal(Exception):
+    """Nothing was changed. The text says why and what to do instead, in Markdown."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Chat:
+    """Where a command was given and by whom, as the platform said just now."""
+
+    runtime: Runtime
+    dispatcher: Dispatcher
+    address: Address
+    via: Via
+    space: Space
+    location: Location
+    speaker: Speaker
+
+    @property
+    def presence(self) -> Presence:
+        return Presence(self.location, self.speaker)
+
+    @property
+    def lookups(self) -> Lookups:
+        return self.runtime.lookups(self.address)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Call:
+    db: Database
+    tenant: Tenant
+    role: Role
+    values: Mapping[str, str]
+    chat: Chat | None = None
+    """`None` when the operator calls from the shell."""
+
+    @property
+    def here(self) -> Chat:
+        """For the commands that only chat offers."""
+        assert self.chat is not None
+        return self.chat
+
+    @property
+    def confined_to(self) -> Space | None:
+        """The one space whose profiles and compartments the caller may see, if not all."""
+        return None if self.role is Role.TENANT_ADMIN else self.here.space
+
+    @property
+    def author(self) -> str:
+        return account(self.chat.space, self.chat.speaker.id) if self.chat else "operator"
+
+    def name(self, place: Place) -> str:
+        at_home = self.chat is not None and self.chat.space == place.space
+        return place_name(place) if at_home else full_place_name(place)
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    spec: CommandSpec
+    run: Callable[[Call], Awaitable[Reply]]
+    role: Role = Role.MEMBER
+
+    @property
+    def in_shell(self) -> bool:
+        """An admin's command needs no conversation, so the operator has it too."""
+        return self.role is not Role.MEMBER

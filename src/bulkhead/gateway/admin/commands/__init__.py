@@ -1,0 +1,30 @@
+"""Every command, declared once. Both platforms, the shell, `help` and the docs read this list."""
+
+from bulkhead.adapters.commands import CommandSpec, Option
+from bulkhead.gateway.admin.call import Command
+from bulkhead.gateway.admin.commands import (
+    bind,
+    conversation,
+    inquiry,
+    profiles,
+    recalling,
+    remembering,
+    reviewing,
+    routes,
+)
+
+COMMANDS: dict[str, Command] = {
+    command.spec.verb: command
+    for topic in (inquiry, conversation, remembering, recalling, reviewing, bind, routes, profiles)
+    for command in topic.COMMANDS
+}
+
+HELP = CommandSpec(
+    "help",
+    "List the commands, or explain one",
+    (Option("command", "The command to explain", completes=True, takes_rest=True),),
+)
+"""It has no handler among the others, since it needs no tenant."""
+
+SPECS = (*(command.spec for command in COMMANDS.values()), HELP)
+LISTED = tuple(spec for spec in SPECS if spec.listed)

@@ -1,0 +1,114 @@
+"""`bind`."""
+
+from bulkhead.adapters.commands import CommandSpec, Option, Reply
+from bulkhead.gateway.admin.admit import read_admit
+from bulkhead.gateway.admin.binder import PER, Binder, Wish
+from bulkhead.gateway.admin.call import Call, Command, Refusal
+from bulkhead.gateway.admin.describe import STOPPAGES, compartment_of, describe_binding, route_along
+from bulkhead.gateway.admin.spots import PLACE, Spot, find_spot
+from bulkhead.gateway.resolution.decide import record_readers
+from bulkhead.gateway.resolution.words import REFUSALS
+from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.routing.bindings import Binding, Compartment, Hold, Level, Respond
+from bulkhead.routing.decisions import Reason
+from bulkhead.routing.envelopes import Audience
+from bulkhead.routing.roles import Role
+from bulkhead.routing.routes import Route
+
+
+async def bind(call: Call) -> Reply:
+    spot = await find_spot(call)
+    values, here = call.values, spot.location
+    wish = Wish(
+        place=spot.place,
+        profile=values.get("profile"),
+        compartment=values.get("compartment"),
+        per=values.get("per"),
+        admit=read_admit(values["admit"]) if "admit" in values else None,
+        respond=Respond(values["respond"]) if "respond" in values else None,
+        readers=here.readers if here else None,
+        channel_name=here.name if here else "",
+    )
+    if spot.address and (obstacle := await call.here.lookups.adapter.obstacle(spot.address)):
+        raise Refusal(f"Nothing was bound. {obstacle}")
+    if spot.is_hidden:
+        raise Refusal(REFUSALS[Reason.UNKNOWN_CONVERSATION])
+    return Reply(await call.db.write(lambda tx: _bind(tx, call, spot, wish)))
+
+
+def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
+    store = tx.tenant(call.tenant.id)
+    binder = Binder(store, tx.tenants.begin_edit(call.tenant.id), call.confined_to)
+    old = store.bindings.at(spot.place)
+    if old.hold is Hold.WIDENED and spot.location is None:
+        raise Refusal("It has more readers than before. Bind it in chat, where I can see them.")
+    former = _former_compartment(store, spot, old)
+    new = binder.bind(old, wish)
+    store.bindings.save(new)
+    if spot.location:
+        record_readers(tx, call.tenant.id, spot.location)
+        store.stewards.note(spot.place.without_thread, call.here.speaker.id)
+
+    route = route_along(store, spot.chain)
+    current = _named_compartment(store, new) or compartment_of(store, route)
+    if current and call.confined_to not in (None, current.made_in):
+        raise Refusal("Only a tenant admin can bind this compartment. Name one of this space's.")
+    notes = [f"Bound {call.name(spot.place)}: {describe_binding(store, new)}."]
+    if binder.made:
+        notes.append(f"I made compartment `{binder.made.name}`, which starts empty.")
+    if former and (current is None or former.id != current.id):
+        notes.append(_about_former(former, wish, call))
+    return " ".join([*notes, *_advice(route, wish)])
+
+
+def _former_compartment(store: TenantStore, spot: Spot, old: Binding) -> Compartment | None:
+    return _named_compartment(store, old) or compartment_of(store, route_along(store, spot.chain))
+
+
+def _named_compartment(store: TenantStore, binding: Binding) -> Compartment | None:
+    if binding.compartment is None:
+        return None
+    return store.compartments.by_id([binding.compartment])[binding.compartment]
+
+
+def _about_former(former: Compartment, wish: Wish, call: Call) -> str:
+    fits = wish.readers is None or former.audience in (None, wish.readers.audience)
+    if not fits:
+        return "Its earlier compartment had other readers, so nothing of that is used here."
+    if call.confined_to not in (None, former.made_in):
+        return "Only a tenant admin can give it its earlier compartment again."
+    return (
+        f"What was known here stays in `{former.name}`. "
+        f"To get that back, bind again with `compartment={former.name}`."
+    )
+
+
+def _advice(route: Route | Reason, wish: Wish) -> list[str]:
+    if isinstance(route, Reason):
+        return [f"I will not answer there yet: {STOPPAGES[route]}."]
+    shared = wish.readers is not None and wish.readers.audience is Audience.EXTERNAL
+    if shared and route.admit.level is Level.MEMBERS:
+        return ["To let the other organisation ask too, bind again with `admit=external`."]
+    return []
+
+
+_OPTIONS = (
+    Option("profile", "How the assistant behaves. A later bind keeps it", completes=True),
+    Option("compartment", "Whose memory it uses. A new name makes a new one", completes=True),
+    Option(
+        "admit",
+        "Who may speak: `members`, `guests`, `external`, or people and roles",
+        completes=True,
+    ),
+    Option("respond", "What it answers", choices=tuple(Respond)),
+    Option("per", "Make a compartment for each of these, on first use", choices=tuple(PER)),
+    PLACE,
+)
+
+COMMANDS = (
+    Command(
+        CommandSpec("bind", "Give a place a profile and a compartment", _OPTIONS),
+        bind,
+        Role.SPACE_ADMIN,
+    ),
+)

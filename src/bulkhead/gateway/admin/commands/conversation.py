@@ -1,0 +1,98 @@
+"""`stop`, `reset`, `mute` and `unmute`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from bulkhead.adapters.commands import CommandSpec, Reply
+from bulkhead.adapters.wording import counted
+from bulkhead.gateway.admin.call import Call, Command, Refusal
+from bulkhead.gateway.admin.scopes import conversation_meant, in_scope
+from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.store.inbox import Halt
+from bulkhead.gateway.store.sessions import Session
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.places import Place, PlaceKind
+from bulkhead.routing.roles import is_staff
+from bulkhead.routing.scope import Scope
+
+Afterwards = Callable[[Transaction, Scope, Session | None], None]
+
+
+async def stop(call: Call) -> Reply:
+    halted = await _halt(call, await conversation_meant(call), Halt.STOPPED)
+    if not halted:
+        return Reply("There is nothing to stop: I am not working on anything here.")
+    return Reply(f"I stopped work on {counted(halted, 'message')}.")
+
+
+async def reset(call: Call) -> Reply:
+    def clear(tx: Transaction, scope: Scope, session: Session | None) -> None:
+        if session is None:
+            raise Refusal("There is no conversation to reset here yet.")
+        tx.scoped(scope).sessions.reset(session.id, tx.inbox.last_turn(session.id))
+
+    await _halt(call, await conversation_meant(call), Halt.QUIET, clear)
+    return Reply("The conversation starts afresh. Memories stay, and `memory list` shows them.")
+
+
+async def mute(call: Call) -> Reply:
+    thread = _thread_for_staff(call)
+
+    def take_over(tx: Transaction, scope: Scope, session: Session | None) -> None:
+        _set_muted(tx, call, thread, muted=True)
+
+    await _halt(call, call.here.presence, Halt.QUIET, take_over)
+    return Reply("This thread is yours. I will keep out of it until staff run `unmute` here.")
+
+
+async def unmute(call: Call) -> Reply:
+    thread = _thread_for_staff(call)
+    await call.db.write(lambda tx: _set_muted(tx, call, thread, muted=False))
+    return Reply("I will answer in this thread again.")
+
+
+async def _halt(
+    call: Call, presence: Presence, why: Halt, afterwards: Afterwards | None = None
+) -> int:
+    """Fence off the session's turns, and return how many there were."""
+
+    def work(tx: Transaction, scope: Scope) -> list[int]:
+        sessions = tx.scoped(scope).sessions
+        session = sessions.find(scope.conversation, scope.epoch)
+        turns = []
+        if session:
+            sessions.raise_fence(session.id)
+            turns = tx.inbox.halt_session(session.id, why)
+        if afterwards:
+            afterwards(tx, scope, session)
+        return turns
+
+    turns = await in_scope(call, work, presence)
+    call.here.dispatcher.interrupt(turns)
+    return len(turns)
+
+
+def _thread_for_staff(call: Call) -> Place:
+    chat = call.here
+    if not is_staff(call.tenant, chat.space, chat.speaker):
+        raise Refusal("Only staff can take over a thread, or hand one back.")
+    chain = chat.location.chain
+    if not chain or chain[0].kind is not PlaceKind.THREAD:
+        raise Refusal("Do this inside the thread: mention me there, with `!mute` or `!unmute`.")
+    return chain[0]
+
+
+def _set_muted(tx: Transaction, call: Call, thread: Place, *, muted: bool) -> None:
+    moment, bindings = tx.tenants.begin_edit(call.tenant.id), tx.tenant(call.tenant.id).bindings
+    old = bindings.at(thread)
+    if not (muted or old.muted):
+        raise Refusal("This thread is not muted.")
+    bindings.save(replace(old, muted=muted, changed_at=moment.now))
+
+
+COMMANDS = (
+    Command(CommandSpec("stop", "Stop the answer under way, and any that wait behind it"), stop),
+    Command(CommandSpec("reset", "Start this conversation afresh"), reset),
+    Command(CommandSpec("mute", "Take over this thread, as staff: the bot keeps out"), mute),
+    Command(CommandSpec("unmute", "Hand a muted thread back to the bot"), unmute),
+)

@@ -1,0 +1,115 @@
+"""`whoami`, `why` and `home`."""
+
+from bulkhead.adapters.commands import CommandSpec, Reply
+from bulkhead.adapters.markdown import code, escape
+from bulkhead.gateway.admin.call import Call, Command
+from bulkhead.gateway.admin.scopes import conversation_meant, decide_for
+from bulkhead.gateway.memory.report import Report
+from bulkhead.gateway.memory.words import describe_report
+from bulkhead.gateway.resolution.words import REFUSALS, compartment_name, describe_chain, explain
+from bulkhead.gateway.store.runs import Run, Status, Step
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.decisions import Decision, Reason, Routed
+from bulkhead.routing.envelopes import Conversation, Standing
+from bulkhead.routing.places import Place
+from bulkhead.routing.roles import Role, is_staff
+from bulkhead.routing.scope import Scope
+
+_RUNS_READ = 5
+_ROLES = {Role.SPACE_ADMIN: "space admin", Role.TENANT_ADMIN: "tenant admin"}
+
+
+async def whoami(call: Call) -> Reply:
+    chat = call.here
+    decision = await call.db.write(lambda tx: decide_for(tx, call, chat.presence))
+    traits = [
+        "outside member" if chat.speaker.standing is Standing.EXTERNAL else chat.speaker.standing,
+        "staff" if is_staff(call.tenant, chat.space, chat.speaker) else "not staff",
+        _ROLES.get(call.role, ""),
+    ]
+    parts = [
+        f"{escape(chat.speaker.name)} (`{call.author}`): {', '.join(filter(None, traits))}.",
+        explain(decision),
+        *_about_the_place(decision),
+    ]
+    return Reply("\n\n".join(parts))
+
+
+async def why(call: Call) -> Reply:
+    presence = await conversation_meant(call)
+
+    def work(tx: Transaction) -> str:
+        decision = decide_for(tx, call, presence)
+        if not isinstance(decision, Routed):
+            return explain(decision)
+        scope = decision.scope
+        runs = _ended_runs(tx, scope)
+        told = _last_run(tx, scope, runs[0]) if runs else f"No answer yet. {explain(decision)}"
+        return "\n\n".join([*_last_refusal(tx, call), told])
+
+    return Reply(await call.db.write(work))
+
+
+async def home(call: Call) -> Reply:
+    chat = call.here
+    if chat.location.kind is Conversation.DM:
+        return Reply(f"Your DMs go to `{chat.space}`. To choose another server, run `home` in it.")
+    await call.db.write(lambda tx: tx.visits.choose_home(chat.space, chat.speaker.id))
+    return Reply("From now on, your DMs with me belong to this space.")
+
+
+def _about_the_place(decision: Decision) -> list[str]:
+    if not isinstance(decision, Routed):
+        return []
+    scope = decision.scope
+    notes = [
+        f"The binding is at `{scope.binding}`.",
+        "What is said here stays here, even inside the compartment." if scope.private_to else "",
+        "Outsiders can read this place." if scope.outsiders_read else "",
+    ]
+    return [" ".join(filter(None, notes))]
+
+
+def _ended_runs(tx: Transaction, scope: Scope) -> list[Run]:
+    store = tx.scoped(scope)
+    session = store.sessions.find(scope.conversation, scope.epoch)
+    if session is None:
+        return []
+    runs = store.runs.latest(session.id, after_turn=session.reset_after_turn, limit=_RUNS_READ)
+    return [run for run in runs if run.status is not Status.RUNNING]
+
+
+def _last_refusal(tx: Transaction, call: Call) -> list[str]:
+    chat = call.here
+    channel = Place.of_channel(chat.space, chat.location.channel)
+    last = tx.tenant(call.tenant.id).decisions.latest(channel, user=chat.speaker.id)
+    if last is None or last.reason is Reason.BOUND:
+        return []
+    return [f"Your last message here was refused ({last.reason}): {REFUSALS[last.reason]}"]
+
+
+def _last_run(tx: Transaction, scope: Scope, run: Run) -> str:
+    tenant, store = tx.tenant(scope.tenant), tx.scoped(scope)
+    profile = tenant.profiles.as_of(run.profile, run.profile_version)
+    parts = [
+        f"**Last turn:** {run.status}, by profile `{profile.name}` in "
+        f"{compartment_name(scope.compartment)}. Trace `{run.trace}`."
+    ]
+    if recorded := tenant.decisions.latest(scope.conversation.without_thread, trace=run.trace):
+        parts.append(f"**Route:** {describe_chain(recorded.chain)}")
+    if steps := store.runs.steps(run.trace):
+        parts.append(f"**Steps:** {', '.join(map(_step, steps))}")
+    if run.report:
+        parts.append(describe_report(store, scope, Report.model_validate(run.report)))
+    return "\n\n".join(parts)
+
+
+def _step(step: Step) -> str:
+    return f"{step.kind} {code(step.name)}" + ("" if step.outcome == "ok" else " (failed)")
+
+
+COMMANDS = (
+    Command(CommandSpec("whoami", "Show who you are here, and what serves you"), whoami),
+    Command(CommandSpec("why", "Show the route and the memories behind the last answer"), why),
+    Command(CommandSpec("home", "Make this the server that your DMs belong to"), home),
+)

@@ -1,0 +1,168 @@
+"""`profile create`, `edit`, `show` and `list`."""
+
+import re
+from dataclasses import replace
+
+from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
+from bulkhead.adapters.markdown import code, code_block, escape
+from bulkhead.adapters.wording import clip, counted, did_you_mean, one_of
+from bulkhead.gateway.admin.binder import find_profile, usable_profiles
+from bulkhead.gateway.admin.call import Call, Command, Refusal
+from bulkhead.gateway.admin.paging import PAGE, paged
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.resolution.names import clean_name
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.bindings import Profile
+from bulkhead.routing.places import Space
+from bulkhead.routing.roles import Role
+
+_UNSET = ("default", "none")
+_PERSONA_SHOWN = 6_000
+
+
+async def create(call: Call) -> Reply:
+    name = clean_name(call.values["name"])
+
+    def work(tx: Transaction) -> Reply:
+        tx.tenants.begin_edit(call.tenant.id)
+        profiles = tx.tenant(call.tenant.id).profiles
+        if profiles.named(name):
+            raise Refusal(f"Profile `{name}` exists already. `profile edit {name}` changes it.")
+        profile = _changed(tx, call, profiles.draft(name))
+        if not profile.persona:
+            return _ask_for_persona(call, "create", profile)
+        profiles.save(profile, by=call.author)
+        return Reply(f"Made profile `{name}`. To use it in a channel, run `bind {name}` there.")
+
+    return await call.db.write(work)
+
+
+async def edit(call: Call) -> Reply:
+    def work(tx: Transaction) -> Reply:
+        tx.tenants.begin_edit(call.tenant.id)
+        store = tx.tenant(call.tenant.id)
+        old = find_profile(store, call.values["name"])
+        if call.values.keys() == {"name"}:
+            return _ask_for_persona(call, "edit", old)
+        new = _changed(tx, call, old)
+        if new == old:
+            return Reply(f"Profile `{old.name}` is like that already.")
+        saved = store.profiles.save(new, by=call.author)
+        return Reply(
+            f"Profile `{old.name}` is now at version {saved.version}, wherever it is bound."
+        )
+
+    return await call.db.write(work)
+
+
+async def show(call: Call) -> Reply:
+    profile = await call.db.read(
+        lambda tx: find_profile(tx.tenant(call.tenant.id), call.values["name"], call.confined_to)
+    )
+    facts = [f"- Model: {code(profile.model) if profile.model else 'the default'}"]
+    if profile.fallback_model:
+        facts.append(f"- Fallback: {code(profile.fallback_model)}")
+    if profile.offered_to and call.confined_to is None:
+        facts.append(f"- Offered to: {', '.join(sorted(f'`{s}`' for s in profile.offered_to))}")
+    persona = profile.persona[:_PERSONA_SHOWN] if call.chat else profile.persona
+    parts = [f"**Profile `{profile.name}`**, version {profile.version}", "\n".join(facts)]
+    parts.append(code_block(persona))
+    if rest := len(profile.persona) - len(persona):
+        parts.append(f"And {counted(rest, 'character')} more, which the shell's command shows.")
+    return Reply("\n\n".join(parts))
+
+
+async def list_all(call: Call) -> Reply:
+    profiles = await call.db.read(
+        lambda tx: usable_profiles(tx.tenant(call.tenant.id), call.confined_to)
+    )
+    if not profiles:
+        return Reply(
+            "There is no profile to use yet. A tenant admin can run `profile create NAME`."
+        )
+    lines = [f"- `{profile.name}`: {escape(clip(profile.persona, 80))}" for profile in profiles]
+    return paged(call, "profile list", f"**{counted(len(lines), 'profile')}**", lines)
+
+
+def listed_models(call: Call) -> list[str]:
+    """Chat may not name any other: a model's name decides which server gets the prompts."""
+    default = call.here.runtime.settings.model
+    return list(dict.fromkeys(filter(None, [default, *call.tenant.models])))
+
+
+def _changed(tx: Transaction, call: Call, profile: Profile) -> Profile:
+    values = call.values
+    persona = values.get("persona", profile.persona)
+    if len(persona) > limits.PERSONA_CHARACTERS:
+        raise Refusal(f"A persona may have {limits.PERSONA_CHARACTERS:,} characters at most.")
+    return replace(
+        profile,
+        persona=persona,
+        model=_model(call, values["model"]) if "model" in values else profile.model,
+        fallback_model=(
+            _model(call, values["fallback"]) if "fallback" in values else profile.fallback_model
+        ),
+        offered_to=_spaces(tx, call, values["offer"]) if "offer" in values else profile.offered_to,
+    )
+
+
+def _model(call: Call, typed: str) -> str | None:
+    if typed.casefold() in _UNSET:
+        return None
+    if call.chat is None:
+        return typed
+    models = listed_models(call)
+    if chosen := next((name for name in models if name.casefold() == typed.casefold()), None):
+        return chosen
+    raise Refusal(
+        f"The operator has not listed the model {code(clip(typed, 60))}."
+        f"{did_you_mean(typed, models)} Choose {one_of([*models, 'default'])}."
+    )
+
+
+def _spaces(tx: Transaction, call: Call, typed: str) -> frozenset[Space]:
+    if typed.casefold() in _UNSET:
+        return frozenset()
+    spaces = {str(space).casefold(): space for space in tx.tenants.spaces(call.tenant.id)}
+    words = re.findall(r"[^\s,]+", typed.casefold())
+    if not set(words) <= spaces.keys():
+        choices = one_of([*map(str, spaces.values()), "none"])
+        raise Refusal(f"`offer` takes {choices}, with commas between several.")
+    return frozenset(spaces[word] for word in words)
+
+
+def _ask_for_persona(call: Call, verb: str, profile: Profile) -> Reply:
+    action = f"profile {verb} {profile.name}"
+    if call.chat is None:
+        raise Refusal(f'Give the persona too, as in `{action} --persona "You help with…"`.')
+    # A form's action is short, so the options given so far travel as fields.
+    given = [
+        Field(name, name.title(), value) for name, value in call.values.items() if name != "name"
+    ]
+    form = Form("Profile", action, (Field("persona", "Persona", profile.persona), *given))
+    return Reply(f"Write the persona after the name, as in `{action} You help with…`.", form=form)
+
+
+_SETTINGS = (
+    Option("model", "A model that the operator has listed, or `default`", completes=True),
+    Option("fallback", "The model to try when the first fails, or `none`", completes=True),
+    Option("offer", "The spaces whose own admins may bind it, or `none`"),
+    Option("persona", "How it behaves. Leave it out to get a form", takes_rest=True),
+)
+_NEW_NAME = Option("name", "What to call it", required=True)
+_NAME = Option("name", "The profile", required=True, completes=True)
+
+COMMANDS = (
+    Command(
+        CommandSpec("profile create", "Make a profile", (_NEW_NAME, *_SETTINGS)),
+        create,
+        Role.TENANT_ADMIN,
+    ),
+    Command(
+        CommandSpec("profile edit", "Change a profile", (_NAME, *_SETTINGS)),
+        edit,
+        Role.TENANT_ADMIN,
+    ),
+    Command(CommandSpec("profile show", "Show a profile", (_NAME,)), show, Role.SPACE_ADMIN),
+    Command(CommandSpec("profile list", "List the profiles", (PAGE,)), list_all, Role.SPACE_ADMIN),
+)

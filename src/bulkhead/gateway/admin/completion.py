@@ -1,0 +1,27 @@
+"""What autocomplete offers. It shows only what the caller could use."""
+
+from bulkhead.gateway.admin.admit import LEVELS
+from bulkhead.gateway.admin.binder import usable_profiles
+from bulkhead.gateway.admin.call import Call
+from bulkhead.gateway.admin.commands.profiles import listed_models
+from bulkhead.gateway.admin.spots import WORDS
+from bulkhead.gateway.store.transaction import Transaction
+
+
+def candidates(tx: Transaction, call: Call, option: str) -> list[str]:
+    store = tx.tenant(call.tenant.id)
+    match option:
+        case "profile" | "name":
+            return [profile.name for profile in usable_profiles(store, call.confined_to)]
+        case "compartment":
+            teams = store.compartments.teams()
+            return [team.name for team in teams if call.confined_to in (None, team.made_in)]
+        case "model":
+            return [*listed_models(call), "default"]
+        case "fallback":
+            return [*listed_models(call), "none"]
+        case "admit":
+            return list(LEVELS)
+        case "place":
+            return list(WORDS)
+    return []

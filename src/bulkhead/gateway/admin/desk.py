@@ -1,0 +1,101 @@
+"""Where every command from chat comes in: read, checked against the caller's rights, and run."""
+
+from collections.abc import Mapping
+
+import structlog
+
+from bulkhead.adapters.commands import Invocation, Reply
+from bulkhead.adapters.errors import LookupFailed
+from bulkhead.adapters.parsing import BadCommand, parse
+from bulkhead.gateway.admin.call import Call, Chat, Command, Refusal
+from bulkhead.gateway.admin.commands import COMMANDS, HELP, LISTED, SPECS
+from bulkhead.gateway.admin.completion import candidates
+from bulkhead.gateway.admin.help import help_text
+from bulkhead.gateway.resolution.names import BadName, fold_name
+from bulkhead.gateway.resolution.words import REFUSALS
+from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.store.handle import new_id
+from bulkhead.gateway.turns.dispatcher import Dispatcher
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.routing.decisions import Reason
+from bulkhead.routing.envelopes import Standing
+from bulkhead.routing.roles import Role, role_of
+
+log = structlog.get_logger()
+
+_COMPLETIONS = 25
+_NEEDS = {
+    Role.SPACE_ADMIN: "an admin of this workspace or server",
+    Role.TENANT_ADMIN: "a tenant admin",
+}
+
+
+class Desk:
+    def __init__(self, runtime: Runtime, dispatcher: Dispatcher) -> None:
+        self._runtime = runtime
+        self._dispatcher = dispatcher
+
+    async def command(self, invocation: Invocation) -> Reply:
+        try:
+            return await self._run(invocation)
+        except (BadCommand, BadName, Refusal) as error:
+            return Reply(str(error))
+        except LookupFailed:
+            return Reply("I could not check who and where you are, so nothing changed. Try again.")
+        except StoreUnavailable as error:
+            log.error("command failed", reason=str(error))
+            return Reply("I cannot reach my database just now. Please try again shortly.")
+        except Exception as error:
+            trace = new_id()
+            log.error("command failed", trace=trace, exc_info=error)
+            return Reply(f"That command failed, through a fault of mine. (trace `{trace}`)")
+
+    async def complete(self, invocation: Invocation, option: str) -> list[str]:
+        names = [spec.verb for spec in LISTED] if invocation.line == HELP.verb else []
+        if command := COMMANDS.get(invocation.line):
+            try:
+                call = await self._call(command, invocation, {})
+                names = await call.db.read(lambda tx: candidates(tx, call, option))
+            except (Refusal, LookupFailed, StoreUnavailable):
+                return []
+        typed = fold_name(invocation.values.get(option, ""))
+        return [name for name in names if typed in fold_name(name)][:_COMPLETIONS]
+
+    async def _run(self, invocation: Invocation) -> Reply:
+        spec, values = parse(invocation.line, invocation.values, SPECS)
+        if spec is HELP:
+            return Reply(help_text(values.get("command", "")))
+        command = COMMANDS[spec.verb]
+        log.info("command", verb=spec.verb, at=str(invocation.address), user=invocation.user)
+        call = await self._call(command, invocation, values)
+        return await command.run(call)
+
+    async def _call(
+        self, command: Command, invocation: Invocation, values: Mapping[str, str]
+    ) -> Call:
+        """Rights are never taken from a cache."""
+        runtime = self._runtime
+        lookups = runtime.lookups(invocation.address)
+        here = await lookups.location(invocation.address, invocation.user, fresh=True)
+        space = here.space
+        if space is None:
+            raise Refusal(REFUSALS[Reason.NO_HOME])
+        tenant = await runtime.db.read(lambda tx: tx.tenants.of_space(space))
+        if tenant is None:
+            raise Refusal(f"{REFUSALS[Reason.NOT_ENROLLED]} Its id is `{space}`.")
+        speaker = await lookups.adapter.identify(space, invocation.user, fresh=True)
+        if speaker.standing is Standing.SUSPENDED:
+            raise Refusal(REFUSALS[Reason.SUSPENDED])
+        role = role_of(tenant, space, speaker)
+        if role < command.role:
+            raise Refusal(f"Only {_NEEDS[command.role]} can run `{command.spec.verb}`.")
+        chat = Chat(
+            runtime=runtime,
+            dispatcher=self._dispatcher,
+            address=invocation.address,
+            via=invocation.via,
+            space=space,
+            location=here,
+            speaker=speaker,
+        )
+        return Call(db=runtime.db, tenant=tenant, role=role, values=values, chat=chat)

@@ -1,0 +1,65 @@
+"""Applies the head of a tenant file: the tenant itself, and its spaces."""
+
+from dataclasses import replace
+
+from bulkhead.gateway.admin.tenant_file import BadFile, TenantFile
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.edits import Moment
+from bulkhead.routing.ids import Platform
+from bulkhead.routing.places import Space
+from bulkhead.routing.roles import Tenant
+
+DEMO_TENANT = "sandbox"
+_SETTINGS = ("admin_space", "admins", "staff_roles", "models")
+
+
+def enrol(tx: Transaction, file: TenantFile) -> tuple[Tenant, Moment, list[str]]:
+    """The tenant, the edit that has begun on it, and the plan so far."""
+    plan = []
+    found = tx.tenants.named(file.tenant)
+    if found is None:
+        found = tx.tenants.create(file.tenant, _first_admin_space(file))
+        plan.append(f"+ tenant {found.name}")
+    moment = tx.tenants.begin_edit(found.id)
+    for space in file.spaces:
+        if _is_new(tx, found, space):
+            tx.tenants.enrol(found.id, space)
+            plan.append(f"+ space {space}")
+    tenant = _with_settings(found, file, tx.tenants.spaces(found.id))
+    if changed := [name for name in _SETTINGS if getattr(tenant, name) != getattr(found, name)]:
+        tx.tenants.save(tenant)
+        plan.append(f"~ tenant {tenant.name}: {', '.join(changed)}")
+    return tenant, moment, plan
+
+
+def _first_admin_space(file: TenantFile) -> Space:
+    if not file.spaces:
+        raise BadFile(f"spaces: there is no tenant {file.tenant} yet, and a new one needs a space")
+    if file.admin_space is None and len(set(file.spaces)) > 1:
+        raise BadFile("admin_space: with several spaces, say whose admins run the tenant")
+    return file.admin_space or file.spaces[0]
+
+
+def _is_new(tx: Transaction, tenant: Tenant, space: Space) -> bool:
+    # The sandbox has no sign-in, so it must never be a way into a real tenant.
+    if (space.platform is Platform.SANDBOX) != (tenant.name == DEMO_TENANT):
+        raise BadFile(f"spaces: the tenant {DEMO_TENANT} and its space are for the demo alone")
+    owner = tx.tenants.of_space(space)
+    if owner and owner.id != tenant.id:
+        raise BadFile(f"spaces: {space} belongs to tenant {owner.name}")
+    return owner is None
+
+
+def _with_settings(tenant: Tenant, file: TenantFile, spaces: list[Space]) -> Tenant:
+    if file.admin_space and file.admin_space not in spaces:
+        raise BadFile(f"admin_space: {file.admin_space} is not in `spaces`")
+    for admin in file.admins or []:
+        if Space.parse(admin.partition("/")[0]) not in spaces:
+            raise BadFile(f"admins: {admin} is not in one of `spaces`")
+    return replace(
+        tenant,
+        admin_space=file.admin_space or tenant.admin_space,
+        admins=tenant.admins if file.admins is None else frozenset(file.admins),
+        staff_roles=tenant.staff_roles if file.staff_roles is None else frozenset(file.staff_roles),
+        models=tenant.models if file.models is None else tuple(file.models),
+    )

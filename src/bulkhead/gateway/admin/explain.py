@@ -1,0 +1,38 @@
+"""The operator's view of one place: the chain that the resolver would walk, and where it ends."""
+
+from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.describe import STOPPAGES, Describer, compartment_of
+from bulkhead.gateway.admin.spots import chain_on_record
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.decisions import Reason
+from bulkhead.routing.ids import Platform
+from bulkhead.routing.places import Place
+from bulkhead.routing.routes import find_route, records_along
+
+
+def explain_place(tx: Transaction, place: Place) -> list[str]:
+    tenant = tx.tenants.of_space(place.space)
+    if tenant is None:
+        raise Refusal(f"{place.space} is in no tenant, so everything there is refused.")
+    store = tx.tenant(tenant.id)
+    chain = chain_on_record(store, place)
+    bindings = store.bindings.along(chain)
+    records, route = records_along(chain, bindings), find_route(chain, bindings)
+    describer = Describer(store, records)
+    lines = [f"Tenant {tenant.name}. Nearest first:"]
+    lines += [f"  {b.place.kind:<8} {b.place}: {describer.binding(b)}" for b in records]
+
+    if isinstance(route, Reason):
+        lines.append(f"Refused ({route}): {STOPPAGES[route]}.")
+    else:
+        lines.append(f"Served through {route.nearest.place}: {describer.route(route)}.")
+        if route.slot and (made := compartment_of(store, route)):
+            lines.append(f"Its own compartment is `{made.name}`.")
+    if place.channel is None:
+        return lines
+    if last := store.decisions.latest(place.without_thread):
+        when = f"{last.made_at:%Y-%m-%d %H:%M} UTC"
+        lines.append(f"The channel's last decision, at {when}, was: {last.reason}.")
+    elif place.space.platform is Platform.DISCORD:
+        lines.append("Nobody has addressed the bot in that channel, so its category is not known.")
+    return lines

@@ -1,0 +1,52 @@
+"""`help`, and the same words for the reference page."""
+
+from bulkhead.adapters.commands import ROOT, CommandSpec, Option
+from bulkhead.adapters.markdown import code
+from bulkhead.adapters.parsing import usage
+from bulkhead.adapters.wording import clip, did_you_mean, one_of
+from bulkhead.gateway.admin.commands import COMMANDS, LISTED
+from bulkhead.routing.roles import Role
+
+AUDIENCES = {
+    Role.MEMBER: "Everyone",
+    Role.SPACE_ADMIN: "Admins",
+    Role.TENANT_ADMIN: "Tenant admins",
+}
+
+
+def help_text(typed: str) -> str:
+    if not typed:
+        return _overview()
+    verb = " ".join(typed.casefold().split())
+    found = [spec for spec in LISTED if verb in (spec.verb, spec.verb.split()[0])]
+    if not found:
+        hint = did_you_mean(verb, [spec.verb for spec in LISTED])
+        return f"There is no command {code(clip(typed, 60))}.{hint}"
+    return "\n\n".join(map(_in_full, found))
+
+
+def specs_for(role: Role) -> list[CommandSpec]:
+    """Those that need exactly this role."""
+    return [
+        s for s in LISTED if (COMMANDS[s.verb].role if s.verb in COMMANDS else Role.MEMBER) is role
+    ]
+
+
+def option_help(option: Option) -> str:
+    return f"{option.help}: {one_of(option.choices)}" if option.choices else option.help
+
+
+def _overview() -> str:
+    parts = [
+        f"Type `/{ROOT} COMMAND`, or mention me and write `!COMMAND`, which also works in a Slack "
+        "thread. Only you see the result. `help COMMAND` shows its options."
+    ]
+    for role, audience in AUDIENCES.items():
+        lines = [f"- `{spec.verb}`: {spec.help}" for spec in specs_for(role)]
+        parts.append("\n".join([f"**{audience}**", *lines]))
+    return "\n\n".join(parts)
+
+
+def _in_full(spec: CommandSpec) -> str:
+    options = [f"- `{option.name}`: {option_help(option)}" for option in spec.options]
+    return "\n".join([f"`{usage(spec)}`: {spec.help}", *options])

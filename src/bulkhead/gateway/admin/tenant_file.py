@@ -1,0 +1,180 @@
+"""The tenant file's schema, and reading one. docs/tenant-file.md is its manual."""
+
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+)
+from pydantic_core import ErrorDetails
+
+from bulkhead.adapters.wording import did_you_mean
+from bulkhead.gateway.admin.admit import read_admit
+from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.written_places import read_place, read_space
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.resolution.names import clean_name
+from bulkhead.routing.bindings import Admit, Respond
+from bulkhead.routing.ids import RoleId, UserId, check_ids
+from bulkhead.routing.places import Place, Space
+from bulkhead.routing.roles import account
+
+T = TypeVar("T")
+
+_LARGEST_BYTES = 10_000_000
+_NEEDS_QUOTES = "must be text, in quotes"
+
+
+class BadFile(Exception):
+    """One line for each fault, naming its line or field."""
+
+
+def _from_text(read: Callable[[str], T]) -> PlainValidator:
+    def validate(value: object) -> T:
+        if not isinstance(value, str):
+            raise ValueError(_NEEDS_QUOTES)
+        return read(value)
+
+    return PlainValidator(validate)
+
+
+def _admit(value: object) -> Admit:
+    words: list[Any] = value if isinstance(value, list) else [value]
+    if not all(isinstance(word, str) for word in words):
+        raise ValueError(_NEEDS_QUOTES)
+    try:
+        return read_admit(" ".join(words))
+    except Refusal as refusal:
+        raise ValueError(str(refusal)) from None
+
+
+def _account(text: str) -> str:
+    space, slash, user = text.strip().partition("/")
+    if not slash:
+        raise ValueError("write SPACE/USER_ID, as `whoami` shows it")
+    check_ids(user)
+    return account(read_space(space), UserId(user))
+
+
+def _role(text: str) -> RoleId:
+    if not (text.strip().isascii() and text.strip().isdecimal()):
+        raise ValueError("write a Discord role's id, which is all digits")
+    return RoleId(text.strip())
+
+
+_Folded = BeforeValidator(lambda v: v.strip().casefold() if isinstance(v, str) else v)
+_Name = Annotated[str, AfterValidator(clean_name)]
+_Space = Annotated[Space, _from_text(read_space)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, frozen=True)
+
+
+class ProfileSection(_Section):
+    persona: str | None = Field(None, min_length=1, max_length=limits.PERSONA_CHARACTERS)
+    model: str | None = None
+    fallback_model: str | None = None
+    offered_to: list[_Space] | None = None
+
+
+class BindingSection(_Section):
+    place: Annotated[Place, _from_text(read_place)]
+    profile: _Name | None = None
+    compartment: _Name | None = None
+    per: Annotated[Literal["channel", "thread", "person"], _Folded] | None = None
+    admit: Annotated[Admit, PlainValidator(_admit)] | None = None
+    respond: Annotated[Respond, _Folded] | None = None
+    state: Annotated[Literal["active", "paused", "closed"], _Folded] | None = None
+
+
+class TenantFile(_Section):
+    """A field that is `None` was left out, and so stays as it is."""
+
+    tenant: _Name
+    spaces: list[_Space] = []
+    admin_space: _Space | None = None
+    admins: list[Annotated[str, _from_text(_account)]] | None = None
+    staff_roles: list[Annotated[RoleId, _from_text(_role)]] | None = None
+    models: list[str] | None = None
+    profiles: dict[str, ProfileSection] = {}
+    bindings: list[BindingSection] = []
+
+
+def read_tenant_file(path: Path) -> TenantFile:
+    try:
+        if path.stat().st_size > _LARGEST_BYTES:
+            raise BadFile(f"a tenant file may have {_LARGEST_BYTES:,} bytes at most")
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise BadFile(error.strerror) from None
+    except UnicodeDecodeError:
+        raise BadFile("it is not UTF-8 text: save it as UTF-8") from None
+    return parse_tenant_file(text)
+
+
+def parse_tenant_file(text: str) -> TenantFile:
+    try:
+        return tenant_file_of(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise BadFile(f"{error}{_likely_cause(text, error)}") from None
+
+
+def tenant_file_of(data: dict[str, Any]) -> TenantFile:
+    try:
+        return TenantFile.model_validate(data)
+    except ValidationError as error:
+        raise BadFile("\n".join(map(_fault, error.errors()))) from None
+
+
+def _likely_cause(text: str, error: tomllib.TOMLDecodeError) -> str:
+    for number, line in enumerate(text.split("\n"), start=1):
+        if f"(at line {number}," not in str(error):
+            continue
+        if "\0" in line:
+            return ": it is not UTF-8 text, so save it as UTF-8"
+        if any(quote in line for quote in "“”‘’"):
+            return ": that line has curled quotes, and TOML needs straight ones"
+        if any(space in line for space in "\u00a0\u200b\u3000\ufeff"):
+            return ": that line has a non-breaking or invisible space"
+    return ""
+
+
+def _fault(error: ErrorDetails) -> str:
+    path = error["loc"]
+    field = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path)[1:]
+    match error["type"]:
+        case "extra_forbidden":
+            problem = f"there is no such field.{_nearest_field(path)}"
+        case "missing":
+            problem = "it is missing"
+        case "string_type":
+            problem = _NEEDS_QUOTES
+        case "list_type" if field == "bindings":
+            problem = "start each with [[bindings]], in double brackets"
+        case "list_type":
+            problem = 'must be a list, as in ["…"]'
+        case "model_type" | "dict_type":
+            problem = "must be a section, such as [profiles.NAME] or [[bindings]]"
+        case _:
+            problem = error["msg"].removeprefix("Value error, ")
+    return f"{field}: {problem}"
+
+
+def _nearest_field(path: tuple[int | str, ...]) -> str:
+    sections: dict[int | str, type[_Section]] = {
+        "profiles": ProfileSection,
+        "bindings": BindingSection,
+    }
+    name = str(path[-1])
+    if len(path) > 1 and name in TenantFile.model_fields:
+        return " It belongs at the top of the file, before any section."
+    return did_you_mean(name, (sections[path[0]] if len(path) > 1 else TenantFile).model_fields)
