@@ -50,6 +50,11 @@ class Address:
         return f"{self.platform}/{self.space or ''}/{self.channel}/{message}"
 
 
+def key_prefix(channel: Place) -> str:
+    """How the addresses in a channel, and the keys of its messages, all begin."""
+    return f"{channel.space.platform}/{channel.space.id}/{channel.channel}"
+
+
 class Conversation(StrEnum):
     CHANNEL = "channel"
     DM = "dm"

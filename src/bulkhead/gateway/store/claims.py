@@ -6,8 +6,9 @@ from sqlalchemy import func
 
 from bulkhead.gateway.store.handle import CompartmentKey, Topic, now
 from bulkhead.gateway.store.tables.system import bookmarks, claims, copies, notices
-from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.envelopes import Address, Message, key_prefix
 from bulkhead.routing.ids import MessageId, Platform
+from bulkhead.routing.places import Place
 
 
 def _position(message: str) -> str:
@@ -80,6 +81,10 @@ class Claims(Topic):
             .limit(limit)
         )
         return [Address.parse(text) for text in self._db.run(query).scalars()]
+
+    def move(self, old: Place, new: Place) -> None:
+        for column in (claims.c.key, claims.c.conversation, copies.c.key):
+            self._db.rename_place(column, key_prefix(old), key_prefix(new))
 
 
 class Copies(Topic):

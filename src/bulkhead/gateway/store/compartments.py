@@ -20,6 +20,9 @@ class Compartments(Topic):
         found = self._where(compartments.c.id.in_(ids)) if ids else []
         return {compartment.id: compartment for compartment in found}
 
+    def all(self) -> list[Compartment]:
+        return self._where()
+
     def teams(self) -> list[Compartment]:
         return self._where(_TEAM)
 

@@ -90,8 +90,8 @@ class Handle:
         )
         self.run(replacing, values | self._owners(table))
 
-    def rename_place(self, column: Column[str], old: Place, new: Place) -> None:
-        """Rewrite a channel, and each thread under it, in a column that holds places."""
+    def rename_place(self, column: Column[str], old: Place | str, new: Place | str) -> None:
+        """Rewrite a channel, and whatever is under it, in a column of places, addresses or keys."""
         under = (column == str(old)) | column.startswith(f"{old}/", autoescape=True)
         renamed = literal(str(new)) + func.substr(column, len(str(old)) + 1)
         self.run(self.update(column.table).where(under).values({column: renamed}))

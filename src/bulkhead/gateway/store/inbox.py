@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Row, Select, func
 
 from bulkhead.gateway.store.handle import CompartmentKey, Topic
 from bulkhead.gateway.store.tables.system import inbox
-from bulkhead.routing.envelopes import Address, Envelope
+from bulkhead.routing.envelopes import Address, Envelope, key_prefix
 from bulkhead.routing.ids import CompartmentId, MessageId, Platform, UserId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.scope import Scope
@@ -143,10 +143,8 @@ class Inbox(Topic):
     def move(self, old: Place, new: Place) -> None:
         """Follow a channel to its new id."""
         self._db.rename_place(inbox.c.channel, old, new)
-        query = self._db.select(inbox).where(inbox.c.channel == str(new), _OPEN)
-        for item in map(_item, self._db.run(query).all()):
-            address = str(item.address).replace(f"/{old.channel}/", f"/{new.channel}/")
-            self._set(inbox.c.id == item.turn, address=address)
+        for column in (inbox.c.key, inbox.c.address):
+            self._db.rename_place(column, key_prefix(old), key_prefix(new))
 
     def _first(self, query: Select[Any]) -> Item | None:
         row = self._db.run(query.limit(1)).first()

@@ -12,6 +12,7 @@ from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.search.entries import Entries, Entry
 from bulkhead.gateway.store.sessions import Session
 from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.routing.envelopes import key_prefix
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
 
@@ -107,6 +108,7 @@ class Transcript(Topic):
 
     def move(self, old: Place, new: Place) -> None:
         self._db.rename_place(messages.c.private_to, old, new)
+        self._db.rename_place(messages.c.source_key, key_prefix(old), key_prefix(new))
         Entries(self._db).move(old, new)
 
     def _lines(self, query: Select[Any]) -> list[Line]:

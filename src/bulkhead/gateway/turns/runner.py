@@ -132,7 +132,7 @@ class _Run:
 
         await self.start.guard.routed(record)
         log.info("turn answered", pieces=len(pieces), tokens=report.tokens)
-        runtime.background.start(runtime.search.catch_up(item.compartment))
+        runtime.embed_soon(item.compartment)
         if isinstance(adapter, Observes):
             scope = self.start.scope
             told = await runtime.db.read(

@@ -11,6 +11,7 @@ from bulkhead.gateway.base.tasks import Background
 from bulkhead.gateway.memory.search import Search
 from bulkhead.gateway.resolution.lookups import Lookups
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import Platform
 
@@ -31,3 +32,7 @@ class Runtime:
 
     def lookups(self, address: Address) -> Lookups:
         return Lookups(self.db, self.adapter(address))
+
+    def embed_soon(self, compartment: CompartmentKey) -> None:
+        """Call after storing something that search should also find by its meaning."""
+        self.background.start(self.search.catch_up(compartment))

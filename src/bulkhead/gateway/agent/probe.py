@@ -1,0 +1,34 @@
+"""Tries a model with one tiny request, for the operator."""
+
+import asyncio
+
+from bulkhead.gateway.agent.model_core import prompt
+from bulkhead.gateway.agent.models import Models, NotSetUp, Request
+from bulkhead.gateway.agent.tools import TOOLS
+from bulkhead.gateway.memory.entries import Entry
+
+_PATIENCE_SECONDS = 60
+_MENDS = {
+    400: "Check that the model can call tools.",
+    401: "Check the provider's API key.",
+    403: "Check that the provider's API key may use this model.",
+    404: "Check the model's name. A server without the Responses API needs `openai-chat:`.",
+    429: "Check the account's quota and rate limit.",
+}
+
+
+async def probe_model(models: Models, name: str) -> str | None:
+    """What is wrong and how to mend it, or `None`."""
+    request = Request(prompt("Answer in one word.", [Entry("user", "Are you there?")]), TOOLS)
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await models.ask(await models.load(name), request)
+    except NotSetUp as error:
+        return str(error)
+    except Exception as error:  # Each provider's client has kinds of its own.
+        if status := getattr(error, "status_code", None):
+            return f"{name} gave HTTP {status}. {_MENDS.get(status, 'Try again later.')}"
+        return (
+            f"{name} did not answer ({type(error).__name__}). Check the network and its base URL."
+        )
+    return None

@@ -1,0 +1,133 @@
+"""Takes one message: looks it up, and then runs it as a command, stores it, or turns it away."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import TypeVar
+
+import structlog
+
+from bulkhead.adapters.commands import Invocation, Reply, Via
+from bulkhead.adapters.errors import LookupFailed
+from bulkhead.adapters.protocol import Adapter, Observes
+from bulkhead.gateway.admin.desk import Desk
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.intake import admission
+from bulkhead.gateway.intake.telling import tell, tell_privately
+from bulkhead.gateway.resolution.decide import peek
+from bulkhead.gateway.resolution.lookups import Lookups, Presence
+from bulkhead.gateway.resolution.words import REFUSALS, explain
+from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.turns.dispatcher import Dispatcher
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused
+from bulkhead.routing.envelopes import Conversation, Envelope, Message
+
+T = TypeVar("T")
+log = structlog.get_logger()
+
+_COMMAND = re.compile(r"\s*[!！](?=[A-Za-z])")
+_PAUSES = (0.2, 0.8)
+"""Between the tries of a look-up. Slack wants its acknowledgement within three seconds."""
+_STALE_COMMAND = "I was away when you wrote that command, so I have not run it."
+
+
+async def retried(look_up: Callable[[], Awaitable[T]]) -> T:
+    for pause in _PAUSES:
+        with suppress(LookupFailed):
+            return await look_up()
+        await asyncio.sleep(pause)
+    return await look_up()
+
+
+@dataclass(frozen=True, slots=True)
+class Messages:
+    runtime: Runtime
+    dispatcher: Dispatcher
+    desk: Desk
+    adapter: Adapter
+
+    async def take(self, message: Message) -> bool:
+        """False for chatter, of which nothing is stored.
+
+        Raises `LookupFailed` if even that cannot be told, and `StoreUnavailable`.
+        """
+        db = self.runtime.db
+        if await db.read(lambda tx: tx.claims.exists(message.key)):
+            return True
+        lookups, envelope = Lookups(db, self.adapter), Envelope(message)
+        try:
+            here = await retried(lambda: lookups.location(message.address, message.author))
+            envelope = replace(envelope, location=here)
+            if _is_addressed(envelope) and (command := _COMMAND.match(message.text)):
+                await self._run_command(envelope, message.text[command.end() :])
+                return True
+            if not _is_addressed(envelope) and await self._is_chatter(envelope):
+                return False
+            speaker = await retried(lambda: lookups.speaker(here, message.author))
+        except LookupFailed:
+            if not _is_addressed(envelope):
+                raise
+            refusal = Refused(Reason.LOOKUP_FAILED)
+            outcome = await db.write(lambda tx: admission.refuse(tx, envelope, refusal, owed=True))
+        else:
+            envelope = replace(envelope, speaker=speaker)
+            text = await lookups.with_names(here, message.text[: limits.MESSAGE_CHARACTERS])
+            depth = self.runtime.settings.queue_depth
+            outcome = await db.write(lambda tx: admission.admit(tx, envelope, text, depth))
+        if outcome:
+            self._follow_up(envelope, outcome)
+        return True
+
+    async def _is_chatter(self, envelope: Envelope) -> bool:
+        """Most messages are, so this asks the platform nothing more and writes nothing."""
+        here = envelope.answer_location
+        assert here is not None
+
+        def look(tx: Transaction) -> Ignored | None:
+            decision = peek(tx, Presence(here, None), admission.cue_of(tx, envelope))
+            quiet = decision.reason in (Reason.CHATTER, Reason.MUTED)
+            return Ignored(decision.chain) if quiet else None
+
+        ignored = await self.runtime.db.read(look)
+        if ignored:
+            self._show(envelope.message, ignored)
+        return ignored is not None
+
+    async def _run_command(self, envelope: Envelope, line: str) -> None:
+        runtime, message, at = self.runtime, envelope.message, envelope.answer_address
+        if not await runtime.db.write(lambda tx: tx.claims.claim(message, at, accepted=False)):
+            return
+        if now() - message.sent_at > timedelta(minutes=runtime.settings.stale_minutes):
+            reply = Reply(_STALE_COMMAND)
+        else:
+            reply = await self.desk.command(
+                Invocation(address=message.address, user=message.author, via=Via.MESSAGE, line=line)
+            )
+        runtime.background.start(
+            tell_privately(self.adapter, message.address, message.author, reply)
+        )
+
+    def _follow_up(self, envelope: Envelope, outcome: admission.Outcome) -> None:
+        message, reason = envelope.message, outcome.decision.reason
+        log.info("message decided", message=message.key, reason=reason, trace=outcome.trace)
+        self._show(message, outcome.decision)
+        if outcome.session:
+            self.dispatcher.wake(outcome.session)
+        if outcome.tell:
+            notice = tell(self.adapter, envelope.answer_address, REFUSALS[reason], message.id)
+            self.runtime.background.start(notice)
+
+    def _show(self, message: Message, decision: Decision) -> None:
+        if isinstance(self.adapter, Observes):
+            self.adapter.decided(message, decision, explain(decision))
+
+
+def _is_addressed(envelope: Envelope) -> bool:
+    message, here = envelope.message, envelope.location
+    is_dm = here.kind is Conversation.DM if here else message.address.space is None
+    return is_dm or message.mentions_bot
