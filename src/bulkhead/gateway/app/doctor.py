@@ -1,0 +1,115 @@
+"""The checks of `bulkhead doctor`. Each failure says how to mend it."""
+
+from collections.abc import AsyncIterator
+from contextlib import closing, suppress
+
+from bulkhead.adapters.discord import setup as discord
+from bulkhead.adapters.errors import PlatformError
+from bulkhead.adapters.protocol import Check
+from bulkhead.adapters.slack import setup as slack
+from bulkhead.adapters.wording import counted
+from bulkhead.gateway.agent.cores import Cores
+from bulkhead.gateway.agent.probe import probe_model
+from bulkhead.gateway.app.gateway import open_search
+from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.errors import StoreError
+from bulkhead.routing.places import Space
+
+
+async def examine(settings: Settings) -> AsyncIterator[Check]:
+    for line in unknown_variables():
+        yield Check("Settings", False, line)
+    for check in await _check_platforms(settings):
+        yield check
+    named_models: set[str] = set()
+    try:
+        with closing(Database.open(settings.home, reveal(settings.database_url))) as db:
+            for check in [*_check_database(db), *_check_embeddings(settings, db)]:
+                yield check
+            for space in await _spaces_reached(settings):
+                yield _check_enrolled(db, space)
+            named_models = _models_of_profiles(db)
+    except StoreError as error:
+        mend = "BULKHEAD_DATABASE_URL" if settings.database_url else "BULKHEAD_HOME"
+        yield Check("Database", False, f"{error}. Check {mend}.")
+    async for check in _check_models(settings, named_models):
+        yield check
+
+
+def _has_platform(settings: Settings) -> bool:
+    return bool(settings.slack_bot_token or settings.slack_app_token or settings.discord_token)
+
+
+async def _check_platforms(settings: Settings) -> list[Check]:
+    if not _has_platform(settings):
+        detail = "No token is set, so `serve` runs the sandbox. `bulkhead init` connects one."
+        return [Check("Platforms", True, detail)]
+    checks = []
+    if settings.slack_bot_token or settings.slack_app_token:
+        tokens = reveal(settings.slack_bot_token), reveal(settings.slack_app_token)
+        checks += await slack.diagnose(*tokens, settings.slack_api_url)
+    if settings.discord_token:
+        checks += await discord.diagnose(reveal(settings.discord_token), settings.discord_api_url)
+    return checks
+
+
+async def _spaces_reached(settings: Settings) -> list[Space]:
+    """A platform that fails here has already been reported."""
+    spaces = []
+    if token := reveal(settings.slack_bot_token):
+        with suppress(PlatformError):
+            spaces.append((await slack.workspace(token, settings.slack_api_url))[0])
+    if token := reveal(settings.discord_token):
+        with suppress(PlatformError):
+            application = await discord.inspect(token, settings.discord_api_url)
+            spaces += [server.space for server in application.servers]
+    return spaces
+
+
+def _check_database(db: Database) -> list[Check]:
+    weaknesses = [Check("Database wall", False, found) for found in db.backend.weaknesses()]
+    return [Check("Database", True, f"{db.backend}, up to date"), *weaknesses]
+
+
+def _check_embeddings(settings: Settings, db: Database) -> list[Check]:
+    if not settings.embeddings:
+        return []
+    try:
+        open_search(settings, db)
+    except SettingsError as error:
+        return [Check("Embeddings", False, str(error))]
+    return [Check("Embeddings", True, f"{settings.embeddings} loads")]
+
+
+def _check_enrolled(db: Database, space: Space) -> Check:
+    with db.transaction(read_only=True) as tx:
+        tenant = tx.tenants.of_space(space)
+        if tenant is None:
+            mend = "is in no tenant: run `bulkhead init`, or add it to a tenant file's `spaces`."
+            return Check("Space", False, f"{space} {mend}")
+        bindings = counted(len(tx.tenant(tenant.id).bindings.set_up(space)), "binding")
+    return Check("Space", True, f"{space} is in tenant {tenant.name}, with {bindings}")
+
+
+def _models_of_profiles(db: Database) -> set[str]:
+    with db.transaction(read_only=True) as tx:
+        profiles = [p for tenant in tx.tenants.all() for p in tx.tenant(tenant.id).profiles.all()]
+    return {name for p in profiles for name in (p.model, p.fallback_model) if name}
+
+
+async def _check_models(settings: Settings, named: set[str]) -> AsyncIterator[Check]:
+    try:
+        cores = Cores(settings)
+    except SettingsError as error:
+        yield Check("Agent core", False, str(error))
+        return
+    if settings.agent:
+        yield Check("Agent core", True, f"{settings.agent} loads")
+    elif not settings.model and _has_platform(settings):
+        yield Check("Model", False, "Set BULKHEAD_MODEL, or run `bulkhead init`.")
+    elif not settings.model:
+        yield Check("Model", True, "BULKHEAD_MODEL is not set, so the sandbox uses its mirror.")
+    for name in sorted(named | set(filter(None, [settings.model]))):
+        problem = await probe_model(cores.models, name)
+        yield Check("Model", problem is None, problem or f"{name} answers")

@@ -1,0 +1,116 @@
+"""One running gateway."""
+
+import asyncio
+from contextlib import suppress
+
+import structlog
+
+from bulkhead.adapters.errors import Misconfigured
+from bulkhead.adapters.protocol import Adapter
+from bulkhead.gateway.agent.cores import Cores
+from bulkhead.gateway.agent.models import NotSetUp
+from bulkhead.gateway.app.platforms import open_adapters
+from bulkhead.gateway.base.settings import Settings, SettingsError
+from bulkhead.gateway.base.tasks import Background, backoff
+from bulkhead.gateway.intake.receiver import Intake
+from bulkhead.gateway.memory.search import Search, open_embedder
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.turns.consolidation import keep_consolidating
+from bulkhead.gateway.turns.dispatcher import Dispatcher
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.routing.ids import Platform
+
+log = structlog.get_logger()
+
+_TURN_GRACE_SECONDS = 5
+_NOTICE_GRACE_SECONDS = 1
+_POLL_SECONDS = 0.05
+
+
+def open_search(settings: Settings, db: Database) -> Search:
+    try:
+        return Search(db, open_embedder(settings.embeddings))
+    except ValueError as error:
+        raise SettingsError(str(error)) from None
+
+
+class Gateway:
+    def __init__(self, settings: Settings, db: Database) -> None:
+        """Raises `SettingsError`."""
+        self.runtime = Runtime(
+            settings=settings,
+            db=db,
+            cores=Cores(settings),
+            search=open_search(settings, db),
+            adapters={adapter.platform: adapter for adapter in open_adapters(settings, db)},
+        )
+        self._dispatcher = Dispatcher(self.runtime)
+        self._connections = Background()
+        self._upkeep = Background()
+        self._failed: set[Platform] = set()
+
+    async def run(self, stop: asyncio.Event) -> bool:
+        """Serve until `stop` is set. False if it ended because every platform had failed."""
+        runtime = self.runtime
+        await self._load_model()
+        for adapter in runtime.adapters.values():
+            self._connections.start(self._connect(adapter, stop))
+            self._upkeep.start(self._recover(adapter))
+        if runtime.settings.consolidate_minutes:
+            self._upkeep.start(keep_consolidating(runtime))
+        try:
+            await stop.wait()
+        finally:
+            # The platforms go last: answers still need them, and what arrives is still stored.
+            await self._upkeep.close()
+            await self._dispatcher.close(_TURN_GRACE_SECONDS)
+            await runtime.background.close(_NOTICE_GRACE_SECONDS)
+            await self._connections.close()
+            await runtime.background.close()
+        return self._failed != runtime.adapters.keys()
+
+    async def state(self) -> dict[str, str]:
+        """`ok`, or what is wrong, for the database and each platform."""
+        state = {"database": "ok"}
+        try:
+            await self.runtime.db.read(lambda tx: tx.ping())
+        except StoreUnavailable:
+            state["database"] = "unreachable"
+        for platform, adapter in self.runtime.adapters.items():
+            trouble = "failed" if platform in self._failed else "not connected"
+            state[platform] = "ok" if await adapter.is_connected() else trouble
+        return state
+
+    async def _load_model(self) -> None:
+        """Now, so that the first message does not wait for it and a mistake shows at once."""
+        settings = self.runtime.settings
+        if settings.model and not settings.agent:
+            try:
+                await self.runtime.cores.models.load(settings.model)
+            except NotSetUp as error:
+                log.error("BULKHEAD_MODEL cannot be loaded", reason=str(error))
+        elif not (settings.agent or Platform.SANDBOX in self.runtime.adapters):
+            log.warning("BULKHEAD_MODEL is not set, so only profiles that name a model can answer")
+
+    async def _connect(self, adapter: Adapter, stop: asyncio.Event) -> None:
+        try:
+            await adapter.run(Intake(self.runtime, self._dispatcher, adapter))
+        except Misconfigured as error:
+            log.error(str(error), platform=adapter.platform)
+        except Exception as error:
+            log.error("platform failed", platform=adapter.platform, exc_info=error)
+        self._failed.add(adapter.platform)
+        if self._failed == self.runtime.adapters.keys():
+            stop.set()
+
+    async def _recover(self, adapter: Adapter) -> None:
+        while not await adapter.is_connected():  # noqa: ASYNC110 (an adapter has no event for it)
+            await asyncio.sleep(_POLL_SECONDS)
+        log.info("connected", platform=adapter.platform)
+        failures = 0
+        while True:
+            with suppress(StoreUnavailable):
+                return await self._dispatcher.recover(adapter.platform)
+            failures += 1
+            await asyncio.sleep(backoff(failures))

@@ -1,0 +1,46 @@
+"""Chooses the adapters. Each is imported only when chosen, as its library is slow to load."""
+
+from ipaddress import ip_address
+
+from bulkhead.adapters.protocol import Adapter
+from bulkhead.adapters.sandbox.adapter import SandboxAdapter
+from bulkhead.adapters.sandbox.demo import SPACE, TENANT_FILE
+from bulkhead.gateway.admin.apply import apply
+from bulkhead.gateway.admin.tenant_file import parse_tenant_file
+from bulkhead.gateway.base.settings import Settings, SettingsError, reveal
+from bulkhead.gateway.store.database import Database
+
+
+def open_adapters(settings: Settings, db: Database) -> list[Adapter]:
+    adapters: list[Adapter] = []
+    if settings.slack_bot_token or settings.slack_app_token:
+        from bulkhead.adapters.slack.adapter import SlackAdapter
+
+        tokens = reveal(settings.slack_bot_token), reveal(settings.slack_app_token)
+        adapters.append(SlackAdapter(*tokens, settings.slack_api_url))
+    if settings.discord_token:
+        from bulkhead.adapters.discord.adapter import DiscordAdapter
+
+        urls = settings.discord_api_url, settings.discord_gateway_url
+        adapters.append(DiscordAdapter(reveal(settings.discord_token), *urls))
+    return adapters or [_open_sandbox(settings, db)]
+
+
+def _open_sandbox(settings: Settings, db: Database) -> SandboxAdapter:
+    if not _is_loopback(settings.host):
+        raise SettingsError(
+            "With no platform token Bulkhead serves its sandbox, which has no sign-in. "
+            "Set BULKHEAD_HTTP to a loopback address, or set a platform's tokens."
+        )
+    with db.transaction(read_only=True) as tx:
+        seeded = tx.tenants.of_space(SPACE) is not None
+    if not seeded:
+        apply(db, parse_tenant_file(TENANT_FILE))
+    return SandboxAdapter()
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,48 @@
+"""The `bulkhead` command."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from bulkhead.gateway.cli import chat_commands, doctor, init, reindex, serve, tenants
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(version("bulkhead-gateway"))
+        raise typer.Exit
+
+
+def _root(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """One Slack app and one Discord bot for many teams, with walls between what they know."""
+
+
+def build_cli() -> typer.Typer:
+    cli = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        # Its tracebacks can show local variables, and so tokens.
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+    )
+    for command in (
+        serve.serve,
+        init.init,
+        doctor.doctor,
+        tenants.apply,
+        tenants.explain,
+        reindex.reindex,
+    ):
+        cli.command()(command)
+    chat_commands.install(cli)
+    return cli
+
+
+def main() -> None:
+    build_cli()()

@@ -1,0 +1,68 @@
+"""Gives the operator the admins' chat commands, from the same declarations."""
+
+import asyncio
+from collections.abc import Callable
+from inspect import Parameter, Signature
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.markdown import Markdown
+
+from bulkhead.adapters.commands import Option
+from bulkhead.adapters.parsing import checked
+from bulkhead.gateway.admin.call import Call, Command
+from bulkhead.gateway.admin.commands import COMMANDS
+from bulkhead.gateway.admin.help import option_help
+from bulkhead.gateway.admin.paging import PAGE
+from bulkhead.gateway.cli.session import TenantOption, choose_tenant, opened
+from bulkhead.routing.roles import Role
+
+_PANEL = "As in chat"
+_SHELL_HELP = {
+    "place": "As a tenant file writes it: `slack:T0001/C0001`",
+    "persona": "How it behaves",
+    "model": "A model's name, or `default`",
+}
+
+
+def install(cli: typer.Typer) -> None:
+    groups = {"": cli}
+    for command in COMMANDS.values():
+        if not command.in_shell:
+            continue
+        group, _, word = command.spec.verb.rpartition(" ")
+        if group not in groups:
+            groups[group] = typer.Typer(no_args_is_help=True, help=f"Manage {group}s.")
+            cli.add_typer(groups[group], name=group, rich_help_panel=_PANEL)
+        add = groups[group].command(word, help=f"{command.spec.help}.", rich_help_panel=_PANEL)
+        add(_as_function(command))
+
+
+def _as_function(command: Command) -> Callable[..., None]:
+    def run(tenant: str | None, **given: str | None) -> None:
+        with opened() as (_, db):
+            values = checked(command.spec, {name: text for name, text in given.items() if text})
+            call = Call(
+                db=db, tenant=choose_tenant(db, tenant), role=Role.TENANT_ADMIN, values=values
+            )
+            reply = asyncio.run(_reply_to(command, call))
+        Console().print(Markdown(reply, hyperlinks=False))
+
+    options = [option for option in command.spec.options if option is not PAGE]
+    parameters = [_parameter(option, first=option is options[0]) for option in options]
+    tenant = Parameter("tenant", Parameter.KEYWORD_ONLY, default=None, annotation=TenantOption)
+    # Typer reads a command's options from its function's signature.
+    run.__signature__ = Signature([*parameters, tenant])  # type: ignore[attr-defined]
+    return run
+
+
+def _parameter(option: Option, *, first: bool) -> Parameter:
+    kind = typer.Argument if first else typer.Option
+    declared = kind(help=f"{_SHELL_HELP.get(option.name, option_help(option))}.")
+    annotation = Annotated[str | None, declared]
+    return Parameter(option.name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+async def _reply_to(command: Command, call: Call) -> str:
+    return (await command.run(call)).text

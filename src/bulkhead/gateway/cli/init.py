@@ -1,0 +1,98 @@
+"""`bulkhead init`: from nothing to a tenant with a profile, by questions."""
+
+import os
+from typing import Any
+
+import typer
+
+from bulkhead.gateway.admin.apply import apply
+from bulkhead.gateway.admin.enrolment import DEMO_TENANT
+from bulkhead.gateway.admin.tenant_file import BadFile, tenant_file_of
+from bulkhead.gateway.base.settings import ENV_FILE, Settings
+from bulkhead.gateway.cli.questions import Found, ask_name, ask_secret, heading, save
+from bulkhead.gateway.cli.session import fail, opened
+from bulkhead.gateway.store.database import Database
+
+_KEYS = {
+    "anthropic": "ANTHROPIC_API_KEY",
+    "openai": "OPENAI_API_KEY",
+    "openai-chat": "OPENAI_API_KEY",
+}
+_URLS = {
+    "ollama": ("OLLAMA_BASE_URL", "http://localhost:11434/v1"),
+    "openai-chat": ("OPENAI_BASE_URL", "https://api.openai.com/v1"),
+}
+_PERSONA = "You are a helpful assistant. Answer briefly, and say when you do not know."
+
+
+def init() -> None:
+    """Connect Slack or Discord, enrol the space, and make a first profile."""
+    from bulkhead.gateway.cli import init_platforms  # It loads both platforms' libraries.
+
+    with opened() as (settings, db):
+        typer.echo(f"Tokens and keys are saved in {ENV_FILE.resolve()}, which only you can read.")
+        found = [*init_platforms.connect_slack(settings), *init_platforms.connect_discord(settings)]
+        if not found:
+            fail("No space was connected. With no token, `bulkhead serve` runs the sandbox.")
+        _choose_model(settings)
+        profile = _make_tenant(db, found)
+    heading("Done")
+    typer.echo(
+        f"Run `bulkhead doctor`, then `bulkhead serve`. In a channel: /bulkhead bind {profile}"
+    )
+
+
+def _choose_model(settings: Settings) -> None:
+    heading("Model")
+    typer.echo(
+        "Write PROVIDER:NAME, as in anthropic:claude-sonnet-4-5, openai:gpt-5 or ollama:llama3.2.\n"
+        "For any other OpenAI-compatible server, write openai-chat:NAME."
+    )
+    model = typer.prompt("Model", default=settings.model).strip()
+    save("BULKHEAD_MODEL", model)
+    provider = model.partition(":")[0]
+    if provider in _URLS and not os.environ.get(_URLS[provider][0]):
+        variable, usual = _URLS[provider]
+        save(variable, typer.prompt("The server's address", default=usual).strip())
+    if provider in _KEYS and not os.environ.get(_KEYS[provider]):
+        save(_KEYS[provider], ask_secret(f"Its API key ({_KEYS[provider]})"))
+
+
+def _make_tenant(db: Database, found: list[Found]) -> str:
+    """Returns the name of a profile to bind."""
+    heading("Tenant and profile")
+    with db.transaction(read_only=True) as tx:
+        owners = {each.space: tx.tenants.of_space(each.space) for each in found}
+    known = next(filter(None, owners.values()), None)
+    name = ask_name("The organisation's name", known.name if known else found[0].name, DEMO_TENANT)
+    with db.transaction(read_only=True) as tx:
+        tenant = tx.tenants.named(name)
+        profiles = tx.tenant(tenant.id).profiles.all() if tenant else []
+
+    new = [each for each in found if owners[each.space] is None]
+    roles = {
+        *(tenant.staff_roles if tenant else ()),
+        *(r for each in new for r in each.staff_roles),
+    }
+    file: dict[str, Any] = {
+        "tenant": name,
+        "spaces": [str(each.space) for each in new],
+        "staff_roles": sorted(roles),
+    }
+    if tenant is None and new:
+        file["admin_space"] = str(new[0].space)
+        typer.echo(f"The admins of {new[0].name} will be the tenant's admins.")
+    profile = (
+        profiles[0].name if profiles else ask_name("A name for the first profile", "assistant")
+    )
+    if not profiles:
+        persona = typer.prompt("Its persona", default=_PERSONA)
+        file["profiles"] = {profile: {"persona": persona, "offered_to": file["spaces"]}}
+    if new and typer.confirm("Answer DMs too, each person in a compartment of their own?", True):
+        file["bindings"] = [{"place": f"{each.space}/dms", "profile": profile} for each in new]
+    try:
+        for line in apply(db, tenant_file_of(file)):
+            typer.echo(line.replace("`", ""))
+    except BadFile as error:
+        fail(f"{error}\nThe tokens are saved. Run `bulkhead init` again.")
+    return profile

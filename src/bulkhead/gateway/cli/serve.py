@@ -1,0 +1,40 @@
+"""`bulkhead serve`."""
+
+import asyncio
+import signal
+
+import structlog
+import typer
+
+from bulkhead.gateway.app.gateway import Gateway
+from bulkhead.gateway.base.settings import unknown_variables
+from bulkhead.gateway.cli.session import opened
+from bulkhead.gateway.web.server import listening
+from bulkhead.routing.ids import Platform
+
+log = structlog.get_logger()
+
+
+def serve() -> None:
+    """Run the gateway. With no platform token, run the sandbox."""
+    with opened() as (settings, db), db.serving():
+        for line in unknown_variables():
+            log.warning(line)
+        if not asyncio.run(_serve(Gateway(settings, db))):
+            raise typer.Exit(1)
+
+
+async def _serve(gateway: Gateway) -> bool:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    runtime = gateway.runtime
+    async with listening(gateway):
+        log.info("listening", http=runtime.settings.http, database=str(runtime.db.backend))
+        if Platform.SANDBOX in runtime.adapters:
+            typer.echo(
+                f"No platform token is set. Try the sandbox: http://{runtime.settings.http}/"
+            )
+        ended_well = await gateway.run(stop)
+    log.info("stopped")
+    return ended_well

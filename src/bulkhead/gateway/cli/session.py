@@ -1,0 +1,60 @@
+"""What every shell command needs: its settings, the database, and failures as plain lines."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Annotated, NoReturn
+
+import typer
+
+from bulkhead.adapters.parsing import BadCommand
+from bulkhead.adapters.wording import did_you_mean, one_of
+from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.enrolment import DEMO_TENANT
+from bulkhead.gateway.base.logs import configure_logs
+from bulkhead.gateway.base.settings import Settings, SettingsError, load_settings, reveal
+from bulkhead.gateway.resolution.names import BadName, fold_name
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.errors import StoreError
+from bulkhead.routing.ids import MalformedId
+from bulkhead.routing.roles import Tenant
+
+TenantOption = Annotated[str | None, typer.Option(help="The tenant, if there are several.")]
+
+
+def fail(text: str) -> NoReturn:
+    typer.secho(text, fg="red", err=True)
+    raise typer.Exit(1)
+
+
+@contextmanager
+def configured() -> Iterator[Settings]:
+    try:
+        settings = load_settings()
+        configure_logs(settings.log_level)
+        yield settings
+    except (BadCommand, BadName, MalformedId, Refusal, SettingsError, StoreError) as error:
+        fail(str(error))
+
+
+@contextmanager
+def opened() -> Iterator[tuple[Settings, Database]]:
+    with (
+        configured() as settings,
+        closing(Database.open(settings.home, reveal(settings.database_url))) as db,
+    ):
+        yield settings, db
+
+
+def choose_tenant(db: Database, typed: str | None) -> Tenant:
+    with db.transaction(read_only=True) as tx:
+        tenants = {tenant.name: tenant for tenant in tx.tenants.all()}
+    if not tenants:
+        fail("There is no tenant yet. Run `bulkhead init` or `bulkhead apply FILE`.")
+    if typed:
+        return tenants.get(fold_name(typed)) or fail(
+            f"There is no tenant {typed}.{did_you_mean(typed, tenants)}"
+        )
+    names = [name for name in tenants if name != DEMO_TENANT] or [DEMO_TENANT]
+    if len(names) > 1:
+        fail(f"Say which with --tenant: {one_of(names)}.")
+    return tenants[names[0]]
