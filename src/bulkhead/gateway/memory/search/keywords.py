@@ -3,12 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import cache
 
 from bulkhead.gateway.memory.search.candidates import shortlist
 from bulkhead.gateway.store.search.view import View
 
-SAMPLE_SIZE = 10_000
-POSTINGS_BUDGET = 12_000
+SAMPLE_SIZE = 5_000
+POSTINGS_BUDGET = 8_000
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.3
 # One Chinese character is more often part of another word than a word.
@@ -39,13 +40,16 @@ class Keywords:
         scores: defaultdict[int, float] = defaultdict(float)
         unread = sorted(self._weights, key=self._weights.__getitem__)
         budget = POSTINGS_BUDGET
+        # Thousands of postings share a few dozen pairs of these.
+        strength = cache(lambda times, length: _saturate(self._corrected(times, length)))
         while unread:
             share = budget // len(unread)
             term = unread.pop()
             postings = self._view.holding(term, share)
             budget -= len(postings)
+            weight = self._weights[term]
             for entry, times, length in postings:
-                scores[entry] += self._weights[term] * _saturate(self._corrected(times, length))
+                scores[entry] += weight * strength(times, length)
         return shortlist(scores, limit)
 
     def counts(self, entries: Collection[int]) -> dict[int, Counts]:

@@ -8,7 +8,7 @@ from typing import Self
 from bulkhead.gateway.store.search.terms import terms_of
 
 _MOST_CHARACTERS = 2_000
-_MOST_TERMS = 48
+_MOST_TERMS = 32
 
 _SMALL_TALK = frozenset(
     terms_of("""

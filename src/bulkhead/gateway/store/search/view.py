@@ -2,19 +2,36 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, FromClause, Select, Table, bindparam, func, or_
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    Executable,
+    FromClause,
+    Select,
+    Table,
+    any_,
+    bindparam,
+    func,
+    or_,
+    select,
+)
 
 from bulkhead.gateway.store.handle import Handle, now
 from bulkhead.gateway.store.memories import readable_from
 from bulkhead.gateway.store.search.entries import FIRST_MEMORY_ENTRY
 from bulkhead.gateway.store.tables.compartment import sessions
+from bulkhead.gateway.store.tables.search import WAS_RESET
 from bulkhead.gateway.store.tables.search import search_entries as entries
 from bulkhead.gateway.store.tables.search import search_postings as postings
 from bulkhead.routing.places import Place
 
 Only = Literal["memories", "messages"]
+
+_other = entries.alias("other")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,40 +105,52 @@ class View:
     ) -> Sequence[tuple[int, str, int, int]]:
         """Entry, term, times and length."""
         query = self._postings.add_columns(postings.c.term, postings.c.times, postings.c.length)
-        query = query.where(postings.c.term.in_(terms), postings.c.entry_id.in_(among))
-        return self._rows(query)
+        query = query.where(postings.c.term.in_(terms), self._among(postings.c.entry_id))
+        return self._rows(query, among=list(among))
 
     def surroundings(self, among: Collection[int]) -> dict[int, Surroundings]:
         """The visible lines on either side of each, in its session. A memory has none."""
-        other = entries.alias("other")
-        near = other.select().with_only_columns(other.c.id).limit(1)
-        near = near.where(
-            other.c.tenant_id == entries.c.tenant_id,
-            other.c.compartment_id == entries.c.compartment_id,
-            other.c.session_id == entries.c.session_id,
-            *self._conditions(other),
-        )
-        before = near.where(other.c.id < entries.c.id).order_by(other.c.id.desc())
-        after = near.where(other.c.id > entries.c.id).order_by(other.c.id)
-        query = self._entries.add_columns(before.label("before"), after.label("after"))
-        rows = self._db.run(query.where(entries.c.id.in_(among)))
-        return {row.id: Surroundings(row.before, row.after) for row in rows}
+        rows = self._rows(self._with_surroundings, among=list(among))
+        return {entry: Surroundings(before, after) for entry, before, after in rows}
 
     def newest_vectors(self, model: str, limit: int) -> Sequence[tuple[int, bytes]]:
         return self._rows(self._vectors(model).order_by(entries.c.id.desc()).limit(limit))
 
     def vectors(self, model: str, among: Collection[int]) -> Sequence[tuple[int, bytes]]:
-        return self._rows(self._vectors(model).where(entries.c.id.in_(among)))
+        query = self._vectors(model).where(self._among(entries.c.id))
+        return self._rows(query, among=list(among))
 
     def sources(self, among: Collection[int]) -> tuple[list[int], list[str]]:
         """The ids of these entries' lines, and of their memories."""
         query = self._entries.add_columns(entries.c.message_id, entries.c.memory_id)
-        rows = self._rows(query.where(entries.c.id.in_(among)))
-        lines = [row.message_id for row in rows if row.message_id]
-        return lines, [row.memory_id for row in rows if row.memory_id]
+        rows = self._rows(query.where(self._among(entries.c.id)), among=list(among))
+        lines = [line for _, line, _ in rows if line]
+        return lines, [memory for _, _, memory in rows if memory]
 
     def _rows(self, query: Executable, **parameters: object) -> Sequence[Any]:
-        return self._db.run(query, parameters).all()
+        """The driver's own tuples. Thousands of `Row`s would set off a full garbage collection."""
+        with self._db.run(query, parameters) as result:
+            return result.cursor.fetchall()
+
+    @cached_property
+    def _with_surroundings(self) -> Select[Any]:
+        near = select(_other.c.id).limit(1)
+        near = near.where(
+            _other.c.tenant_id == entries.c.tenant_id,
+            _other.c.compartment_id == entries.c.compartment_id,
+            _other.c.session_id == entries.c.session_id,
+            *self._conditions(_other),
+        )
+        before = near.where(_other.c.id < entries.c.id).order_by(_other.c.id.desc())
+        after = near.where(_other.c.id > entries.c.id).order_by(_other.c.id)
+        query = self._entries.add_columns(before.label("before"), after.label("after"))
+        return query.where(self._among(entries.c.id))
+
+    def _among(self, entry: ColumnElement[int]) -> ColumnElement[bool]:
+        """PostgreSQL and its driver take one array much faster than hundreds of parameters."""
+        if self._db.connection.dialect.name == "postgresql":
+            return entry == any_(bindparam("among", type_=ARRAY(BigInteger)))
+        return entry.in_(bindparam("among", expanding=True))
 
     def _vectors(self, model: str) -> Select[Any]:
         query = self._entries.add_columns(entries.c.vector)
@@ -146,7 +175,7 @@ class View:
                 or_(session.is_(None), session != skip.session, turn < skip.from_turn)
             )
         if self._allowed.hide_reset:
-            reset = self._db.select(sessions, sessions.c.id).where(sessions.c.reset_after_turn > 0)
+            reset = self._db.select(sessions, sessions.c.id).where(WAS_RESET)
             reset_after = (
                 self._db.select(sessions, sessions.c.reset_after_turn)
                 .where(sessions.c.id == session)

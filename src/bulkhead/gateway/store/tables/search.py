@@ -2,9 +2,18 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, PrimaryKeyConstraint
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    PrimaryKeyConstraint,
+    literal_column,
+)
 
 from bulkhead.gateway.store.tables.columns import Instant
+from bulkhead.gateway.store.tables.compartment import sessions
 from bulkhead.gateway.store.tables.declare import (
     compartment_table,
     in_compartment,
@@ -40,12 +49,23 @@ search_entries = compartment_table(
     # Whose vector it is. Empty until an embedder has seen the text.
     required("model"),
     optional("vector", LargeBinary),
-    PrimaryKeyConstraint(*_OWNERS, "id", postgresql_include=_FACTS),
+    PrimaryKeyConstraint(*_OWNERS, "id"),
     in_compartment("message_id", "messages", ondelete="CASCADE"),
     in_compartment("memory_id", "memories", ondelete="CASCADE"),
+    # Statistics are read from this alone, since vectors make the table's rows wide.
+    Index("ix_search_entries_facts", *_OWNERS, "id", *_FACTS),
     Index("ix_search_entries_message", *_OWNERS, "message_id"),
     Index("ix_search_entries_memory", *_OWNERS, "memory_id"),
-    Index("ix_search_entries_session", *_OWNERS, "session_id", "id"),
+    # It holds what the filter reads, or SQLite would look for a line's neighbours in the facts.
+    Index(
+        "ix_search_entries_session",
+        *_OWNERS,
+        "session_id",
+        "id",
+        "private_to",
+        "turn",
+        "expires_at",
+    ),
     Index("ix_search_entries_model", *_OWNERS, "model", "id"),
 )
 
@@ -59,4 +79,15 @@ search_postings = compartment_table(
     in_compartment("entry_id", "search_entries", ondelete="CASCADE"),
     Index("ix_search_postings_entry", *_OWNERS, "entry_id"),
     sqlite_with_rowid=False,
+)
+
+# Not a parameter, which a planner could not match with the index's own condition.
+WAS_RESET = sessions.c.reset_after_turn > literal_column("0")
+
+# Without it, each statement of an automatic search would read all of a compartment's sessions.
+Index(
+    "ix_sessions_reset",
+    *sessions.c[*_OWNERS, "reset_after_turn", "id"],
+    sqlite_where=WAS_RESET,
+    postgresql_where=WAS_RESET,
 )

@@ -25,13 +25,18 @@ def upgrade() -> None:
         sa.Column("stamp", sa.Text(), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=True),
-        sa.PrimaryKeyConstraint(*OWNERS, "id", name="pk_search_entries", postgresql_include=FACTS),
+        sa.PrimaryKeyConstraint(*OWNERS, "id", name="pk_search_entries"),
         _goes_with("search_entries", "message_id", "messages"),
         _goes_with("search_entries", "memory_id", "memories"),
     )
+    op.create_index("ix_search_entries_facts", "search_entries", [*OWNERS, "id", *FACTS])
     op.create_index("ix_search_entries_message", "search_entries", [*OWNERS, "message_id"])
     op.create_index("ix_search_entries_memory", "search_entries", [*OWNERS, "memory_id"])
-    op.create_index("ix_search_entries_session", "search_entries", [*OWNERS, "session_id", "id"])
+    op.create_index(
+        "ix_search_entries_session",
+        "search_entries",
+        [*OWNERS, "session_id", "id", "private_to", "turn", "expires_at"],
+    )
     op.create_index("ix_search_entries_model", "search_entries", [*OWNERS, "model", "id"])
     op.create_table(
         "search_postings",
@@ -51,6 +56,13 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("ix_search_postings_entry", "search_postings", [*OWNERS, "entry_id"])
+    op.create_index(
+        "ix_sessions_reset",
+        "sessions",
+        [*OWNERS, "reset_after_turn", "id"],
+        sqlite_where=sa.text("reset_after_turn > 0"),
+        postgresql_where=sa.text("reset_after_turn > 0"),
+    )
     wall_by_compartment("search_entries", "search_postings")
 
 
