@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -26,3 +28,12 @@ def database(tmp_path, database_url):
     opened = Database.open(tmp_path / "home", database_url)
     yield opened
     opened.close()
+
+
+@pytest.fixture(autouse=True)
+def no_real_settings(monkeypatch):
+    """A developer's own tokens and database must never reach a test."""
+    for name in os.environ:
+        ours = name.startswith(("BULKHEAD_", "SLACK_", "DISCORD_", "OPENAI_", "ANTHROPIC_"))
+        if ours and name != "BULKHEAD_PAYLOADS":
+            monkeypatch.delenv(name)

@@ -8,6 +8,8 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
+from bulkhead.gateway.store.tables import metadata
+
 POSTGRES = os.environ.get("BULKHEAD_TEST_POSTGRES")
 
 postgres_only = pytest.mark.skipif(not POSTGRES, reason="BULKHEAD_TEST_POSTGRES is not set")
@@ -26,3 +28,11 @@ def fresh_database_url():
             yield make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
         finally:
             server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def dump(db):
+    """Every row of every table as one text, read from outside all the walls."""
+    engine = db.backend._owner if POSTGRES else db.backend.engine
+    with engine.connect() as connection:
+        tables = metadata.tables.values()
+        return "\n".join(str(row) for table in tables for row in connection.execute(table.select()))

@@ -2,16 +2,19 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from bulkhead.adapters.commands import CommandSpec, Reply, Via
 from bulkhead.gateway.resolution.lookups import Lookups, Presence
 from bulkhead.gateway.resolution.words import full_place_name, place_name
 from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.turns.dispatcher import Dispatcher
-from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.envelopes import Address, Location, Speaker
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import Role, Tenant, account
+
+if TYPE_CHECKING:  # They bring in the model library, which the shell's commands can do without.
+    from bulkhead.gateway.turns.dispatcher import Dispatcher
+    from bulkhead.gateway.turns.runtime import Runtime
 
 
 class Refusal(Exception):
@@ -22,8 +25,8 @@ class Refusal(Exception):
 class Chat:
     """Where a command was given and by whom, as the platform said just now."""
 
-    runtime: Runtime
-    dispatcher: Dispatcher
+    runtime: "Runtime"
+    dispatcher: "Dispatcher"
     address: Address
     via: Via
     space: Space

@@ -10,7 +10,7 @@ from bulkhead.adapters.slack import setup as slack
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.probe import probe_model
-from bulkhead.gateway.app.gateway import open_search
+from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreError

@@ -10,10 +10,10 @@ from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.models import NotSetUp
 from bulkhead.gateway.app.platforms import open_adapters
-from bulkhead.gateway.base.settings import Settings, SettingsError
+from bulkhead.gateway.app.search import open_search
+from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import Background, backoff
 from bulkhead.gateway.intake.receiver import Intake
-from bulkhead.gateway.memory.search import Search, open_embedder
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.turns.consolidation import keep_consolidating
@@ -26,13 +26,6 @@ log = structlog.get_logger()
 _TURN_GRACE_SECONDS = 5
 _NOTICE_GRACE_SECONDS = 1
 _POLL_SECONDS = 0.05
-
-
-def open_search(settings: Settings, db: Database) -> Search:
-    try:
-        return Search(db, open_embedder(settings.embeddings))
-    except ValueError as error:
-        raise SettingsError(str(error)) from None
 
 
 class Gateway:

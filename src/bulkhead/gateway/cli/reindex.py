@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import track
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.app.gateway import open_search
+from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.cli.session import choose_tenant, fail, opened
 from bulkhead.gateway.memory.search import Search
 from bulkhead.gateway.resolution.names import fold_name

@@ -6,10 +6,9 @@ import signal
 import structlog
 import typer
 
-from bulkhead.gateway.app.gateway import Gateway
-from bulkhead.gateway.base.settings import unknown_variables
+from bulkhead.gateway.base.settings import Settings, unknown_variables
 from bulkhead.gateway.cli.session import opened
-from bulkhead.gateway.web.server import listening
+from bulkhead.gateway.store.database import Database
 from bulkhead.routing.ids import Platform
 
 log = structlog.get_logger()
@@ -20,21 +19,24 @@ def serve() -> None:
     with opened() as (settings, db), db.serving():
         for line in unknown_variables():
             log.warning(line)
-        if not asyncio.run(_serve(Gateway(settings, db))):
+        if not asyncio.run(_serve(settings, db)):
             raise typer.Exit(1)
 
 
-async def _serve(gateway: Gateway) -> bool:
+async def _serve(settings: Settings, db: Database) -> bool:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    runtime = gateway.runtime
+
+    # These take a second to load, which the other commands are spared.
+    from bulkhead.gateway.app.gateway import Gateway
+    from bulkhead.gateway.web.server import listening
+
+    gateway = Gateway(settings, db)
     async with listening(gateway):
-        log.info("listening", http=runtime.settings.http, database=str(runtime.db.backend))
-        if Platform.SANDBOX in runtime.adapters:
-            typer.echo(
-                f"No platform token is set. Try the sandbox: http://{runtime.settings.http}/"
-            )
+        log.info("listening", http=settings.http, database=str(db.backend))
+        if Platform.SANDBOX in gateway.runtime.adapters:
+            typer.echo(f"No platform token is set. Try the sandbox: http://{settings.http}/")
         ended_well = await gateway.run(stop)
     log.info("stopped")
     return ended_well
