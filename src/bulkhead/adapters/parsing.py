@@ -12,11 +12,13 @@ from bulkhead.adapters.wording import clip, did_you_mean, one_of
 _CURLED_DOUBLE = re.compile("[“”„«»]")
 _CURLED_SINGLE = re.compile(r"(?<!\w)[‘’‚]|[‘’](?!\w)")
 
+_QUOTES = "\"'`“”‘’ "
 _DASHES = r"\-‐‑‒–—−"
 _WORD = re.compile(rf"\s*[{_DASHES}]*(\S+)")
 _KEY = re.compile(rf"[{_DASHES}]*([^\W\d][\w{_DASHES}]*)\s*=\s*|(?:--|[–—])([^\W\d][\w-]*)\s+")
 _VALUE = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'[^']*')+(?=\s|\Z)|(?!["'])(?:<[^<>]*>|\S)+""")
 _MENTIONS = re.compile(r"<@[^<>]*>(?:[\s,]*<@[^<>]*>)+")
+_ASKS_FOR_HELP = re.compile(r"\s*(\S+\s+)?(?:--|[–—])help", re.IGNORECASE)
 _SPACE = re.compile(r"\s*")
 
 
@@ -29,6 +31,8 @@ def parse(
 ) -> tuple[CommandSpec, dict[str, str]]:
     """The command and its options. `given` holds those that arrived already apart."""
     spec, rest = _split_verb(line.strip() or "help", specs)
+    if _asks_for_help(spec, rest):
+        return parse(f"help {spec.verb}", {}, specs)
     values = _read_options(spec, rest)
     for key, value in given.items():
         values[_option(spec, key).name] = value
@@ -59,7 +63,7 @@ def _split_verb(line: str, specs: Sequence[CommandSpec]) -> tuple[CommandSpec, s
     typed: list[str] = []
     position = 0
     while len(typed) < 2 and (word := _WORD.match(line, position)):
-        typed.append(word[1].casefold())
+        typed.append(word[1].strip(_QUOTES).casefold() or word[1])
         position = word.end()
         if spec := by_verb.get(" ".join(typed)):
             return spec, line[position:]
@@ -71,6 +75,13 @@ def _split_verb(line: str, specs: Sequence[CommandSpec]) -> tuple[CommandSpec, s
     hint = hint or did_you_mean(" ".join(typed), group or listed)
     verb = " ".join(typed) if group else typed[0]
     raise BadCommand(f"There is no command {_shown(verb)}.{hint} `help` lists them all.")
+
+
+def _asks_for_help(spec: CommandSpec, rest: str) -> bool:
+    """`profile edit support --help` must not become a persona. `remember use --help` is a fact."""
+    asked = _ASKS_FOR_HELP.fullmatch(rest)
+    is_all_text = any(option.takes_rest for option in spec.options[:1])
+    return asked is not None and not (asked[1] and is_all_text)
 
 
 def _read_options(spec: CommandSpec, typed: str) -> dict[str, str]:
@@ -101,8 +112,8 @@ def _next_option(
     bare = [option for option in bare if option.name not in values]
     if key := _KEY.match(line, position):
         name = key[1] or key[2]
-        # Free text may open with an equals sign of its own.
-        if _named(spec, name) or not (bare and bare[0].takes_rest):
+        # Free text may open with an equals sign of its own, but a slip must not become the text.
+        if _named(spec, name) or not (bare and bare[0].takes_rest) or _is_slip(spec, name):
             return _option(spec, name), key.end()
     if not bare:
         stray = line[position:].split()[0]
@@ -111,6 +122,11 @@ def _next_option(
             "with quotes around a value that has spaces."
         )
     return bare[0], position
+
+
+def _is_slip(spec: CommandSpec, typed: str) -> bool:
+    """Whether it is nearly the name of an option that is written with a key."""
+    return bool(did_you_mean(typed, [option.name for option in spec.options[1:]]))
 
 
 def _is_whole_and_quoted(spec: CommandSpec, line: str, value: re.Match[str]) -> bool:
@@ -134,7 +150,7 @@ def _option(spec: CommandSpec, typed: str) -> Option:
 
 
 def _choice(option: Option, typed: str) -> str:
-    choice = typed.strip("\"'“”‘’ ").casefold()
+    choice = typed.strip(_QUOTES).casefold()
     if choice not in option.choices:
         hint = did_you_mean(choice, option.choices)
         raise BadCommand(

@@ -22,6 +22,7 @@ class Reason(StrEnum):
     WIDENED = "widened"
     SHARED_CHANNEL = "shared_channel"
     WRONG_AUDIENCE = "wrong_audience"
+    EARLIER_EPOCH = "earlier_epoch"
     MUTED = "muted"
     SUSPENDED = "suspended"
     NOT_ADMITTED = "not_admitted"

@@ -90,8 +90,11 @@ def resume(old: Binding, now: datetime) -> Binding:
 
 
 def inherit(old: Binding, moment: Moment) -> Binding:
+    """Its readers stay on record, unless they may be out of date: then it starts as a new place."""
+    outdated = old.state is State.CLOSED or old.hold is Hold.WIDENED
     new = Binding(
         place=old.place,
+        readers=None if outdated else old.readers,
         muted=old.muted,
         epoch=old.epoch,
         history_from=old.history_from,

@@ -45,6 +45,9 @@ def resolve(facts: Facts) -> Decision | FirstUse:
         return refuse(reason)
     if not _wants_answer(here, route, tenant, facts.cue):
         return Ignored(chain)
+    if facts.cue and route.history_from and facts.cue.sent_at < route.history_from:
+        # Redelivered or read back, but written when the place had another compartment, or none.
+        return refuse(Reason.EARLIER_EPOCH)
     return _serve(facts, here, here.space, tenant, route, chain)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from bulkhead.routing.bindings import Compartment, State
 from bulkhead.routing.decisions import Chain, Decision, Reason, Routed
+from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Place, PlaceKind
 from bulkhead.routing.scope import Scope
 
@@ -37,7 +38,12 @@ REFUSALS = {
         "I was set up here for other readers than this channel has. "
         "An admin can run `/bulkhead bind` with a new compartment."
     ),
-    Reason.MUTED: "Staff have taken over this thread. They can bring me back with `unmute`.",
+    Reason.EARLIER_EPOCH: (
+        "The set-up here changed after you wrote that, so I left it unread. Please send it again."
+    ),
+    Reason.MUTED: (
+        "Staff have taken over this thread. To bring me back, they mention me with `!unmute`."
+    ),
     Reason.SUSPENDED: (
         "Your account is not active in the workspace or server that I serve here. "
         "Please ask one of its admins."
@@ -72,6 +78,8 @@ def place_name(place: Place) -> str:
             return f"category <#{place.category}>"
         case PlaceKind.CHANNEL:
             return f"<#{place.channel}>"
+        case PlaceKind.THREAD if place.space.platform is Platform.DISCORD:
+            return f"thread <#{place.thread}> in <#{place.channel}>"
         case PlaceKind.THREAD:
             return f"thread `{place.thread}` in <#{place.channel}>"
 

@@ -1,0 +1,53 @@
+from dataclasses import replace
+
+import pytest
+
+from bulkhead.routing.bindings import Admit, Level
+from bulkhead.routing.envelopes import Standing
+from bulkhead.routing.ids import Platform
+from bulkhead.routing.places import Space
+from bulkhead.routing.roles import Role, is_staff, role_of
+from tests.routing.support import CHANNEL, GUILD, IN_CHANNEL, MEMBER, TENANT, bound, decided
+
+# The same id as the admin space, on another platform.
+BRANCH = Space(Platform.SLACK, GUILD.id)
+ADMIN = replace(MEMBER, is_platform_admin=True)
+NAMING = replace(TENANT, admins=frozenset({f"{BRANCH}/{MEMBER.id}"}))
+
+
+def test_a_platform_admin_runs_the_tenant_only_from_its_admin_space():
+    assert role_of(TENANT, GUILD, ADMIN) is Role.TENANT_ADMIN
+    assert role_of(TENANT, BRANCH, ADMIN) is Role.SPACE_ADMIN
+    assert role_of(TENANT, GUILD, MEMBER) is Role.MEMBER
+
+
+def test_a_named_admin_is_one_account_in_one_space():
+    assert role_of(NAMING, BRANCH, MEMBER) is Role.TENANT_ADMIN
+    assert role_of(NAMING, GUILD, MEMBER) is Role.MEMBER
+
+
+@pytest.mark.parametrize("standing", [Standing.GUEST, Standing.EXTERNAL, Standing.SUSPENDED])
+def test_only_a_full_member_is_ever_an_admin_or_staff(standing):
+    outsider = replace(ADMIN, standing=standing)
+
+    assert role_of(NAMING, BRANCH, outsider) is Role.MEMBER
+    assert not is_staff(NAMING, BRANCH, outsider)
+
+
+def test_staff_roles_narrow_who_is_staff_on_discord_alone():
+    tenant = replace(TENANT, staff_roles=frozenset({"9"}))
+
+    assert is_staff(TENANT, GUILD, MEMBER) and is_staff(tenant, BRANCH, MEMBER)
+    assert is_staff(tenant, GUILD, replace(MEMBER, roles=frozenset({"9"})))
+    assert is_staff(tenant, GUILD, ADMIN)
+    assert not is_staff(tenant, GUILD, MEMBER)
+
+
+def test_an_outsider_who_is_listed_by_name_is_still_an_outsider():
+    listed = bound(CHANNEL, admit=Admit(Level.LISTED, people=frozenset({MEMBER.id})))
+
+    ours = decided(IN_CHANNEL, listed).scope
+    theirs = decided(IN_CHANNEL, listed, speaker=replace(MEMBER, standing=Standing.GUEST)).scope
+
+    assert ours.speaker_is_staff and not ours.outsiders_read
+    assert theirs.outsiders_read and not theirs.speaker_is_staff
