@@ -13,6 +13,7 @@ from bulkhead.gateway.memory.digest import Digest
 from bulkhead.gateway.memory.entries import Entry
 from bulkhead.gateway.store.memories import Confidence, Origin, Subject
 from bulkhead.gateway.store.suggestions import Proposal, Suggestion
+from bulkhead.gateway.store.transcript import Kind, Line
 from bulkhead.routing.scope import Scope
 
 RESERVED_TOKENS = 1_000
@@ -55,7 +56,8 @@ async def propose(models: Models, scope: Scope, digest: Digest, trace: str) -> l
     messages = prompt(_INSTRUCTIONS, [Entry("data", digest.as_prompt())])
     response = await models.respond(scope.profile, Request(messages, [_TOOL], may_be_empty=True))
     proposals = []
-    for call in response.tool_calls[:_MOST_PROPOSALS]:
+    calls = [call for call in response.tool_calls if call.tool_name == _TOOL.name]
+    for call in calls[:_MOST_PROPOSALS]:
         with suppress(ValidationError):
             proposals.append(MemoryPropose.model_validate(arguments_of(call)))
     return [_suggestion(p, scope, digest, trace) for p in proposals if _is_borne_out(p, digest)]
@@ -66,21 +68,30 @@ def _is_borne_out(proposal: MemoryPropose, digest: Digest) -> bool:
     if not replaced <= {memory.id for memory in digest.memories}:
         return False
     if proposal.kind == "new":
-        return not replaced and proposal.evidence in digest.lines
+        return not replaced and _evidence(proposal, digest) is not None
     return len(replaced) >= _FEWEST_REPLACED[Proposal(proposal.kind)]
 
 
+def _evidence(proposal: MemoryPropose, digest: Digest) -> Line | None:
+    """Only what a person wrote counts."""
+    line = digest.lines.get(proposal.evidence or 0)
+    return line if line and line.kind is not Kind.ANSWER else None
+
+
 def _suggestion(proposal: MemoryPropose, scope: Scope, digest: Digest, trace: str) -> Suggestion:
-    evidence = digest.lines.get(proposal.evidence or 0)
+    evidence = _evidence(proposal, digest)
     replaced = [memory for memory in digest.memories if memory.id in proposal.replaces]
     subject = replaced[0].subject if replaced else usual_subject(scope)
+    confidence = Confidence(proposal.confidence)
+    if proposal.kind == "merge":  # It says nothing new, so it is as sure as the least sure part.
+        confidence = max((memory.confidence for memory in replaced), key=list(Confidence).index)
     return Suggestion(
         kind=Proposal(proposal.kind),
         subject=Subject(proposal.subject or subject),
         text=proposal.text,
         replaces=tuple(memory.id for memory in replaced),
         private_to=digest.private_to,
-        confidence=Confidence(proposal.confidence),
+        confidence=confidence,
         origin=Origin.SYSTEM,
         person_id=evidence.person if evidence else replaced[0].person_id,
         trace=trace,

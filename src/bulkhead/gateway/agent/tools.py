@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bulkhead.gateway.agent.protocol import Tool
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.memory.entries import as_data, as_json
-from bulkhead.gateway.memory.report import Report
+from bulkhead.gateway.memory.entries import as_data, as_json, tokens
+from bulkhead.gateway.memory.report import Dropped, Report
 from bulkhead.gateway.memory.search import Search, Skip
 from bulkhead.gateway.memory.suggesting import suggest
 from bulkhead.gateway.store.memories import Confidence, Origin, Subject
@@ -21,6 +21,8 @@ from bulkhead.routing.scope import Scope
 T = TypeVar("T")
 
 _HITS = 8
+_SEARCH_SHARE = 0.33
+"""What a turn's searches may add to its prompt, as a share of the budget."""
 
 SubjectName = Literal["person", "team", "project", "workspace"]
 
@@ -68,9 +70,21 @@ class MemorySuggest(Arguments):
 async def _memory_search(context: ToolContext, arguments: MemorySearch) -> str:
     this_turn = Skip(context.message.session, context.message.turn)
     hits = await context.search.find(context.scope, arguments.query, limit=_HITS, skip=this_turn)
+    report = context.report
+    shown: list[dict[str, Any]] = []
     for hit in hits:
-        context.report.note_used(hit.found)
-    return as_json({"data": [as_data(hit.found) for hit in hits]}) if hits else "Nothing was found."
+        item = as_data(hit.found)
+        spent = report.searched_tokens + tokens(as_json(item))
+        too_long = len(as_json({"data": [*shown, item]})) > limits.TOOL_RESULT_CHARACTERS
+        if too_long or spent > report.budget * _SEARCH_SHARE:
+            report.note_dropped(hit.found, Dropped.NO_ROOM)
+        else:
+            report.note_used(hit.found)
+            report.searched_tokens = spent
+            shown.append(item)
+    if shown:
+        return as_json({"data": shown})
+    return "This turn has no room for more search results." if hits else "Nothing was found."
 
 
 async def _memory_suggest(context: ToolContext, arguments: MemorySuggest) -> str:

@@ -65,6 +65,7 @@ class ContextBuilder:
             budget=budget,
             profile_version=scope.profile.version,
             policy_version=material.policy.version,
+            more_memories=material.more_memories,
         )
         fixed = tokens(self._instructions + tools) + sum(map(cost, self._goal)) + _WRAPPING_TOKENS
         if fixed > budget:
@@ -87,8 +88,7 @@ class ContextBuilder:
         self._room += self._kept_for_recall
         news = [hit for hit in hits if not self._holds(hit) and not _is_doubtful(hit)]
         recalled = self._take(news, self._kept_for_recall)
-        doubtful = [m for m in self._material.memories if _is_doubtful(m) and not m.expired]
-        recalled += self._take(doubtful, self._room)
+        recalled += self._take_the_rest(hits)
         self._report.tokens = self._report.budget - self._room
         entries = [
             *data_entry(memories=self._memories),
@@ -137,8 +137,17 @@ class ContextBuilder:
                 self._report.note_dropped(memory, Dropped.EXPIRED)
             elif not _is_doubtful(memory):
                 trusted.append(memory)
-        trusted.sort(key=lambda memory: memory.confidence is not Confidence.EXPLICIT)
         return self._take(trusted, allowance)[::-1]
+
+    def _take_the_rest(self, hits: Sequence[Memory | Line]) -> list[dict[str, Any]]:
+        """Room that nothing else needed goes to memories beyond their share, then doubtful ones."""
+        found = [hit for hit in hits if isinstance(hit, Memory)]
+        waiting = {m.id: m for m in (*found, *self._material.memories) if not self._holds(m)}
+        rest = [memory for memory in waiting.values() if not memory.expired]
+        trusted = [memory for memory in rest if not _is_doubtful(memory)]
+        taken = self._take(trusted, self._room)
+        allowance = self._room if len(taken) == len(trusted) else 0
+        return taken + self._take(filter(_is_doubtful, rest), allowance)
 
     def _take_recent(self, kept_for_digest: int) -> list[Line]:
         exchanges = self._material.exchanges
@@ -146,6 +155,9 @@ class ContextBuilder:
         start = 0
         if sum(prices) > self._room:
             start = _window_start(exchanges, prices, self._room, kept_for_digest)
+        # Its message was deleted, and some providers refuse a prompt that opens with an answer.
+        while start < len(exchanges) and exchanges[start][0].kind in (Kind.TOOL, Kind.ANSWER):
+            start += 1
         self._room -= sum(prices[start:])
         self._report.recent = len(exchanges) - start
         return [line for exchange in exchanges[start:] for line in exchange]

@@ -31,7 +31,9 @@ class Material:
     """The conversation's first message, if that is older than `exchanges`."""
     failures: list[Run]
     memories: list[Memory]
-    """The newest first."""
+    """The surest first and, among equals, the newest."""
+    more_memories: bool
+    """Whether some that have not expired were too far down to be read."""
     policy: MemoryPolicy
 
 
@@ -45,13 +47,15 @@ def gather(
         return None
     earlier = [line for line in lines if line.turn < turn or line.kind is Kind.HEARD]
     runs = store.runs.latest(session.id, after_turn=session.reset_after_turn, limit=_RUNS_READ + 1)
+    memories = store.memories.foremost(scope.inside, limit=_MEMORIES_READ + 1)
     return Material(
         message=message,
         progress=store.transcript.by_id(store.runs.checkpointed(trace)),
         exchanges=_exchanges(earlier),
         opening=None if whole else store.transcript.opening(session),
         failures=[run for run in runs if run.status not in (Status.ANSWERED, Status.RUNNING)],
-        memories=store.memories.current(scope.inside, limit=_MEMORIES_READ),
+        memories=memories[:_MEMORIES_READ],
+        more_memories=any(not memory.expired for memory in memories[_MEMORIES_READ:]),
         policy=store.memories.policy(),
     )
 

@@ -22,6 +22,10 @@ class Report(BaseModel):
     """How many exchanges went in whole."""
     digested: int = 0
     older_left_out: bool = False
+    more_memories: bool = False
+    """Whether there were more than a turn reads."""
+    searched_tokens: int = 0
+    """What the turn's own searches added to the prompt."""
     failures: list[str] = []
     memories: list[str] = []
     messages: list[int] = []
@@ -38,6 +42,7 @@ class Report(BaseModel):
 
     def note_dropped(self, found: Memory | Line, why: Dropped) -> None:
         if isinstance(found, Line):
-            self.dropped_messages.append(found.id)
-        else:
+            if found.id not in (*self.messages, *self.dropped_messages):
+                self.dropped_messages.append(found.id)
+        elif found.id not in self.memories:
             self.dropped_memories[found.id] = why

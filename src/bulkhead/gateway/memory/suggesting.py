@@ -1,5 +1,7 @@
 """How a suggestion is made, and how a person's decision turns it into memory or into nothing."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from enum import StrEnum
 
 from bulkhead.gateway.base import limits
@@ -21,11 +23,15 @@ class Outcome(StrEnum):
     TOO_MANY = "Too many suggestions are waiting for review, so this one was not kept."
 
 
+class Overtaken(Exception):
+    """Somebody else changed the same memory at the same moment."""
+
+
 def suggest(store: CompartmentStore, scope: Scope, suggestion: Suggestion) -> Outcome:
-    if store.suggestions.was_dismissed(suggestion):
+    if store.suggestions.was_dismissed(scope.inside, suggestion):
         return Outcome.DISMISSED
     waiting = store.suggestions.waiting(scope.inside)
-    if any(other.fingerprint == suggestion.fingerprint for other in waiting):
+    if any(_covers(other, suggestion) for other in waiting):
         return Outcome.WAITING
     if suggestion.kind is Proposal.NEW and known_as(store, scope, suggestion.text):
         return Outcome.KNOWN
@@ -33,6 +39,11 @@ def suggest(store: CompartmentStore, scope: Scope, suggestion: Suggestion) -> Ou
         return Outcome.TOO_MANY
     store.suggestions.add(suggestion)
     return Outcome.OFFERED
+
+
+def _covers(waiting: Suggestion, new: Suggestion) -> bool:
+    same = waiting.fingerprint == new.fingerprint_in(waiting.private_to)
+    return same and set(new.replaces) <= set(waiting.replaces)
 
 
 def known_as(store: CompartmentStore, scope: Scope, text: str) -> Memory | None:
@@ -50,12 +61,28 @@ def may_decide(store: CompartmentStore, scope: Scope) -> bool:
     return scope.speaker_is_staff or (not scope.outsiders_read and may_write(store, scope))
 
 
-def save(store: CompartmentStore, scope: Scope, suggestion: Suggestion, approver: str) -> None:
-    """Call once `Suggestions.take` has said that the decision is this person's."""
+def expiry_of(suggestion: Suggestion, replaced: Sequence[Memory]) -> datetime | None:
+    """Merging facts that all expire must not make a lasting one."""
+    ends = [memory.expires_at for memory in replaced if memory.expires_at]
+    all_end = suggestion.kind is Proposal.MERGE and len(ends) == len(replaced)
+    return max(ends, default=None) if all_end else None
+
+
+def save(
+    store: CompartmentStore, scope: Scope, suggestion: Suggestion, approver: str
+) -> Memory | None:
+    """The memory that now holds its text, unless it was to forget some. Raises `Overtaken`.
+
+    Call once `Suggestions.take` has said that the decision is this person's.
+    """
     if suggestion.kind is Proposal.STALE:
         for stale in suggestion.replaces:
             forget(store, stale)
-        return
+        return None
+    twin = known_as(store, scope, suggestion.text)
+    if twin and twin.private_to == suggestion.private_to and twin.id not in suggestion.replaces:
+        _retire(store, suggestion.replaces, twin)
+        return twin
     memory = Memory(
         subject=suggestion.subject,
         text=suggestion.text,
@@ -67,14 +94,23 @@ def save(store: CompartmentStore, scope: Scope, suggestion: Suggestion, approver
         approver=approver,
         trace=suggestion.trace,
         evidence_id=suggestion.evidence_id,
+        expires_at=expiry_of(suggestion, store.memories.by_id(scope.inside, suggestion.replaces)),
     )
     correct(store, suggestion.replaces, memory)
+    return memory
 
 
 def correct(store: CompartmentStore, old: tuple[str, ...], new: Memory) -> None:
+    """Add `new`, in place of the `old` ones if there are any. Raises `Overtaken`."""
     store.memories.add(new)
+    store.suggestions.withdraw_saying(new.text, new.private_to)
+    _retire(store, old, new)
+
+
+def _retire(store: CompartmentStore, old: tuple[str, ...], successor: Memory) -> None:
     if old:
-        store.memories.supersede(old, new.id)
+        if not store.memories.supersede(old, successor.id):
+            raise Overtaken
         store.suggestions.withdraw_about(old)
 
 

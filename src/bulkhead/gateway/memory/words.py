@@ -6,8 +6,9 @@ from bulkhead.adapters.commands import Button
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.memory.report import Dropped, Report
+from bulkhead.gateway.memory.suggesting import expiry_of
 from bulkhead.gateway.resolution.words import place_name
-from bulkhead.gateway.store.memories import Memory
+from bulkhead.gateway.store.memories import Confidence, Memory, Origin
 from bulkhead.gateway.store.suggestions import Proposal, Suggestion
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
 from bulkhead.gateway.store.transcript import Line
@@ -18,12 +19,19 @@ from bulkhead.routing.scope import Scope
 _QUOTED_CHARACTERS = 240
 _DROPPED_SHOWN = 10
 
+_MADE = {
+    Origin.USER: "written by",
+    Origin.AGENT: "suggested by the assistant and saved by",
+    Origin.SYSTEM: "suggested by consolidation and saved by",
+}
 _QUESTIONS = {
     Proposal.NEW: "Shall I remember this?",
     Proposal.MERGE: "Shall I merge these memories?",
     Proposal.CONTRADICTION: "This contradicts what I remember. Shall I correct that?",
     Proposal.STALE: "Shall I forget what looks stale? The reason:",
 }
+_REPLACES = "Save replaces these, and keeps them as its history:"
+_FORGETS = "Save forgets these for good, with their earlier versions:"
 
 
 def readers_of(tx: Transaction, scope: Scope, private_to: Place | None) -> str:
@@ -31,7 +39,8 @@ def readers_of(tx: Transaction, scope: Scope, private_to: Place | None) -> str:
     if scope.compartment.owner:
         return "only you, in this DM"
     if private_to:
-        return f"only people in {place_name(private_to)}"
+        there = f"only people in {place_name(private_to)}"
+        return f"{there}, **outsiders included**" if scope.outsiders_read else there
     bindings = tx.tenant(scope.tenant).bindings.naming(scope.compartment.id)
     outsiders = (
         scope.outsiders_read
@@ -42,20 +51,22 @@ def readers_of(tx: Transaction, scope: Scope, private_to: Place | None) -> str:
     return f"{everyone}, **outsiders included**" if outsiders else everyone
 
 
-def memory_item(memory: Memory) -> str:
+def memory_item(memory: Memory, *, brief: bool = False) -> str:
     facts = [
         memory.subject,
-        memory.confidence,
-        f"made by {memory.origin}".replace("-suggested", ""),
+        "low confidence" if memory.confidence is Confidence.LOW else memory.confidence,
+        f"{_MADE[memory.origin]} {escape(memory.approver)} on {memory.made_at:%Y-%m-%d}",
     ]
-    facts.append(f"approved by {escape(memory.approver)} on {memory.made_at:%Y-%m-%d}")
     if memory.trace:
         facts.append(f"trace `{memory.trace}`")
     if memory.private_to:
         facts.append("private to this place")
     if memory.expires_at:
         facts.append(f"{'expired' if memory.expired else 'expires'} {memory.expires_at:%Y-%m-%d}")
-    return f"- `{memory.id}` {escape(memory.text)} ({', '.join(facts)})"
+    if memory.superseded_by:
+        facts.append("since replaced")
+    text = clip(memory.text, _QUOTED_CHARACTERS) if brief else memory.text
+    return f"- `{memory.id}` {escape(text)} ({', '.join(facts)})"
 
 
 def quotation(line: Line) -> str:
@@ -80,9 +91,14 @@ def offer(tx: Transaction, scope: Scope, suggestion: Suggestion) -> tuple[str, t
     store = tx.scoped(scope)
     parts = [f"**{_QUESTIONS[suggestion.kind]}**", f"> {escape(suggestion.text)}"]
     if replaced := store.memories.by_id(scope.inside, suggestion.replaces):
-        parts += ["Saving removes:", "\n".join(map(memory_item, replaced))]
+        parts.append(_FORGETS if suggestion.kind is Proposal.STALE else _REPLACES)
+        parts.append("\n".join(map(memory_item, replaced)))
     parts += evidence(store, scope, suggestion.evidence_id)
+    if expiry := expiry_of(suggestion, replaced):
+        parts.append(f"It would expire on {expiry:%Y-%m-%d}.")
     if suggestion.kind is not Proposal.STALE:
+        if suggestion.confidence is Confidence.LOW:
+            parts.append("My confidence is low, so I would use it only when there is room.")
         parts.append(f"Who would read it: {readers_of(tx, scope, suggestion.private_to)}.")
     buttons = (
         Button("Save", f"memory save {suggestion.id}", primary=True),
@@ -94,9 +110,14 @@ def offer(tx: Transaction, scope: Scope, suggestion: Suggestion) -> tuple[str, t
 def describe_report(store: CompartmentStore, scope: Scope, report: Report) -> str:
     """It shows only what `scope` may read now. The report itself holds nothing but ids."""
     memories = store.memories.by_id(scope.inside, report.memories)
-    used = [memory_item(memory) for memory in memories]
-    used += [f"- {quotation(line)}" for line in readable_lines(store, scope, report.messages)]
-    used += [f"- That run `{trace}` gave no answer" for trace in report.failures]
+    lines = readable_lines(store, scope, report.messages)
+    used = [memory_item(memory, brief=True) for memory in memories]
+    used += [f"- {quotation(line)}" for line in lines]
+    if gone := len(report.memories) - len(memories):
+        used.append(f"- {counted(gone, 'memory', 'memories')}, since forgotten")
+    if gone := len(report.messages) - len(lines):
+        used.append(f"- {counted(gone, 'earlier message')}, since deleted")
+    used += [f"- A note that the turn with trace `{t}` gave no answer" for t in report.failures]
     parts = [
         f"**Policy:** profile version {report.profile_version}, "
         f"memory policy version {report.policy_version}.",
@@ -119,6 +140,8 @@ def _dropped(store: CompartmentStore, scope: Scope, report: Report) -> list[str]
     items += [f"- {quotation(line)}: {Dropped.NO_ROOM}" for line in lines]
     if len(items) > _DROPPED_SHOWN:
         items[_DROPPED_SHOWN:] = [f"- {len(items) - _DROPPED_SHOWN} more"]
+    if report.more_memories:
+        items.append("- Further memories, which go in only when a search finds them")
     if report.older_left_out:
         items.append(f"- Older messages of this conversation: {Dropped.NO_ROOM}")
     return items

@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row
+from sqlalchemy import ColumnElement, Row, case
 
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.search.entries import Entries, Entry, memory_entry
@@ -93,6 +93,16 @@ class Memories(Topic):
         """The newest that no correction has superseded, expired ones included."""
         return self._where(inside, memories.c.superseded_by.is_(None), limit=limit)
 
+    def foremost(self, inside: Collection[Place], *, limit: int) -> list[Memory]:
+        """As `current`, by their claim on a prompt: the surest first, and expired ones last."""
+        rank = case(
+            (memories.c.expires_at <= now(), 3),
+            (memories.c.confidence == Confidence.LOW, 2),
+            (memories.c.confidence == Confidence.INFERRED, 1),
+            else_=0,
+        )
+        return self._where(inside, memories.c.superseded_by.is_(None), first_by=[rank], limit=limit)
+
     def by_id(self, inside: Collection[Place], ids: Collection[str]) -> list[Memory]:
         return self._where(inside, memories.c.id.in_(ids)) if ids else []
 
@@ -100,11 +110,13 @@ class Memories(Topic):
         """Every entry that this one has superseded, directly or not, the newest first."""
         return self.by_id(inside, self._earlier(memory))
 
-    def supersede(self, old: Collection[str], by: str) -> None:
-        self._db.run(
-            self._db.update(memories).where(memories.c.id.in_(old)).values(superseded_by=by)
-        )
+    def supersede(self, old: Collection[str], by: str) -> bool:
+        """False if somebody else has just corrected or forgotten one of them."""
+        statement = self._db.update(memories).values(superseded_by=by)
+        statement = statement.where(memories.c.id.in_(old), memories.c.superseded_by.is_(None))
+        changed = self._db.run(statement).rowcount
         Entries(self._db).drop([memory_entry(memory) for memory in old])
+        return changed == len(old)
 
     def forget(self, memory: str) -> None:
         """Its history goes with it, and so does everything that the index holds of them."""
@@ -136,12 +148,16 @@ class Memories(Topic):
         return found
 
     def _where(
-        self, inside: Collection[Place], *conditions: ColumnElement[bool], limit: int | None = None
+        self,
+        inside: Collection[Place],
+        *conditions: ColumnElement[bool],
+        first_by: Collection[ColumnElement[Any]] = (),
+        limit: int | None = None,
     ) -> list[Memory]:
         query = (
             self._db.select(memories)
             .where(readable_from(memories.c.private_to, inside), *conditions)
-            .order_by(memories.c.made_at.desc(), memories.c.id)
+            .order_by(*first_by, memories.c.made_at.desc(), memories.c.id)
             .limit(limit)
         )
         return [_memory(row) for row in self._db.run(query)]

@@ -47,10 +47,14 @@ class Suggestion:
 
     @property
     def fingerprint(self) -> str:
-        """Lets a dismissal be kept without its text. Reworded, a tidy-up is still the same one."""
-        what = gist(self.text) if self.kind in (Proposal.NEW, Proposal.CONTRADICTION) else self.kind
-        parts = [str(self.private_to), what, sorted(self.replaces)]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+        """Lets a dismissal be kept without its text."""
+        return self.fingerprint_in(self.private_to)
+
+    def fingerprint_in(self, private_to: Place | None) -> str:
+        """A fact is known by its text. A tidy-up is known by its memories, however it is worded."""
+        states_a_fact = self.kind in (Proposal.NEW, Proposal.CONTRADICTION)
+        what = [gist(self.text)] if states_a_fact else [self.kind, sorted(self.replaces)]
+        return hashlib.sha256(json.dumps([str(private_to), *what]).encode()).hexdigest()
 
 
 class Suggestions(Topic):
@@ -81,13 +85,20 @@ class Suggestions(Topic):
             if set(row.replaces) & set(memories):
                 self.take(row.id)
 
+    def withdraw_saying(self, text: str, private_to: Place | None) -> None:
+        """Remove those that offer this text as new to people who would read it already."""
+        query = self._db.select(suggestions).where(suggestions.c.kind == Proposal.NEW)
+        for other in map(_suggestion, self._db.run(query).all()):
+            if private_to in (None, other.private_to) and gist(other.text) == gist(text):
+                self.take(other.id)
+
     def note_dismissal(self, suggestion: Suggestion) -> None:
         self._db.insert_if_new(dismissals, fingerprint=suggestion.fingerprint)
 
-    def was_dismissed(self, suggestion: Suggestion) -> bool:
-        query = self._db.select(dismissals).where(
-            dismissals.c.fingerprint == suggestion.fingerprint
-        )
+    def was_dismissed(self, inside: Collection[Place], suggestion: Suggestion) -> bool:
+        """A dismissal in a private place counts only there. Any other counts everywhere."""
+        fingerprints = [suggestion.fingerprint_in(place) for place in (None, *inside)]
+        query = self._db.select(dismissals).where(dismissals.c.fingerprint.in_(fingerprints))
         return self._db.run(query).first() is not None
 
     def move(self, old: Place, new: Place) -> None:

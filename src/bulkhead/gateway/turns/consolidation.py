@@ -22,6 +22,7 @@ from bulkhead.routing.scope import Scope
 log = structlog.get_logger()
 
 _LONGEST_POLL_SECONDS = 30
+_FEWEST_TOKENS = 1_000
 
 
 async def keep_consolidating(runtime: Runtime) -> None:
@@ -30,13 +31,15 @@ async def keep_consolidating(runtime: Runtime) -> None:
     await asyncio.sleep(idle_seconds)
     while True:
         try:
-            while job := await runtime.db.read(
-                lambda tx: tx.consolidations.next_due(runtime.adapters)
-            ):
-                await _Consolidation(runtime, job).run()
+            await consolidate_due(runtime)
         except Exception as error:
             log.error("consolidation failed", exc_info=error)
         await asyncio.sleep(min(idle_seconds / 2, _LONGEST_POLL_SECONDS))
+
+
+async def consolidate_due(runtime: Runtime) -> None:
+    while job := await runtime.db.read(lambda tx: tx.consolidations.next_due(runtime.adapters)):
+        await _Consolidation(runtime, job).run()
 
 
 class _Consolidation:
@@ -54,6 +57,8 @@ class _Consolidation:
                 await self._consolidate()
         except (LookupFailed, NoAnswer) as error:
             log.warning("consolidation skipped", trace=self._trace, reason=str(error))
+        except TimeoutError:
+            log.warning("consolidation skipped", trace=self._trace, reason="it took too long")
 
     async def _consolidate(self) -> None:
         runtime, job = self._runtime, self._job
@@ -63,6 +68,8 @@ class _Consolidation:
             return
         models = runtime.cores.models
         budget = await models.budget(scope.profile) - RESERVED_TOKENS
+        if budget < _FEWEST_TOKENS:  # Its sessions would be marked as read, and nothing read.
+            raise NoAnswer("the model's budget is too small")
         digest = await runtime.db.read(
             lambda tx: read_digest(tx.scoped(scope), job.private_to, budget)
         )

@@ -16,29 +16,43 @@ ID = Option("id", "The memory's id, from `memory list`", required=True)
 SUBJECT = Option("subject", "What it is about", choices=tuple(Subject))
 EXPIRES = Option("expires", "Its last day (`2030-01-31`), its life (`12h`, `30d`, `2w`) or `never`")
 
+OVERTAKEN = "Somebody else has just changed that memory. `memory list` shows how it reads now."
+
 _LIFE = re.compile(r"([1-9]\d{0,3})\s*(h|hours?|d|days?|w|weeks?)")
+_TRAILING_OPTION = re.compile(r"\s((?:expires|subject)=[\w-]{1,20})\Z", re.IGNORECASE)
 _HOURS = {"h": 1, "d": 24, "w": 168}
 
 
 def read_id(call: Call) -> str:
-    return call.values["id"].strip("`#\"'“”‘’ ").casefold()
+    """Empty, and so nothing's id, if what was typed cannot be one."""
+    typed = call.values["id"].strip("`#\"'“”‘’ ").casefold()
+    return typed if typed.isalnum() else ""
 
 
 def find_memory(store: CompartmentStore, scope: Scope, call: Call) -> Memory:
     found = store.memories.by_id(scope.inside, [read_id(call)])
-    if not found or found[0].superseded_by:
-        raise Refusal("There is no such memory here. `memory list` shows their ids.")
-    return found[0]
+    if found and not found[0].superseded_by:
+        return found[0]
+    while found and (successor := found[0].superseded_by):
+        found = store.memories.by_id(scope.inside, [successor])
+    if found:
+        raise Refusal(f"That memory has been replaced by `{found[0].id}`. Use that id.")
+    raise Refusal("There is no such memory here. `memory list` shows their ids.")
 
 
 async def read_text(call: Call) -> str:
-    text = call.values["text"]
+    text = await call.here.lookups.with_names(call.here.location, call.values["text"])
+    if option := _TRAILING_OPTION.search(text):
+        raise Refusal(
+            f"I have not saved that, as `{option[1]}` would become part of the text. Give the "
+            "option before the text or, if it is part of it, end with a full stop."
+        )
     if len(text) > limits.MEMORY_CHARACTERS:
         raise Refusal(
             f"A memory may have {limits.MEMORY_CHARACTERS:,} characters, and that has "
             f"{len(text):,}. Shorten it, or make several."
         )
-    return await call.here.lookups.with_names(call.here.location, text)
+    return text
 
 
 def read_expiry(typed: str) -> datetime | None:

@@ -47,7 +47,8 @@ async def show(call: Call) -> Reply:
         parts = [memory_item(memory), *evidence(store, scope, memory.evidence_id)]
         parts.append(f"Who reads it: {readers_of(tx, scope, memory.private_to)}.")
         if earlier := store.memories.history(scope.inside, memory.id):
-            parts.append(f"It replaced {counted(len(earlier), 'version')}, the newest first:")
+            shown = f"the newest {_VERSIONS_SHOWN}" if earlier[_VERSIONS_SHOWN:] else "newest first"
+            parts.append(f"It replaced {counted(len(earlier), 'version')} ({shown}):")
             parts.append("\n".join(map(memory_item, earlier[:_VERSIONS_SHOWN])))
         return Reply("\n\n".join(parts))
 

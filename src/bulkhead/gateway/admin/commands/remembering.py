@@ -8,6 +8,7 @@ from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.commands.memory_options import (
     EXPIRES,
     ID,
+    OVERTAKEN,
     SUBJECT,
     find_memory,
     read_expiry,
@@ -33,7 +34,7 @@ async def remember(call: Call) -> Reply:
         if known := suggesting.known_as(store, scope, text):
             raise Refusal(f"I remember that already, as `{known.id}`. `memory edit` changes it.")
         memory = _stated(call, scope, text)
-        store.memories.add(memory)
+        suggesting.correct(store, (), memory)
         return _confirmation(tx, scope, "Remembered", memory), scope
 
     return _indexed(call, *await in_scope(call, work))
@@ -52,8 +53,8 @@ async def edit(call: Call) -> Reply:
                 "That memory is also read outside this private place, so edit it out there. "
                 "Or `remember` the correction here, where it will stay."
             )
-        new = _stated(call, scope, text or old.text, old)
-        suggesting.correct(store, (old.id,), new)
+        new = _stated(call, scope, text, old) if text else _same_words(call, scope, old)
+        _correct(store, old, new)
         return _confirmation(tx, scope, "Corrected", new), scope
 
     return _indexed(call, *await in_scope(call, work))
@@ -66,7 +67,10 @@ async def forget(call: Call) -> Reply:
 
     await in_scope(call, work)
     await call.db.scrub()
-    return Reply("Forgotten, with its earlier versions. Messages that mention it are not changed.")
+    return Reply(
+        "Forgotten, with its earlier versions. Messages that mention it are not changed, "
+        "and I can still recall those."
+    )
 
 
 async def share(call: Call) -> Reply:
@@ -78,8 +82,8 @@ async def share(call: Call) -> Reply:
         # Only the button widens it, as the button comes with the exact text and its readers.
         if call.here.via is not Via.BUTTON:
             return _confirmation(tx, scope, "Kept", old), scope
-        shared = replace(_stated(call, scope, old.text, old), private_to=None)
-        suggesting.correct(store, (old.id,), shared)
+        shared = replace(_same_words(call, scope, old), private_to=None)
+        _correct(store, old, shared)
         return replace(_confirmation(tx, scope, "Shared", shared), spends_buttons=True), scope
 
     return _indexed(call, *await in_scope(call, work))
@@ -97,11 +101,13 @@ async def policy(call: Call) -> Reply:
             ):
                 raise Refusal("Only an admin of this compartment can change that.")
             tx.tenants.begin_edit(scope.tenant)
-            memories.set_policy(staff_only=call.values["writers"] == "staff")
+            staff_only = call.values["writers"] == "staff"
+            if staff_only != memories.policy().staff_only:
+                memories.set_policy(staff_only=staff_only)
         current = memories.policy()
-        writers = "Only staff" if current.staff_only else "Everyone who may speak"
+        writers = "Only staff" if current.staff_only else "Everyone whom I answer"
         return Reply(
-            f"{writers} may add to the memory of compartment `{scope.compartment.name}` "
+            f"{writers} may write the memory of compartment `{scope.compartment.name}` "
             f"(policy version {current.version})."
         )
 
@@ -125,6 +131,26 @@ def _stated(call: Call, scope: Scope, text: str, old: Memory | None = None) -> M
     )
 
 
+def _same_words(call: Call, scope: Scope, old: Memory) -> Memory:
+    """A new version whose text, and so whose source and confidence, stay as they were."""
+    stated = _stated(call, scope, old.text, old)
+    return replace(
+        stated,
+        confidence=old.confidence,
+        origin=old.origin,
+        person_id=old.person_id,
+        trace=old.trace,
+        evidence_id=old.evidence_id,
+    )
+
+
+def _correct(store: CompartmentStore, old: Memory, new: Memory) -> None:
+    try:
+        suggesting.correct(store, (old.id,), new)
+    except suggesting.Overtaken:
+        raise Refusal(OVERTAKEN) from None
+
+
 def _check_may_write(store: CompartmentStore, scope: Scope) -> None:
     if not suggesting.may_write(store, scope):
         raise Refusal("Only staff can change what I remember here. Please ask one of them.")
@@ -145,6 +171,8 @@ def _confirmation(tx: Transaction, scope: Scope, what: str, memory: Memory) -> R
         f"> {escape(memory.text)}",
         f"Who reads it: {readers_of(tx, scope, memory.private_to)}.",
     ]
+    if memory.expired:
+        parts.append("It has expired, so I do not use it. `memory edit` with `expires` renews it.")
     if memory.private_to is None:
         return Reply("\n\n".join(parts))
     parts.append(f"If you share it: {readers_of(tx, scope, None)}.")

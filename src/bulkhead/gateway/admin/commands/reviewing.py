@@ -4,12 +4,12 @@ from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.commands.memory_options import read_id
+from bulkhead.gateway.admin.commands.memory_options import OVERTAKEN, read_id
 from bulkhead.gateway.admin.scopes import in_scope
 from bulkhead.gateway.memory import suggesting
-from bulkhead.gateway.memory.words import offer
+from bulkhead.gateway.memory.words import offer, readers_of
 from bulkhead.gateway.store.handle import CompartmentKey
-from bulkhead.gateway.store.suggestions import Proposal, Suggestion
+from bulkhead.gateway.store.suggestions import Suggestion
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
 from bulkhead.routing.scope import Scope
 
@@ -31,7 +31,7 @@ async def review(call: Call) -> Reply:
         if not others:
             return Reply(text, buttons)
         lines = [f"- {s.kind}: {escape(clip(s.text, 100))}" for s in others[:_OTHERS_SHOWN]]
-        text += f"\n\n**{len(others)} more waiting**\n" + "\n".join(lines)
+        text += f"\n\n**{len(others)} more waiting.** Skip shows the next.\n" + "\n".join(lines)
         return Reply(text, (*buttons, Button("Skip", f"memory review {others[0].id}")))
 
     return await in_scope(call, read)
@@ -44,8 +44,13 @@ async def save(call: Call) -> Reply:
     def work(tx: Transaction, scope: Scope) -> tuple[Reply, Scope]:
         store = tx.scoped(scope)
         suggestion = _take(store, scope, call)
-        suggesting.save(store, scope, suggestion, call.here.speaker.name)
-        done = "Forgotten." if suggestion.kind is Proposal.STALE else "Saved."
+        try:
+            memory = suggesting.save(store, scope, suggestion, call.here.speaker.name)
+        except suggesting.Overtaken:
+            raise Refusal(OVERTAKEN) from None
+        if memory is None:
+            return _decided(store, scope, "Forgotten."), scope
+        done = f"Saved as `{memory.id}`. Who reads it: {readers_of(tx, scope, memory.private_to)}."
         return _decided(store, scope, done), scope
 
     reply, scope = await in_scope(call, work)
