@@ -16,7 +16,7 @@ from pydantic_ai.messages import (
 from pydantic_core import from_json
 
 from bulkhead.gateway.agent.models import Models, Request
-from bulkhead.gateway.agent.protocol import NoAnswer, Turn
+from bulkhead.gateway.agent.protocol import TooManySteps, Turn
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.entries import Entry
 from bulkhead.routing.scope import Scope
@@ -38,7 +38,7 @@ class ModelCore:
                 return (response.text or "") + ending
             results = [await _run(turn, call) for call in response.tool_calls]
             messages += [response, ModelRequest(results)]
-        raise NoAnswer("too many steps")
+        raise TooManySteps("too many steps")
 
 
 def prompt(instructions: str, entries: Sequence[Entry]) -> list[ModelMessage]:

@@ -1,6 +1,7 @@
 """Tries a model with one tiny request, for the operator."""
 
 import asyncio
+import re
 
 from bulkhead.gateway.agent.model_core import prompt
 from bulkhead.gateway.agent.models import Models, NotSetUp, Request
@@ -24,7 +25,7 @@ async def probe_model(models: Models, name: str) -> str | None:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await models.ask(await models.load(name), request)
     except NotSetUp as error:
-        return str(error)
+        return how_to_set_up(name, error)
     except Exception as error:  # Each provider's client has kinds of its own.
         if status := getattr(error, "status_code", None):
             return f"{name} gave HTTP {status}. {_MENDS.get(status, 'Try again later.')}"
@@ -32,3 +33,15 @@ async def probe_model(models: Models, name: str) -> str | None:
             f"{name} did not answer ({type(error).__name__}). Check the network and its base URL."
         )
     return None
+
+
+def how_to_set_up(name: str, error: NotSetUp) -> str:
+    """The library's own advice is for programmers, so say the usual two cases plainly."""
+    if unset := re.search(r"Set the `(\w+)` environment variable", str(error)):
+        return f"{name} needs {unset[1]}. Set it in the environment or in .env."
+    if "Unknown model" in str(error) or "Unknown provider" in str(error):
+        return (
+            f"{name} names no known provider. Write PROVIDER:NAME, where PROVIDER is such as "
+            "anthropic, openai, ollama, or openai-chat for any compatible server."
+        )
+    return str(error)

@@ -12,6 +12,10 @@ class NoAnswer(Exception):
     """Ends the turn with a short notice. Its text is logged, so it must quote nobody."""
 
 
+class TooManySteps(NoAnswer):
+    """The model was still calling tools when the turn's steps ran out."""
+
+
 @dataclass(frozen=True, slots=True)
 class Tool:
     name: str

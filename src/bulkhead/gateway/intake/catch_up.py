@@ -10,6 +10,7 @@ from bulkhead.adapters.protocol import ReadsHistory
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.intake.messages import Messages, retried
 from bulkhead.gateway.intake.telling import tell
+from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.store.handle import now
 from bulkhead.routing.envelopes import Address, Message
 
@@ -70,15 +71,22 @@ class CatchUp:
             await self._runtime.db.write(lambda tx: tx.claims.bookmark(message.address, message.id))
 
     async def _read_back(self, conversation: Address) -> bool:
-        """False if there was more than can be read."""
+        """False if some of it could not be read."""
         adapter, most = self._adapter, limits.MESSAGES_READ_BACK
         last = await self._runtime.db.read(lambda tx: tx.claims.last_seen(conversation))
         if last is None or not isinstance(adapter, ReadsHistory):
             return True
         missed = await retried(lambda: adapter.read_after(conversation, last, most))
+        whole = len(missed) < most
         for message in missed:
-            await self.take(message)
-        return len(missed) < most
+            try:
+                await self.take(message)
+            except (LookupFailed, StoreUnavailable):
+                raise
+            except Exception as error:  # It would fail at each read-back, and block all after it.
+                log.error("message not taken", message=message.key, exc_info=error)
+                whole = False
+        return whole
 
     async def _report_gap(self, conversation: Address) -> None:
         log.warning("conversation not read back whole", conversation=str(conversation))

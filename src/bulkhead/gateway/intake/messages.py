@@ -21,6 +21,7 @@ from bulkhead.gateway.resolution.decide import peek
 from bulkhead.gateway.resolution.lookups import Lookups, Presence
 from bulkhead.gateway.resolution.words import REFUSALS, explain
 from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.store.inbox import Stage
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.dispatcher import Dispatcher
 from bulkhead.gateway.turns.runtime import Runtime
@@ -58,6 +59,10 @@ class Messages:
         """
         db = self.runtime.db
         if await db.read(lambda tx: tx.claims.exists(message.key)):
+            # The database may have stored it and then failed to say so, with nothing woken.
+            item = await db.read(lambda tx: tx.inbox.of_message(message.key))
+            if item and item.stage is not Stage.DONE:
+                self.dispatcher.wake(item.session)
             return True
         lookups, envelope = Lookups(db, self.adapter), Envelope(message)
         try:

@@ -78,8 +78,8 @@ class Postgres:
             )
         if open_tables := [table.name for table in tables if not table.guarded]:
             found.append(
-                f"no forced row-level security policy on {', '.join(open_tables)}: "
-                "put it back as docs/postgresql.md shows"
+                "the policy `wall` is missing, not forced or not alone on "
+                f"{', '.join(open_tables)}: put it back as docs/postgresql.md shows"
             )
         return found
 
@@ -91,7 +91,9 @@ _TABLE_SECURITY = """
     SELECT relname AS name,
            pg_has_role(relowner, 'USAGE') AS owned,
            relrowsecurity AND relforcerowsecurity
-               AND EXISTS (SELECT FROM pg_policy WHERE polrelid = pg_class.oid) AS guarded
+               -- A row passes if any one permissive policy lets it, so a second opens the wall.
+               AND ARRAY(SELECT polname::text FROM pg_policy
+                         WHERE polrelid = pg_class.oid AND polpermissive) = '{wall}' AS guarded
     FROM pg_class WHERE relname = ANY(:names) AND pg_table_is_visible(oid)
 """
 

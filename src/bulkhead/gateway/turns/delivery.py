@@ -67,23 +67,25 @@ class Delivery:
         finals = [piece for piece in pieces if piece.purpose is not Purpose.DRAFT]
         unsent = [piece for piece in finals if piece.progress is not Progress.SENT]
         piece = unsent[0] if unsent else None
+        previous = next((final.message for final in reversed(finals) if final.message), None)
         if drafts:
             self._current = drafts[0]
-            await self._use_up(drafts[0], piece)
+            await self._use_up(drafts[0], piece, previous)
         elif piece:
             self._current = piece
-            await self._post(piece, quoting=piece is finals[0])
+            await self._post(piece, previous)
         else:
             await self._runtime.db.write(lambda tx: tx.inbox.advance(item.turn, Stage.DONE))
         return bool(drafts or piece)
 
-    async def _use_up(self, draft: Piece, piece: Piece | None) -> None:
+    async def _use_up(self, draft: Piece, piece: Piece | None, previous: MessageId | None) -> None:
         """Edit the draft into the next piece. Failing that it goes, so that the order holds."""
         editor, address = self._adapter, self._item.address
         assert isinstance(editor, Edits)
         if draft.progress is Progress.SENDING:
-            found = await self._sender.find(draft)
-            await self._sent(draft, found or await self._sender.send_again(draft, quoting=True))
+            found = await self._sender.find(draft, after=previous)
+            message = found or await self._sender.send_again(draft, quoting=previous is None)
+            await self._sent(draft, message)
             return
         if draft.message and piece and not piece.buttons and editor.can_edit_to(piece.text):
             if not await self._cleared(piece):
@@ -96,13 +98,14 @@ class Delivery:
             await editor.delete(address, draft.message)
         await self._write(lambda outbox: outbox.drop(draft.key))
 
-    async def _post(self, piece: Piece, *, quoting: bool) -> None:
+    async def _post(self, piece: Piece, previous: MessageId | None) -> None:
+        quoting = previous is None
         if piece.whisper_to:
             await self._whisper(piece)
         elif piece.progress is Progress.PENDING:
             if await self._cleared(piece, mark=True):
                 await self._sent(piece, await self._sender.send_first(piece, quoting=quoting))
-        elif found := await self._sender.find(piece):
+        elif found := await self._sender.find(piece, after=previous):
             await self._sent(piece, found)
         elif await self._cleared(piece):
             await self._sent(piece, await self._sender.send_again(piece, quoting=quoting))

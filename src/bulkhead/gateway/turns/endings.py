@@ -11,12 +11,11 @@ from bulkhead.gateway.store.runs import Status
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
 
 STOPPED = "Stopped."
-EXPIRED = (
-    "I could not get to this in time, nor to anything that waited behind it. Please ask again."
-)
+EXPIRED = "I could not get to this in time, nor to any other old message here. Please ask again."
 WITHHELD = "The set-up here changed while I was working, so I have not answered."
 FAILED = "I could not get an answer just now. Please try again."
 TIMED_OUT = "That was taking too long, so I gave up."
+TOO_MANY_STEPS = "That needed more steps than I may take. Please ask for one part at a time."
 SET_ASIDE = "I failed at this message several times, so I have set it aside."
 INTERRUPTED = "I was interrupted in the middle of an action, and will not repeat it by myself."
 NOT_SET_UP = "I have no working model here. Whoever runs me can check with `bulkhead doctor`."
@@ -34,6 +33,12 @@ def withheld_notice(tx: Transaction, item: Item) -> str:
     """One notice covers the messages that were waiting together."""
     first = tx.notices.take_turn(f"withheld/{item.session}", timedelta(seconds=10))
     return WITHHELD if first else ""
+
+
+def expired_notice(tx: Transaction, item: Item) -> str:
+    """After an outage the old messages come in one by one, and one notice covers them."""
+    first = tx.notices.take_turn(f"expired/{item.session}", timedelta(minutes=1))
+    return EXPIRED if first else ""
 
 
 def unknown_effects(store: CompartmentStore, trace: str) -> str:

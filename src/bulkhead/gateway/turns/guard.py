@@ -1,6 +1,7 @@
 """What every write of a running turn goes through: the fence, and the route resolved again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -24,6 +25,18 @@ class Fenced(Interrupted):
 
 class RouteChanged(Interrupted):
     """The compartment, the epoch or the speaker's admission is no longer the turn's."""
+
+
+@contextmanager
+def ungrouped() -> Iterator[None]:
+    """A core's `TaskGroup` wraps an interruption in a group, which nothing above would catch."""
+    try:
+        yield
+    except BaseExceptionGroup as group:
+        for kind in (Fenced, RouteChanged):
+            if group.subgroup(kind):
+                raise kind from None
+        raise
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from bulkhead.gateway.agent.protocol import NoAnswer
 from bulkhead.gateway.agent.tools import TOOLS, ToolContext, call_tool
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.context import Context
@@ -37,6 +38,7 @@ class LiveTurn:
         self._report = context.report
         self._steps = steps
         self._done_before = list(material.progress)
+        self._in_doubt: set[str] = set()
         self._calls = len(material.progress)
 
     def show(self, text: str) -> None:
@@ -77,11 +79,17 @@ class LiveTurn:
             if line.speaker == name:
                 self._done_before.remove(line)
                 return line.text
+        if name in self._in_doubt:
+            raise NoAnswer("the core tried again an effect whose outcome is unknown")
         item = self._guard.item
         entry = await self._guard.routed(
             lambda tx, scope: tx.scoped(scope).ledger.intend(item.trace, name)
         )
-        result = await action()
+        try:
+            result = await action()
+        except BaseException:
+            self._in_doubt.add(name)
+            raise
 
         def settle(tx: Transaction) -> None:
             tx.compartment(item.compartment).ledger.settle(entry)

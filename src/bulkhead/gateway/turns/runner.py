@@ -9,7 +9,7 @@ import structlog
 
 from bulkhead.adapters.protocol import Observes, ShowsWork
 from bulkhead.gateway.agent.models import NotSetUp
-from bulkhead.gateway.agent.protocol import NoAnswer
+from bulkhead.gateway.agent.protocol import NoAnswer, TooManySteps
 from bulkhead.gateway.agent.tools import PASSING, TOOLS_AS_TEXT
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.context import Context, ContextBuilder, OverBudget
@@ -26,7 +26,7 @@ from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
 from bulkhead.gateway.turns import endings
 from bulkhead.gateway.turns.drafts import drafting
-from bulkhead.gateway.turns.guard import Fenced, RouteChanged
+from bulkhead.gateway.turns.guard import Fenced, RouteChanged, ungrouped
 from bulkhead.gateway.turns.live import LiveTurn
 from bulkhead.gateway.turns.offers import make_offers
 from bulkhead.gateway.turns.runtime import Runtime
@@ -73,6 +73,8 @@ class _Run:
             await self._end(Status.WITHHELD, "", "the route changed")
         except NotSetUp as error:
             await self._end(Status.FAILED, endings.NOT_SET_UP, str(error))
+        except TooManySteps as error:
+            await self._end(Status.FAILED, endings.TOO_MANY_STEPS, str(error))
         except NoAnswer as error:
             await self._end(Status.FAILED, endings.FAILED, str(error))
         except OverBudget as error:
@@ -90,7 +92,9 @@ class _Run:
             await read_tail(guard, scope, self.start.session, self.start.presence)
         material, context = await self._context(budget)
         async with drafting(guard) as show:
-            answer = await core.answer(scope, LiveTurn(guard, material, context, self.steps, show))
+            turn = LiveTurn(guard, material, context, self.steps, show)
+            with ungrouped():
+                answer = await core.answer(scope, turn)
         if len(answer) > limits.ANSWER_CHARACTERS:
             answer = answer[: limits.ANSWER_CHARACTERS] + _TOO_LONG
         return answer, context.report

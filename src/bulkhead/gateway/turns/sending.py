@@ -32,14 +32,17 @@ class Sender:
             )
             raise
 
-    async def find(self, piece: Piece) -> MessageId | None:
-        """Look for a piece whose outcome is unknown. `None` means that it may be sent again."""
+    async def find(self, piece: Piece, *, after: MessageId | None) -> MessageId | None:
+        """Look for a piece whose outcome is unknown. `None` means that it may be sent again.
+
+        `after` is the turn's previous post, which may have the very same words.
+        """
         assert piece.progress is Progress.SENDING and piece.attempted_at
         await asyncio.sleep(_LANDING_SECONDS - (now() - piece.attempted_at).total_seconds())
         return await self.runtime.adapter(self.item.address).find(
             self.item.address,
-            self._post(piece, quoting=False),
-            after=self.item.message,
+            self._post(piece, quoting=after is None),
+            after=after or self.item.message,
             attempted_at=piece.attempted_at,
         )
 

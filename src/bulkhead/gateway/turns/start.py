@@ -20,7 +20,7 @@ from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
 
-_NOTICES = {Halt.STOPPED: endings.STOPPED, Halt.EXPIRED: endings.EXPIRED, Halt.QUIET: ""}
+_NOTICES = {Halt.STOPPED: endings.STOPPED, Halt.QUIET: ""}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,9 @@ async def end_unrun(runtime: Runtime, item: Item) -> None:
             return
         log.warning("turn not run", reason=current.halt or "set aside")
         status, notice = Status.FAILED, endings.SET_ASIDE
-        if current.halt:
+        if current.halt is Halt.EXPIRED:
+            status, notice = Status.STOPPED, endings.expired_notice(tx, item)
+        elif current.halt:
             status, notice = Status.STOPPED, _NOTICES[current.halt]
         endings.end_unanswered(tx, runtime.adapter(item.address), item, status, notice)
 

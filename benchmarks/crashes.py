@@ -1,0 +1,231 @@
+"""Sends messages while `bulkhead serve` is killed again and again, and counts what became of them.
+
+python -m benchmarks.crashes [slack] [discord] [--postgres URL] [--seed N]
+
+docs/guarantees.md has the method and the result.
+"""
+
+import argparse
+import asyncio
+import random
+import re
+import secrets
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import psycopg
+from aiohttp import web
+from sqlalchemy import make_url
+
+from benchmarks.crashes_count import Question, count
+from bulkhead.gateway.admin.apply import apply
+from bulkhead.gateway.admin.tenant_file import parse_tenant_file
+from bulkhead.gateway.store.database import Database
+from bulkhead.routing.ids import Platform
+from tests.rig import Channel, Chat, Discord, Model, Process, Slack, User, until
+
+BULKHEAD = Path(sys.executable).with_name("bulkhead")
+FAULTS = ("lost", "doubled", "out of order", "stray")
+CHANNELS, DMS = 6, 4
+SECONDS_APART = 0.15
+MOST_SENT_WHILE_DOWN = 10
+PARAGRAPHS = {0: 85, 8: 10, 20: 5}
+"""How often each length comes: a word, 1,500 characters that stream, 3,800 that also split."""
+RESPONSE_LAG = 0.1
+PATIENCE = 600
+GREETING = "Hello."
+
+
+class Lagging:
+    """A platform that acts on a request at once and responds later, so a kill can fall between."""
+
+    unconfirmed = 0
+
+    def _routes(self, app: web.Application) -> None:
+        @web.middleware
+        async def lag(request, handler):
+            response = await handler(request)
+            if re.search(r"/chat\.|/messages", request.path) and request.method != "GET":
+                self.unconfirmed += 1
+                await asyncio.sleep(RESPONSE_LAG)
+                self.unconfirmed -= 1
+            return response
+
+        app.middlewares.append(lag)
+        super()._routes(app)
+
+
+class LaggingSlack(Lagging, Slack):
+    pass
+
+
+class LaggingDiscord(Lagging, Discord):
+    pass
+
+
+PLATFORMS = {"slack": LaggingSlack, "discord": LaggingDiscord}
+
+
+class Trial:
+    def __init__(self, chat: Chat, model: Model, server: Process, seed: int) -> None:
+        self.chat, self.server = chat, server
+        self.chance = random.Random(seed)
+        self.questions: list[Question] = []
+        self.people: dict[Channel, User] = {}
+        self.asked: dict[Channel, list[Question]] = {}
+        self.tally: Counter[str] = Counter()
+        model.piece_size, model.piece_delay = 50, 0.05
+        model.respond = self._answer
+
+    async def start(self) -> None:
+        await until(lambda: not self.chat.connections, PATIENCE, "the old socket to close")
+        await self.server.start()
+        await self.server.alive_until(self.server.logged('"connected"', PATIENCE))
+
+    async def open_conversations(self, channels: list[Channel]) -> None:
+        """Each addresses the bot once. On Discord, one that never has cannot be read back."""
+        for number in range(CHANNELS + DMS):
+            person = self.chat.add_user(f"member{number}")
+            place = channels[number % CHANNELS]
+            if number >= CHANNELS:
+                await self._greet(person, place)  # On Discord this gives the DM its home space.
+                place = self.chat.dm_channel(person)
+            elif number % 2:
+                place = await self.chat.open_thread(place, user=person)
+            place = await self._greet(person, place)
+            self.people[place], self.asked[place] = person, []
+
+    async def send_through_kills(self, messages: int, kills: int) -> None:
+        kill_before = sorted(self.chance.sample(range(1, messages), kills))
+        for moment, following in zip(kill_before, [*kill_before[1:], messages], strict=True):
+            await self._send_until(moment)
+            self.tally["kills"] += 1
+            self.tally["kills with a post or edit unconfirmed"] += self.chat.unconfirmed > 0
+            await self.server.kill()
+            down = min(self.chance.randint(0, MOST_SENT_WHILE_DOWN), following - moment)
+            self.tally["sent while down"] += down
+            await self._send_until(moment + down)
+            await self.start()
+            # Slack's retries come late, so newer messages overtake them.
+            await self._send_until(min(moment + down + 5, following))
+            if isinstance(self.chat, Slack):
+                await self.chat.redeliver()
+        await self._send_until(messages)
+
+    async def finish(self, db: Database) -> Counter[str]:
+        def is_idle() -> bool:
+            with db.transaction(read_only=True) as tx:
+                return not tx.inbox.open_sessions(Platform(self.chat.platform))
+
+        with suppress(TimeoutError):
+            await until(lambda: not self._count()["lost"] and is_idle(), PATIENCE)
+        await asyncio.sleep(5)  # Time for a double to appear.
+        self.tally.update(self._count())
+        self.tally["posts that were streamed"] = sum(len(p.versions) > 1 for p in self.chat.posts)
+        return self.tally
+
+    async def _greet(self, person: User, place: Channel) -> Channel:
+        hello = await self.chat.say(person, place, "hello", mention=place.kind != "dm")
+        return (await self.chat.reply_to(hello, PATIENCE, containing=GREETING)).place
+
+    async def _send_until(self, total: int) -> None:
+        while len(self.questions) < total:
+            place = self.chance.choice(list(self.people))
+            (paragraphs,) = self.chance.choices(list(PARAGRAPHS), list(PARAGRAPHS.values()))
+            question = Question(len(self.questions), paragraphs)
+            self.questions.append(question)
+            self.asked[place].append(question)
+            text = f"question {question.number}"
+            await self.chat.say(self.people[place], place, text, mention=place.kind != "dm")
+            await asyncio.sleep(self.chance.expovariate(1 / SECONDS_APART))
+
+    def _answer(self, prompt) -> str:
+        number = re.search(r"question (\d+)", prompt.last_user)
+        return self.questions[int(number[1])].answer if number else GREETING
+
+    def _count(self) -> Counter[str]:
+        total: Counter[str] = Counter()
+        for place, questions in self.asked.items():
+            posts = [m.text for m in place.messages if m.author is self.chat.bot and not m.deleted]
+            total.update(count(questions, [text for text in posts if text != GREETING]))
+        return total
+
+
+def tenant_file(chat: Chat, channels: list[Channel]) -> str:
+    space = f"{chat.platform}:{chat.id}"
+    places = ["dms", *(channel.id for channel in channels)]
+    bindings = ", ".join(f'{{ place = "{space}/{at}", profile = "support" }}' for at in places)
+    return f"""
+        tenant = "crashes"
+        spaces = ["{space}"]
+        profiles.support.persona = "You answer questions."
+        bindings = [{bindings}]
+    """
+
+
+@contextmanager
+def new_database(server: str | None) -> Iterator[str | None]:
+    if not server:
+        yield None
+        return
+    name = f"bulkhead_crashes_{secrets.token_hex(4)}"
+    with psycopg.connect(server, autocommit=True) as link:
+        link.execute(f"CREATE DATABASE {name}")
+        try:
+            yield make_url(server).set(database=name).render_as_string(hide_password=False)
+        finally:
+            link.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+async def run(platform: str, url: str | None, options: argparse.Namespace) -> Counter[str]:
+    async with PLATFORMS[platform]() as chat, Model() as model:
+        server = Process([BULKHEAD, "serve"], chat.env() | model.env())
+        server.env |= {
+            "BULKHEAD_HOME": str(server.folder),
+            "BULKHEAD_DATABASE_URL": url or "",
+            "BULKHEAD_HTTP": "127.0.0.1:0",
+            "BULKHEAD_MODEL": f"openai-chat:{model.name}",
+        }
+        trial = Trial(chat, model, server, options.seed)
+        channels = [chat.add_channel(f"room{number}") for number in range(CHANNELS)]
+        try:
+            with closing(Database.open(server.folder, url)) as db:
+                apply(db, parse_tenant_file(tenant_file(chat, channels)))
+            await trial.start()
+            await trial.open_conversations(channels)
+            await trial.send_through_kills(options.messages, options.kills)
+            with closing(Database.open(server.folder, url)) as db:
+                return await trial.finish(db)
+        finally:
+            await server.close()
+            if options.log:
+                options.log.write(server.logs)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("platforms", nargs="*", metavar="slack|discord", help="default: both")
+    parser.add_argument("--messages", type=int, default=1000)
+    parser.add_argument("--kills", type=int, default=25)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--postgres", metavar="URL", help="a server on which to make a database")
+    parser.add_argument("--log", type=argparse.FileType("w"), help="keep the server's log here")
+    options = parser.parse_args()
+    if not set(options.platforms) <= PLATFORMS.keys() or not 0 < options.kills < options.messages:
+        parser.error("name slack or discord, at least one kill, and more messages than kills")
+    faults = 0
+    for platform in options.platforms or PLATFORMS:
+        with new_database(options.postgres) as url:
+            tally = asyncio.run(run(platform, url, options))
+        print(f"{platform} on {'PostgreSQL' if url else 'SQLite'}, seed {options.seed}")
+        for name in dict.fromkeys(["answered", "notice", *FAULTS, *tally]):
+            print(f"{tally[name]:6} {name}", flush=True)
+        faults += sum(tally[name] for name in FAULTS)
+    sys.exit(1 if faults else 0)
+
+
+if __name__ == "__main__":
+    main()

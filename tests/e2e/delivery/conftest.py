@@ -1,0 +1,31 @@
+import pytest
+
+from bulkhead.gateway.agent import models
+from bulkhead.gateway.app import gateway
+from bulkhead.gateway.intake import messages, receiver
+from bulkhead.gateway.turns import delivery, dispatcher, drafts, sending
+from tests.e2e.delivery import support
+
+
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    for module in (delivery, dispatcher, models, receiver):
+        monkeypatch.setattr(module, "backoff", lambda failures: 0.02)
+    monkeypatch.setattr(messages, "_PAUSES", (0, 0))
+    monkeypatch.setattr(sending, "_LANDING_SECONDS", 0)
+    # So that stopping the gateway cuts off whatever is under way, as a crash does.
+    monkeypatch.setattr(gateway, "_TURN_GRACE_SECONDS", 0)
+    # Nothing is streamed unless a test asks for it, however slow the machine.
+    monkeypatch.setattr(drafts, "_FIRST_DRAFT_SECONDS", 600)
+
+
+@pytest.fixture
+def streaming(world, short_pauses, monkeypatch):
+    monkeypatch.setattr(drafts, "_FIRST_DRAFT_SECONDS", 0.01)
+    monkeypatch.setattr(type(support.adapter_of(world)), "edit_interval", lambda *_: 0.02)
+
+
+@pytest.fixture
+def core(monkeypatch):
+    """`@core` makes a function the agent core of a test that is marked `own_core`."""
+    return lambda answer: monkeypatch.setattr(support.CORE, "behaviour", answer)

@@ -1,0 +1,130 @@
+"""A slow answer is shown as it comes, and no draft of it is left behind."""
+
+import asyncio
+
+import pytest
+
+from bulkhead.gateway.turns import endings
+from tests.e2e.delivery.support import (
+    at_send,
+    forever,
+    outcome,
+    own_core,
+    slack_only,
+    texts,
+    until,
+)
+
+pytestmark = [own_core, pytest.mark.usefixtures("streaming")]
+
+
+async def test_a_draft_grows_and_becomes_the_answer(world, member, core):
+    @core
+    async def answer(scope, turn):
+        for so_far in ("One", "One two"):
+            turn.show(so_far)
+            await until(lambda: world.chat.saw(so_far))  # noqa: B023
+        return "One two three"
+
+    asked = await world.send(member, await world.channel())
+
+    (post,) = asked.posts
+    assert post.versions == ["One", "One two", "One two three"]
+
+
+async def test_drafts_that_the_answer_does_not_need_are_deleted(world, member, core):
+    @core
+    async def answer(scope, turn):
+        turn.show("word " * 700 + "end")
+        await until(lambda: world.chat.saw("word end"))
+        return "Short after all."
+
+    asked = await world.send(member, await world.channel())
+
+    assert texts(asked) == ["Short after all."]
+
+
+@pytest.mark.parametrize("arrived", [True, False])
+async def test_a_draft_in_doubt_after_a_crash_ends_as_one_answer(
+    world, member, core, monkeypatch, arrived
+):
+    cut_off = []
+
+    async def crash(send):
+        cut_off.append(await send() if arrived else None)
+        await forever()
+
+    @core
+    async def answer(scope, turn):
+        turn.show("One")
+        if not cut_off:
+            await forever()
+        return "One two"
+
+    at_send(world, monkeypatch, 1, crash)
+    asked = await world.say(member, await world.channel())
+    await until(lambda: cut_off)
+    await world.restart()
+    await until(lambda: "One two" in texts(asked))
+
+    assert await outcome(asked) == ["One two"]
+
+
+async def test_an_answer_is_posted_anew_if_somebody_deleted_its_draft(world, member, core):
+    @core
+    async def answer(scope, turn):
+        turn.show("One")
+        draft = await until(lambda: [post for post in world.chat.posts if post.text == "One"])
+        await world.chat.delete(draft[0])
+        return "One two"
+
+    assert texts(await world.send(member, await world.channel())) == ["One two"]
+
+
+@slack_only
+async def test_a_link_is_never_edited_in_since_an_edit_could_unfurl_it(world, member, core):
+    @core
+    async def answer(scope, turn):
+        turn.show("See [this](https://example.com/page)")
+        await until(lambda: world.chat.saw("See"))
+        return "See [this](https://example.com/page) now."
+
+    asked = await world.send(member, await world.channel())
+
+    (post,) = asked.posts
+    final = world.chat.called(world.chat.POST)[-1].args
+    assert "now." in post.text and not world.chat.called(world.chat.EDIT)
+    assert "<https://example.com/page|this>" in final["text"] and not final["unfurl_links"]
+
+
+@slack_only
+async def test_a_stopped_answer_leaves_a_notice_in_place_of_its_draft(world, member, core):
+    @core
+    async def answer(scope, turn):
+        turn.show("One")
+        await forever()
+
+    dm = await world.dm(member)
+    asked = await world.say(member, dm)
+    (draft,) = await until(lambda: asked.posts)
+
+    await world.command(member, dm, "stop")
+    await world.settled()
+
+    assert draft.text == endings.STOPPED
+
+
+async def test_there_is_a_sign_of_life_before_any_words(world, member, core):
+    done = asyncio.Event()
+
+    @core
+    async def answer(scope, turn):
+        await done.wait()
+        return "Here."
+
+    asked = await world.say(member, await world.channel())
+    await until(lambda: asked.message.reactions or world.chat.called("POST /channels/*/typing"))
+    done.set()
+
+    assert await outcome(asked) == ["Here."]
+    await until(lambda: not asked.message.reactions)
