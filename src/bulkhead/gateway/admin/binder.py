@@ -62,7 +62,7 @@ class Binder:
         usable = usable_profiles(self.store, self.confined_to)
         if kept := next((profile for profile in usable if profile.id == old.profile), None):
             return kept
-        raise Refusal(f"Name a `profile`. {_choices(usable)}")
+        raise Refusal(f"Name a `profile`. {_choices(usable, self.confined_to)}")
 
     def _compartment(self, old: Binding, wish: Wish) -> Compartment:
         audience = _audience(wish)
@@ -116,13 +116,23 @@ def find_profile(store: TenantStore, typed: str, confined_to: Space | None = Non
     if profile and (confined_to is None or confined_to in profile.offered_to):
         return profile
     usable = usable_profiles(store, confined_to)
-    hint = did_you_mean(typed, [profile.name for profile in usable]) or f" {_choices(usable)}"
+    hint = did_you_mean(typed, [profile.name for profile in usable])
+    hint = hint or f" {_choices(usable, confined_to)}"
     raise Refusal(f"There is no profile {code(clip(typed, 60))}.{hint}")
 
 
-def _choices(profiles: list[Profile]) -> str:
+def how_to_get_a_profile(confined_to: Space | None) -> str:
+    if confined_to is None:
+        return "There is no profile yet. Make one with `profile create NAME`."
+    return (
+        "No profile is offered to this space yet. "
+        f"A tenant admin can run `profile edit NAME offer={confined_to}`."
+    )
+
+
+def _choices(profiles: list[Profile], confined_to: Space | None) -> str:
     if not profiles:
-        return "There is none to use yet: a tenant admin can make one with `profile create NAME`."
+        return how_to_get_a_profile(confined_to)
     if len(profiles) > _PROFILES_LISTED:
         return "`profile list` shows them."
     return f"Choose {one_of(profile.name for profile in profiles)}."

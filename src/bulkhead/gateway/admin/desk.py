@@ -52,7 +52,9 @@ class Desk:
 
     async def complete(self, invocation: Invocation, option: str) -> list[str]:
         names = [spec.verb for spec in LISTED] if invocation.line == HELP.verb else []
-        if command := COMMANDS.get(invocation.line):
+        command = COMMANDS.get(invocation.line)
+        # Rights belong to the command, so it may not ask for another command's suggestions.
+        if command and any(o.name == option and o.completes for o in command.spec.options):
             try:
                 call = await self._call(command, invocation, {})
                 names = await call.db.read(lambda tx: candidates(tx, call, option))

@@ -1,5 +1,6 @@
 """The tenant file's schema, and reading one. docs/tenant-file.md is its manual."""
 
+import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -145,6 +146,8 @@ def _likely_cause(text: str, error: tomllib.TOMLDecodeError) -> str:
             return ": that line has curled quotes, and TOML needs straight ones"
         if any(space in line for space in "\u00a0\u200b\u3000\ufeff"):
             return ": that line has a non-breaking or invisible space"
+        if re.search(r"""=[\s\[]*[^\s\["'{]""", line):
+            return ": text and ids must be in quotes"
     return ""
 
 

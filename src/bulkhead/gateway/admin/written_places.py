@@ -14,7 +14,7 @@ _SNOWFLAKE = re.compile(r"[1-9][0-9]*")
 def read_place(text: str) -> Place:
     """Raises `MalformedId`."""
     platform, colon, path = text.strip().rstrip("/").partition(":")
-    place = Place.parse(platform.lower() + colon + path.strip())
+    place = Place.parse(f"{platform.lower()}:{path.strip()}" if colon else platform)
     ids = [place.space.id, place.category, place.channel]
     if place.space.platform is Platform.DISCORD:
         _check([*ids, place.thread], _SNOWFLAKE, "a Discord id, which is all digits")

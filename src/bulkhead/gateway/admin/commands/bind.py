@@ -1,19 +1,30 @@
 """`bind`."""
 
+from dataclasses import replace
+
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
-from bulkhead.gateway.admin.admit import read_admit
+from bulkhead.gateway.admin.admit import describe_admit, read_admit
 from bulkhead.gateway.admin.binder import PER, Binder, Wish
 from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.describe import STOPPAGES, compartment_of, describe_binding, route_along
+from bulkhead.gateway.admin.describe import describe_binding
+from bulkhead.gateway.admin.outlook import compartment_at, route_at, why_not
 from bulkhead.gateway.admin.spots import PLACE, Spot, find_spot
 from bulkhead.gateway.resolution.decide import record_readers
 from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
-from bulkhead.routing.bindings import Binding, Compartment, Hold, Level, Respond
+from bulkhead.routing.bindings import (
+    Admit,
+    Binding,
+    Compartment,
+    Hold,
+    Level,
+    Respond,
+    State,
+    Target,
+)
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.roles import Role
-from bulkhead.routing.routes import Route
 
 
 async def bind(call: Call) -> Reply:
@@ -48,9 +59,11 @@ def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
     if spot.location:
         record_readers(tx, call.tenant.id, spot.location)
         store.stewards.note(spot.place.without_thread, call.here.speaker.id)
+    if call.chat:
+        tx.visits.note(call.chat.space, call.chat.speaker.id)
 
-    route = route_along(store, spot.chain)
-    current = _named_compartment(store, new) or compartment_of(store, route)
+    records = store.bindings.along(spot.chain)
+    current = _named_compartment(store, new) or compartment_at(store, spot, records)
     if current and call.confined_to not in (None, current.made_in):
         raise Refusal("Only a tenant admin can bind this compartment. Name one of this space's.")
     notes = [f"Bound {call.name(spot.place)}: {describe_binding(store, new)}."]
@@ -58,11 +71,40 @@ def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
         notes.append(f"I made compartment `{binder.made.name}`, which starts empty.")
     if former and (current is None or former.id != current.id):
         notes.append(_about_former(former, wish, call))
-    return " ".join([*notes, *_advice(route, wish)])
+    elif _opens_up(old, new):
+        notes.append("What I learned there while it was private can now reach all its readers.")
+    elif _starts_over(old, new):
+        notes.append(
+            "Each starts empty. The earlier ones are kept, named after their channels: "
+            "to get one back, bind its channel or thread with `compartment=NAME`."
+        )
+    route = route_at(spot, records)
+    if isinstance(route, Reason):
+        notes.append(f"I will not answer there yet: {why_not(call, spot, records, route)}.")
+    else:
+        notes += _about_speakers(route.admit, new, wish)
+    return " ".join(notes)
 
 
 def _former_compartment(store: TenantStore, spot: Spot, old: Binding) -> Compartment | None:
-    return _named_compartment(store, old) or compartment_of(store, route_along(store, spot.chain))
+    """For a closed or paused place, the one that it had until then."""
+    old = replace(old, state=State.ACTIVE if old.profile else State.INHERITS, hold=None)
+    records = store.bindings.along(spot.chain) | {old.place: old}
+    return _named_compartment(store, old) or compartment_at(store, spot, records)
+
+
+def _opens_up(old: Binding, new: Binding) -> bool:
+    """Whether a channel that was private carries on in public with what it knew."""
+    was, now = old.readers, new.readers
+    if not (was and now and was.audience is now.audience):
+        return False
+    return now.wider_than(was) and new.epoch == old.epoch
+
+
+def _starts_over(old: Binding, new: Binding) -> bool:
+    """Whether the compartments made on first use so far are left behind."""
+    many = (Target.PER_CHANNEL, Target.PER_THREAD)
+    return old.target in many and new.target in many and new.epoch != old.epoch
 
 
 def _named_compartment(store: TenantStore, binding: Binding) -> Compartment | None:
@@ -83,13 +125,12 @@ def _about_former(former: Compartment, wish: Wish, call: Call) -> str:
     )
 
 
-def _advice(route: Route | Reason, wish: Wish) -> list[str]:
-    if isinstance(route, Reason):
-        return [f"I will not answer there yet: {STOPPAGES[route]}."]
+def _about_speakers(admit: Admit, new: Binding, wish: Wish) -> list[str]:
     shared = wish.readers is not None and wish.readers.audience is Audience.EXTERNAL
-    if shared and route.admit.level is Level.MEMBERS:
+    if shared and admit.level is Level.MEMBERS:
         return ["To let the other organisation ask too, bind again with `admit=external`."]
-    return []
+    # Said even when it is the default, since `unbind` drops a narrower list.
+    return [] if new.admit else [f"It {describe_admit(admit)}."]
 
 
 _OPTIONS = (

@@ -19,10 +19,11 @@ Afterwards = Callable[[Transaction, Scope, Session | None], None]
 
 
 async def stop(call: Call) -> Reply:
-    halted = await _halt(call, await conversation_meant(call), Halt.STOPPED)
+    meant = await conversation_meant(call)
+    halted, where = await _halt(call, meant, Halt.STOPPED), _where(call, meant)
     if not halted:
-        return Reply("There is nothing to stop: I am not working on anything here.")
-    return Reply(f"I stopped work on {counted(halted, 'message')}.")
+        return Reply(f"There is nothing to stop: I am not working on anything {where}.")
+    return Reply(f"I stopped work on {counted(halted, 'message')} {where}.")
 
 
 async def reset(call: Call) -> Reply:
@@ -31,8 +32,12 @@ async def reset(call: Call) -> Reply:
             raise Refusal("There is no conversation to reset here yet.")
         tx.scoped(scope).sessions.reset(session.id, tx.inbox.last_turn(session.id))
 
-    await _halt(call, await conversation_meant(call), Halt.QUIET, clear)
-    return Reply("The conversation starts afresh. Memories stay, and `memory list` shows them.")
+    meant = await conversation_meant(call)
+    await _halt(call, meant, Halt.QUIET, clear)
+    return Reply(
+        f"The conversation {_where(call, meant)} starts afresh. "
+        "Memories stay, and `memory list` shows them."
+    )
 
 
 async def mute(call: Call) -> Reply:
@@ -42,13 +47,13 @@ async def mute(call: Call) -> Reply:
         _set_muted(tx, call, thread, muted=True)
 
     await _halt(call, call.here.presence, Halt.QUIET, take_over)
-    return Reply("This thread is yours. I will keep out of it until staff run `unmute` here.")
+    return Reply("This thread is yours. I will keep out of it until staff write `!unmute` to me.")
 
 
 async def unmute(call: Call) -> Reply:
     thread = _thread_for_staff(call)
     await call.db.write(lambda tx: _set_muted(tx, call, thread, muted=False))
-    return Reply("I will answer in this thread again.")
+    return Reply("This thread is no longer muted.")
 
 
 async def _halt(
@@ -70,6 +75,11 @@ async def _halt(
     turns = await in_scope(call, work, presence)
     call.here.dispatcher.interrupt(turns)
     return len(turns)
+
+
+def _where(call: Call, meant: Presence) -> str:
+    is_here = meant.location.thread == call.here.location.thread
+    return "here" if is_here else "in your latest thread here"
 
 
 def _thread_for_staff(call: Call) -> Place:

@@ -6,11 +6,12 @@ from bulkhead.gateway.admin.call import Call, Command
 from bulkhead.gateway.admin.scopes import conversation_meant, decide_for
 from bulkhead.gateway.memory.report import Report
 from bulkhead.gateway.memory.words import describe_report
-from bulkhead.gateway.resolution.words import REFUSALS, compartment_name, describe_chain, explain
+from bulkhead.gateway.resolution.words import compartment_name, describe_chain, explain
 from bulkhead.gateway.store.runs import Run, Status, Step
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.decisions import Decision, Reason, Routed
 from bulkhead.routing.envelopes import Conversation, Standing
+from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Place
 from bulkhead.routing.roles import Role, is_staff
 from bulkhead.routing.scope import Scope
@@ -52,10 +53,12 @@ async def why(call: Call) -> Reply:
 
 async def home(call: Call) -> Reply:
     chat = call.here
+    if chat.space.platform is not Platform.DISCORD:
+        return Reply("Your DMs with me always belong to this workspace. `home` is for Discord.")
     if chat.location.kind is Conversation.DM:
         return Reply(f"Your DMs go to `{chat.space}`. To choose another server, run `home` in it.")
     await call.db.write(lambda tx: tx.visits.choose_home(chat.space, chat.speaker.id))
-    return Reply("From now on, your DMs with me belong to this space.")
+    return Reply("From now on, your DMs with me belong to this server.")
 
 
 def _about_the_place(decision: Decision) -> list[str]:
@@ -85,7 +88,7 @@ def _last_refusal(tx: Transaction, call: Call) -> list[str]:
     last = tx.tenant(call.tenant.id).decisions.latest(channel, user=chat.speaker.id)
     if last is None or last.reason is Reason.BOUND:
         return []
-    return [f"Your last message here was refused ({last.reason}): {REFUSALS[last.reason]}"]
+    return [f"Your last message here was refused ({last.reason}), and will not be answered."]
 
 
 def _last_run(tx: Transaction, scope: Scope, run: Run) -> str:
@@ -111,5 +114,5 @@ def _step(step: Step) -> str:
 COMMANDS = (
     Command(CommandSpec("whoami", "Show who you are here, and what serves you"), whoami),
     Command(CommandSpec("why", "Show the route and the memories behind the last answer"), why),
-    Command(CommandSpec("home", "Make this the server that your DMs belong to"), home),
+    Command(CommandSpec("home", "On Discord, make this the server that your DMs belong to"), home),
 )

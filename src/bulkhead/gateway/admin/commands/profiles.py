@@ -2,15 +2,16 @@
 
 import re
 from dataclasses import replace
+from operator import attrgetter
 
 from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
 from bulkhead.adapters.markdown import code, code_block, escape
 from bulkhead.adapters.wording import clip, counted, did_you_mean, one_of
-from bulkhead.gateway.admin.binder import find_profile, usable_profiles
+from bulkhead.gateway.admin.binder import find_profile, how_to_get_a_profile, usable_profiles
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.resolution.names import clean_name
+from bulkhead.gateway.resolution.names import clean_name, fold_name
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.places import Space
@@ -18,6 +19,12 @@ from bulkhead.routing.roles import Role
 
 _UNSET = ("default", "none")
 _PERSONA_SHOWN = 6_000
+_PARTS = {
+    "persona": attrgetter("persona"),
+    "model": attrgetter("model"),
+    "fallback": attrgetter("fallback_model"),
+    "offer": attrgetter("offered_to"),
+}
 
 
 async def create(call: Call) -> Reply:
@@ -48,8 +55,10 @@ async def edit(call: Call) -> Reply:
         if new == old:
             return Reply(f"Profile `{old.name}` is like that already.")
         saved = store.profiles.save(new, by=call.author)
+        changed = [name for name, part in _PARTS.items() if part(new) != part(old)]
         return Reply(
-            f"Profile `{old.name}` is now at version {saved.version}, wherever it is bound."
+            f"I changed the {' and '.join(changed)} of profile `{old.name}`. "
+            f"It is now at version {saved.version}, wherever it is bound."
         )
 
     return await call.db.write(work)
@@ -77,9 +86,7 @@ async def list_all(call: Call) -> Reply:
         lambda tx: usable_profiles(tx.tenant(call.tenant.id), call.confined_to)
     )
     if not profiles:
-        return Reply(
-            "There is no profile to use yet. A tenant admin can run `profile create NAME`."
-        )
+        return Reply(how_to_get_a_profile(call.confined_to))
     lines = [f"- `{profile.name}`: {escape(clip(profile.persona, 80))}" for profile in profiles]
     return paged(call, "profile list", f"**{counted(len(lines), 'profile')}**", lines)
 
@@ -107,12 +114,12 @@ def _changed(tx: Transaction, call: Call, profile: Profile) -> Profile:
 
 
 def _model(call: Call, typed: str) -> str | None:
-    if typed.casefold() in _UNSET:
+    if fold_name(typed) in _UNSET:
         return None
     if call.chat is None:
         return typed
     models = listed_models(call)
-    if chosen := next((name for name in models if name.casefold() == typed.casefold()), None):
+    if chosen := next((name for name in models if fold_name(name) == fold_name(typed)), None):
         return chosen
     raise Refusal(
         f"The operator has not listed the model {code(clip(typed, 60))}."
@@ -121,11 +128,11 @@ def _model(call: Call, typed: str) -> str | None:
 
 
 def _spaces(tx: Transaction, call: Call, typed: str) -> frozenset[Space]:
-    if typed.casefold() in _UNSET:
+    if fold_name(typed) in _UNSET:
         return frozenset()
     spaces = {str(space).casefold(): space for space in tx.tenants.spaces(call.tenant.id)}
     words = re.findall(r"[^\s,]+", typed.casefold())
-    if not set(words) <= spaces.keys():
+    if not (words and set(words) <= spaces.keys()):
         choices = one_of([*map(str, spaces.values()), "none"])
         raise Refusal(f"`offer` takes {choices}, with commas between several.")
     return frozenset(spaces[word] for word in words)

@@ -2,16 +2,11 @@
 
 from collections.abc import Callable
 
-from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply
+from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.describe import (
-    STOPPAGES,
-    Describer,
-    compartment_of,
-    describe_route,
-    route_along,
-)
+from bulkhead.gateway.admin.describe import Describer, describe_route
+from bulkhead.gateway.admin.outlook import Records, command_for, compartment_at, route_at, why_not
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.admin.spots import PLACE, Spot, find_spot
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
@@ -20,7 +15,6 @@ from bulkhead.routing.bindings import Binding, Hold, State
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.places import PlaceKind
 from bulkhead.routing.roles import Role
-from bulkhead.routing.routes import Route, find_route
 
 Edit = Callable[[TenantStore, Spot, Binding, edits.Moment], Reply]
 
@@ -40,10 +34,7 @@ async def _edit(call: Call, edit: Edit) -> Reply:
 async def unbind(call: Call) -> Reply:
     def edit(store: TenantStore, spot: Spot, old: Binding, moment: edits.Moment) -> Reply:
         store.bindings.save(edits.close(old, moment, in_chat=True))
-        return Reply(
-            f"Closed {call.name(spot.place)}. {_reach(spot)} What I knew there is kept. "
-            "`bind` opens it again, and `inherit` lets a wider binding apply."
-        )
+        return Reply(f"Closed {call.name(spot.place)}. {_reach(spot)} {_way_back(call, spot)}")
 
     return await _edit(call, edit)
 
@@ -52,8 +43,11 @@ async def pause(call: Call) -> Reply:
     def edit(store: TenantStore, spot: Spot, old: Binding, moment: edits.Moment) -> Reply:
         if old.state is State.CLOSED:
             raise Refusal(f"There is nothing to pause: {call.name(spot.place)} is closed.")
+        if old.hold is Hold.WIDENED:
+            raise Refusal(f"It is paused already. {_outcome(call, store, spot)}")
         store.bindings.save(edits.pause(old, moment.now, Hold.ADMIN))
-        return Reply(f"Paused {call.name(spot.place)}, until `resume`. {_reach(spot)}")
+        until = command_for(call, "resume", spot.place)
+        return Reply(f"Paused {call.name(spot.place)}, until {until}. {_reach(spot)}")
 
     return await _edit(call, edit)
 
@@ -62,7 +56,9 @@ async def resume(call: Call) -> Reply:
     def edit(store: TenantStore, spot: Spot, old: Binding, moment: edits.Moment) -> Reply:
         new = edits.resume(old, moment.now)
         store.bindings.save(new)
-        outcome = _outcome(store, route_along(store, spot.chain))
+        outcome = _outcome(call, store, spot)
+        if old.hold is Hold.WIDENED:
+            raise Refusal(f"`resume` cannot lift this pause. {outcome}")
         if new == old:
             raise Refusal(f"There is no pause to lift on {call.name(spot.place)}. {outcome}")
         return Reply(f"Resumed {call.name(spot.place)}. {outcome}")
@@ -74,18 +70,20 @@ async def inherit(call: Call) -> Reply:
     def edit(store: TenantStore, spot: Spot, old: Binding, moment: edits.Moment) -> Reply:
         name = call.name(spot.place)
         if old.state is State.INHERITS:
-            outcome = _outcome(store, route_along(store, spot.chain))
+            outcome = _outcome(call, store, spot)
             raise Refusal(f"There is no binding to remove from {name}. {outcome}")
         new = edits.inherit(old, moment)
-        bindings = store.bindings.along(spot.chain)
-        before = find_route(spot.chain, bindings)
-        after = find_route(spot.chain, bindings | {new.place: new})
-        outcome = _outcome(store, after)
-        joins = compartment_of(store, after) not in (None, compartment_of(store, before))
-        if joins and "confirm" not in call.values:
-            return _ask_first(call, f"{outcome} So {name} would share what is known there.")
+        before = store.bindings.along(spot.chain)
+        after = before | {new.place: new}
+        had, gets = compartment_at(store, spot, before), compartment_at(store, spot, after)
+        outcome = _outcome(call, store, spot, after)
+        if gets and gets != had and "confirm" not in call.values:
+            warning = f"{outcome} That way {name} would share what is known in `{gets.name}`."
+            return _ask_first(call, warning)
         store.bindings.save(new)
-        return Reply(f"{outcome} I removed the binding of {name}.")
+        left = f" What was known there stays in `{had.name}`." if had and had != gets else ""
+        pressed = call.chat is not None and call.chat.via is Via.BUTTON
+        return Reply(f"{outcome} I removed the binding of {name}.{left}", spends_buttons=pressed)
 
     return await _edit(call, edit)
 
@@ -110,9 +108,11 @@ def _ask_first(call: Call, warning: str) -> Reply:
     return Reply(f"{warning} Nothing has changed yet.", (Button("Inherit", action, primary=True),))
 
 
-def _outcome(store: TenantStore, route: Route | Reason) -> str:
+def _outcome(call: Call, store: TenantStore, spot: Spot, records: Records | None = None) -> str:
+    records = records or store.bindings.along(spot.chain)
+    route = route_at(spot, records)
     if isinstance(route, Reason):
-        return f"I will not answer there: {STOPPAGES[route]}."
+        return f"I will not answer there: {why_not(call, spot, records, route)}."
     return f"What applies: {describe_route(store, route)}."
 
 
@@ -122,6 +122,15 @@ def _reach(spot: Spot) -> str:
     if spot.place.kind is PlaceKind.CHANNEL:
         return "That stops all its threads too."
     return "I will not answer there."
+
+
+def _way_back(call: Call, spot: Spot) -> str:
+    if spot.place.kind is PlaceKind.DMS:
+        return "Each person's compartment is kept, and is theirs again after `bind`."
+    reopening = "What I knew there is kept, and `bind` will say how to get it back."
+    if len(spot.chain) == 1:
+        return reopening
+    return f"{reopening} Or let a wider binding apply: {command_for(call, 'inherit', spot.place)}."
 
 
 def _about_a_place(verb: str, purpose: str, *options: Option) -> CommandSpec:
