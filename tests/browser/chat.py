@@ -25,3 +25,13 @@ class Chat:
 
     def press(self, label):
         self.page.get_by_role("button", name=label).last.click()
+
+    def context(self, question):
+        """Unfolds the report beside a message."""
+        exchange = self.page.locator(
+            ".exchange", has=self.page.locator(".typed", has_text=question)
+        )
+        exchange.get_by_text("Context", exact=True).click()
+        report = exchange.locator("details .prose")
+        expect(report).to_be_visible()
+        return report

@@ -41,7 +41,7 @@ def test_a_form_changes_the_persona(chat):
 
 
 def test_what_people_write_stays_text(chat):
-    text = '<img id="planted" src="x"> **not bold** [not a link](x)'
+    text = "<img id=planted src=x> **not bold** [not a link](x)"
 
     chat.send(f"@bulkhead {text}")
 

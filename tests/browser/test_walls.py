@@ -13,11 +13,12 @@ def test_the_tour_shows_each_wall(chat):
     chat.press("Next: Ask over at Globex")
     expect(chat.routes.locator(".compartment")).to_have_text(["globex"])
     expect(chat.routes.locator(".profile")).to_have_text("support")
-    expect(chat.answers).to_contain_text("When is Acme’s launch?")
+    expect(chat.answers).to_contain_text(["When is Acme’s launch?"])
     expect(chat.feed).not_to_contain_text("14 March")
 
     chat.press("Next: Ask as a guest")
     expect(chat.routes.last).to_contain_text("not admitted")
+    expect(chat.answers.last).to_contain_text("An admin can")
     expect(chat.answers.filter(has_text="working on")).to_have_count(0)
 
     chat.press("Next: Ask with no binding")
@@ -52,8 +53,6 @@ def test_a_thread_needs_no_second_mention_and_chatter_gets_no_answer(chat):
     chat.press("Reply in thread")
     chat.send("Say it again")
     expect(chat.answers.nth(1)).to_contain_text("heron")
-    chat.routes.last.get_by_text("Context", exact=True).click()
-    expect(chat.routes.last.locator("details .prose")).to_be_visible()
 
     chat.composer.press("Escape")
     chat.send("Lunch, anyone?")

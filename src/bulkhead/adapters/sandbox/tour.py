@@ -62,4 +62,25 @@ TOUR = (
         "/bulkhead bind support",
         "Mention @bulkhead here now. To close the channel, send /bulkhead unbind.",
     ),
+    Step(
+        "Get a suggestion",
+        MEMBER.id,
+        ACME.id,
+        "@bulkhead Note that Acme pays its invoices in euros.",
+        "The assistant can only suggest. It becomes a memory if you press Save.",
+    ),
+    Step(
+        "See what it recalls",
+        MEMBER.id,
+        ACME.id,
+        "@bulkhead Which currency does Acme pay in?",
+        "This is a new thread. Open Context to see what was used, and where each piece came from.",
+    ),
+    Step(
+        "Search at Globex",
+        MEMBER.id,
+        GLOBEX.id,
+        "/bulkhead memory search euros",
+        "Memory belongs to a compartment, so no search from here can find Acme’s.",
+    ),
 )

@@ -11,8 +11,8 @@ export function drawSidebar() {
 
 function personChoice({ id, name }) {
   const choose = () => {
-    update({ lesson: false, error: "" });
     connect(id);
+    update({ lesson: false, error: "" });
   };
   const node = cached(`person/${id}`, name, () =>
     el("label", {}, el("input", { type: "radio", name: "person", onchange: choose }), name),
