@@ -19,13 +19,16 @@ from statistics import fmean
 from search_setup import new_scope, new_session
 from Stemmer import Stemmer
 
-from bulkhead.gateway.memory.search import Search, open_embedder
+from bulkhead.gateway.memory.search import Search, meaning, open_embedder
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.transcript import Kind, Line
 
 TOP = 10
 ANSWERABLE_CATEGORIES = (1, 2, 3, 4)
+METHOD = """\
+Counted: questions of categories 1 to 4 that list evidence. Category 5 is adversarial, and left out.
+Recall at 10: the share of a question's evidence among the first ten hits, averaged."""
 
 
 @dataclass(frozen=True)
@@ -134,7 +137,12 @@ async def main() -> None:
     parser.add_argument("locomo", type=Path, help="locomo10.json, or a part of it")
     parser.add_argument("--embeddings", help="a value of BULKHEAD_EMBEDDINGS, such as local")
     parser.add_argument("--captions", action="store_true", help="add each photo's caption")
+    parser.add_argument(
+        "--old", action="store_true", help="as if all turns were older than the vectors read"
+    )
     options = parser.parse_args()
+    if options.old:
+        meaning.VECTORS_READ = 0
     embedder = open_embedder(options.embeddings)
     samples = json.loads(options.locomo.read_text(encoding="utf-8"))
     conversations = [read_conversation(sample, captions=options.captions) for sample in samples]
@@ -142,6 +150,7 @@ async def main() -> None:
     baseline = [recall for one in conversations for recall in plain_bm25(one)]
     turns = sum(len(one.turns) for one in conversations)
     print(f"{len(conversations)} conversations, {turns} turns, {len(baseline)} questions")
+    print(METHOD)
     print(f"{'plain BM25':16} {fmean(baseline):.3f}")
     with tempfile.TemporaryDirectory() as home:
         db = Database.open(Path(home))
