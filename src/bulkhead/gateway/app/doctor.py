@@ -10,6 +10,7 @@ from bulkhead.adapters.slack import setup as slack
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.probe import probe_model
+from bulkhead.gateway.app.platforms import check_sandbox_address
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
 from bulkhead.gateway.store.database import Database
@@ -31,20 +32,25 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
                 yield _check_enrolled(db, space)
             named_models = _models_of_profiles(db)
     except StoreError as error:
-        mend = "BULKHEAD_DATABASE_URL" if settings.database_url else "BULKHEAD_HOME"
-        yield Check("Database", False, f"{error}. Check {mend}.")
+        setting = "BULKHEAD_DATABASE_URL" if settings.database_url else "BULKHEAD_HOME"
+        mend = "" if setting in str(error) else f". Check {setting}."
+        yield Check("Database", False, f"{error}{mend}")
     async for check in _check_models(settings, named_models):
         yield check
 
 
-def _has_platform(settings: Settings) -> bool:
-    return bool(settings.slack_bot_token or settings.slack_app_token or settings.discord_token)
+def _check_sandbox(settings: Settings) -> Check:
+    try:
+        check_sandbox_address(settings)
+    except SettingsError as error:
+        return Check("Platforms", False, str(error))
+    detail = "No token is set, so `serve` runs the sandbox. `bulkhead init` connects one."
+    return Check("Platforms", True, detail)
 
 
 async def _check_platforms(settings: Settings) -> list[Check]:
-    if not _has_platform(settings):
-        detail = "No token is set, so `serve` runs the sandbox. `bulkhead init` connects one."
-        return [Check("Platforms", True, detail)]
+    if not settings.has_platform:
+        return [_check_sandbox(settings)]
     checks = []
     if settings.slack_bot_token or settings.slack_app_token:
         tokens = reveal(settings.slack_bot_token), reveal(settings.slack_app_token)
@@ -106,7 +112,7 @@ async def _check_models(settings: Settings, named: set[str]) -> AsyncIterator[Ch
         return
     if settings.agent:
         yield Check("Agent core", True, f"{settings.agent} loads")
-    elif not settings.model and _has_platform(settings):
+    elif not settings.model and settings.has_platform:
         yield Check("Model", False, "Set BULKHEAD_MODEL, or run `bulkhead init`.")
     elif not settings.model:
         yield Check("Model", True, "BULKHEAD_MODEL is not set, so the sandbox uses its mirror.")

@@ -9,6 +9,7 @@ from bulkhead.adapters.errors import Misconfigured
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.models import NotSetUp
+from bulkhead.gateway.agent.probe import how_to_set_up
 from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.settings import Settings
@@ -82,7 +83,8 @@ class Gateway:
             try:
                 await self.runtime.cores.models.load(settings.model)
             except NotSetUp as error:
-                log.error("BULKHEAD_MODEL cannot be loaded", reason=str(error))
+                reason = how_to_set_up(settings.model, error)
+                log.error("BULKHEAD_MODEL cannot be loaded", reason=reason)
         elif not (settings.agent or Platform.SANDBOX in self.runtime.adapters):
             log.warning("BULKHEAD_MODEL is not set, so only profiles that name a model can answer")
 

@@ -26,12 +26,17 @@ def open_adapters(settings: Settings, db: Database) -> list[Adapter]:
     return adapters or [_open_sandbox(settings, db)]
 
 
-def _open_sandbox(settings: Settings, db: Database) -> SandboxAdapter:
+def check_sandbox_address(settings: Settings) -> None:
+    """Raises `SettingsError`."""
     if not _is_loopback(settings.host):
         raise SettingsError(
             "With no platform token Bulkhead serves its sandbox, which has no sign-in. "
             "Set BULKHEAD_HTTP to a loopback address, or set a platform's tokens."
         )
+
+
+def _open_sandbox(settings: Settings, db: Database) -> SandboxAdapter:
+    check_sandbox_address(settings)
     with db.transaction(read_only=True) as tx:
         seeded = tx.tenants.of_space(SPACE) is not None
     if not seeded:

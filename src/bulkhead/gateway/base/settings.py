@@ -3,7 +3,7 @@
 import io
 import os
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from dotenv import load_dotenv
 from dotenv.parser import parse_stream
@@ -15,8 +15,8 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     ValidationError,
-    model_validator,
 )
+from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bulkhead.adapters.wording import did_you_mean
@@ -33,6 +33,16 @@ def _host_and_port(address: str) -> str:
     if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
         raise ValueError("write host:port, as in 127.0.0.1:8470")
     return address
+
+
+def _expanded(folder: Path) -> Path:
+    try:
+        folder = folder.expanduser()
+    except RuntimeError:
+        raise ValueError(f"{folder.parts[0]} is nobody's home: write the whole path") from None
+    if folder.is_file():
+        raise ValueError(f"it must be a folder, and {folder} is a file")
+    return folder
 
 
 def _pairs(text: object) -> object:
@@ -57,7 +67,7 @@ class Settings(BaseSettings):
         frozen=True,
     )
 
-    home: Annotated[Path, AfterValidator(Path.expanduser)] = Path("~/.bulkhead")
+    home: Annotated[Path, AfterValidator(_expanded)] = Path("~/.bulkhead")
     """The folder for the SQLite file."""
     database_url: SecretStr | None = None
     """A `postgresql://` URL, to use PostgreSQL in place of SQLite."""
@@ -101,11 +111,9 @@ class Settings(BaseSettings):
     discord_gateway_url: str | None = Field(None, validation_alias="DISCORD_GATEWAY_URL")
     """Another address for Discord's gateway."""
 
-    @model_validator(mode="after")
-    def _home_is_a_folder(self) -> Self:
-        if self.home.exists() and not self.home.is_dir():
-            raise ValueError(f"BULKHEAD_HOME must be a folder, and {self.home} is a file")
-        return self
+    @property
+    def has_platform(self) -> bool:
+        return bool(self.slack_bot_token or self.slack_app_token or self.discord_token)
 
     @property
     def host(self) -> str:
@@ -132,10 +140,7 @@ def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        fault = error.errors()[0]
-        reason = fault["msg"].removeprefix("Value error, ")
-        name = f"{variable_of(str(fault['loc'][0]))}: " if fault["loc"] else ""
-        raise SettingsError(name + reason) from None
+        raise SettingsError("\n".join(map(_fault, error.errors()))) from None
 
 
 def unknown_variables() -> list[str]:
@@ -148,6 +153,12 @@ def unknown_variables() -> list[str]:
     ]
 
 
+def _fault(error: ErrorDetails) -> str:
+    name = str(error["loc"][0])
+    variable = variable_of(name) if name in Settings.model_fields else name
+    return f"{variable}: {error['msg'].removeprefix('Value error, ')}"
+
+
 def _read_env_file() -> str:
     try:
         text = ENV_FILE.read_text(encoding="utf-8-sig")
@@ -158,7 +169,10 @@ def _read_env_file() -> str:
     if "\0" in text:
         raise SettingsError(f"{ENV_FILE} is not UTF-8 text: save it as UTF-8")
     for entry in parse_stream(io.StringIO(text)):
-        where = f"{ENV_FILE}, line {entry.original.line}"
+        # The parser counts an entry from the blank lines before it.
+        written = entry.original.string
+        blank_lines = written.removesuffix(written.lstrip()).count("\n")
+        where = f"{ENV_FILE}, line {entry.original.line + blank_lines}"
         if entry.error or (entry.key and entry.value is None):
             raise SettingsError(f"{where}: write NAME=value")
         if entry.value and entry.value[0] in "“”‘’":

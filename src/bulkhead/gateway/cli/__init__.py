@@ -24,6 +24,7 @@ def _root(
 
 def build_cli() -> typer.Typer:
     cli = typer.Typer(
+        name="bulkhead",
         callback=_root,
         no_args_is_help=True,
         add_completion=False,

@@ -40,14 +40,14 @@ def install(cli: typer.Typer) -> None:
 
 
 def _as_function(command: Command) -> Callable[..., None]:
-    def run(tenant: str | None, **given: str | None) -> None:
+    def run(tenant: TenantOption, **given: str | None) -> None:
         with opened() as (_, db):
             values = checked(command.spec, {name: text for name, text in given.items() if text})
             call = Call(
                 db=db, tenant=choose_tenant(db, tenant), role=Role.TENANT_ADMIN, values=values
             )
             reply = asyncio.run(_reply_to(command, call))
-        Console().print(Markdown(reply, hyperlinks=False))
+        _show(reply)
 
     options = [option for option in command.spec.options if option is not PAGE]
     parameters = [_parameter(option, first=option is options[0]) for option in options]
@@ -61,7 +61,19 @@ def _parameter(option: Option, *, first: bool) -> Parameter:
     kind = typer.Argument if first else typer.Option
     declared = kind(help=f"{_SHELL_HELP.get(option.name, option_help(option))}.")
     annotation = Annotated[str | None, declared]
-    return Parameter(option.name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+    default = Parameter.empty if option.required else None
+    return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _show(reply: str) -> None:
+    console, markdown = Console(), Markdown(reply, hyperlinks=False)
+    if console.is_terminal:
+        console.print(markdown)
+        return
+    # For a pipe, each item stays on one line, however long.
+    roomy = console.options.update_width(len(reply) * 2 + console.width)
+    for line in console.render_lines(markdown, roomy, pad=False):
+        typer.echo("".join(segment.text for segment in line).rstrip())
 
 
 async def _reply_to(command: Command, call: Call) -> str:

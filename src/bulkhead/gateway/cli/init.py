@@ -9,9 +9,11 @@ from bulkhead.gateway.admin.apply import apply
 from bulkhead.gateway.admin.enrolment import DEMO_TENANT
 from bulkhead.gateway.admin.tenant_file import BadFile, tenant_file_of
 from bulkhead.gateway.base.settings import ENV_FILE, Settings
-from bulkhead.gateway.cli.questions import Found, ask_name, ask_secret, heading, save
+from bulkhead.gateway.cli.questions import Found, ask_name, ask_secret, heading, save, unquoted
 from bulkhead.gateway.cli.session import fail, opened
 from bulkhead.gateway.store.database import Database
+from bulkhead.routing.places import Space
+from bulkhead.routing.roles import Tenant
 
 _KEYS = {
     "anthropic": "ANTHROPIC_API_KEY",
@@ -31,11 +33,14 @@ def init() -> None:
 
     with opened() as (settings, db):
         typer.echo(f"Tokens and keys are saved in {ENV_FILE.resolve()}, which only you can read.")
-        found = [*init_platforms.connect_slack(settings), *init_platforms.connect_discord(settings)]
+        with db.transaction(read_only=True) as tx:
+            owners = {space: t for t in tx.tenants.all() for space in tx.tenants.spaces(t.id)}
+        found = init_platforms.connect_slack(settings)
+        found += init_platforms.connect_discord(settings, owners)
         if not found:
             fail("No space was connected. With no token, `bulkhead serve` runs the sandbox.")
         _choose_model(settings)
-        profile = _make_tenant(db, found)
+        profile = _make_tenant(db, found, owners)
     heading("Done")
     typer.echo(
         f"Run `bulkhead doctor`, then `bulkhead serve`. In a channel: /bulkhead bind {profile}"
@@ -48,28 +53,32 @@ def _choose_model(settings: Settings) -> None:
         "Write PROVIDER:NAME, as in anthropic:claude-sonnet-4-5, openai:gpt-5 or ollama:llama3.2.\n"
         "For any other OpenAI-compatible server, write openai-chat:NAME."
     )
-    model = typer.prompt("Model", default=settings.model).strip()
+    while ":" not in (model := unquoted(typer.prompt("Model", default=settings.model))):
+        typer.echo("Put the provider first, with a colon after it.")
     save("BULKHEAD_MODEL", model)
     provider = model.partition(":")[0]
     if provider in _URLS and not os.environ.get(_URLS[provider][0]):
         variable, usual = _URLS[provider]
         save(variable, typer.prompt("The server's address", default=usual).strip())
     if provider in _KEYS and not os.environ.get(_KEYS[provider]):
-        save(_KEYS[provider], ask_secret(f"Its API key ({_KEYS[provider]})"))
+        key = ask_secret(f"Its API key, if it has one ({_KEYS[provider]})", optional=True)
+        if key:
+            save(_KEYS[provider], key)
 
 
-def _make_tenant(db: Database, found: list[Found]) -> str:
+def _make_tenant(db: Database, found: list[Found], owners: dict[Space, Tenant]) -> str:
     """Returns the name of a profile to bind."""
     heading("Tenant and profile")
-    with db.transaction(read_only=True) as tx:
-        owners = {each.space: tx.tenants.of_space(each.space) for each in found}
-    known = next(filter(None, owners.values()), None)
-    name = ask_name("The organisation's name", known.name if known else found[0].name, DEMO_TENANT)
+    new = [each for each in found if each.space not in owners]
+    name = next((owners[each.space].name for each in found if each.space in owners), found[0].name)
+    if new:
+        name = ask_name("The organisation's name", name, DEMO_TENANT)
+    else:
+        typer.echo(f"Enrolled already, in tenant {name}. A tenant file can change its settings.")
     with db.transaction(read_only=True) as tx:
         tenant = tx.tenants.named(name)
         profiles = tx.tenant(tenant.id).profiles.all() if tenant else []
 
-    new = [each for each in found if owners[each.space] is None]
     roles = {
         *(tenant.staff_roles if tenant else ()),
         *(r for each in new for r in each.staff_roles),

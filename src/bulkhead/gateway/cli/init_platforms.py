@@ -1,6 +1,7 @@
 """The questions of `bulkhead init` that connect Slack and Discord."""
 
 import asyncio
+from collections.abc import Collection
 
 import typer
 
@@ -10,6 +11,8 @@ from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.slack import setup as slack
 from bulkhead.gateway.base.settings import Settings, reveal
 from bulkhead.gateway.cli.questions import Found, ask_for_some, ask_secret, heading, save
+from bulkhead.routing.ids import RoleId
+from bulkhead.routing.places import Space
 
 
 def connect_slack(settings: Settings) -> list[Found]:
@@ -41,7 +44,7 @@ def connect_slack(settings: Settings) -> list[Found]:
     return [Found(space, name)]
 
 
-def connect_discord(settings: Settings) -> list[Found]:
+def connect_discord(settings: Settings, enrolled: Collection[Space]) -> list[Found]:
     heading("Discord")
     if not typer.confirm("Connect a Discord server?", default=True):
         return []
@@ -55,7 +58,10 @@ def connect_discord(settings: Settings) -> list[Found]:
         token = token or ask_secret("Bot token")
         try:
             servers = _invite(token, settings.discord_api_url)
-            return [_with_staff(server) for server in _chosen(servers)]
+            return [
+                Found(server.space, server.name, () if server.space in enrolled else _staff(server))
+                for server in _chosen(servers)
+            ]
         except PlatformError as error:
             typer.echo(error)
         if not typer.confirm("Try again?", default=True):
@@ -80,13 +86,13 @@ def _chosen(servers: tuple[discord.Server, ...]) -> list[discord.Server]:
     return [servers[position] for position in chosen]
 
 
-def _with_staff(server: discord.Server) -> Found:
+def _staff(server: discord.Server) -> tuple[RoleId, ...]:
     if not server.roles:
-        return Found(server.space, server.name)
+        return ()
     typer.echo("Anyone without a staff role is an outsider. If you choose none, everyone is staff.")
     chosen = ask_for_some(f"Which roles are staff in {server.name}?", list(server.roles.values()))
     roles = list(server.roles)
-    return Found(server.space, server.name, tuple(roles[position] for position in chosen))
+    return tuple(roles[position] for position in chosen)
 
 
 def _all_pass(checks: list[Check]) -> bool:

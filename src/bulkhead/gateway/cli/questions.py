@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import typer
-from dotenv import set_key
+from dotenv import dotenv_values, set_key
 
 from bulkhead.gateway.base.settings import ENV_FILE, SettingsError
 from bulkhead.gateway.resolution.names import BadName, clean_name
@@ -27,8 +27,13 @@ def heading(text: str) -> None:
     typer.secho(f"\n{text}", bold=True)
 
 
-def ask_secret(question: str) -> str:
-    return str(typer.prompt(question, hide_input=sys.stdin.isatty())).strip().strip("\"'“”")
+def unquoted(pasted: str) -> str:
+    return pasted.strip().strip("\"'“”‘’")
+
+
+def ask_secret(question: str, *, optional: bool = False) -> str:
+    default, hidden = "" if optional else None, sys.stdin.isatty()
+    return unquoted(typer.prompt(question, default, hide_input=hidden, show_default=False))
 
 
 def ask_name(question: str, default: str, taken: str = "") -> str:
@@ -58,11 +63,15 @@ def ask_for_some(question: str, names: Sequence[str]) -> list[int]:
 
 
 def save(variable: str, value: str) -> None:
-    if os.environ.get(variable) == value:
+    in_use = os.environ.get(variable)
+    if in_use == value:
         return
     try:
         ENV_FILE.touch(mode=0o600)
         ENV_FILE.chmod(0o600)
+        if in_use not in (None, dotenv_values(ENV_FILE, interpolate=False).get(variable)):
+            typer.echo(f"Your shell sets {variable} too, and that wins over {ENV_FILE}: unset it.")
         set_key(ENV_FILE, variable, value)
+        os.environ[variable] = value
     except OSError as error:
         raise SettingsError(f"{ENV_FILE} cannot be written: {error.strerror}") from None
