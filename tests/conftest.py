@@ -1,31 +1,56 @@
+import gc
 import os
 
 import pytest
+import structlog
 from hypothesis import settings
 
 from bulkhead.gateway.store.database import Database
-from tests.databases import fresh_database_url
+from tests.databases import Template, fresh_database_url
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# By default structlog draws each traceback with rich, locals and all, which takes seconds.
+structlog.configure(
+    processors=[
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+        structlog.dev.ConsoleRenderer(
+            colors=False, exception_formatter=structlog.dev.plain_traceback
+        ),
+    ]
+)
+
+
+def pytest_collection_finish():
+    """Spare the collector from walking every imported library again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    with fresh_database_url() as url:
+        yield Template(tmp_path_factory.mktemp("template"), url)
+
 
 @pytest.fixture(scope="module")
-def module_database_url():
-    with fresh_database_url() as url:
+def module_database_url(template):
+    with template.copy_on_server() as url:
         yield url
 
 
 @pytest.fixture
-def database_url():
+def database_url(template):
     """`None` means SQLite, unless BULKHEAD_TEST_POSTGRES names a server."""
-    with fresh_database_url() as url:
+    with template.copy_on_server() as url:
         yield url
 
 
 @pytest.fixture
-def database(tmp_path, database_url):
-    opened = Database.open(tmp_path / "home", database_url)
+def database(tmp_path, template, database_url):
+    opened = template.open_copy(tmp_path / "home", database_url)
     yield opened
     opened.close()
 

@@ -2,12 +2,14 @@
 
 import os
 import secrets
+import shutil
 from contextlib import contextmanager
 
 import psycopg
 import pytest
 from sqlalchemy import make_url
 
+from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.tables import metadata
 
 POSTGRES = os.environ.get("BULKHEAD_TEST_POSTGRES")
@@ -17,17 +19,42 @@ sqlite_only = pytest.mark.skipif(bool(POSTGRES), reason="this run is on PostgreS
 
 
 @contextmanager
-def fresh_database_url():
+def fresh_database_url(template="template1"):
     if not POSTGRES:
         yield None
         return
     name = f"bulkhead_test_{secrets.token_hex(6)}"
     with psycopg.connect(POSTGRES, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
             yield make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
         finally:
             server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+class Template:
+    """A migrated, empty database. Copying it costs far less than migrating another."""
+
+    def __init__(self, home, url):
+        self._home, self._url = home, url
+        database = Database.open(home, url)
+        with database.transaction(read_only=True) as tx:
+            tx.ping()  # A dialect learns about its server at the first connection.
+        database.close()
+        self._dialect, self._compiled = database.backend.engine.dialect, {}
+
+    def copy_on_server(self):
+        return fresh_database_url(self._url and make_url(self._url).database)
+
+    def open_copy(self, home, url):
+        """`url` is from `copy_on_server`."""
+        if not url:
+            shutil.copytree(self._home, home, dirs_exist_ok=True)
+        database = Database.open(home, url)
+        # SQLAlchemy keeps compiled statements by dialect, so each test would compile them anew.
+        database.backend.engine.dialect = self._dialect
+        database.backend.engine.update_execution_options(compiled_cache=self._compiled)
+        return database
 
 
 def dump(db):

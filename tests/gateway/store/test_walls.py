@@ -44,10 +44,11 @@ def tx(filled):
         opened._connection.rollback()
 
 
-def empty_what_refers_to(table, handle):
+def empty_what_refers_to(table, *handles):
     """Rows that others refer to cannot be deleted."""
     for later in reversed(metadata.sorted_tables[metadata.sorted_tables.index(table) + 1 :]):
-        handle.run(handle.delete(later))
+        for handle in handles:
+            handle.run(handle.delete(later))
 
 
 @each_table
@@ -62,9 +63,8 @@ def test_a_handle_reads_and_changes_only_its_own_rows(tx, table):
 @each_table
 def test_a_handle_deletes_only_its_own_rows(tx, table):
     us = US.handle(tx)
-    empty_what_refers_to(table, us)
-    if table.info["wall"] is Wall.TENANT:
-        empty_what_refers_to(table, NEXT_DOOR.handle(tx))
+    same_tenant = [NEXT_DOOR.handle(tx)] if table.info["wall"] is Wall.TENANT else []
+    empty_what_refers_to(table, us, *same_tenant)
 
     assert owners_of(table, us.run(us.delete(table).returning(table))) == ours(table)
     for other in (outsider.handle(tx) for outsider in outsiders(table)):
