@@ -32,9 +32,13 @@ class Cores:
 def _load(name: str) -> AgentCore:
     try:
         factory = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise SettingsError(f"BULKHEAD_AGENT: {error}. Write module:factory.") from None
-    core: AgentCore = factory() if callable(factory) else factory
+        core: AgentCore = factory() if callable(factory) else factory
+    except Exception as error:  # It is the operator's code, and may raise anything.
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise SettingsError(
+            f"BULKHEAD_AGENT: {name} cannot be loaded ({cause}). "
+            "Write module:factory, where the factory takes no arguments."
+        ) from None
     if not callable(getattr(core, "answer", None)):
         raise SettingsError(f"BULKHEAD_AGENT: {name} gives nothing with an `answer` method")
     return core

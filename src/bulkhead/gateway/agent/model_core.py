@@ -13,7 +13,6 @@ from pydantic_ai.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from pydantic_core import from_json
 
 from bulkhead.gateway.agent.models import Models, Request
 from bulkhead.gateway.agent.protocol import TooManySteps, Turn
@@ -58,10 +57,9 @@ def prompt(instructions: str, entries: Sequence[Entry]) -> list[ModelMessage]:
 def arguments_of(call: ToolCallPart) -> dict[str, Any] | None:
     """`None` if the model wrote something other than a JSON object."""
     try:
-        arguments = from_json(call.args_as_json_str() or "{}")
-    except ValueError:
+        return call.args_as_dict(raise_if_invalid=True)
+    except (ValueError, AssertionError):  # The second is for JSON that is no object.
         return None
-    return arguments if isinstance(arguments, dict) else None
 
 
 async def _run(turn: Turn, call: ToolCallPart) -> ToolReturnPart:
