@@ -5,7 +5,6 @@ import pytest
 import structlog
 from hypothesis import settings
 
-from bulkhead.gateway.store.database import Database
 from tests.databases import Template, fresh_database_url
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
