@@ -26,7 +26,7 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
     named_models: set[str] = set()
     try:
         with closing(Database.open(settings.home, reveal(settings.database_url))) as db:
-            for check in [*_check_database(db), *_check_embeddings(settings, db)]:
+            for check in [*_check_database(settings, db), *_check_embeddings(settings, db)]:
                 yield check
             for space in await _spaces_reached(settings):
                 yield _check_enrolled(db, space)
@@ -73,9 +73,11 @@ async def _spaces_reached(settings: Settings) -> list[Space]:
     return spaces
 
 
-def _check_database(db: Database) -> list[Check]:
-    weaknesses = [Check("Database wall", False, found) for found in db.backend.weaknesses()]
-    return [Check("Database", True, f"{db.backend}, up to date"), *weaknesses]
+def _check_database(settings: Settings, db: Database) -> list[Check]:
+    wall = [Check("Database wall", False, found) for found in db.backend.weaknesses()]
+    if settings.database_url and not wall:
+        wall = [Check("Database wall", True, "the runtime role cannot bypass row-level security")]
+    return [Check("Database", True, f"{db.backend}, up to date"), *wall]
 
 
 def _check_embeddings(settings: Settings, db: Database) -> list[Check]:

@@ -56,6 +56,7 @@ class Gateway:
         try:
             await stop.wait()
         finally:
+            log.info("stopping")
             # The platforms go last: answers still need them, and what arrives is still stored.
             await self._upkeep.close()
             await self._dispatcher.close(_TURN_GRACE_SECONDS)

@@ -2,10 +2,11 @@
 
 import io
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from dotenv import load_dotenv
+from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 from pydantic import (
     AfterValidator,
@@ -22,6 +23,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from bulkhead.adapters.wording import did_you_mean
 
 ENV_FILE = Path(".env")
+_PLATFORM_TOKEN = re.compile(r"(SLACK|DISCORD)_\w*TOKEN")
 
 
 class SettingsError(Exception):
@@ -136,7 +138,10 @@ def reveal(secret: SecretStr | None) -> str:
 def load_settings() -> Settings:
     """The file goes into the environment, where model providers look for their own variables."""
     if ENV_FILE.is_file():
-        load_dotenv(stream=io.StringIO(_read_env_file()), interpolate=False)
+        written = dotenv_values(stream=io.StringIO(_read_env_file()), interpolate=False)
+        for name, value in written.items():
+            if value:  # A provider would take an empty base URL for an address.
+                os.environ.setdefault(name, value)
     try:
         return Settings()
     except ValidationError as error:
@@ -146,11 +151,12 @@ def load_settings() -> Settings:
 def unknown_variables() -> list[str]:
     """A line about each variable that looks like a setting and is none."""
     known = [variable_of(field) for field in Settings.model_fields]
-    return [
-        f"{name} is not a setting.{did_you_mean(name, known)}"
-        for name in sorted(os.environ)
-        if name.upper().startswith("BULKHEAD_") and name.upper() not in known
-    ]
+    others = [name for name in sorted(os.environ) if name.upper() not in known]
+    slips = [name for name in others if name.upper().startswith("BULKHEAD_")]
+    # Other programs have tokens too, so one counts as a slip only when we were given none.
+    if not any(os.environ.get(name) for name in filter(_PLATFORM_TOKEN.fullmatch, known)):
+        slips += filter(_PLATFORM_TOKEN.fullmatch, others)
+    return [f"{name} is not a setting.{did_you_mean(name, known)}" for name in slips]
 
 
 def _fault(error: ErrorDetails) -> str:

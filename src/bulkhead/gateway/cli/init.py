@@ -5,6 +5,7 @@ from typing import Any
 
 import typer
 
+from bulkhead.adapters.wording import one_of
 from bulkhead.gateway.admin.apply import apply
 from bulkhead.gateway.admin.enrolment import DEMO_TENANT
 from bulkhead.gateway.admin.tenant_file import BadFile, tenant_file_of
@@ -72,6 +73,8 @@ def _make_tenant(db: Database, found: list[Found], owners: dict[Space, Tenant]) 
     new = [each for each in found if each.space not in owners]
     name = next((owners[each.space].name for each in found if each.space in owners), found[0].name)
     if new:
+        if tenants := sorted({tenant.name for tenant in owners.values()} - {DEMO_TENANT}):
+            typer.echo(f"Write {one_of(tenants)} to join that tenant, or a new name.")
         name = ask_name("The organisation's name", name, DEMO_TENANT)
     else:
         typer.echo(f"Enrolled already, in tenant {name}. A tenant file can change its settings.")
@@ -97,6 +100,10 @@ def _make_tenant(db: Database, found: list[Found], owners: dict[Space, Tenant]) 
     if not profiles:
         persona = typer.prompt("Its persona", default=_PERSONA)
         file["profiles"] = {profile: {"persona": persona, "offered_to": file["spaces"]}}
+    elif new:
+        # Or the new spaces' admins would have nothing to bind.
+        offered_to = [*map(str, profiles[0].offered_to), *file["spaces"]]
+        file["profiles"] = {profile: {"offered_to": offered_to}}
     if new and typer.confirm("Answer DMs too, each person in a compartment of their own?", True):
         file["bindings"] = [{"place": f"{each.space}/dms", "profile": profile} for each in new]
     try:

@@ -1,0 +1,91 @@
+"""`bulkhead serve` as a process. Starting one is slow, so each test looks at several things."""
+
+import json
+import signal
+import socket
+
+import aiohttp
+
+from tests.cli.shell import free_address, space_of
+
+PATIENCE_SECONDS = 120
+
+
+def errors(server):
+    """Every line must be JSON, so a traceback fails here."""
+    records = [json.loads(line) for line in server.logs.splitlines()]
+    return {record.get("platform"): record for record in records if record["level"] == "error"}
+
+
+async def get(server, path):
+    async with aiohttp.request("GET", f"http://{server.env['BULKHEAD_HTTP']}{path}") as response:
+        return response.status, await response.text()
+
+
+async def test_one_platform_serves_while_the_other_fails_and_term_lets_an_answer_finish(
+    shell, slack, discord, model
+):
+    settings = slack.env() | discord.env() | model.env()
+    settings |= {"DISCORD_TOKEN": "hush", "BULKHEAD_MODEL": f"openai-chat:{model.name}"}
+    shell.write(".env", "".join(f"{name}={value}\n" for name, value in settings.items()))
+    async with shell.server() as server:
+        await server.alive_until(server.logged('"connected"', PATIENCE_SECONDS))
+        await server.logged("Discord refused DISCORD_TOKEN")
+
+        assert (await get(server, "/healthz"))[0] == 200
+        status, body = await get(server, "/readyz")
+        assert status == 503
+        assert json.loads(body) == {"database": "ok", "slack": "ok", "discord": "failed"}
+        assert (await get(server, "/"))[0] == 404, "a real platform has no sandbox beside it"
+
+        shell.env["BULKHEAD_HTTP"] = free_address()
+        (refusal,) = (await shell.run_beside_doubles("serve", status=1)).splitlines()
+        assert refusal.startswith("another `bulkhead serve` is already using")
+
+        shell.apply(f"""
+            tenant = "northwind"
+            spaces = ["{space_of(slack)}"]
+            profiles.support.persona = "You answer support questions."
+            bindings = [{{ place = "{space_of(slack)}", profile = "support" }}]
+        """)
+        model.script("The launch is in March.")
+        with model.hold() as gate:
+            await slack.say(slack.owner, slack.general, "When is the launch?", mention=True)
+            await gate.reached(timeout=PATIENCE_SECONDS)
+            server.send(signal.SIGTERM)
+            await server.logged('"stopping"')
+
+        assert await server.wait(PATIENCE_SECONDS) == 0
+    assert [post.text for post in slack.posts] == ["The launch is in March."]
+    assert list(errors(server)) == ["discord"]
+    assert "hush" not in server.logs and "launch" not in server.logs
+
+
+async def test_with_every_platform_failing_it_gives_a_line_for_each_and_exits(
+    shell, slack, discord
+):
+    discord.privileged_intents = False
+    shell.env |= slack.env() | discord.env() | {"SLACK_BOT_TOKEN": "xoxb-hush"}
+
+    async with shell.server() as server:
+        assert await server.wait(PATIENCE_SECONDS) == 1
+
+    found = errors(server)
+    assert found["slack"]["event"].startswith("SLACK_BOT_TOKEN does not work")
+    assert found["discord"]["event"].endswith("switch on Message Content Intent.")
+    assert server.logs.count('"error"') == 2 and "hush" not in server.logs
+
+
+def test_the_sandbox_listens_on_loopback_alone(shell):
+    shell.env["BULKHEAD_HTTP"] = "0.0.0.0:0"
+
+    assert "Set BULKHEAD_HTTP to a loopback address" in shell.fails("serve")
+
+
+def test_a_port_in_use_is_one_line(shell):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        shell.env["BULKHEAD_HTTP"] = f"127.0.0.1:{taken.getsockname()[1]}"
+
+        (line,) = shell.fails("serve").splitlines()
+
+    assert line.endswith("Set BULKHEAD_HTTP to another host:port.")
