@@ -32,6 +32,8 @@ FAULTS = ("lost", "doubled", "out of order", "stray")
 CHANNELS, DMS = 6, 4
 SECONDS_APART = 0.15
 MOST_SENT_WHILE_DOWN = 10
+MOST_WAITING = 15
+"""Or a slow machine would fall behind, and do most of its work after the last kill."""
 PARAGRAPHS = {0: 85, 8: 10, 20: 5}
 """How often each length comes: a word, 1,500 characters that stream, 3,800 that also split."""
 RESPONSE_LAG = 0.1
@@ -76,6 +78,7 @@ class Trial:
         self.questions: list[Question] = []
         self.people: dict[Channel, User] = {}
         self.asked: dict[Channel, list[Question]] = {}
+        self.begun: set[int] = set()
         self.tally: Counter[str] = Counter()
         model.piece_size, model.piece_delay = 50, 0.05
         model.respond = self._answer
@@ -101,7 +104,7 @@ class Trial:
     async def send_through_kills(self, messages: int, kills: int) -> None:
         kill_before = sorted(self.chance.sample(range(1, messages), kills))
         for moment, following in zip(kill_before, [*kill_before[1:], messages], strict=True):
-            await self._send_until(moment)
+            await self._send_until(moment, paced=True)
             self.tally["kills"] += 1
             self.tally["kills with a post or edit unconfirmed"] += self.chat.unconfirmed > 0
             await self.server.kill()
@@ -113,7 +116,7 @@ class Trial:
             await self._send_until(min(moment + down + 5, following))
             if isinstance(self.chat, Slack):
                 await self.chat.redeliver()
-        await self._send_until(messages)
+        await self._send_until(messages, paced=True)
 
     async def finish(self, db: Database) -> Counter[str]:
         def is_idle() -> bool:
@@ -131,8 +134,11 @@ class Trial:
         hello = await self.chat.say(person, place, "hello", mention=place.kind != "dm")
         return (await self.chat.reply_to(hello, PATIENCE, containing=GREETING)).place
 
-    async def _send_until(self, total: int) -> None:
+    async def _send_until(self, total: int, *, paced: bool = False) -> None:
         while len(self.questions) < total:
+            if paced:
+                with suppress(TimeoutError):  # The count will say what became of them.
+                    await until(lambda: len(self.questions) - len(self.begun) < MOST_WAITING, 30)
             place = self.chance.choice(list(self.people))
             (paragraphs,) = self.chance.choices(list(PARAGRAPHS), list(PARAGRAPHS.values()))
             question = Question(len(self.questions), paragraphs)
@@ -144,7 +150,10 @@ class Trial:
 
     def _answer(self, prompt) -> str:
         number = re.search(r"question (\d+)", prompt.last_user)
-        return self.questions[int(number[1])].answer if number else GREETING
+        if not number:
+            return GREETING
+        self.begun.add(int(number[1]))
+        return self.questions[int(number[1])].answer
 
     def _count(self) -> Counter[str]:
         total: Counter[str] = Counter()
@@ -186,6 +195,7 @@ async def run(platform: str, url: str | None, options: argparse.Namespace) -> Co
         server.env |= {
             "BULKHEAD_HOME": str(server.folder),
             "BULKHEAD_DATABASE_URL": url or "",
+            "BULKHEAD_CONTEXT_TOKENS": "4000",  # A long history only makes the run slower.
             "BULKHEAD_HTTP": "127.0.0.1:0",
             "BULKHEAD_MODEL": f"openai-chat:{model.name}",
         }
