@@ -62,7 +62,8 @@ class Binder:
         usable = usable_profiles(self.store, self.confined_to)
         if kept := next((profile for profile in usable if profile.id == old.profile), None):
             return kept
-        raise Refusal(f"Name a `profile`. {_choices(usable, self.confined_to)}")
+        choices = _choices(usable, self.confined_to)
+        raise Refusal(f"Name a `profile`. {choices}" if usable else choices)
 
     def _compartment(self, old: Binding, wish: Wish) -> Compartment:
         audience = _audience(wish)

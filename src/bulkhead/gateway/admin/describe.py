@@ -18,7 +18,7 @@ _TARGETS = {
 _HOLDS = {
     Hold.ADMIN: "paused",
     Hold.ARCHIVED: "paused while archived",
-    Hold.WIDENED: "paused, as more people read it than before",
+    Hold.WIDENED: "paused (more people read it than before)",
 }
 STOPPAGES = {
     Reason.UNBOUND: "no binding covers it",

@@ -63,7 +63,7 @@ async def find_spot(call: Call) -> Spot:
         return await _channel_spot(chat, ChannelId(named[1] or named[2]))
     raise Refusal(
         f"I do not know the place {code(clip(typed, 60))}.{did_you_mean(word, WORDS)} "
-        "For a channel, type # and pick it from the list."
+        "For a channel, type # and pick it from the list, or give its id."
     )
 
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.resolution.decide import decide
 from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.resolution.moves import note_move
 from bulkhead.gateway.store.handle import CompartmentKey, new_id
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
@@ -46,6 +47,7 @@ def admit(tx: Transaction, envelope: Envelope, text: str, queue_depth: int) -> O
     here = envelope.answer_location
     assert here is not None
     cue = cue_of(tx, envelope)
+    note_move(tx, here, cue.sent_at)
     decision = decide(tx, Presence(here, envelope.speaker), cue)
     if isinstance(decision, Ignored):
         return Outcome(decision)

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 import structlog
 
 from bulkhead.adapters.commands import Reply
-from bulkhead.adapters.errors import PlatformError, RateLimited
+from bulkhead.adapters.errors import PlatformError, RateLimited, Rejected
 from bulkhead.adapters.protocol import Adapter, Post
 from bulkhead.gateway.store.handle import new_id
 from bulkhead.routing.envelopes import Address
@@ -15,6 +15,10 @@ from bulkhead.routing.ids import MessageId, UserId
 log = structlog.get_logger()
 
 _TRIES = 5
+NO_PRIVATE_WAY = (
+    "I could not send you the result of that command privately. "
+    "Use `/bulkhead` instead, or on Discord allow DMs from this server."
+)
 
 
 async def tell(
@@ -26,7 +30,15 @@ async def tell(
 
 
 async def tell_privately(adapter: Adapter, at: Address, user: UserId, reply: Reply) -> None:
-    await _patiently(lambda: adapter.whisper(at, user, reply))
+    """If the platform forbids that, say so in the open: silence would look like a dead bot."""
+
+    async def whisper() -> None:
+        try:
+            await adapter.whisper(at, user, reply)
+        except Rejected:
+            await tell(adapter, at, NO_PRIVATE_WAY)
+
+    await _patiently(whisper)
 
 
 async def _patiently(send: Callable[[], Awaitable[object]]) -> None:

@@ -23,7 +23,9 @@ REFUSALS = {
         "I am not set up for this workspace or server. "
         "Whoever runs me can enrol it with `bulkhead init`."
     ),
-    Reason.UNBOUND: "I am not set up here yet. An admin can run `/bulkhead bind`.",
+    Reason.UNBOUND: (
+        "I am not set up here yet. An admin can run `/bulkhead bind` (for DMs, with `place=dms`)."
+    ),
     Reason.CLOSED: "I have been switched off here. An admin can run `/bulkhead bind`.",
     Reason.PAUSED: "I am paused here. An admin can run `/bulkhead resume`.",
     Reason.WIDENED: (
@@ -42,7 +44,7 @@ REFUSALS = {
         "The set-up here changed after you wrote that, so I left it unread. Please send it again."
     ),
     Reason.MUTED: (
-        "Staff have taken over this thread. To bring me back, they mention me with `!unmute`."
+        "Staff have taken over this thread. To bring me back, they mention me with `!mute off`."
     ),
     Reason.SUSPENDED: (
         "Your account is not active in the workspace or server that I serve here. "

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
+from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.admit import describe_admit, read_admit
 from bulkhead.gateway.admin.binder import PER, Binder, Wish
 from bulkhead.gateway.admin.call import Call, Command, Refusal
@@ -69,6 +70,8 @@ def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
     notes = [f"Bound {call.name(spot.place)}: {describe_binding(store, new)}."]
     if binder.made:
         notes.append(f"I made compartment `{binder.made.name}`, which starts empty.")
+    elif new.compartment and (others := len(store.bindings.naming(new.compartment)) - 1):
+        notes.append(f"It shares that compartment with {counted(others, 'other place')}.")
     if former and (current is None or former.id != current.id):
         notes.append(_about_former(former, wish, call))
     elif _opens_up(old, new):
@@ -130,7 +133,7 @@ def _about_speakers(admit: Admit, new: Binding, wish: Wish) -> list[str]:
     if shared and admit.level is Level.MEMBERS:
         return ["To let the other organisation ask too, bind again with `admit=external`."]
     # Said even when it is the default, since `unbind` drops a narrower list.
-    return [] if new.admit else [f"It {describe_admit(admit)}."]
+    return [] if new.admit else [f"The binding {describe_admit(admit)}."]
 
 
 _OPTIONS = (

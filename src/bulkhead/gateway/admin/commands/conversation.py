@@ -1,16 +1,18 @@
-"""`stop`, `reset`, `mute` and `unmute`."""
+"""`stop`, `reset` and `mute`."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
-from bulkhead.adapters.commands import CommandSpec, Reply
+from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.scopes import conversation_meant, in_scope
+from bulkhead.gateway.admin.scopes import conversation_meant, decide_for, in_scope
 from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.inbox import Halt
 from bulkhead.gateway.store.sessions import Session
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.decisions import Reason
 from bulkhead.routing.places import Place, PlaceKind
 from bulkhead.routing.roles import is_staff
 from bulkhead.routing.scope import Scope
@@ -46,14 +48,17 @@ async def mute(call: Call) -> Reply:
     def take_over(tx: Transaction, scope: Scope, session: Session | None) -> None:
         _set_muted(tx, call, thread, muted=True)
 
+    def hand_back(tx: Transaction) -> None:
+        _set_muted(tx, call, thread, muted=False)
+        # The resolver looks at the speaker only once the mute is gone. A refusal puts it back.
+        if decide_for(tx, call, call.here.presence).reason is Reason.NOT_ADMITTED:
+            raise Refusal(REFUSALS[Reason.NOT_ADMITTED])
+
+    if call.values.get("state") == "off":
+        await call.db.write(hand_back)
+        return Reply("This thread is no longer muted.")
     await _halt(call, call.here.presence, Halt.QUIET, take_over)
-    return Reply("This thread is yours. I will keep out of it until staff write `!unmute` to me.")
-
-
-async def unmute(call: Call) -> Reply:
-    thread = _thread_for_staff(call)
-    await call.db.write(lambda tx: _set_muted(tx, call, thread, muted=False))
-    return Reply("This thread is no longer muted.")
+    return Reply("This thread is yours. I will keep out until staff mention me with `!mute off`.")
 
 
 async def _halt(
@@ -88,7 +93,7 @@ def _thread_for_staff(call: Call) -> Place:
         raise Refusal("Only staff can take over a thread, or hand one back.")
     chain = chat.location.chain
     if not chain or chain[0].kind is not PlaceKind.THREAD:
-        raise Refusal("Do this inside the thread: mention me there, with `!mute` or `!unmute`.")
+        raise Refusal("Do this inside the thread: mention me there, with `!mute` or `!mute off`.")
     return chain[0]
 
 
@@ -100,9 +105,13 @@ def _set_muted(tx: Transaction, call: Call, thread: Place, *, muted: bool) -> No
     bindings.save(replace(old, muted=muted, changed_at=moment.now))
 
 
+_STATE = Option("state", "Whether the thread is muted", choices=("on", "off"))
+
 COMMANDS = (
     Command(CommandSpec("stop", "Stop the answer under way, and any that wait behind it"), stop),
     Command(CommandSpec("reset", "Start this conversation afresh"), reset),
-    Command(CommandSpec("mute", "Take over this thread, as staff: the bot keeps out"), mute),
-    Command(CommandSpec("unmute", "Hand a muted thread back to the bot"), unmute),
+    Command(
+        CommandSpec("mute", "Take over this thread, as staff. `mute off` hands it back", (_STATE,)),
+        mute,
+    ),
 )

@@ -6,7 +6,7 @@ from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.describe import Describer, describe_route
-from bulkhead.gateway.admin.outlook import Records, command_for, compartment_at, route_at, why_not
+from bulkhead.gateway.admin.outlook import command_for, compartment_at, route_at, why_not
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.admin.spots import PLACE, Spot, find_spot
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
@@ -76,14 +76,17 @@ async def inherit(call: Call) -> Reply:
         before = store.bindings.along(spot.chain)
         after = before | {new.place: new}
         had, gets = compartment_at(store, spot, before), compartment_at(store, spot, after)
-        outcome = _outcome(call, store, spot, after)
+        route = route_at(spot, after)
         if gets and gets != had and "confirm" not in call.values:
-            warning = f"{outcome} That way {name} would share what is known in `{gets.name}`."
+            warning = f"Without its binding, {name} would share what is known in `{gets.name}`."
+            if not isinstance(route, Reason):
+                warning += f" What would apply: {describe_route(store, route)}."
             return _ask_first(call, warning)
         store.bindings.save(new)
+        outcome = _outcome(call, store, spot)
         left = f" What was known there stays in `{had.name}`." if had and had != gets else ""
         pressed = call.chat is not None and call.chat.via is Via.BUTTON
-        return Reply(f"{outcome} I removed the binding of {name}.{left}", spends_buttons=pressed)
+        return Reply(f"I removed the binding of {name}. {outcome}{left}", spends_buttons=pressed)
 
     return await _edit(call, edit)
 
@@ -108,8 +111,8 @@ def _ask_first(call: Call, warning: str) -> Reply:
     return Reply(f"{warning} Nothing has changed yet.", (Button("Inherit", action, primary=True),))
 
 
-def _outcome(call: Call, store: TenantStore, spot: Spot, records: Records | None = None) -> str:
-    records = records or store.bindings.along(spot.chain)
+def _outcome(call: Call, store: TenantStore, spot: Spot) -> str:
+    records = store.bindings.along(spot.chain)
     route = route_at(spot, records)
     if isinstance(route, Reason):
         return f"I will not answer there: {why_not(call, spot, records, route)}."
