@@ -1,10 +1,9 @@
 """The tenant file's schema, and reading one. docs/tenant-file.md is its manual."""
 
-import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,13 +13,15 @@ from pydantic import (
     Field,
     PlainValidator,
     ValidationError,
+    model_validator,
 )
 from pydantic_core import ErrorDetails
 
 from bulkhead.adapters.wording import did_you_mean
 from bulkhead.gateway.admin.admit import read_admit
 from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.written_places import read_place, read_space
+from bulkhead.gateway.admin.toml_mistakes import explain_mistake
+from bulkhead.gateway.admin.written_places import check_people, read_place, read_space
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.resolution.names import clean_name
 from bulkhead.routing.bindings import Admit, Respond
@@ -51,6 +52,8 @@ def _admit(value: object) -> Admit:
     words: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(word, str) for word in words):
         raise ValueError(_NEEDS_QUOTES)
+    if not words:
+        raise ValueError('it lists nobody. To admit nobody, write state = "closed"')
     try:
         return read_admit(" ".join(words))
     except Refusal as refusal:
@@ -62,6 +65,7 @@ def _account(text: str) -> str:
     if not slash:
         raise ValueError("write SPACE/USER_ID, as `whoami` shows it")
     check_ids(user)
+    check_people(read_space(space), [user])
     return account(read_space(space), UserId(user))
 
 
@@ -96,6 +100,12 @@ class BindingSection(_Section):
     respond: Annotated[Respond, _Folded] | None = None
     state: Annotated[Literal["active", "paused", "closed"], _Folded] | None = None
 
+    @model_validator(mode="after")
+    def _lists_ids(self) -> Self:
+        if self.admit:
+            check_people(self.place.space, self.admit.people, self.admit.roles)
+        return self
+
 
 class TenantFile(_Section):
     """A field that is `None` was left out, and so stays as it is."""
@@ -124,9 +134,12 @@ def read_tenant_file(path: Path) -> TenantFile:
 
 def parse_tenant_file(text: str) -> TenantFile:
     try:
-        return tenant_file_of(tomllib.loads(text))
+        data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise BadFile(f"{error}{_likely_cause(text, error)}") from None
+        raise BadFile(explain_mistake(text, error)) from None
+    except (RecursionError, ValueError):
+        raise BadFile("it has a value too deeply nested, or a number too long, to read") from None
+    return tenant_file_of(data)
 
 
 def tenant_file_of(data: dict[str, Any]) -> TenantFile:
@@ -134,21 +147,6 @@ def tenant_file_of(data: dict[str, Any]) -> TenantFile:
         return TenantFile.model_validate(data)
     except ValidationError as error:
         raise BadFile("\n".join(map(_fault, error.errors()))) from None
-
-
-def _likely_cause(text: str, error: tomllib.TOMLDecodeError) -> str:
-    for number, line in enumerate(text.split("\n"), start=1):
-        if f"(at line {number}," not in str(error):
-            continue
-        if "\0" in line:
-            return ": it is not UTF-8 text, so save it as UTF-8"
-        if any(quote in line for quote in "“”‘’"):
-            return ": that line has curled quotes, and TOML needs straight ones"
-        if any(space in line for space in "\u00a0\u200b\u3000\ufeff"):
-            return ": that line has a non-breaking or invisible space"
-        if re.search(r"""=[\s\[]*[^\s\["'{]""", line):
-            return ": text and ids must be in quotes"
-    return ""
 
 
 def _fault(error: ErrorDetails) -> str:
@@ -159,6 +157,8 @@ def _fault(error: ErrorDetails) -> str:
             problem = f"there is no such field.{_nearest_field(path)}"
         case "missing":
             problem = "it is missing"
+        case "string_too_short":
+            problem = "it is empty"
         case "string_type":
             problem = _NEEDS_QUOTES
         case "list_type" if field == "bindings":
