@@ -44,14 +44,15 @@ async def world(request, platform, database, tmp_path, monkeypatch):
     async with PLATFORMS[platform]() as chat, Model() as model:
         for name, value in (chat.env() | model.env()).items():
             monkeypatch.setenv(name, value)
-        made = World(chat, model, database, tmp_path / "home", Events(monkeypatch))
+        mark = request.node.get_closest_marker("settings")
+        settings = mark.kwargs if mark else {}
+        made = World(chat, model, database, tmp_path / "home", Events(monkeypatch), **settings)
         made.apply(f"""
             profiles.support.persona = "{SUPPORT}"
             profiles.legal.persona = "{LEGAL}"
             bindings = [{{ place = "{made.space}/dms", profile = "support" }}]
         """)
-        settings = request.node.get_closest_marker("settings")
-        await made.start(**settings.kwargs if settings else {})
+        await made.start()
         yield made
         await made.stop()
 

@@ -54,12 +54,13 @@ class Exchange:
 
 
 class World:
-    def __init__(self, chat, model, db, home, events):
+    def __init__(self, chat, model, db, home, events, **settings):
         self.chat, self.model, self.db, self.home = chat, model, db, home
         self.space = f"{chat.platform}:{chat.id}"
         self.admin = chat.owner
         self.gateway = None
         self._events = events
+        self._settings = {"home": home, "model": f"openai-chat:{model.name}", **settings}
         self._numbers = itertools.count(1)
         self._scripts = {}
         self._elsewhere = chat.add_channel("elsewhere")
@@ -73,8 +74,8 @@ class World:
         return apply(self.db, parse_tenant_file(text), **flags)
 
     async def start(self, **settings):
-        model = f"openai-chat:{self.model.name}"
-        chosen = Settings(**{"home": self.home, "model": model, **settings})
+        """With the test's own settings, and for this run alone those given here."""
+        chosen = Settings(**self._settings | settings)
         self.gateway, self._stop = Gateway(chosen, self.db), asyncio.Event()
         self._running = asyncio.create_task(self.gateway.run(self._stop))
         async with asyncio.timeout(30):

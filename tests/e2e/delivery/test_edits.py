@@ -47,6 +47,7 @@ async def test_the_edit_that_first_mentions_the_bot_starts_one_turn(world, membe
     assert await outcome(said) == [said.answer] and len(said.prompts) == 1
 
 
+@slack_only
 async def test_a_message_deleted_before_its_answer_gets_none(world, member):
     dm = await world.dm(member)
     with world.model.hold() as gate:

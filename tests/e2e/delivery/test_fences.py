@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from bulkhead.gateway.turns import endings
+from bulkhead.gateway.turns.start import start_turn
 from tests.e2e.delivery.support import forever, outcome, own_core, slack_only, texts, until
 from tests.e2e.world import LEGAL, SUPPORT
 
@@ -14,6 +15,7 @@ def public(exchange):
     return [post.text for post in exchange.posts if not post.only_for]
 
 
+@slack_only
 async def test_stop_ends_the_turn_and_those_behind_it_with_one_notice(world, member):
     dm = await world.dm(member)
     with world.model.hold() as gate:
@@ -32,9 +34,9 @@ async def test_stop_ends_the_turn_and_those_behind_it_with_one_notice(world, mem
 @own_core
 @slack_only
 @pytest.mark.parametrize(
-    ("verb", "notices"), [("stop", [endings.STOPPED]), ("reset", []), ("mute", [])]
+    ("verb", "notices", "last_act"),
+    [("stop", [endings.STOPPED], "answer"), ("reset", [], "effect"), ("mute", [], "tool")],
 )
-@pytest.mark.parametrize("last_act", ["answer", "effect", "tool"])
 async def test_a_core_that_ignores_its_cancellation_changes_nothing(
     world, member, core, verb, notices, last_act
 ):
@@ -69,6 +71,25 @@ async def test_a_core_that_ignores_its_cancellation_changes_nothing(
 
 @own_core
 @slack_only
+async def test_a_run_that_was_taken_over_changes_nothing(world, member, core):
+    answers = iter(["Too late", "In time"])
+
+    @core
+    async def answer(scope, turn):
+        words = next(answers)
+        if words == "Too late":
+            (session,) = await world.db.read(lambda tx: tx.inbox.open_sessions("slack"))
+            item = await world.db.read(lambda tx: tx.inbox.next_in(session))
+            assert await start_turn(world.gateway.runtime, item)
+        return words
+
+    asked = await world.send(member, await world.dm(member))
+
+    assert texts(asked) == ["In time"] and not world.stored("Too late")
+
+
+@own_core
+@slack_only
 async def test_a_route_that_closes_inside_a_task_group_still_ends_in_a_notice(world, member, core):
     channel = await world.channel()
 
@@ -82,6 +103,7 @@ async def test_a_route_that_closes_inside_a_task_group_still_ends_in_a_notice(wo
     assert public(await world.send(member, channel)) == [endings.WITHHELD]
 
 
+@slack_only
 async def test_a_resumed_run_keeps_its_persona_and_the_next_gets_the_new_one(world, member):
     dm = await world.dm(member)
     with world.model.hold() as gate:

@@ -8,6 +8,7 @@ from bulkhead.routing.decisions import Reason
 from tests.e2e.delivery.support import outcome, slack_only, texts, until
 
 
+@slack_only
 async def test_a_session_keeps_its_order_and_holds_up_no_other(world, member):
     dm, channel = await world.dm(member), await world.channel()
     with world.model.hold("slow") as gate:

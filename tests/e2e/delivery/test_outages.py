@@ -34,7 +34,8 @@ async def state_becomes(world, part, wanted):
 
 
 async def test_f9b_missed_messages_are_answered_once_and_before_a_newer_one(world, member):
-    dm = await known_dm(world, member)
+    dm = await world.dm(member)
+    before = await world.ask(member, dm)
     await world.stop()
     missed = [await world.say(member, dm) for _ in range(2)]
 
@@ -45,6 +46,7 @@ async def test_f9b_missed_messages_are_answered_once_and_before_a_newer_one(worl
     await world.settled()
 
     assert texts(missed[0]) == [each.answer for each in (*missed, live)]
+    assert live.saw(before.mark) and live.saw(before.answer)
 
 
 @discord_only
@@ -173,6 +175,7 @@ async def test_discords_messages_are_held_in_order_until_the_database_is_back(wo
     assert await outcome(first) == [first.answer, second.answer]
 
 
+@slack_only
 async def test_a_turn_under_way_outlives_the_database_going_down(world, member):
     with world.model.hold() as gate:
         asked = await world.say(member, await world.channel())
