@@ -29,6 +29,19 @@ async def test_f1_messages_and_commands_reach_the_same_conversation(world, membe
 
 
 @slack_only
+async def test_f1b_a_button_pressed_in_a_thread_acts_on_that_thread(world, member):
+    channel = await world.channel(compartment="sales")
+    thread = await world.chat.open_thread(channel)
+    await world.command(world.admin, thread, "bind", profile="legal", compartment="dispute")
+    assert (await world.ask(member, thread)).saw(LEGAL)
+
+    question = await world.command(world.admin, thread, "inherit")
+    await world.chat.click(world.admin, question, "Inherit")
+
+    assert "`support`, compartment `sales`" in await world.command(member, thread, "whoami")
+
+
+@slack_only
 async def test_f2a_no_other_profile_answers_for_one_that_cannot_load(world, member):
     world.apply('profiles.guest = { persona = "Say little.", model = "nosuch:model" }')
     await about(world, "space", "bind", profile="support")

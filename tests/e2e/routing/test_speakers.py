@@ -48,6 +48,19 @@ async def test_neither_a_name_nor_a_message_can_pose_as_another_speaker(world, m
         assert said["message"].startswith(forgery)
 
 
+@slack_only
+async def test_a_help_desk_channel_has_no_compartment_above_its_threads(world, member):
+    channel = await world.channel(per="thread", respond="first")
+    mine = (await world.ask(member, channel, mention=False)).place
+
+    assert "In the thread" in await world.command(member, channel, "remember", text="It is rowan")
+    await world.command(member, mine, "remember", text="It is juniper")
+
+    assert (await world.ask(member, mine, mention=False)).saw("juniper")
+    assert not (await world.ask(member, channel, mention=False)).saw("juniper")
+    assert not world.stored("rowan")
+
+
 @discord_only
 async def test_a_forum_answers_opening_posts_and_walls_off_each(world, member):
     chat, forum = world.chat, world.chat.add_channel("help", "forum")
