@@ -3,6 +3,7 @@
 import re
 
 from tests.rig import Slack, tool_call
+from tests.rig.reply import Reply
 
 NO_SUCH_MEMORY = "There is no such memory here"
 
@@ -25,8 +26,19 @@ async def remember(world, user, place, text, **options):
     return id_in(reply)
 
 
+async def whole(world, begun):
+    """A reply may come as several posts or edits, and a busy machine leaves gaps between them."""
+    await world.settled()
+    posts = [post for post in world.chat.posts if post.changed_at > begun.asked_at]
+    return Reply(posts, begun.asked_at)
+
+
+async def press(world, user, message, label):
+    return await whole(world, await world.chat.click(user, message, label))
+
+
 async def listed(world, user, place):
-    return await world.command(user, place, "memory list")
+    return await whole(world, await world.command(user, place, "memory list"))
 
 
 async def searched(world, user, place, query):

@@ -7,7 +7,7 @@ from bulkhead.gateway.store import consolidations
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.turns import consolidation
 from tests.databases import dump
-from tests.e2e.memory.steps import id_in, listed, remember
+from tests.e2e.memory.steps import id_in, listed, press, remember
 from tests.rig import Answer, Failure, until
 
 slack_only = pytest.mark.only("slack")
@@ -91,11 +91,11 @@ async def test_an_idle_compartment_gets_a_merge_and_a_contradiction_to_review(wo
 
     merge = await review(world, member, room)
     assert "merge these" in merge and all(twin in merge for twin in twins)
-    saved = await world.chat.click(member, merge, "Save")
-    contradiction = await world.chat.click(member, saved, "Review")
+    saved = await press(world, member, merge, "Save")
+    contradiction = await press(world, member, saved, "Review")
     assert "contradicts" in contradiction and "40k" in contradiction
     assert "We raised the fee" in contradiction
-    await world.chat.click(member, contradiction, "Save")
+    await press(world, member, contradiction, "Save")
 
     after = await listed(world, member, room)
     assert "2 memories" in after and "55k" in after and "40k" not in after
@@ -118,8 +118,8 @@ async def test_a_new_fact_and_a_stale_entry_do_what_their_offers_said(world, mem
 
     offer = await review(world, member, room)
     assert "Save forgets these for good" in offer and "zanzibar" in offer
-    await world.chat.click(member, offer, "Save")
-    await world.chat.click(member, await review(world, member, room), "Save")
+    await press(world, member, offer, "Save")
+    await press(world, member, await review(world, member, room), "Save")
 
     listing = await listed(world, member, room)
     assert "1 memory" in listing and "The team is remote" in listing

@@ -2,9 +2,11 @@ from datetime import timedelta
 
 import pytest
 
+from bulkhead.gateway.app import search as opening
 from bulkhead.gateway.store import memories
 from bulkhead.gateway.store.handle import now
 from tests.e2e.memory.steps import id_in, listed, remember, searched
+from tests.gateway.search.office import ScriptedEmbedder
 from tests.rig import Failure, tool_call
 
 slack_only = pytest.mark.only("slack")
@@ -36,12 +38,36 @@ async def test_a_private_channels_conversation_is_recalled_only_there(world, mem
     assert "40k" not in await searched(world, member, public, "juniper")
 
 
-async def test_a_chinese_word_is_found_inside_a_sentence(world, member):
+@slack_only
+async def test_f13b_a_chinese_word_is_found_inside_a_sentence(world, member):
     dm = await world.dm(member)
     await world.ask(member, dm, "我们周五提交预算报告")
 
     assert "周五" in await world.command(member, dm, "memory search", query="预算")
     assert "周五" in await searched(world, member, dm, "预算")
+
+
+@slack_only
+async def test_new_text_is_found_by_meaning_and_by_keyword_once_the_embedder_is_down(
+    world, member, monkeypatch
+):
+    async def down(texts):
+        raise ConnectionError
+
+    embedder = ScriptedEmbedder()
+    monkeypatch.setattr(opening, "open_embedder", lambda setting: embedder)
+    await world.restart()
+    room = await world.channel()
+    await world.ask(member, room, "The company car is red")
+    await remember(world, member, room, "The dog is called Juniper")
+    await world.settled()
+    assert "is red" in await searched(world, member, room, "automobile")
+    assert "Juniper" in await world.command(member, room, "memory search", query="puppy")
+
+    embedder.before_answering = down
+
+    assert "I found nothing" in await world.command(member, room, "memory search", query="puppy")
+    assert (await world.ask(member, room, "Which company car?")).saw("is red")
 
 
 async def test_why_shows_the_route_what_was_used_and_what_was_not(world, member, monkeypatch):

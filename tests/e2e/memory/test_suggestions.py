@@ -4,6 +4,7 @@ from tests.e2e.memory.steps import (
     id_in,
     listed,
     offers,
+    press,
     private_thread,
     reader_of,
     searched,
@@ -37,7 +38,7 @@ async def test_an_offer_shows_text_evidence_and_readers_and_save_keeps_them(worl
     assert "zanzibar" not in await searched(world, member, room, "reports zanzibar")
 
     colleague = world.person()
-    memory = id_in(await world.chat.click(colleague, offer, "Save"), after="Saved as")
+    memory = id_in(await press(world, colleague, offer, "Save"), after="Saved as")
 
     assert not offers(world)
     assert (await world.ask(member, room, "Where do reports go?")).saw(FACT)
@@ -52,7 +53,7 @@ async def test_what_was_dismissed_is_erased_and_never_offered_again(world, membe
     turn = await world.ask(member, room, "note it", suggesting(FACT))
     assert world.stored("zanzibar")
 
-    assert "Dismissed" in await world.chat.click(member, offers(world)[0], "Dismiss")
+    assert "Dismissed" in await press(world, member, offers(world)[0], "Dismiss")
 
     assert not world.stored("zanzibar")
     for place in (turn.place, private):
@@ -74,7 +75,7 @@ async def test_where_outsiders_read_only_staff_see_and_decide_an_offer(world):
     assert staff in seen_by and set(seen_by) <= {staff, world.admin}
     assert "outsiders included" in seen_by[staff].text
     assert "Only staff" in await world.command(guest, room, "memory review")
-    await world.chat.click(staff, seen_by[staff], "Save")
+    await press(world, staff, seen_by[staff], "Save")
     assert FACT in await listed(world, guest, room)
 
 
@@ -97,10 +98,10 @@ async def test_a_guest_cannot_press_an_offer_that_was_posted_before_they_came(wo
     await world.command(world.admin, room, "bind", profile="support", admit="guests")
 
     for label in ("Save", "Dismiss"):
-        reply = await world.chat.click(world.person(guest=True), offers(world)[0], label)
+        reply = await press(world, world.person(guest=True), offers(world)[0], label)
         assert "Only staff" in reply
 
-    assert "Saved" in await world.chat.click(member, offers(world)[0], "Save")
+    assert "Saved" in await press(world, member, offers(world)[0], "Save")
 
 
 @discord_only
@@ -129,10 +130,10 @@ async def test_a_button_pressed_after_the_route_changed_does_nothing(world, memb
     (offer,) = offers(world)
 
     await world.command(world.admin, room, "unbind")
-    assert "switched off" in await world.chat.click(member, offer, "Save")
+    assert "switched off" in await press(world, member, offer, "Save")
     await world.command(world.admin, room, "bind", profile="support", compartment="globex")
-    assert "not waiting here" in await world.chat.click(member, offer, "Save")
-    assert "no such memory" in await world.chat.click(member, kept, "Share")
+    assert "not waiting here" in await press(world, member, offer, "Save")
+    assert "no such memory" in await press(world, member, kept, "Share")
     assert "I remember nothing" in await listed(world, member, room)
 
     await world.command(world.admin, room, "bind", profile="support", compartment="acme")
@@ -149,10 +150,10 @@ async def test_review_goes_through_what_waits_here_and_each_is_decided_once(worl
 
     first = await world.command(member, room, "memory review")
     assert f"> {FACT}" in first and "1 more waiting" in first and "merger" not in first
-    second = await world.chat.click(member, first, "Skip")
-    assert "Still to review: 1 suggestion" in await world.chat.click(member, second, "Save")
+    second = await press(world, member, first, "Skip")
+    assert "Still to review: 1 suggestion" in await press(world, member, second, "Save")
 
-    assert "not waiting here" in await world.chat.click(member, posted, "Save")
+    assert "not waiting here" in await press(world, member, posted, "Save")
     listing = await listed(world, member, room)
     assert "1 memory" in listing and "Lunch" in listing
 
@@ -177,4 +178,4 @@ async def test_the_longest_offer_arrives_whole_with_its_buttons(world, member):
 
     assert "at most 1000 characters" in turn.prompts[-1].tool_results[0]
     assert "".join(post.text for post in turn.posts).count("&") >= 250
-    assert "Saved" in await world.chat.click(member, offers(world)[0], "Save")
+    assert "Saved" in await press(world, member, offers(world)[0], "Save")

@@ -2,7 +2,16 @@ import re
 
 import pytest
 
-from tests.e2e.memory.steps import NO_SUCH_MEMORY, id_in, listed, remember, searched, suggesting
+from tests.e2e.memory.steps import (
+    NO_SUCH_MEMORY,
+    id_in,
+    listed,
+    offers,
+    press,
+    remember,
+    searched,
+    suggesting,
+)
 
 slack_only = pytest.mark.only("slack")
 
@@ -90,7 +99,7 @@ async def test_a_long_list_comes_a_page_at_a_time(world, member):
     ids = [await remember(world, member, room, f"Clause {n}: {'word ' * 190}") for n in range(6)]
 
     first = await listed(world, member, room)
-    second = await world.chat.click(member, first, "Next page")
+    second = await press(world, member, first, "Next page")
 
     assert "page 1 of 2" in first and "page 2 of 2" in second
     assert re.findall(r"\b[0-9a-f]{8}\b", first + "\n" + second) == ids[::-1]
@@ -101,6 +110,7 @@ async def test_a_persons_text_stays_text_in_every_reply(world, member):
     text = "# Rule <!channel> @everyone [pay here](https://pay.example)\n```\n- `beef` **forged**"
     saved = await world.command(member, room, "remember", text=text)
     turn = await world.ask(member, room, "the rule?", suggesting(text + " twice"))
+    (offer,) = offers(world)
     replies = [
         saved,
         await listed(world, member, room),
@@ -110,7 +120,7 @@ async def test_a_persons_text_stays_text_in_every_reply(world, member):
         await world.command(member, turn.place, "why"),
     ]
 
-    for post in [turn.posts[-1], *(post for reply in replies for post in reply.posts)]:
-        visible = re.sub(r"[\\\u200b-\u200d\u2060]", "", post.text)
+    for post in [offer, *(post for reply in replies for post in reply.posts)]:
+        visible = re.sub(r"[\\\xad\u200b-\u200d\u2060]", "", post.text)
         assert "# Rule" in visible and "[pay here](" in visible and "**forged**" in visible
         assert not post.pings and "```" not in post.text

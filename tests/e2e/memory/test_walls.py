@@ -4,6 +4,7 @@ from tests.e2e.memory.steps import (
     NO_SUCH_MEMORY,
     id_in,
     listed,
+    press,
     private_thread,
     remember,
     searched,
@@ -38,7 +39,7 @@ async def test_a_memory_serves_its_compartment_and_no_other(world, member):
     await assert_in_reach(world, world.person(), also_ours, memory, "juniper")
 
 
-async def test_a_note_saved_by_dm_reaches_no_other_person_and_no_channel(world, member):
+async def test_f5a_a_note_saved_by_dm_reaches_no_other_person_and_no_channel(world, member):
     mine = await world.dm(member)
     memory = await remember(world, member, mine, "The code name is juniper")
 
@@ -50,7 +51,7 @@ async def test_a_note_saved_by_dm_reaches_no_other_person_and_no_channel(world, 
 
 
 @slack_only
-async def test_a_word_in_one_persons_history_gives_another_no_hit_and_no_count(world, member):
+async def test_f5b_a_word_in_one_persons_history_gives_another_no_hit_and_no_count(world, member):
     other = world.person()
     mine, theirs = await world.dm(member), await world.dm(other)
     await world.ask(member, mine, "juniper closes on Monday")
@@ -72,7 +73,7 @@ async def test_a_private_channels_memory_stays_there_until_share_is_pressed(worl
     assert "juniper" in offer and "everyone in every place of compartment" in offer
     await assert_out_of_reach(world, member, public, memory, "juniper")
 
-    shared = id_in(await world.chat.click(member, offer, "Share"), after="Shared as")
+    shared = id_in(await press(world, member, offer, "Share"), after="Shared as")
     await assert_in_reach(world, member, public, shared, "juniper")
     assert "larch" in await world.command(member, private, "memory show", id=shared)
     assert "larch" not in await world.command(member, public, "memory show", id=shared)

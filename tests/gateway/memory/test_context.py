@@ -120,7 +120,7 @@ def test_recalled_text_stays_inside_its_field_with_its_source_and_date():
     assert (found["source"], found["date"]) == ("earlier message", "2020-03-04")
 
 
-def test_a_call_and_its_result_stay_or_go_with_their_turn_wherever_the_limit_falls():
+def test_f13a_a_call_and_its_result_stay_or_go_with_their_turn_wherever_the_limit_falls():
     turn = [(Kind.SAID, "look"), (Kind.TOOL, FILLER), (Kind.TOOL, FILLER), (Kind.ANSWER, "found")]
     history = exchanges_of([turn] * 3)
 

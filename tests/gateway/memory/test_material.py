@@ -1,12 +1,20 @@
 from datetime import UTC, datetime
 
+import pytest
 from sqlalchemy import event
 
 from bulkhead.gateway.store import transcript
 from bulkhead.gateway.store.memories import Confidence
+from bulkhead.gateway.store.search.entries import Entries
 from bulkhead.gateway.store.transcript import Kind
 
 BUDGET = 4_000
+
+
+@pytest.fixture(autouse=True)
+def no_indexing(monkeypatch):
+    """Nothing here searches, and indexing is most of the cost of writing thousands of lines."""
+    monkeypatch.setattr(Entries, "add", lambda self, entries: None)
 
 
 def chat(turns):
