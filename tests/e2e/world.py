@@ -160,7 +160,8 @@ class World:
         return not (busy or self._events.under_way)
 
     def _follow_script(self, prompt):
-        mark = next((mark for mark in self._scripts if mark in prompt.last_user), None)
+        said = prompt.last_user
+        mark = next((mark for mark in self._scripts if mark in said), None)
         if mark is None:
             return "Nothing to add."
         steps = self._scripts[mark][len(prompt.tool_results) :]
