@@ -1,6 +1,6 @@
 """Sends messages while `bulkhead serve` is killed again and again, and counts what became of them.
 
-python -m benchmarks.crashes [slack] [discord] [--postgres URL] [--seed N]
+python -m benchmarks.crashes [slack] [discord] [--postgres URL] [--seed N] [--aim]
 
 docs/guarantees.md has the method and the result.
 """
@@ -101,10 +101,13 @@ class Trial:
             place = await self._greet(person, place)
             self.people[place], self.asked[place] = person, []
 
-    async def send_through_kills(self, messages: int, kills: int) -> None:
+    async def send_through_kills(self, messages: int, kills: int, *, aim: bool) -> None:
         kill_before = sorted(self.chance.sample(range(1, messages), kills))
         for moment, following in zip(kill_before, [*kill_before[1:], messages], strict=True):
             await self._send_until(moment, paced=True)
+            if aim:
+                with suppress(TimeoutError):  # Everything may have been answered already.
+                    await until(lambda: self.chat.unconfirmed, 30)
             self.tally["kills"] += 1
             self.tally["kills with a post or edit unconfirmed"] += self.chat.unconfirmed > 0
             await self.server.kill()
@@ -206,7 +209,7 @@ async def run(platform: str, url: str | None, options: argparse.Namespace) -> Co
                 apply(db, parse_tenant_file(tenant_file(chat, channels)))
             await trial.start()
             await trial.open_conversations(channels)
-            await trial.send_through_kills(options.messages, options.kills)
+            await trial.send_through_kills(options.messages, options.kills, aim=options.aim)
             with closing(Database.open(server.folder, url)) as db:
                 return await trial.finish(db)
         finally:
@@ -221,6 +224,7 @@ def main() -> None:
     parser.add_argument("--messages", type=int, default=1000)
     parser.add_argument("--kills", type=int, default=25)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--aim", action="store_true", help="kill while a post is unconfirmed")
     parser.add_argument("--postgres", metavar="URL", help="a server on which to make a database")
     parser.add_argument("--log", type=argparse.FileType("w"), help="keep the server's log here")
     options = parser.parse_args()
