@@ -1,11 +1,10 @@
 """`bulkhead serve` as a newcomer first runs it: no tokens, no model and an empty home."""
 
-import socket
 import subprocess
-import sys
 import time
 from http.client import HTTPConnection
-from pathlib import Path
+
+from tests.cli.shell import BULKHEAD, free_address
 
 PATIENCE_SECONDS = 60
 
@@ -14,18 +13,14 @@ class Server:
     def __init__(self, folder):
         self._folder = folder
         self._log = folder / "server.log"
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._address = f"127.0.0.1:{probe.getsockname()[1]}"
+        self._address = free_address()
+        self._env = {"BULKHEAD_HOME": str(folder / "home"), "BULKHEAD_HTTP": self._address}
         self.url = f"http://{self._address}/"
 
     def start(self):
         with self._log.open("a") as log:
             self._process = subprocess.Popen(
-                [Path(sys.executable).with_name("bulkhead"), "serve"],
-                cwd=self._folder,
-                env={"BULKHEAD_HOME": str(self._folder / "home"), "BULKHEAD_HTTP": self._address},
-                stdout=log,
-                stderr=log,
+                [BULKHEAD, "serve"], cwd=self._folder, env=self._env, stdout=log, stderr=log
             )
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not self._is_ready():
@@ -40,6 +35,11 @@ class Server:
             assert self._process.wait(PATIENCE_SECONDS) == 0, self._log.read_text()
         finally:
             self._process.kill()
+
+    def command(self, *words):
+        """What another `bulkhead` command prints, run beside the server."""
+        command = [BULKHEAD, *words]
+        return subprocess.check_output(command, cwd=self._folder, env=self._env, text=True)
 
     def _is_ready(self):
         connection = HTTPConnection(self._address, timeout=5)

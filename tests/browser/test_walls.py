@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.cli.shell import NORTHWIND
+
 
 def test_the_tour_shows_each_wall(chat):
     chat.press("Try it")
@@ -69,6 +71,20 @@ def test_a_commands_reply_is_for_its_caller_alone(chat):
 
     expect(chat.private_replies).to_have_count(0)
     expect(chat.page.get_by_role("navigation")).not_to_contain_text("staff")
+
+
+def test_its_admin_cannot_reach_a_real_tenant_in_the_same_database(chat, server, tmp_path):
+    (tmp_path / "tenant.toml").write_text(NORTHWIND)
+    server.command("apply", "tenant.toml")
+    chat.become("Admin")
+
+    chat.send("/bulkhead unbind slack:T0001/C0001")
+    expect(chat.private_replies).to_have_count(1)
+    chat.send("/bulkhead routes")
+
+    expect(chat.private_replies.nth(1)).to_contain_text("globex")
+    expect(chat.private_replies.nth(1)).not_to_contain_text("T0001")
+    assert "Served through" in server.command("explain", "slack:T0001/C0001")
 
 
 def test_the_page_reconnects_and_a_binding_outlives_a_restart(chat, server):

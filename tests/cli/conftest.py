@@ -6,7 +6,8 @@ from tests.rig import Discord, Model, Slack
 
 
 @pytest.fixture
-def shell(tmp_path, database_url, monkeypatch):
+def shell(tmp_path, database_url, database, monkeypatch):
+    """Its commands use `database`, which is made first and is already migrated."""
     monkeypatch.chdir(tmp_path)
     # It would leave every later test logging to a stream that the runner has closed.
     monkeypatch.setattr(session, "configure_logs", lambda level: None)

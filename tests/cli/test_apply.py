@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 
 from bulkhead.gateway.admin.tenant_file import BindingSection, ProfileSection, TenantFile
+from bulkhead.routing import edits
+from bulkhead.routing.bindings import Hold
+from bulkhead.routing.places import Place
 from tests.cli.shell import NORTHWIND
 from tests.databases import dump
 
@@ -66,6 +69,19 @@ def test_what_an_admin_closed_stays_closed_without_force(northwind):
 
     assert f"! {ACME} is left as it is" in northwind.apply(NORTHWIND)
     assert "Refused (closed)" in northwind.run(f"explain {ACME}")
+
+    northwind.apply(NORTHWIND, "--force")
+    assert f"Served through {ACME}" in northwind.run(f"explain {ACME}")
+
+
+def test_a_channel_that_gained_readers_stays_paused_without_force(northwind, database):
+    with database.transaction() as tx:
+        bindings = tx.tenant(tx.tenants.named("northwind").id).bindings
+        binding = bindings.at(Place.parse(ACME))
+        bindings.save(edits.pause(binding, binding.changed_at, Hold.WIDENED))
+
+    assert "more people read it" in northwind.apply(NORTHWIND + 'state = "active"')
+    assert "Refused (widened)" in northwind.run(f"explain {ACME}")
 
     northwind.apply(NORTHWIND, "--force")
     assert f"Served through {ACME}" in northwind.run(f"explain {ACME}")
