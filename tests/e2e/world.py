@@ -54,7 +54,7 @@ class Exchange:
 
 
 class World:
-    def __init__(self, chat, model, db, home, events, **settings):
+    def __init__(self, chat, model, db, home, events, /, **settings):
         self.chat, self.model, self.db, self.home = chat, model, db, home
         self.space = f"{chat.platform}:{chat.id}"
         self.admin = chat.owner

@@ -27,3 +27,7 @@ class Rejected(PlatformError):
 
 class OutcomeUnknown(PlatformError):
     """The call may or may not have taken effect: a 5xx, a time-out or a cut connection."""
+
+
+class TooLarge(PlatformError):
+    """A download passed its limit, and was broken off."""

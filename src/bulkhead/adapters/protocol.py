@@ -9,7 +9,7 @@ from typing import Protocol, runtime_checkable
 from bulkhead.adapters.changes import Change
 from bulkhead.adapters.commands import Button, CommandSpec, Invocation, Reply
 from bulkhead.routing.decisions import Decision
-from bulkhead.routing.envelopes import Address, Location, Message, Speaker
+from bulkhead.routing.envelopes import Address, Attachment, Location, Message, Speaker
 from bulkhead.routing.ids import MessageId, Platform, UserId
 from bulkhead.routing.places import Space
 
@@ -120,13 +120,28 @@ class Edits(Protocol):
 
 @runtime_checkable
 class ReadsHistory(Protocol):
-    """Both calls give humans' messages only, oldest first."""
+    """Its reads give humans' messages only, oldest first."""
 
     async def read_after(self, address: Address, after: MessageId, limit: int) -> list[Message]:
         """The first `limit` messages that followed `after`."""
 
     async def read_before(self, address: Address, before: MessageId, limit: int) -> list[Message]:
         """The last `limit` messages of a thread before `before`, its opening post included."""
+
+    async def read_latest(self, address: Address, since: datetime, limit: int) -> list[Message]:
+        """The last `limit` messages, or fewer, none of them much older than `since`."""
+
+    def position_at(self, moment: datetime) -> MessageId:
+        """An id that comes before those of all later messages."""
+
+
+@runtime_checkable
+class Transfers(Protocol):
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        """From the platform's own hosts alone. Raises `TooLarge` past `limit` bytes."""
+
+    async def upload(self, to: Address, key: str, name: str, content: bytes) -> None:
+        """`key` is as a `Post`'s."""
 
 
 @runtime_checkable

@@ -1,12 +1,14 @@
 """Bindings, and the profiles and compartments that they point to."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 from bulkhead.routing.envelopes import Audience, Readers, Speaker, Standing
 from bulkhead.routing.ids import CompartmentId, PersonId, ProfileId, RoleId, UserId
 from bulkhead.routing.places import Place, Space
+from bulkhead.routing.policy import Right
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,6 +23,9 @@ class Profile:
     fallback_model: str | None = None
     offered_to: frozenset[Space] = frozenset()
     """The spaces whose own admins may bind it."""
+    tools: Mapping[str, Right] = field(default_factory=dict, hash=False)
+    approvers: frozenset[str] = frozenset()
+    """If any are named, only they decide what the policy says to ask about."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -139,6 +139,16 @@ class Speaker:
     standing: Standing
     is_platform_admin: bool = False
     roles: frozenset[RoleId] = frozenset()
+    zone: str | None = None
+    """Their time zone, on a platform that knows it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    """A label that its sender chose, and never a path."""
+    handle: str = ""
+    """What the adapter needs to download it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -158,8 +168,7 @@ class Message:
     addresses_other: bool = False
     """It opens with somebody else's mention, or replies to somebody else."""
     opens_thread: bool = False
-    attachments: tuple[str, ...] = ()
-    """File names."""
+    attachments: tuple[Attachment, ...] = ()
 
     @property
     def key(self) -> str:

@@ -22,7 +22,7 @@ async def test_a_mention_is_read_from_the_event_alone(bot, chat, ann):
     assert message.address == Address(Platform.DISCORD, chat.id, chat.general.id)
     assert (message.author, message.text) == (ann.id, "what is new?")
     assert message.mentions_bot and not message.addresses_other and not message.opens_thread
-    assert message.attachments == ("notes.txt",)
+    assert [attachment.name for attachment in message.attachments] == ["notes.txt"]
     assert not chat.called("GET /channels/*") and not chat.called("GET /guilds/*")
 
 

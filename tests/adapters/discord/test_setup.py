@@ -26,7 +26,7 @@ async def test_inspecting_gives_the_invite_link_and_each_servers_roles(chat, api
     [server] = application.servers
     assert (str(server.space), server.name) == (f"discord:{chat.id}", "Rig")
     assert list(server.roles.items()) == [(staff.id, "staff"), (chat.admins.id, "admins")]
-    needed = Permission.VIEW_CHANNEL | Permission.READ_MESSAGE_HISTORY
+    needed = Permission.VIEW_CHANNEL | Permission.READ_MESSAGE_HISTORY | Permission.ATTACH_FILES
     needed |= Permission.SEND_MESSAGES | Permission.SEND_MESSAGES_IN_THREADS
     assert parse_qs(urlsplit(application.invite_link).query) == {
         "client_id": [chat.bot.id],

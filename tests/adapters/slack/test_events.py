@@ -29,7 +29,7 @@ async def test_a_message_is_read_from_its_event_alone(slack, gateway, ann):
     assert message.address == address_of(slack, slack.general)
     assert (message.id, message.author, message.text) == (said.id, ann.id, "is 1 < 2?")
     assert message.mentions_bot and message.opens_thread and not message.addresses_other
-    assert message.attachments == ("plan.pdf",)
+    assert [attachment.name for attachment in message.attachments] == ["plan.pdf"]
     assert message.sent_at.timestamp() == pytest.approx(float(said.id), abs=1e-3)
     assert len(slack.calls) == calls
 

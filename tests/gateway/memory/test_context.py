@@ -64,7 +64,7 @@ def test_the_stable_part_comes_first_and_the_message_stands_alone_at_the_end():
     marks = ["a fact", "digest_of_older", "answer 39", "an old remark", "recent_failures"]
     positions = [text_of(context).index(mark) for mark in marks]
     assert positions == sorted(positions)
-    assert json.loads(context.entries[-1].text).keys() == {"speaker", "message"}
+    assert json.loads(context.entries[-1].text).keys() == {"speaker", "sent", "message"}
     assert "question 0." in context.entries[1].text and context.report.older_left_out
 
 

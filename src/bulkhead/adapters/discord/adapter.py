@@ -1,7 +1,9 @@
-"""Discord as the gateway sees it: an `Adapter` that also `Edits`, `ReadsHistory`, `ShowsWork`."""
+"""Discord as the gateway sees it: an `Adapter` with every capability but `Observes`."""
 
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime
+
+import discord
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.discord.channels import Channels
@@ -13,10 +15,12 @@ from bulkhead.adapters.discord.posts import Posts
 from bulkhead.adapters.discord.tree import register
 from bulkhead.adapters.markdown import DISCORD, render
 from bulkhead.adapters.protocol import Post, Receiver
-from bulkhead.routing.envelopes import Address, Location, Message, Speaker
+from bulkhead.adapters.transfers import FileHosts
+from bulkhead.routing.envelopes import Address, Attachment, Location, Message, Speaker
 from bulkhead.routing.ids import MessageId, Platform, UserId
 from bulkhead.routing.places import Space
 
+_FILE_ORIGINS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
 _SHORTEST_EDIT_INTERVAL = 1.2
 """A channel takes about five edits in five seconds."""
 _EDITS_PER_SECOND = 20
@@ -37,6 +41,7 @@ class DiscordAdapter:
         self._members = Members(self._connection)
         self._posts = Posts(self._connection)
         self._history = History(self._connection)
+        self._file_hosts = FileHosts((*_FILE_ORIGINS, *filter(None, [api_url])))
 
     async def run(self, receiver: Receiver) -> None:
         connection = self._connection
@@ -92,6 +97,19 @@ class DiscordAdapter:
 
     async def read_before(self, address: Address, before: MessageId, limit: int) -> list[Message]:
         return await self._history.read_before(address, before, limit)
+
+    async def read_latest(self, address: Address, since: datetime, limit: int) -> list[Message]:
+        return await self._history.read_latest(address, since, limit)
+
+    def position_at(self, moment: datetime) -> MessageId:
+        return MessageId(str(discord.utils.time_snowflake(moment)))
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        content, _ = await self._file_hosts.get(attachment.handle, limit)
+        return content
+
+    async def upload(self, to: Address, key: str, name: str, content: bytes) -> None:
+        await self._posts.upload(to, key, name, content)
 
     def working(self, at: Address, message: MessageId) -> AbstractAsyncContextManager[None]:
         return self._posts.typing(at)

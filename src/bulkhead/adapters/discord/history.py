@@ -47,6 +47,16 @@ class History:
                     break
         return found[:limit][::-1]
 
+    async def read_latest(self, address: Address, since: datetime, limit: int) -> list[Message]:
+        found: list[Message] = []
+        async with self._reading(address) as client:
+            async for source in client.conversation(address).history(limit=_MOST_SCANNED):
+                if source.created_at < since or len(found) >= limit:
+                    break
+                if message := read_message(source, client.bot_id):
+                    found.append(message)
+        return found[::-1]
+
     async def find(
         self, to: Address, post: Post, after: MessageId, attempted_at: datetime
     ) -> MessageId | None:

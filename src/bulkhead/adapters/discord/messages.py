@@ -5,7 +5,7 @@ import re
 import discord
 
 from bulkhead.adapters.discord.addresses import address_of
-from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.envelopes import Address, Attachment, Message
 from bulkhead.routing.ids import MessageId, UserId
 
 _WRITTEN_TYPES = (discord.MessageType.default, discord.MessageType.reply)
@@ -31,7 +31,7 @@ def read_message(message: discord.Message, bot_id: int) -> Message | None:
         mentions_bot=replied_to == bot_id or own_mention.search(written) is not None,
         addresses_other=bool(opens_with_other) or replied_to not in (None, bot_id, author.id),
         opens_thread=_opens_thread(message),
-        attachments=tuple(attachment.filename for attachment in message.attachments),
+        attachments=tuple(Attachment(each.filename, each.url) for each in message.attachments),
     )
 
 

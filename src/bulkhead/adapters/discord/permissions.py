@@ -12,7 +12,7 @@ _NAMES = {
     "read_message_history": "Read Message History",
 }
 
-NEEDED = discord.Permissions(**dict.fromkeys(_NAMES, True))
+NEEDED = discord.Permissions(attach_files=True, **dict.fromkeys(_NAMES, True))
 
 
 def is_private(channel: GuildChannel) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from io import BytesIO
 
 import discord
 
@@ -38,6 +39,10 @@ class Posts:
             else:
                 sent = await send()
         return MessageId(str(sent.id))
+
+    async def upload(self, to: Address, key: str, name: str, content: bytes) -> None:
+        async with self._connection.writing() as client:
+            await client.conversation(to).send(file=discord.File(BytesIO(content), name), nonce=key)
 
     async def edit(self, at: Address, message: MessageId, text: str) -> None:
         async with self._connection.writing() as client:

@@ -123,6 +123,12 @@ class SandboxAdapter:
         earlier = [message for message in self._history(address) if message.id < before]
         return earlier[max(len(earlier) - limit, 0) :]
 
+    async def read_latest(self, address: Address, since: datetime, limit: int) -> list[Message]:
+        return [message for message in self._history(address) if message.sent_at > since][-limit:]
+
+    def position_at(self, moment: datetime) -> MessageId:
+        return MessageId(f"{moment.timestamp():.6f}")
+
     @asynccontextmanager
     async def working(self, at: Address, message: MessageId) -> AsyncIterator[None]:
         self.workspace.update(message, working=True)

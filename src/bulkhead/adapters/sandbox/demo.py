@@ -1,5 +1,7 @@
 """The demo workspace's people and channels, and the tenant that binds them."""
 
+import json
+import sys
 from dataclasses import dataclass
 
 from bulkhead.routing.envelopes import Audience, Conversation, Readers, Speaker, Standing
@@ -9,15 +11,26 @@ from bulkhead.routing.places import Space
 SPACE = Space(Platform.SANDBOX, SpaceId("demo"))
 BOT_NAME = "bulkhead"
 
-TENANT_FILE = """\
+_PYTHON = json.dumps(sys.executable, ensure_ascii=False)
+BARE_TENANT_FILE = f"""\
 tenant = "sandbox"
 spaces = ["sandbox:demo"]
+
+[tool_servers.tracker]
+command = [{_PYTHON}, "-m", "bulkhead.adapters.sandbox.tracker"]
+"""
+"""Applied at each start, since Python may have moved."""
+
+TENANT_FILE = (
+    BARE_TENANT_FILE
+    + """\
 
 [profiles.support]
 persona = "You are the support assistant. Help this client, briefly and kindly."
 
 [profiles.ops]
-persona = "You help our own staff plan and run releases."
+persona = "You help our own staff plan releases and handle tickets."
+tools = { tracker_lookup = "allow", tracker_refund = "ask", read_channel = "allow" }
 
 [profiles.personal]
 persona = "You are a personal assistant to one person."
@@ -43,6 +56,7 @@ compartment = "internal"
 place = "sandbox:demo/dms"
 profile = "personal"
 """
+)
 
 ADMIN = Speaker(id=UserId("admin"), name="Admin", standing=Standing.MEMBER, is_platform_admin=True)
 MEMBER = Speaker(id=UserId("member"), name="Member", standing=Standing.MEMBER)
@@ -80,7 +94,7 @@ GLOBEX = Channel(
 )
 STAFF = Channel(
     id=ChannelId("staff"),
-    topic="Private to our own people, with another profile.",
+    topic="Private to our own people, with another profile and a tracker tool.",
     members=frozenset({ADMIN.id, MEMBER.id}),
     readers=Readers(Audience.MEMBERS, private=True),
 )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bulkhead.adapters.sandbox.demo import ACME, ADMIN, GLOBEX, GUEST, MEMBER, RANDOM
+from bulkhead.adapters.sandbox.demo import ACME, ADMIN, GLOBEX, GUEST, MEMBER, RANDOM, STAFF
 from bulkhead.routing.ids import ChannelId, UserId
 
 
@@ -82,5 +82,12 @@ TOUR = (
         GLOBEX.id,
         "/bulkhead memory search euros",
         "Memory belongs to a compartment, so no search from here can find Acme’s.",
+    ),
+    Step(
+        "Approve a refund",
+        MEMBER.id,
+        STAFF.id,
+        "@bulkhead Refund T-1, please.",
+        "This profile may look tickets up, but must ask before a refund. Press Approve or Deny.",
     ),
 )

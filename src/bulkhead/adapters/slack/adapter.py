@@ -15,6 +15,7 @@ from bulkhead.adapters.slack.api import Api, Declined
 from bulkhead.adapters.slack.channels import Channels
 from bulkhead.adapters.slack.chores import Chores
 from bulkhead.adapters.slack.eyes import show_eyes
+from bulkhead.adapters.slack.files import Files
 from bulkhead.adapters.slack.history import History
 from bulkhead.adapters.slack.listeners import Listeners
 from bulkhead.adapters.slack.people import People
@@ -22,7 +23,7 @@ from bulkhead.adapters.slack.replies import Replies
 from bulkhead.adapters.slack.socket_mode import Handler, SocketMode
 from bulkhead.adapters.slack.tokens import socket_url
 from bulkhead.adapters.slack.workspace import Workspace
-from bulkhead.routing.envelopes import Address, Location, Message, Speaker
+from bulkhead.routing.envelopes import Address, Attachment, Location, Message, Speaker
 from bulkhead.routing.ids import MessageId, Platform, UserId
 from bulkhead.routing.places import Space
 
@@ -42,6 +43,7 @@ class SlackAdapter:
         self._channels = Channels(self._workspace)
         self._people = People(self._workspace)
         self._history = History(self._workspace)
+        self._files = Files(self._workspace)
         self._replies = Replies(self._workspace)
         self._socket = SocketMode(self._api.client.proxy)
         self._chores = Chores()
@@ -99,6 +101,12 @@ class SlackAdapter:
     async def read_before(self, address: Address, before: MessageId, limit: int) -> list[Message]:
         return await self._history.before(address, before, limit)
 
+    async def read_latest(self, address: Address, since: datetime, limit: int) -> list[Message]:
+        return await self._history.latest(address, self.position_at(since), limit)
+
+    def position_at(self, moment: datetime) -> MessageId:
+        return MessageId(f"{moment.timestamp():.6f}")
+
     async def find(
         self, to: Address, post: Post, *, after: MessageId, attempted_at: datetime
     ) -> MessageId | None:
@@ -131,6 +139,14 @@ class SlackAdapter:
             yield
         finally:
             answered.set()
+
+    # Files
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        return await self._files.download(attachment.handle, limit)
+
+    async def upload(self, to: Address, key: str, name: str, content: bytes) -> None:
+        await self._files.upload(to, name, content)
 
     # Edits
 

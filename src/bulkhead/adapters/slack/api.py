@@ -68,6 +68,10 @@ class Api:
         given = {name: value for name, value in arguments.items() if value is not None}
         return _body(await self.request(method, json=given))
 
+    async def submit(self, method: str, **arguments: Any) -> Json:
+        """As `call`, for a method that takes no JSON."""
+        return _body(await self.request(method, params=arguments))
+
     async def look_up(self, method: str, *, absent: Collection[str] = (), **query: Any) -> Json:
         """Empty when Slack's error is one of `absent`. Raises `LookupFailed` for any other."""
         try:

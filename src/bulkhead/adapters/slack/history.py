@@ -26,6 +26,12 @@ class History:
         earlier = [m for m in messages if order_of(m.id) < order_of(before)]
         return earlier[max(len(earlier) - limit, 0) :]
 
+    async def latest(self, address: Address, after: MessageId, limit: int) -> list[Message]:
+        # Given `oldest`, Slack pages a channel from there. With no bound it starts at the newest.
+        bounds = {"oldest": after} if address.thread else {}
+        messages = await self._humans(address, whole=bool(address.thread), **bounds)
+        return [m for m in messages if order_of(m.id) > order_of(after)][-limit:]
+
     async def find(self, address: Address, key: str, after: MessageId) -> MessageId | None:
         """The bot's post with this key. Any app can read a key and copy it, hence the author."""
         bot = (await self._workspace.installation()).bot_user
@@ -36,13 +42,17 @@ class History:
         ours = (raw for raw in listed if raw.get("user") == bot and key_of(raw) == key)
         return next((MessageId(raw["ts"]) for raw in ours), None)
 
-    async def _humans(self, address: Address, **bounds: str) -> list[Message]:
+    async def _humans(
+        self, address: Address, *, whole: bool = True, **bounds: MessageId
+    ) -> list[Message]:
         installation = await self._workspace.installation()
-        listed = await self._list(address, **bounds)
+        listed = await self._list(address, whole=whole, **bounds)
         messages = (read_message(raw, address.channel, installation) for raw in listed)
         return [message for message in messages if message]
 
-    async def _list(self, address: Address, **bounds: str) -> list[Json]:
+    async def _list(
+        self, address: Address, *, whole: bool = True, **bounds: MessageId
+    ) -> list[Json]:
         """Oldest first. A thread's opening post comes whatever the bounds, and on every page."""
         if not (await self._workspace.installation()).holds(address):
             return []
@@ -61,5 +71,5 @@ class History:
             )
             found |= {raw["ts"]: raw for raw in page.get("messages", ())}
             cursor = page.get("response_metadata", {}).get("next_cursor")
-            if not cursor:
+            if not (cursor and whole):
                 return [found[ts] for ts in sorted(found, key=order_of)]

@@ -3,7 +3,7 @@
 from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.text import mentions, opens_with_another, plain
 from bulkhead.adapters.slack.wire import Json, time_of
-from bulkhead.routing.envelopes import Message
+from bulkhead.routing.envelopes import Attachment, Message
 from bulkhead.routing.ids import MessageId, UserId, check_ids
 
 _HUMAN_SUBTYPES = (None, "file_share", "thread_broadcast")
@@ -37,5 +37,8 @@ def read_message(raw: Json, channel: str, installation: Installation) -> Message
         addresses_other=opens_with_another(text, bot),
         opens_thread=thread is None,
         # A file in a Slack Connect channel can arrive without its name.
-        attachments=tuple(file.get("name") or "file" for file in raw.get("files") or ()),
+        attachments=tuple(
+            Attachment(file.get("name") or "file", file.get("id") or "")
+            for file in raw.get("files") or ()
+        ),
     )

@@ -66,6 +66,7 @@ def read_speaker(info: Json, space: Space, user: UserId) -> Speaker:
         standing=standing,
         # An outsider may be an admin at home.
         is_platform_admin=standing is Standing.MEMBER and any(map(info.get, _ADMIN_FLAGS)),
+        zone=info.get("tz"),
     )
 
 

@@ -20,6 +20,8 @@ REQUIRED = (
 
 OPTIONAL = {
     "app_mentions:read": "a mention that invites the bot to a channel may go unanswered",
+    "files:read": "attachments cannot be read",
+    "files:write": "a file that the assistant writes cannot be uploaded",
     "reactions:write": "the bot shows no sign that it is working",
     "usergroups:read": "a user group named in admit admits nobody",
 }

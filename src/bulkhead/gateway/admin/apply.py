@@ -6,14 +6,24 @@ from dataclasses import dataclass, replace
 
 from bulkhead.gateway.admin.binder import Binder, Wish
 from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.cap_sections import apply_cap
 from bulkhead.gateway.admin.describe import describe_binding
 from bulkhead.gateway.admin.enrolment import enrol
-from bulkhead.gateway.admin.tenant_file import BadFile, BindingSection, ProfileSection, TenantFile
+from bulkhead.gateway.admin.tenant_file import (
+    BadFile,
+    BindingSection,
+    CapsSection,
+    ProfileSection,
+    TenantFile,
+)
+from bulkhead.gateway.admin.tool_sections import apply_server, check_rule
 from bulkhead.gateway.resolution.names import BadName, clean_name
+from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Binding, Hold, State
+from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import Place, Space
 
 
@@ -35,6 +45,9 @@ def apply(
 def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
     tenant, moment, plan = enrol(tx, file)
     changes = _Changes(tx.tenant(tenant.id), moment, tx.tenants.spaces(tenant.id), force, plan)
+    for written, server in file.tool_servers.items():
+        with _blaming(f"tool_servers.{written}"):
+            plan += apply_server(changes.store.tool_servers, written, server)
     names: set[str] = set()
     for written, profile in file.profiles.items():
         with _blaming(f"profiles.{written}"):
@@ -50,6 +63,8 @@ def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
                 raise Refusal("that place is in the file twice")
             places.add(binding.place)
             changes.binding(binding)
+    with _blaming("caps"):
+        changes.caps(file.caps)
     return plan
 
 
@@ -71,6 +86,10 @@ class _Changes:
 
     def profile(self, name: str, section: ProfileSection) -> None:
         self._check_enrolled(*section.offered_to or [])
+        self._check_enrolled(*(_space_of(account) for account in section.approvers or []))
+        servers = self.store.tool_servers.all()
+        for rule in section.tools or {}:
+            check_rule(rule, servers)
         old = self.store.profiles.named(name) or self.store.profiles.draft(name)
         new = replace(
             old,
@@ -80,6 +99,8 @@ class _Changes:
             offered_to=old.offered_to
             if section.offered_to is None
             else frozenset(section.offered_to),
+            tools=old.tools if section.tools is None else section.tools,
+            approvers=old.approvers if section.approvers is None else frozenset(section.approvers),
         )
         if not new.persona:
             raise Refusal("a new profile needs a `persona`")
@@ -103,6 +124,25 @@ class _Changes:
         if replace(new, changed_at=old.changed_at) != old:
             self.store.bindings.save(new)
             self._note_change(old, new)
+
+    def caps(self, section: CapsSection) -> None:
+        wanted = [
+            (spend.TENANT, "the tenant", section.tenant),
+            (spend.COMPARTMENT, "each compartment", section.each_compartment),
+            (spend.PERSON, "each person", section.each_person),
+        ]
+        for name, each in section.compartments.items():
+            compartment = self.store.compartments.team_named(name)
+            if compartment is None:
+                raise Refusal(f"there is no compartment `{name}`")
+            wanted.append((spend.subject(spend.COMPARTMENT, compartment.id), name, each))
+        for account, each in section.people.items():
+            self._check_enrolled(space := _space_of(account))
+            person = self.store.people.find_or_create(space, UserId(account.partition("/")[2]))
+            wanted.append((spend.subject(spend.PERSON, person), account, each))
+        for subject, label, cap in wanted:
+            if cap is not None:
+                self.plan.extend(apply_cap(self.store.budgets, subject, label, cap))
 
     def _opened(self, old: Binding, section: BindingSection) -> Binding:
         binder = Binder(self.store, self.moment)
@@ -136,6 +176,10 @@ class _Changes:
         for space in spaces:
             if space not in self.spaces:
                 raise Refusal(f"`{space}` is not in `spaces`")
+
+
+def _space_of(account: str) -> Space:
+    return Space.parse(account.partition("/")[0])
 
 
 def _given(written: str | None, old: str | None) -> str | None:

@@ -15,6 +15,7 @@ from bulkhead.gateway.resolution.names import BadName, fold_name
 from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.store.handle import new_id
+from bulkhead.gateway.tools.vault import BadSecret
 from bulkhead.gateway.turns.dispatcher import Dispatcher
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.decisions import Reason
@@ -38,7 +39,7 @@ class Desk:
     async def command(self, invocation: Invocation) -> Reply:
         try:
             return await self._run(invocation)
-        except (BadCommand, BadName, Refusal) as error:
+        except (BadCommand, BadName, BadSecret, Refusal) as error:
             return Reply(str(error))
         except LookupFailed:
             return Reply("I could not check who and where you are, so nothing changed. Try again.")

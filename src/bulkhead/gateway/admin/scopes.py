@@ -13,6 +13,7 @@ from bulkhead.routing.bindings import Target
 from bulkhead.routing.decisions import Decision, Routed
 from bulkhead.routing.envelopes import Location
 from bulkhead.routing.places import Place
+from bulkhead.routing.roles import Role
 from bulkhead.routing.routes import Route
 from bulkhead.routing.scope import Scope
 
@@ -62,3 +63,17 @@ async def conversation_meant(call: Call) -> Presence:
     if latest is None:
         return chat.presence
     return Presence(await chat.lookups.location(latest.address, chat.speaker.id), chat.speaker)
+
+
+def looks_after(call: Call, scope: Scope) -> bool:
+    """Whether the caller is this compartment's admin. A personal one serves its owner alone."""
+    if scope.compartment.owner or call.role is Role.TENANT_ADMIN:
+        return True
+    return call.role is Role.SPACE_ADMIN and scope.compartment.made_in == call.here.space
+
+
+def check_looks_after(call: Call, scope: Scope, what: str) -> None:
+    if not looks_after(call, scope):
+        raise Refusal(
+            f"Only an admin of this compartment can {what} here. For your own, do it in your DM."
+        )

@@ -20,10 +20,13 @@ from pydantic_core import ErrorDetails
 from bulkhead.adapters.wording import did_you_mean
 from bulkhead.gateway.admin.admit import read_admit
 from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.cap_sections import CapSection
 from bulkhead.gateway.admin.toml_mistakes import explain_mistake
+from bulkhead.gateway.admin.tool_sections import Rules, ServerSection
 from bulkhead.gateway.admin.written_places import check_people, read_place, read_space
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.resolution.names import clean_name
+from bulkhead.gateway.store.tool_servers import Caching, OAuth
 from bulkhead.routing.bindings import Admit, Respond
 from bulkhead.routing.ids import RoleId, UserId, check_ids
 from bulkhead.routing.places import Place, Space
@@ -78,6 +81,7 @@ def _role(text: str) -> RoleId:
 _Folded = BeforeValidator(lambda v: v.strip().casefold() if isinstance(v, str) else v)
 _Name = Annotated[str, AfterValidator(clean_name)]
 _Space = Annotated[Space, _from_text(read_space)]
+_Account = Annotated[str, _from_text(_account)]
 
 
 class _Section(BaseModel):
@@ -89,6 +93,8 @@ class ProfileSection(_Section):
     model: str | None = None
     fallback_model: str | None = None
     offered_to: list[_Space] | None = None
+    tools: Rules | None = None
+    approvers: list[_Account] | None = None
 
 
 class BindingSection(_Section):
@@ -107,17 +113,27 @@ class BindingSection(_Section):
         return self
 
 
+class CapsSection(_Section):
+    tenant: CapSection | None = None
+    each_compartment: CapSection | None = None
+    each_person: CapSection | None = None
+    compartments: dict[_Name, CapSection] = {}
+    people: dict[_Account, CapSection] = {}
+
+
 class TenantFile(_Section):
     """A field that is `None` was left out, and so stays as it is."""
 
     tenant: _Name
     spaces: list[_Space] = []
     admin_space: _Space | None = None
-    admins: list[Annotated[str, _from_text(_account)]] | None = None
+    admins: list[_Account] | None = None
     staff_roles: list[Annotated[RoleId, _from_text(_role)]] | None = None
     models: list[str] | None = None
     profiles: dict[str, ProfileSection] = {}
     bindings: list[BindingSection] = []
+    tool_servers: dict[str, ServerSection] = {}
+    caps: CapsSection = CapsSection()
 
 
 def read_tenant_file(path: Path) -> TenantFile:
@@ -173,11 +189,22 @@ def _fault(error: ErrorDetails) -> str:
 
 
 def _nearest_field(path: tuple[int | str, ...]) -> str:
-    sections: dict[int | str, type[_Section]] = {
-        "profiles": ProfileSection,
-        "bindings": BindingSection,
-    }
     name = str(path[-1])
     if len(path) > 1 and name in TenantFile.model_fields:
         return " It belongs at the top of the file, before any section."
-    return did_you_mean(name, (sections[path[0]] if len(path) > 1 else TenantFile).model_fields)
+    return did_you_mean(name, _section_at(path[:-1]).model_fields)
+
+
+def _section_at(path: tuple[int | str, ...]) -> type[BaseModel]:
+    match path:
+        case ("profiles", _):
+            return ProfileSection
+        case ("bindings", _):
+            return BindingSection
+        case ("tool_servers", _):
+            return ServerSection
+        case ("tool_servers", _, part, *_):
+            return OAuth if part == "oauth" else Caching
+        case ("caps", *within):
+            return CapSection if within else CapsSection
+    return TenantFile

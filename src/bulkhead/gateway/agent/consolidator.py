@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from bulkhead.gateway.agent.model_core import arguments_of, prompt
-from bulkhead.gateway.agent.models import Models, Request
+from bulkhead.gateway.agent.models import Account, Models, Request
 from bulkhead.gateway.agent.tools import Arguments, SubjectName, declare, usual_subject
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.digest import Digest
@@ -51,10 +51,13 @@ _TOOL = declare("memory_propose", MemoryPropose)
 _FEWEST_REPLACED = {Proposal.MERGE: 2, Proposal.CONTRADICTION: 1, Proposal.STALE: 1}
 
 
-async def propose(models: Models, scope: Scope, digest: Digest, trace: str) -> list[Suggestion]:
+async def propose(
+    models: Models, scope: Scope, digest: Digest, trace: str, account: Account
+) -> list[Suggestion]:
     """Raises `NoAnswer`."""
     messages = prompt(_INSTRUCTIONS, [Entry("data", digest.as_prompt())])
-    response = await models.respond(scope.profile, Request(messages, [_TOOL], may_be_empty=True))
+    request = Request(messages, [_TOOL], may_be_empty=True, account=account)
+    response = await models.respond(scope.profile, request)
     proposals = []
     calls = [call for call in response.tool_calls if call.tool_name == _TOOL.name]
     for call in calls[:_MOST_PROPOSALS]:

@@ -4,7 +4,7 @@ import pkgutil
 
 from bulkhead.gateway.agent.mirror import Mirror
 from bulkhead.gateway.agent.model_core import ModelCore
-from bulkhead.gateway.agent.models import Models
+from bulkhead.gateway.agent.models import OPERATOR, Account, Models
 from bulkhead.gateway.agent.protocol import AgentCore
 from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.routing.ids import Platform
@@ -18,7 +18,7 @@ class Cores:
         self._settings = settings
         self._own = _load(settings.agent) if settings.agent else None
 
-    async def choose(self, scope: Scope) -> tuple[AgentCore, int]:
+    async def choose(self, scope: Scope, account: Account = OPERATOR) -> tuple[AgentCore, int]:
         """The core and its budget in tokens. Raises `NotSetUp`."""
         settings = self._settings
         model = scope.profile.model or settings.model
@@ -26,7 +26,7 @@ class Cores:
             return self._own, settings.model_tokens.get(model or "", settings.context_tokens)
         if model is None and scope.conversation.space.platform is Platform.SANDBOX:
             return Mirror(), settings.context_tokens
-        return ModelCore(self.models), await self.models.budget(scope.profile)
+        return ModelCore(self.models, account), await self.models.budget(scope.profile, account)
 
 
 def _load(name: str) -> AgentCore:

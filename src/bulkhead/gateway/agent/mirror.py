@@ -1,5 +1,7 @@
 """Stands in for a model in the sandbox, and shows what a model would have been given."""
 
+import re
+
 from bulkhead.adapters.markdown import code_block, escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.agent.protocol import Turn
@@ -8,6 +10,8 @@ from bulkhead.routing.scope import Scope
 
 _SHOWN = 6
 _SUGGEST = "note that "
+_RECALLED_ANSWER = re.compile(r'"\*\*I am a mirror(?:[^"\\]|\\.)*"')
+_TICKET = re.compile(r"(look up|refund) (T-\d+)", re.IGNORECASE)
 
 
 class Mirror:
@@ -24,9 +28,14 @@ class Mirror:
         if turn.text.casefold().startswith(_SUGGEST):
             result = await turn.use_tool("memory_suggest", {"text": turn.text[len(_SUGGEST) :]})
             parts.append(f"You began with “{_SUGGEST.strip()}”, so I suggested a memory. {result}")
+        if asked := _TICKET.match(turn.text):
+            tool = f"tracker_{asked[1].casefold().replace(' ', '')}"
+            result = await turn.use_tool(tool, {"ticket": asked[2].upper()})
+            parts.append(f"You began with “{asked[1]}”, so I called `{tool}`: {escape(result)}")
         return "\n\n".join(parts)
 
 
 def _start_of(role: str, text: str) -> str:
     # Its own earlier answers would otherwise nest inside each other.
+    text = _RECALLED_ANSWER.sub('"I am a mirror…"', text)
     return clip(text, 40 if role == "assistant" else 600)

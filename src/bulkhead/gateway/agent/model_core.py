@@ -1,9 +1,12 @@
 """The built-in agent core: a model, and the loop that runs the tools it calls."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from pydantic_ai.messages import (
+    BinaryContent,
     ModelMessage,
     ModelRequest,
     ModelResponse,
@@ -14,30 +17,51 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from bulkhead.gateway.agent.models import Models, Request
-from bulkhead.gateway.agent.protocol import TooManySteps, Turn
+from bulkhead.gateway.agent.meter import OverCap
+from bulkhead.gateway.agent.models import OPERATOR, Account, Models, Request
+from bulkhead.gateway.agent.protocol import AwaitsApproval, NoAnswer, TooManySteps, Turn
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.entries import Entry
 from bulkhead.routing.scope import Scope
 
 _CUT_SHORT = "\n\n*The model reached its length limit here.*"
+_NO_IMAGES = "\n\n*The model would not take images, so I answered without them.*"
 
 
 class ModelCore:
-    def __init__(self, models: Models) -> None:
+    def __init__(self, models: Models, account: Account = OPERATOR) -> None:
         self._models = models
+        self._account = account
 
     async def answer(self, scope: Scope, turn: Turn) -> str:
-        messages = prompt(turn.instructions, turn.entries)
-        for _ in range(limits.STEPS_IN_A_TURN):
-            request = Request(messages, turn.tools, turn.show, turn.record_model_call)
-            response = await self._models.respond(scope.profile, request)
-            if not response.tool_calls:
-                ending = _CUT_SHORT if response.finish_reason == "length" else ""
-                return (response.text or "") + ending
-            results = [await _run(turn, call) for call in response.tool_calls]
-            messages += [response, ModelRequest(results)]
-        raise TooManySteps("too many steps")
+        messages, ending = prompt(turn.instructions, turn.entries), ""
+        try:
+            response = await self._respond(scope, turn, messages)
+        except NoAnswer as error:
+            # Few servers say beforehand whether their model can see.
+            if isinstance(error, OverCap) or not any(entry.images for entry in turn.entries):
+                raise
+            messages = prompt(turn.instructions, list(map(_without_images, turn.entries)))
+            response = await self._respond(scope, turn, messages)
+            message = next(entry for entry in reversed(turn.entries) if entry.role == "user")
+            ending = _NO_IMAGES if message.images else ""
+        steps = 1
+        while response.tool_calls:
+            if (steps := steps + 1) > limits.STEPS_IN_A_TURN:
+                raise TooManySteps("too many steps")
+            messages += [response, ModelRequest(await _run_all(turn, response.tool_calls))]
+            response = await self._respond(scope, turn, messages)
+        if response.finish_reason == "length":
+            ending += _CUT_SHORT
+        return (response.text or "") + ending
+
+    async def _respond(
+        self, scope: Scope, turn: Turn, messages: list[ModelMessage]
+    ) -> ModelResponse:
+        request = Request(
+            messages, turn.tools, turn.show, turn.record_model_call, account=self._account
+        )
+        return await self._models.respond(scope.profile, request)
 
 
 def prompt(instructions: str, entries: Sequence[Entry]) -> list[ModelMessage]:
@@ -50,7 +74,9 @@ def prompt(instructions: str, entries: Sequence[Entry]) -> list[ModelMessage]:
             result = ToolReturnPart(entry.tool, entry.text, call.tool_call_id)
             messages += [ModelResponse([call]), ModelRequest([result])]
         else:
-            messages.append(ModelRequest([UserPromptPart(entry.text)]))
+            images = [BinaryContent(i.content, media_type=i.media_type) for i in entry.images]
+            said = UserPromptPart([entry.text, *images]) if images else UserPromptPart(entry.text)
+            messages.append(ModelRequest([said]))
     return messages
 
 
@@ -60,6 +86,23 @@ def arguments_of(call: ToolCallPart) -> dict[str, Any] | None:
         return call.args_as_dict(raise_if_invalid=True)
     except (ValueError, AssertionError):  # The second is for JSON that is no object.
         return None
+
+
+def _without_images(entry: Entry) -> Entry:
+    if not entry.images:
+        return entry
+    return replace(entry, text=f"{entry.text}\n[You cannot see its images.]", images=())
+
+
+async def _run_all(turn: Turn, calls: Sequence[ToolCallPart]) -> list[ToolReturnPart]:
+    """Calls that come together are independent, so none waits for another's approval."""
+    results = []
+    for call in calls:
+        with suppress(AwaitsApproval):
+            results.append(await _run(turn, call))
+    if len(results) < len(calls):
+        raise AwaitsApproval
+    return results
 
 
 async def _run(turn: Turn, call: ToolCallPart) -> ToolReturnPart:

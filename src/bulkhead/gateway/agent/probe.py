@@ -5,7 +5,7 @@ import re
 
 from bulkhead.gateway.agent.model_core import prompt
 from bulkhead.gateway.agent.models import Models, NotSetUp, Request
-from bulkhead.gateway.agent.tools import TOOLS
+from bulkhead.gateway.agent.tools import MemorySearch, declare
 from bulkhead.gateway.memory.entries import Entry
 
 _PATIENCE_SECONDS = 60
@@ -20,7 +20,10 @@ _MENDS = {
 
 async def probe_model(models: Models, name: str) -> str | None:
     """What is wrong and how to mend it, or `None`."""
-    request = Request(prompt("Answer in one word.", [Entry("user", "Are you there?")]), TOOLS)
+    request = Request(
+        prompt("Answer in one word.", [Entry("user", "Are you there?")]),
+        [declare("memory_search", MemorySearch)],
+    )
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await models.ask(await models.load(name), request)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from bulkhead.gateway.memory.entries import Entry
+from bulkhead.gateway.memory.entries import Entry, as_json
 from bulkhead.routing.scope import Scope
 
 
@@ -16,12 +16,21 @@ class TooManySteps(NoAnswer):
     """The model was still calling tools when the turn's steps ran out."""
 
 
+class AwaitsApproval(BaseException):
+    """A call needs a person's approval. The turn ends here, and runs again once they decide."""
+
+
 @dataclass(frozen=True, slots=True)
 class Tool:
     name: str
     description: str
     parameters: Mapping[str, Any]
     """A JSON Schema."""
+
+
+def tools_as_text(tools: Sequence[Tool]) -> str:
+    """To measure them by."""
+    return as_json([[tool.name, tool.description, tool.parameters] for tool in tools])
 
 
 class Turn(Protocol):
@@ -46,7 +55,7 @@ class Turn(Protocol):
         """Offer the whole answer so far. People see it if the rest is slow to come."""
 
     async def use_tool(self, name: str, arguments: Mapping[str, Any]) -> str:
-        """An unknown tool or a bad argument gives a result that says so."""
+        """A denied tool, a bad argument or a failure gives a result that says so."""
 
     async def effect(self, name: str, action: Callable[[], Awaitable[str]]) -> str:
         """Do something outside at most once, even if the turn is run again after a crash."""

@@ -1,10 +1,10 @@
-"""The built-in tools. A tool's scope arrives in its context, never in what the model writes."""
+"""The memory tools. A tool's scope arrives in its context, never in what the model writes."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from bulkhead.gateway.agent.protocol import Tool
 from bulkhead.gateway.base import limits
@@ -19,6 +19,7 @@ from bulkhead.gateway.store.transcript import Line
 from bulkhead.routing.scope import Scope
 
 T = TypeVar("T")
+Context = TypeVar("Context", contravariant=True)
 
 _HITS = 8
 _SEARCH_SHARE = 0.33
@@ -42,12 +43,16 @@ class ToolContext:
     report: Report
 
 
+class BadCall(Exception):
+    """Nothing was done. Its text goes back to the model."""
+
+
 class Arguments(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True)
 
 
 class MemorySearch(Arguments):
-    """Search memories and earlier conversations. Use the words that they are likely to hold."""
+    """Search memories, files and earlier conversations, by words that they are likely to hold."""
 
     query: str
 
@@ -108,26 +113,20 @@ def usual_subject(scope: Scope) -> Subject:
 
 def declare(name: str, arguments: type[Arguments]) -> Tool:
     schema = arguments.model_json_schema()
+    for part in (schema, *schema["properties"].values()):
+        del part["title"]  # It only repeats the name, in every prompt.
     return Tool(name, " ".join(schema.pop("description").split()), schema)
 
 
-_BUILT_IN: dict[str, tuple[type[Arguments], Callable[[ToolContext, Any], Awaitable[str]]]] = {
-    "memory_search": (MemorySearch, _memory_search),
-    "memory_suggest": (MemorySuggest, _memory_suggest),
+@dataclass(frozen=True, slots=True)
+class BuiltIn(Generic[Context]):
+    arguments: type[Arguments]
+    run: Callable[[Context, Any], Awaitable[str]]
+    describe: Callable[[Context, Any], Awaitable[str]] | None = None
+    """What an approver is asked, in Markdown, if the bare arguments would not do."""
+
+
+MEMORY_TOOLS: dict[str, BuiltIn[ToolContext]] = {
+    "memory_search": BuiltIn(MemorySearch, _memory_search),
+    "memory_suggest": BuiltIn(MemorySuggest, _memory_suggest),
 }
-
-TOOLS = tuple(declare(name, arguments) for name, (arguments, _) in _BUILT_IN.items())
-TOOLS_AS_TEXT = as_json([[tool.name, tool.description, tool.parameters] for tool in TOOLS])
-
-PASSING = tuple(_BUILT_IN)
-"""Their calls are dropped when the turn ends. They copy text that may be forgotten or dismissed."""
-
-
-async def call_tool(context: ToolContext, name: str, given: Mapping[str, Any]) -> str:
-    arguments, run = _BUILT_IN[name]
-    try:
-        parsed = arguments.model_validate(given)
-    except ValidationError as error:
-        faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
-        return f"Bad arguments. {'; '.join(faults)}"
-    return await run(context, parsed)

@@ -15,6 +15,8 @@ from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreError
+from bulkhead.gateway.tools.keyring import KeyProblem, Keyring
+from bulkhead.gateway.tools.vault import Vault, every_compartments_secrets
 from bulkhead.routing.places import Space
 
 
@@ -27,6 +29,8 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
     try:
         with closing(Database.open(settings.home, reveal(settings.database_url))) as db:
             for check in [*_check_database(settings, db), *_check_embeddings(settings, db)]:
+                yield check
+            for check in _check_secrets(settings, db):
                 yield check
             for space in await _spaces_reached(settings):
                 yield _check_enrolled(db, space)
@@ -88,6 +92,23 @@ def _check_embeddings(settings: Settings, db: Database) -> list[Check]:
     except SettingsError as error:
         return [Check("Embeddings", False, str(error))]
     return [Check("Embeddings", True, f"{settings.embeddings} loads")]
+
+
+def _check_secrets(settings: Settings, db: Database) -> list[Check]:
+    keyring, opened, problems = Keyring(settings.home), 0, []
+    for label, stored in every_compartments_secrets(db):
+        for secret in stored.all():
+            try:
+                Vault(keyring, stored).open(secret)
+                opened += 1
+            except KeyProblem as problem:
+                mend = "Put the key file back, or set the secret again."
+                problems.append(
+                    Check("Secrets", False, f"{label}: {secret.name}: {problem}. {mend}")
+                )
+    if opened and not problems:
+        return [Check("Secrets", True, f"{keyring.path} opens {counted(opened, 'secret')}")]
+    return problems
 
 
 def _check_enrolled(db: Database, space: Space) -> Check:

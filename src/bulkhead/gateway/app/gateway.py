@@ -17,9 +17,12 @@ from bulkhead.gateway.base.tasks import Background, backoff
 from bulkhead.gateway.intake.receiver import Intake
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.tools.connections import Connections
+from bulkhead.gateway.tools.keyring import Keyring
 from bulkhead.gateway.turns.consolidation import keep_consolidating
 from bulkhead.gateway.turns.dispatcher import Dispatcher
 from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.turns.ticker import keep_ticking
 from bulkhead.routing.ids import Platform
 
 log = structlog.get_logger()
@@ -32,10 +35,13 @@ _POLL_SECONDS = 0.05
 class Gateway:
     def __init__(self, settings: Settings, db: Database) -> None:
         """Raises `SettingsError`."""
+        keyring = Keyring(settings.home)
         self.runtime = Runtime(
             settings=settings,
             db=db,
             cores=Cores(settings),
+            keyring=keyring,
+            connections=Connections(db, keyring, settings.tool_idle_seconds),
             search=open_search(settings, db),
             adapters={adapter.platform: adapter for adapter in open_adapters(settings, db)},
         )
@@ -48,9 +54,12 @@ class Gateway:
         """Serve until `stop` is set. False if it ended because every platform had failed."""
         runtime = self.runtime
         await self._load_model()
+        # This is the only server, so no model call is under way.
+        await runtime.db.write(lambda tx: tx.reservations.release_all())
         for adapter in runtime.adapters.values():
             self._connections.start(self._connect(adapter, stop))
             self._upkeep.start(self._recover(adapter))
+        self._upkeep.start(keep_ticking(runtime, self._dispatcher))
         if runtime.settings.consolidate_minutes:
             self._upkeep.start(keep_consolidating(runtime))
         try:
@@ -61,6 +70,7 @@ class Gateway:
             await self._upkeep.close()
             await self._dispatcher.close(_TURN_GRACE_SECONDS)
             await runtime.background.close(_NOTICE_GRACE_SECONDS)
+            await runtime.connections.close()
             await self._connections.close()
             await runtime.background.close()
         return self._failed != runtime.adapters.keys()

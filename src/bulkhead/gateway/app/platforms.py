@@ -4,7 +4,7 @@ from ipaddress import ip_address
 
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
-from bulkhead.adapters.sandbox.demo import SPACE, TENANT_FILE
+from bulkhead.adapters.sandbox.demo import BARE_TENANT_FILE, SPACE, TENANT_FILE
 from bulkhead.gateway.admin.apply import apply
 from bulkhead.gateway.admin.tenant_file import parse_tenant_file
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal
@@ -39,8 +39,7 @@ def _open_sandbox(settings: Settings, db: Database) -> SandboxAdapter:
     check_sandbox_address(settings)
     with db.transaction(read_only=True) as tx:
         seeded = tx.tenants.of_space(SPACE) is not None
-    if not seeded:
-        apply(db, parse_tenant_file(TENANT_FILE))
+    apply(db, parse_tenant_file(BARE_TENANT_FILE if seeded else TENANT_FILE))
     return SandboxAdapter()
 
 

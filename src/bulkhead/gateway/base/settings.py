@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
@@ -35,6 +36,13 @@ def _host_and_port(address: str) -> str:
     if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
         raise ValueError("write host:port, as in 127.0.0.1:8470")
     return address
+
+
+def _web_address(text: str) -> str:
+    url = urlsplit(text)
+    if url.scheme not in ("http", "https") or not url.hostname or url.query or url.fragment:
+        raise ValueError("write a web address, as in https://bulkhead.example.com")
+    return text.rstrip("/")
 
 
 def _expanded(folder: Path) -> Path:
@@ -70,11 +78,13 @@ class Settings(BaseSettings):
     )
 
     home: Annotated[Path, AfterValidator(_expanded)] = Path("~/.bulkhead")
-    """The folder for the SQLite file."""
+    """The folder for the SQLite file, and for the keys that encrypt secrets."""
     database_url: SecretStr | None = None
     """A `postgresql://` URL, to use PostgreSQL in place of SQLite."""
     http: Annotated[str, AfterValidator(_host_and_port)] = "127.0.0.1:8470"
     """Where `/healthz`, `/readyz` and the sandbox listen."""
+    public_url: Annotated[str, AfterValidator(_web_address)] | None = None
+    """The address at which people's browsers reach `BULKHEAD_HTTP`. `connect` needs it."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _Lower] = "info"
     """`debug`, `info`, `warning` or `error`. Logs go to standard error, as JSON unless to a tty."""
 
@@ -88,6 +98,8 @@ class Settings(BaseSettings):
     """The most that a prompt may hold. A model known to have a small window gets less."""
     model_tokens: Annotated[dict[str, PositiveInt], NoDecode, BeforeValidator(_pairs)] = {}
     """The same for single models, as in `ollama:llama3.2=3000,openai:gpt-5=100000`."""
+    answer_tokens: PositiveInt = 8_000
+    """The most that a model may write in one call, wherever a spending cap applies."""
 
     turn_seconds: PositiveFloat = 600
     """The longest that a turn may take."""
@@ -99,6 +111,12 @@ class Settings(BaseSettings):
     """A message that has waited this long gets a notice in place of an answer."""
     consolidate_minutes: float = Field(30, ge=0)
     """How long a compartment is idle before its memory is consolidated. 0 switches that off."""
+    approval_minutes: PositiveFloat = 60
+    """How long a request for approval waits."""
+    tool_idle_seconds: PositiveFloat = 300
+    """How long an unused connection to a tool server stays open."""
+    file_quota_mb: PositiveFloat = 200
+    """How many megabytes of files one compartment may keep."""
 
     slack_bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
     """The bot's token, which starts `xoxb-`."""
@@ -116,6 +134,10 @@ class Settings(BaseSettings):
     @property
     def has_platform(self) -> bool:
         return bool(self.slack_bot_token or self.slack_app_token or self.discord_token)
+
+    @property
+    def file_quota(self) -> int:
+        return int(self.file_quota_mb * 1_000_000)
 
     @property
     def host(self) -> str:

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from bulkhead.gateway.cli import chat_commands, doctor, init, reindex, serve, tenants
+from bulkhead.gateway.cli import (
+    chat_commands,
+    doctor,
+    init,
+    reindex,
+    secrets,
+    serve,
+    tenants,
+    usage,
+)
 
 
 def _print_version(wanted: bool) -> None:
@@ -39,8 +48,11 @@ def build_cli() -> typer.Typer:
         tenants.apply,
         tenants.explain,
         reindex.reindex,
+        usage.usage,
     ):
         cli.command()(command)
+    cli.add_typer(secrets.secret, name="secret")
+    cli.add_typer(secrets.keys, name="keys")
     chat_commands.install(cli)
     return cli
 

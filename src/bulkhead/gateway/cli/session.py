@@ -15,6 +15,9 @@ from bulkhead.gateway.base.settings import Settings, SettingsError, load_setting
 from bulkhead.gateway.resolution.names import BadName, fold_name
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreError
+from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.tools.keyring import KeyProblem
+from bulkhead.gateway.tools.vault import BadSecret
 from bulkhead.routing.ids import MalformedId
 from bulkhead.routing.roles import Tenant
 
@@ -32,7 +35,16 @@ def configured() -> Iterator[Settings]:
         settings = load_settings()
         configure_logs(settings.log_level)
         yield settings
-    except (BadCommand, BadName, MalformedId, Refusal, SettingsError, StoreError) as error:
+    except (
+        BadCommand,
+        BadName,
+        BadSecret,
+        KeyProblem,
+        MalformedId,
+        Refusal,
+        SettingsError,
+        StoreError,
+    ) as error:
         fail(str(error))
 
 
@@ -58,3 +70,14 @@ def choose_tenant(db: Database, typed: str | None) -> Tenant:
     if len(names) > 1:
         fail(f"Say which with --tenant: {one_of(names)}.")
     return tenants[names[0]]
+
+
+def choose_compartment(db: Database, tenant: str | None, typed: str) -> CompartmentKey:
+    """A team's. A personal one is its owner's to manage."""
+    owner = choose_tenant(db, tenant)
+    with db.transaction(read_only=True) as tx:
+        teams = {team.name: team.id for team in tx.tenant(owner.id).compartments.teams()}
+    if fold_name(typed) not in teams:
+        hint = did_you_mean(typed, teams) or " `bulkhead routes` shows their names."
+        fail(f"There is no compartment {typed}.{hint}")
+    return CompartmentKey(owner.id, teams[fold_name(typed)])

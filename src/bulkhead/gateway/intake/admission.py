@@ -1,6 +1,6 @@
 """The one transaction in which a message is claimed, decided and, if it is served, stored."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
 from bulkhead.gateway.base import limits
@@ -105,7 +105,16 @@ def _accept(tx: Transaction, envelope: Envelope, scope: Scope, text: str, trace:
     # Held until commit, so that a `reset` comes wholly before this message or wholly after it.
     store.sessions.lock(session.id)
     reads_tail = message.mentions_bot and here.thread is not None
-    turn = tx.inbox.add(envelope, scope, session=session.id, trace=trace, reads_tail=reads_tail)
+    turn = tx.inbox.add(
+        message,
+        envelope.answer_address,
+        scope,
+        session=session.id,
+        trace=trace,
+        reads_tail=reads_tail,
+    )
+    for waiting in store.approvals.withdraw(session=session.id):
+        tx.inbox.unpark(waiting)
     line = Line(
         session=session.id,
         turn=turn,
@@ -113,7 +122,11 @@ def _accept(tx: Transaction, envelope: Envelope, scope: Scope, text: str, trace:
         person=scope.person,
         speaker=envelope.speaker.name,
         text=text,
-        details={"staff": scope.speaker_is_staff, "attachments": message.attachments},
+        details={
+            "staff": scope.speaker_is_staff,
+            "zone": envelope.speaker.zone,
+            "attachments": [asdict(each) for each in message.attachments],
+        },
         source_key=message.key,
         private_to=scope.private_to,
         said_at=message.sent_at,

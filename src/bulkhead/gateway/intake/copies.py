@@ -5,7 +5,7 @@ from contextlib import suppress
 from bulkhead.adapters.changes import MessageDeleted
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.store.inbox import Halt
+from bulkhead.gateway.store.inbox import Halt, Item
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.dispatcher import Dispatcher
 from bulkhead.gateway.turns.runtime import Runtime
@@ -38,14 +38,18 @@ async def follow_deletion(runtime: Runtime, dispatcher: Dispatcher, gone: Messag
     if not holders:
         return
 
-    def remove(tx: Transaction) -> list[int]:
+    def remove(tx: Transaction) -> list[Item]:
         item = tx.inbox.of_message(key)
         if item:
             tx.compartment(item.compartment).sessions.lock(item.session)
             tx.inbox.halt(item.turn, Halt.QUIET)
         for holder in holders:
-            tx.compartment(holder).transcript.remove(key)
-        return [item.turn] if item else []
+            store = tx.compartment(holder)
+            store.transcript.remove(key)
+            for file in store.files.from_message(key):
+                store.files.remove(file)
+        return [item] if item else []
 
-    dispatcher.interrupt(await runtime.db.write(remove))
+    for halted in await runtime.db.write(remove):
+        dispatcher.interrupt(halted.session, [halted.turn])
     await runtime.db.scrub()

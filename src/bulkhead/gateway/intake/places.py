@@ -46,7 +46,14 @@ async def follow_renumbering(runtime: Runtime, change: ChannelRenumbered) -> Non
         tx.tenants.begin_edit(tenant.id)
         for compartment in tx.inbox.served_in(old) + _compartments_named(tx, tenant.id, old):
             store = tx.compartment(compartment)
-            for topic in (store.sessions, store.transcript, store.memories, store.suggestions):
+            for topic in (
+                store.sessions,
+                store.transcript,
+                store.memories,
+                store.suggestions,
+                store.files,
+                store.schedules,
+            ):
                 topic.move(old, new)
         settings = tx.tenant(tenant.id)
         settings.bindings.move(old, new)
@@ -54,6 +61,7 @@ async def follow_renumbering(runtime: Runtime, change: ChannelRenumbered) -> Non
         settings.stewards.move(old, new)
         tx.inbox.move(old, new)
         tx.claims.move(old, new)
+        tx.timers.move(old, new)
 
     await runtime.db.write(move)
     await follow_place(runtime, PlaceChanged(new, Happening.READERS_CHANGED))

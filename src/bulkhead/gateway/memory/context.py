@@ -6,10 +6,11 @@ so that a provider's cache holds for as much of it as can be.
 
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bulkhead.adapters.wording import clip
+from bulkhead.gateway.memory.attached import entry_with
 from bulkhead.gateway.memory.entries import (
     Entry,
     as_data,
@@ -18,6 +19,7 @@ from bulkhead.gateway.memory.entries import (
     data_entry,
     entry_of,
     speaker_of,
+    start_of,
     tokens,
 )
 from bulkhead.gateway.memory.instructions import instructions
@@ -31,6 +33,8 @@ from bulkhead.routing.scope import Scope
 _MEMORY_SHARE = 0.35
 _RECALL_SHARE = 0.10
 _DIGEST_SHARE = 0.08
+_FILES_SHARE = 0.5
+_PROGRESS_SHARE = 0.4
 
 _WRAPPING_TOKENS = 60
 """For the keys and brackets around the data entries."""
@@ -56,23 +60,33 @@ class Context:
 class ContextBuilder:
     """Make one, search for what is older than `first_turn`, and give the hits to `build`."""
 
-    def __init__(self, scope: Scope, material: Material, budget: int, tools: str = "") -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        material: Material,
+        budget: int,
+        tools: str = "",
+        outages: Sequence[str] = (),
+    ) -> None:
         """`tools` is the text of the tools' definitions. Raises `OverBudget`."""
         self._material = material
         self._instructions = instructions(scope)
-        self._goal = [entry_of(line) for line in (material.message, *material.progress)]
+        self._progress = _progress(material.progress, int(budget * _PROGRESS_SHARE))
         self._report = Report(
             budget=budget,
             profile_version=scope.profile.version,
             policy_version=material.policy.version,
             more_memories=material.more_memories,
         )
-        fixed = tokens(self._instructions + tools) + sum(map(cost, self._goal)) + _WRAPPING_TOKENS
+        goal = [entry_of(material.message), *self._progress]
+        fixed = tokens(self._instructions + tools) + sum(map(cost, goal)) + _WRAPPING_TOKENS
         if fixed > budget:
             raise OverBudget(fixed, budget)
         self._room = budget - fixed
 
-        self._failures = self._take_failures()
+        self._with_files = self._take_files(int(self._room * _FILES_SHARE))
+        self._failures = [note for note in outages if self._spend(note, self._room)]
+        self._failures += self._take_failures()
         self._memories = self._take_memories(int(budget * _MEMORY_SHARE))
         self._kept_for_recall = min(self._room, int(budget * _RECALL_SHARE))
         self._room -= self._kept_for_recall
@@ -93,14 +107,29 @@ class ContextBuilder:
         entries = [
             *data_entry(memories=self._memories),
             *data_entry(digest_of_older_messages=self._digest),
-            *map(entry_of, self._recent),
+            *map(self._entry, self._recent),
             *data_entry(recalled=recalled, recent_failures=self._failures),
-            *self._goal,
+            self._entry(self._material.message),
+            *self._progress,
         ]
         return Context(self._instructions, tuple(entries), self._report)
 
     def _holds(self, found: Memory | Line) -> bool:
-        return isinstance(found, Memory) and found.id in self._report.memories
+        if isinstance(found, Memory):
+            return found.id in self._report.memories
+        attached = self._material.attached.get(self._material.message.id, [])
+        return any(each.file.id == found.details.get("file") for each in attached)
+
+    def _entry(self, line: Line) -> Entry:
+        return self._with_files.get(line.id) or entry_of(line)
+
+    def _take_files(self, allowance: int) -> dict[int, Entry]:
+        material, entries = self._material, {}
+        for line in (material.message, *(ln for each in material.exchanges for ln in each)):
+            if attached := material.attached.get(line.id):
+                entries[line.id] = entry_with(line, attached, allowance)
+                self._room -= cost(entries[line.id]) - cost(entry_of(line))
+        return entries
 
     def _spend(self, item: object, allowance: int) -> int:
         """What the item cost, or 0 if it does not fit."""
@@ -179,6 +208,18 @@ class ContextBuilder:
         self._report.digested = len(taken)
         self._report.older_left_out = len(taken) < len(older) or opening is not None
         return [line for item in taken[:1] + taken[:0:-1] for line in item]
+
+
+def _progress(calls: list[Line], allowance: int) -> list[Entry]:
+    """A resumed turn must see every call that it made, if not every word of each result."""
+    entries = [entry_of(line) for line in calls]
+    if sum(map(cost, entries)) <= allowance:
+        return entries
+    starts = [start_of(entry.text, allowance // len(entries)) for entry in entries]
+    return [
+        entry if start == entry.text else replace(entry, text=f"{start}\n[Cut, for lack of room.]")
+        for entry, start in zip(entries, starts, strict=True)
+    ]
 
 
 def _window_start(exchanges: list[Exchange], prices: list[int], room: int, spare: int) -> int:

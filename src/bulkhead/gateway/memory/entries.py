@@ -6,11 +6,19 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bulkhead.adapters.wording import clip
+from bulkhead.gateway.base.timetable import local_time
 from bulkhead.gateway.store.memories import Memory
 from bulkhead.gateway.store.transcript import Kind, Line
 
 _RECALLED_CHARACTERS = 1_200
 _FRAMING_TOKENS = 4
+IMAGE_TOKENS = 1_600
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    media_type: str
+    content: bytes = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +30,7 @@ class Entry:
     text: str
     tool: str = ""
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    images: tuple[Image, ...] = ()
 
 
 def as_json(value: object) -> str:
@@ -35,7 +44,7 @@ def tokens(text: str) -> int:
 
 def cost(entry: Entry) -> int:
     call = tokens(entry.tool + as_json(entry.arguments)) if entry.tool else 0
-    return tokens(entry.text) + call
+    return tokens(entry.text) + call + len(entry.images) * IMAGE_TOKENS
 
 
 def entry_of(line: Line) -> Entry:
@@ -43,10 +52,23 @@ def entry_of(line: Line) -> Entry:
         return Entry("assistant", line.text)
     if line.kind is Kind.TOOL:
         return Entry("tool", line.text, line.speaker, line.details["arguments"])
-    said = {"speaker": speaker_of(line), "message": line.text}
+    sent = local_time(line.said_at, line.details.get("zone"))
+    said = {"speaker": speaker_of(line), "sent": sent, "message": line.text}
+    if line.details.get("scheduled"):
+        said["scheduled"] = "They set this task earlier. It is due, so do it now."
     if attachments := line.details.get("attachments"):
-        said["attachments"] = attachments
+        said["attachments"] = [
+            {key: value for key, value in each.items() if key != "handle"} for each in attachments
+        ]
     return Entry("user", as_json(said))
+
+
+def start_of(text: str, allowance: int) -> str:
+    """As much of it as that many tokens hold, once it is in JSON."""
+    text = text[: max(allowance, 0) * 3]
+    while text and tokens(as_json(text)) > allowance:
+        text = text[: len(text) * 9 // 10]
+    return text
 
 
 def speaker_of(line: Line) -> Any:
@@ -57,6 +79,14 @@ def speaker_of(line: Line) -> Any:
 
 def as_data(found: Memory | Line) -> dict[str, Any]:
     """Something recalled, with its source and date."""
+    if isinstance(found, Line) and found.kind is Kind.FILE:
+        date = f"{found.said_at:%Y-%m-%d}"
+        return {
+            "source": f"file {found.speaker}",
+            "date": date,
+            **found.details,
+            "text": found.text,
+        }
     if isinstance(found, Line):
         return {
             "source": "earlier message",

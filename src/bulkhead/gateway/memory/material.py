@@ -1,7 +1,8 @@
 """Reads what a turn's context may be built from. It reads no more than a budget can use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from bulkhead.gateway.memory.attached import Attached, read_attached
 from bulkhead.gateway.memory.entries import cost, entry_of
 from bulkhead.gateway.store.memories import Memory, MemoryPolicy
 from bulkhead.gateway.store.runs import Run, Status
@@ -13,6 +14,8 @@ from bulkhead.routing.scope import Scope
 DIGESTED_EXCHANGES = 20
 _MEMORIES_READ = 300
 _RUNS_READ = 3
+_LINES_AFTER_AN_IMAGE = 6
+"""For so long, a follow-up question is shown the image again."""
 _PAGE = 128
 """More lines than any one turn can have."""
 
@@ -23,6 +26,8 @@ Exchange = list[Line]
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Material:
     message: Line
+    attached: dict[int, list[Attached]] = field(default_factory=dict)
+    """By line: this message's files or, if it has none, the images of a recent one."""
     progress: list[Line]
     """The tool calls that this turn made before it was interrupted."""
     exchanges: list[Exchange]
@@ -50,6 +55,7 @@ def gather(
     memories = store.memories.foremost(scope.inside, limit=_MEMORIES_READ + 1)
     return Material(
         message=message,
+        attached=_attached(store, scope, message, earlier, budget),
         progress=store.transcript.by_id(store.runs.checkpointed(trace)),
         exchanges=_exchanges(earlier),
         opening=None if whole else store.transcript.opening(session),
@@ -58,6 +64,18 @@ def gather(
         more_memories=any(not memory.expired for memory in memories[_MEMORIES_READ:]),
         policy=store.memories.policy(),
     )
+
+
+def _attached(
+    store: CompartmentStore, scope: Scope, message: Line, earlier: list[Line], budget: int
+) -> dict[int, list[Attached]]:
+    if attached := read_attached(store, scope, message, budget * 3):
+        return {message.id: attached}
+    spoken = [line for line in earlier if line.kind is not Kind.TOOL]
+    for line in reversed(spoken[-_LINES_AFTER_AN_IMAGE:]):
+        if images := [each for each in read_attached(store, scope, line, 0) if each.image]:
+            return {line.id: images}
+    return {}
 
 
 def _read_back(

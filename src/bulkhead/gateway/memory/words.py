@@ -11,7 +11,7 @@ from bulkhead.gateway.resolution.words import place_name
 from bulkhead.gateway.store.memories import Confidence, Memory, Origin
 from bulkhead.gateway.store.suggestions import Proposal, Suggestion
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
-from bulkhead.gateway.store.transcript import Line
+from bulkhead.gateway.store.transcript import Kind, Line
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
@@ -71,7 +71,8 @@ def memory_item(memory: Memory, *, brief: bool = False) -> str:
 
 def quotation(line: Line) -> str:
     said = escape(clip(line.text, _QUOTED_CHARACTERS))
-    return f"{escape(line.speaker)} on {line.said_at:%Y-%m-%d}: “{said}”"
+    source = "File " if line.kind is Kind.FILE else ""
+    return f"{source}{escape(line.speaker)} on {line.said_at:%Y-%m-%d}: “{said}”"
 
 
 def readable_lines(store: CompartmentStore, scope: Scope, ids: Collection[int]) -> list[Line]:

@@ -90,6 +90,15 @@ class Handle:
         )
         self.run(replacing, values | self._owners(table))
 
+    def add_to(self, table: Table, amounts: Mapping[str, int], **key: Any) -> None:
+        """Raise a row's counters, which start at nothing."""
+        statement = self._dialect_insert(table)
+        adding = statement.on_conflict_do_update(
+            index_elements=list(table.primary_key),
+            set_={name: table.c[name] + statement.excluded[name] for name in amounts},
+        )
+        self.run(adding, {**amounts, **key, **self._owners(table)})
+
     def rename_place(self, column: Column[str], old: Place | str, new: Place | str) -> None:
         """Rewrite a channel, and whatever is under it, in a column of places, addresses or keys."""
         under = (column == str(old)) | column.startswith(f"{old}/", autoescape=True)

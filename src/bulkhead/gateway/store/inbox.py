@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, func
 
-from bulkhead.gateway.store.handle import CompartmentKey, Topic
+from bulkhead.gateway.store.handle import CompartmentKey, Topic, now
 from bulkhead.gateway.store.tables.system import inbox
-from bulkhead.routing.envelopes import Address, Envelope, key_prefix
+from bulkhead.routing.envelopes import Address, Message, key_prefix
 from bulkhead.routing.ids import CompartmentId, MessageId, Platform, UserId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.scope import Scope
@@ -48,6 +48,15 @@ class Item:
     halt: Halt | None
     attempts: int
     sent_at: datetime
+    parked_until: datetime | None = None
+    """While it waits for an approval, when that expires. Afterwards, when the wait ended."""
+    schedule: str | None = None
+    """Set if a schedule fell due. No message was written then, and `message` is only a position."""
+
+    @property
+    def is_parked(self) -> bool:
+        is_open = self.stage is Stage.WAITING and self.halt is None
+        return is_open and self.parked_until is not None and self.parked_until > now()
 
 
 _OPEN = inbox.c.state.in_([Stage.WAITING, Stage.DELIVERING])
@@ -56,26 +65,35 @@ _WAITING = inbox.c.state == Stage.WAITING
 
 class Inbox(Topic):
     def add(
-        self, envelope: Envelope, scope: Scope, *, session: str, trace: str, reads_tail: bool
+        self,
+        message: Message,
+        address: Address,
+        scope: Scope,
+        *,
+        session: str,
+        trace: str,
+        reads_tail: bool = False,
+        schedule: str | None = None,
     ) -> int:
-        """Returns the turn's number."""
+        """`address` is where it is answered. Returns the turn's number."""
         return self._db.insert_numbered(
             inbox,
             trace=trace,
-            key=envelope.message.key,
+            key=f"schedule/{trace}" if schedule else message.key,
             tenant_id=scope.tenant,
             compartment_id=scope.compartment.id,
             session_id=session,
             epoch=scope.epoch,
             space=str(scope.conversation.space),
             channel=str(scope.conversation.without_thread),
-            address=str(envelope.answer_address),
-            message_id=envelope.message.id,
-            user_id=envelope.message.author,
+            address=str(address),
+            message_id=message.id,
+            user_id=message.author,
             reads_tail=reads_tail,
             state=Stage.WAITING,
             attempts=0,
-            sent_at=envelope.message.sent_at,
+            sent_at=message.sent_at,
+            schedule_id=schedule,
         )
 
     def get(self, turn: int) -> Item:
@@ -87,6 +105,10 @@ class Inbox(Topic):
     def next_in(self, session: str) -> Item | None:
         query = self._db.select(inbox).where(inbox.c.session_id == session, _OPEN)
         return self._first(query.order_by(inbox.c.id))
+
+    def open_in(self, session: str) -> list[Item]:
+        query = self._db.select(inbox).where(inbox.c.session_id == session, _OPEN)
+        return [_item(row) for row in self._db.run(query.order_by(inbox.c.id))]
 
     def latest_by(self, user: UserId, channel: Place) -> Item | None:
         query = self._db.select(inbox).where(
@@ -119,6 +141,13 @@ class Inbox(Topic):
 
     def count_attempt(self, turn: int) -> None:
         self._set(inbox.c.id == turn, attempts=inbox.c.attempts + 1)
+
+    def park(self, turn: int, until: datetime) -> None:
+        """A turn that got this far has not crashed, so its attempts are counted afresh."""
+        self._set(inbox.c.id == turn, parked_until=until, attempts=0)
+
+    def unpark(self, turn: int) -> None:
+        self._set(inbox.c.id == turn, parked_until=now())
 
     def advance(self, turn: int, stage: Stage) -> None:
         self._set(inbox.c.id == turn, state=stage)
@@ -170,4 +199,6 @@ def _item(row: Row[Any]) -> Item:
         halt=row.halt and Halt(row.halt),
         attempts=row.attempts,
         sent_at=row.sent_at,
+        parked_until=row.parked_until,
+        schedule=row.schedule_id,
     )

@@ -18,6 +18,8 @@ class Purpose(StrEnum):
     ANSWER = "answer"
     OFFER = "offer"
     """Asks a person to decide something, with buttons."""
+    FILE = "file"
+    """An upload. Its text is the file's name."""
     NOTICE = "notice"
     """Bulkhead's own words. They hold nothing of a compartment's, so they need no route."""
 
@@ -38,6 +40,7 @@ class Piece:
     buttons: tuple[Button, ...] = ()
     whisper_to: UserId | None = None
     """Shown to this person alone. Its text is then Markdown, still to be rendered."""
+    file: str | None = None
     progress: Progress = Progress.PENDING
     attempted_at: datetime | None = None
     message: MessageId | None = None
@@ -54,6 +57,7 @@ class Outbox(Topic):
             text=piece.text,
             buttons=[asdict(button) for button in piece.buttons],
             whisper_to=piece.whisper_to,
+            file_id=piece.file,
             state=piece.progress,
         )
 
@@ -69,6 +73,7 @@ class Outbox(Topic):
                 text=row.text,
                 buttons=tuple(Button(**button) for button in row.buttons),
                 whisper_to=row.whisper_to,
+                file=row.file_id,
                 progress=Progress(row.state),
                 attempted_at=row.attempted_at,
                 message=row.message_id,

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement
 
 from bulkhead.gateway.store.handle import Topic, new_id, now
+from bulkhead.gateway.store.policies import rules_of
 from bulkhead.gateway.store.tables.tenant import profile_versions, profiles
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
@@ -44,6 +45,8 @@ class Profiles(Topic):
             model=saved.model,
             fallback_model=saved.fallback_model,
             offered_to=sorted(map(str, saved.offered_to)),
+            tools=dict(saved.tools),
+            approvers=sorted(saved.approvers),
             made_by=by,
             made_at=now(),
         )
@@ -65,6 +68,8 @@ class Profiles(Topic):
                 model=row.model,
                 fallback_model=row.fallback_model,
                 offered_to=frozenset(map(Space.parse, row.offered_to)),
+                tools=rules_of(row.tools or {}),
+                approvers=frozenset(row.approvers or ()),
             )
             for row in self._db.run(query)
         ]

@@ -10,7 +10,7 @@ from sqlalchemy import Select
 
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.inbox import Item
-from bulkhead.gateway.store.tables.compartment import checkpoints, ledger, runs, steps
+from bulkhead.gateway.store.tables.compartment import checkpoints, runs, steps
 from bulkhead.routing.ids import PersonId, ProfileId
 from bulkhead.routing.scope import Scope
 
@@ -104,31 +104,3 @@ class Runs(Topic):
             )
             for row in self._db.run(query)
         ]
-
-
-class Ledger(Topic):
-    """Outside effects. One that was intended and never settled has an unknown outcome."""
-
-    def intend(self, trace: str, name: str) -> int:
-        return self._db.insert_numbered(
-            ledger, run_id=trace, name=name, state="intended", intended_at=now()
-        )
-
-    def settle(self, entry: int) -> None:
-        self._db.run(
-            self._db.update(ledger)
-            .where(ledger.c.id == entry)
-            .values(state="done", settled_at=now())
-        )
-
-    def done(self, trace: str) -> list[str]:
-        return self._names(trace, "done")
-
-    def unknown(self, trace: str) -> list[str]:
-        return self._names(trace, "intended")
-
-    def _names(self, trace: str, state: str) -> list[str]:
-        query = self._db.select(ledger, ledger.c.name).where(
-            ledger.c.run_id == trace, ledger.c.state == state
-        )
-        return list(self._db.run(query.order_by(ledger.c.id)).scalars())

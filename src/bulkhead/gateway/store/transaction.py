@@ -2,22 +2,31 @@
 
 from sqlalchemy import Connection, select
 
+from bulkhead.gateway.store.approvals import Approvals
 from bulkhead.gateway.store.bindings import Bindings
 from bulkhead.gateway.store.claims import Claims, Copies, Notices
 from bulkhead.gateway.store.compartments import Compartments
 from bulkhead.gateway.store.consolidations import Consolidations
 from bulkhead.gateway.store.decisions import Decisions
+from bulkhead.gateway.store.files import Files
 from bulkhead.gateway.store.handle import CompartmentKey, Handle
 from bulkhead.gateway.store.inbox import Inbox
+from bulkhead.gateway.store.ledger import Ledger
 from bulkhead.gateway.store.memories import Memories
 from bulkhead.gateway.store.outbox import Outbox
 from bulkhead.gateway.store.people import People, Stewards, Visits
+from bulkhead.gateway.store.policies import CompartmentPolicy, PersonPolicies, Rulings
 from bulkhead.gateway.store.profiles import Profiles
-from bulkhead.gateway.store.runs import Ledger, Runs
+from bulkhead.gateway.store.results import CachedResults, LongResults
+from bulkhead.gateway.store.runs import Runs
+from bulkhead.gateway.store.schedules import Schedules, Timers
 from bulkhead.gateway.store.search.index import SearchIndex
+from bulkhead.gateway.store.secrets import Secrets
 from bulkhead.gateway.store.sessions import Sessions
+from bulkhead.gateway.store.spend import Budgets, Reservations, Spend
 from bulkhead.gateway.store.suggestions import Suggestions
 from bulkhead.gateway.store.tenants import Tenants
+from bulkhead.gateway.store.tool_servers import ToolServers
 from bulkhead.gateway.store.transcript import Transcript
 from bulkhead.routing.ids import TenantId
 from bulkhead.routing.scope import Scope
@@ -31,6 +40,9 @@ class TenantStore:
         self.compartments = Compartments(handle)
         self.bindings = Bindings(handle)
         self.decisions = Decisions(handle)
+        self.tool_servers = ToolServers(handle)
+        self.person_policies = PersonPolicies(handle)
+        self.budgets = Budgets(handle)
 
 
 class CompartmentStore:
@@ -43,6 +55,15 @@ class CompartmentStore:
         self.memories = Memories(handle)
         self.search = SearchIndex(handle)
         self.suggestions = Suggestions(handle)
+        self.tool_policy = CompartmentPolicy(handle)
+        self.rulings = Rulings(handle)
+        self.approvals = Approvals(handle)
+        self.long_results = LongResults(handle)
+        self.cached_results = CachedResults(handle)
+        self.secrets = Secrets(handle)
+        self.files = Files(handle)
+        self.schedules = Schedules(handle)
+        self.spend = Spend(handle)
 
 
 class Transaction:
@@ -56,6 +77,8 @@ class Transaction:
         self.notices = Notices(system)
         self.inbox = Inbox(system)
         self.consolidations = Consolidations(system)
+        self.timers = Timers(system)
+        self.reservations = Reservations(system)
 
     def tenant(self, tenant: TenantId) -> TenantStore:
         return TenantStore(Handle(self._connection, tenant))

@@ -24,6 +24,8 @@ class Kind(StrEnum):
     TOOL = "tool"
     """A call together with its result, so that the two cannot be parted."""
     ANSWER = "answer"
+    FILE = "file"
+    """A passage of a file. It belongs to no conversation."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,7 +36,7 @@ class Line:
     person: PersonId
     """Who wrote it or, for an answer or a tool's result, whom it was for."""
     speaker: str
-    """A display name, a profile's name or a tool's name."""
+    """A display name, or the name of a profile, a tool or a file."""
     text: str
     details: dict[str, Any] = field(default_factory=dict)
     """A person's `attachments`, or a tool call's `arguments`."""
@@ -91,6 +93,13 @@ class Transcript(Topic):
         )
         return next(iter(self._lines(query.limit(1))), None)
 
+    def said_in(self, session: str, turn: int) -> Line | None:
+        """The message that a turn answers."""
+        query = self._db.select(messages).where(
+            messages.c.session_id == session, messages.c.turn == turn, messages.c.kind == Kind.SAID
+        )
+        return next(iter(self._lines(query)), None)
+
     def discard_tool_calls(self, session: str, turn: int, tools: Collection[str]) -> None:
         self._db.run(
             self._db.delete(messages)
@@ -102,6 +111,9 @@ class Transcript(Topic):
         statement = self._db.update(messages).where(messages.c.source_key == source_key)
         rows = self._db.run(statement.values(text=text).returning(messages)).all()
         Entries(self._db).replace(entries_of(rows))
+
+    def set_details(self, line: int, details: dict[str, Any]) -> None:
+        self._db.run(self._db.update(messages).where(messages.c.id == line).values(details=details))
 
     def remove(self, source_key: str) -> None:
         self._db.run(self._db.delete(messages).where(messages.c.source_key == source_key))

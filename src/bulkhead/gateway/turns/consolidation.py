@@ -67,13 +67,17 @@ class _Consolidation:
             log.info("consolidation skipped", trace=self._trace, reason="the route changed")
             return
         models = runtime.cores.models
-        budget = await models.budget(scope.profile) - RESERVED_TOKENS
+        secrets = await runtime.db.read(lambda tx: runtime.vault(tx, scope).opened())
+        account = runtime.account(job.compartment, None, self._trace, secrets)
+        budget = await models.budget(scope.profile, account) - RESERVED_TOKENS
         if budget < _FEWEST_TOKENS:  # Its sessions would be marked as read, and nothing read.
             raise NoAnswer("the model's budget is too small")
         digest = await runtime.db.read(
             lambda tx: read_digest(tx.scoped(scope), job.private_to, budget)
         )
-        suggestions = await propose(models, scope, digest, self._trace) if digest.lines else []
+        suggestions = []
+        if digest.lines:
+            suggestions = await propose(models, scope, digest, self._trace, account)
         if await self._scope():
             await runtime.db.write(lambda tx: self._keep(tx, scope, digest, suggestions))
 

@@ -10,6 +10,7 @@ import structlog
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import PlatformError, RateLimited, Rejected
+from bulkhead.adapters.markdown import code
 from bulkhead.adapters.protocol import Edits
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.resolution.decide import recheck
@@ -66,7 +67,8 @@ class Delivery:
         drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
         finals = [piece for piece in pieces if piece.purpose is not Purpose.DRAFT]
         unsent = [piece for piece in finals if piece.progress is not Progress.SENT]
-        piece = unsent[0] if unsent else None
+        # The answer leads, though its turn may have queued a file or a notice before it.
+        piece = min(unsent, key=lambda each: each.purpose is not Purpose.ANSWER, default=None)
         previous = next((final.message for final in reversed(finals) if final.message), None)
         if drafts:
             self._current = drafts[0]
@@ -74,7 +76,7 @@ class Delivery:
         elif piece:
             self._current = piece
             await self._post(piece, previous)
-        else:
+        elif item.stage is Stage.DELIVERING:
             await self._runtime.db.write(lambda tx: tx.inbox.advance(item.turn, Stage.DONE))
         return bool(drafts or piece)
 
@@ -87,7 +89,8 @@ class Delivery:
             message = found or await self._sender.send_again(draft, quoting=previous is None)
             await self._sent(draft, message)
             return
-        if draft.message and piece and not piece.buttons and editor.can_edit_to(piece.text):
+        is_plain = piece is not None and not (piece.buttons or piece.file)
+        if draft.message and piece and is_plain and editor.can_edit_to(piece.text):
             if not await self._cleared(piece):
                 return
             with suppress(Rejected):  # Somebody may have deleted the draft.
@@ -102,6 +105,8 @@ class Delivery:
         quoting = previous is None
         if piece.whisper_to:
             await self._whisper(piece)
+        elif piece.file:
+            await self._upload(piece)
         elif piece.progress is Progress.PENDING:
             if await self._cleared(piece, mark=True):
                 await self._sent(piece, await self._sender.send_first(piece, quoting=quoting))
@@ -121,6 +126,26 @@ class Delivery:
                 await self._write(lambda outbox: outbox.not_sent(piece.key))
                 raise
         await self._write(lambda outbox: outbox.drop(piece.key))
+
+    async def _upload(self, piece: Piece) -> None:
+        """Nor can an upload, so the person is told of one in doubt."""
+        notice = f"I do not know whether {code(piece.text)} arrived. If not, ask me for it again."
+        if piece.progress is Progress.PENDING:
+            if not await self._cleared(piece, mark=True):
+                return
+            try:
+                await self._sender.upload(piece)
+                notice = ""
+            except Rejected as error:
+                log.warning("upload refused", reason=str(error))
+                notice = f"I may not upload {code(piece.text)}. An admin can let me attach files."
+
+        def record(outbox: Outbox) -> None:
+            outbox.drop(piece.key)
+            for text in self._adapter.render(notice):
+                outbox.add(self._item, Piece(purpose=Purpose.NOTICE, text=text))
+
+        await self._write(record)
 
     async def _cleared(self, piece: Piece, *, mark: bool = False) -> bool:
         """Resolve again. If the route has changed, a notice replaces all that is unsent."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import structlog
 
 from bulkhead.gateway.base.tasks import Background, backoff
+from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.turns.delivery import Delivery
 from bulkhead.gateway.turns.lanes import Lanes
@@ -25,19 +26,24 @@ class Dispatcher:
         self._has_news: dict[str, bool] = {}
         """For each session that is being drained, whether it was woken since it last looked."""
         self._running: dict[int, asyncio.Task[None]] = {}
+        self._alarms: dict[str, asyncio.TimerHandle] = {}
+        """For each session that waits for an approval, to wake it when that expires."""
         self._closing = False
 
     def wake(self, session: str) -> None:
         """Call after adding to a session's inbox."""
+        if alarm := self._alarms.pop(session, None):
+            alarm.cancel()
         if session not in self._has_news and not self._closing:
             self._drains.start(self._drain(session))
         self._has_news[session] = True
 
-    def interrupt(self, turns: Iterable[int]) -> None:
+    def interrupt(self, session: str, turns: Iterable[int]) -> None:
         """Call after halting them. The halt is what stops a turn; this only saves the wait."""
         for turn in turns:
             if task := self._running.get(turn):
                 task.cancel()
+        self.wake(session)  # One that waits for an approval has no task.
 
     async def recover(self, platform: Platform) -> None:
         """Take up whatever an earlier process left."""
@@ -47,6 +53,8 @@ class Dispatcher:
     async def close(self, grace: float) -> None:
         """What does not end in time stays in the inbox, for the next process."""
         self._closing = True
+        for alarm in self._alarms.values():
+            alarm.cancel()
         await self._drains.close(grace)
 
     async def _drain(self, session: str) -> None:
@@ -55,6 +63,9 @@ class Dispatcher:
             self._has_news[session] = False
             try:
                 item = await self._runtime.db.read(lambda tx: tx.inbox.next_in(session))
+                if item and item.is_parked:
+                    await self._ask_and_leave(item)
+                    item = None
                 if item is None and self._has_news[session]:
                     continue
                 if item is None or (self._closing and item.stage is Stage.WAITING):
@@ -67,6 +78,16 @@ class Dispatcher:
                 log.error("turn failed, and will be tried again", exc_info=error)
                 await asyncio.sleep(backoff(failures) / 2)
         del self._has_news[session]
+
+    async def _ask_and_leave(self, item: Item) -> None:
+        """Post its requests. Then nothing runs for the session until somebody decides."""
+        assert item.parked_until
+        await Delivery(self._runtime, item).run()
+        if earlier := self._alarms.get(item.session):
+            earlier.cancel()
+        seconds = (item.parked_until - now()).total_seconds()
+        loop = asyncio.get_running_loop()
+        self._alarms[item.session] = loop.call_later(seconds, self.wake, item.session)
 
     async def _advance(self, item: Item) -> None:
         if item.stage is Stage.DELIVERING:

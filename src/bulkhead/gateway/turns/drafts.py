@@ -86,9 +86,10 @@ class _Drafts:
         """Make one call to the platform. True if that leaves nothing more to show."""
         item = self._guard.item
         wanted = self._editor.render_draft(text)
-        drafts = await self._guard.routed(
+        pieces = await self._guard.routed(
             lambda tx, scope: tx.scoped(scope).outbox.pieces(item.turn)
         )
+        drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
         if any(draft.progress is Progress.SENDING for draft in drafts):
             return True  # A crash left it in doubt, which is for delivery to settle.
         for index, words in enumerate(wanted):

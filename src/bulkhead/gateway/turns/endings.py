@@ -4,9 +4,8 @@ from datetime import timedelta
 
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.protocol import Adapter
-from bulkhead.gateway.agent.tools import PASSING
 from bulkhead.gateway.store.inbox import Item, Stage
-from bulkhead.gateway.store.outbox import Piece, Purpose
+from bulkhead.gateway.store.outbox import Piece, Progress, Purpose
 from bulkhead.gateway.store.runs import Status
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
 
@@ -20,6 +19,28 @@ SET_ASIDE = "I failed at this message several times, so I have set it aside."
 INTERRUPTED = "I was interrupted in the middle of an action, and will not repeat it by myself."
 NOT_SET_UP = "I have no working model here. Whoever runs me can check with `bulkhead doctor`."
 UNDELIVERED = "I could not post my whole answer here."
+
+_PASSING = (
+    "memory_search",
+    "memory_suggest",
+    "file_list",
+    "file_read",
+    "read_channel",
+    "result_read",
+)
+"""Their calls are dropped when the turn ends. They copy text that may be deleted or dismissed."""
+_CAP_OWNERS = {
+    "person": "Your",
+    "compartment": "This compartment’s",
+    "tenant": "The organisation’s",
+}
+
+
+def over_cap(kind: str) -> str:
+    return (
+        f"{_CAP_OWNERS[kind]} budget for this month has too little left for an answer. "
+        "`usage` shows it, and whoever runs me can raise it."
+    )
 
 
 def over_budget(needed: int, budget: int) -> str:
@@ -46,6 +67,17 @@ def unknown_effects(store: CompartmentStore, trace: str) -> str:
     return f"I do not know whether this took effect, so please check: {names}." if names else ""
 
 
+def add_notice(store: CompartmentStore, adapter: Adapter, item: Item, notice: str) -> None:
+    for text in adapter.render(notice):
+        store.outbox.add(item, Piece(purpose=Purpose.NOTICE, text=text))
+
+
+def clear_away(store: CompartmentStore, item: Item) -> None:
+    """What a turn needed only while it ran."""
+    store.transcript.discard_tool_calls(item.session, item.turn, _PASSING)
+    store.long_results.discard(item.trace)
+
+
 def end_unanswered(
     tx: Transaction, adapter: Adapter, item: Item, status: Status, notice: str
 ) -> None:
@@ -60,7 +92,10 @@ def end_unanswered(
     if status is Status.FAILED:
         parts.append(f"(trace `{item.trace}`)")
     store.runs.end(item.trace, status)
-    store.transcript.discard_tool_calls(item.session, item.turn, PASSING)
-    for text in adapter.render(" ".join(filter(None, parts))):
-        store.outbox.add(item, Piece(purpose=Purpose.NOTICE, text=text))
+    clear_away(store, item)
+    store.approvals.withdraw(session=item.session, turn=item.turn)
+    for piece in store.outbox.pieces(item.turn):
+        if piece.purpose is Purpose.OFFER and piece.progress is Progress.PENDING:
+            store.outbox.drop(piece.key)
+    add_notice(store, adapter, item, " ".join(filter(None, parts)))
     tx.inbox.advance(item.turn, Stage.DELIVERING)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from bulkhead.gateway.agent.protocol import AwaitsApproval
 from bulkhead.gateway.resolution.decide import recheck
 from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.tools.gate import Gate, gate_of
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.scope import Scope
@@ -33,7 +35,7 @@ def ungrouped() -> Iterator[None]:
     try:
         yield
     except BaseExceptionGroup as group:
-        for kind in (Fenced, RouteChanged):
+        for kind in (Fenced, RouteChanged, AwaitsApproval):
             if group.subgroup(kind):
                 raise kind from None
         raise
@@ -44,7 +46,7 @@ class Guard:
     runtime: Runtime
     item: Item
     fence: int
-    profile: Profile
+    profile: Profile | None
 
     async def fenced(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in a transaction, or raise `Fenced`."""
@@ -57,6 +59,13 @@ class Guard:
             return work(tx)
 
         return await self.runtime.db.write(checked)
+
+    async def ruled(self, work: Callable[[Transaction, Scope, Gate], T]) -> T:
+        """As `routed`, with the profile as it is now: a persona is pinned, and a policy is not."""
+        scheduled = self.item.schedule is not None
+        return await replace(self, profile=None).routed(
+            lambda tx, scope: work(tx, scope, gate_of(tx, scope, scheduled=scheduled))
+        )
 
     async def routed(self, work: Callable[[Transaction, Scope], T]) -> T:
         """As `fenced`, with the scope as it is now. Also raises `RouteChanged`."""

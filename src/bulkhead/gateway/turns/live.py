@@ -1,43 +1,41 @@
 """The `Turn` that an agent core is handed. It records what the core does, and the core cannot."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any
 
-from bulkhead.gateway.agent.protocol import NoAnswer
-from bulkhead.gateway.agent.tools import TOOLS, ToolContext, call_tool
+from bulkhead.gateway.agent.protocol import NoAnswer, Tool
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.context import Context
 from bulkhead.gateway.memory.material import Material
 from bulkhead.gateway.store.runs import Step
-from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
-from bulkhead.gateway.store.transcript import Kind, Line
-from bulkhead.gateway.turns.guard import Fenced, Guard
-
-T = TypeVar("T")
+from bulkhead.gateway.turns.calls.caller import Caller
+from bulkhead.gateway.turns.calls.remote import Result
+from bulkhead.gateway.turns.guard import Guard
 
 
 class LiveTurn:
-    tools = TOOLS
-
     def __init__(
         self,
         guard: Guard,
         material: Material,
         context: Context,
-        steps: list[Step],
+        tools: Sequence[Tool],
+        caller: Caller,
+        *,
         show: Callable[[str], None],
+        record: Callable[[Step], None],
+        replays: bool,
     ) -> None:
-        """`steps` collects those that are not stored yet."""
+        """`replays` is for a core that starts from the top when its turn is resumed."""
         self.text = material.message.text
         self.instructions = context.instructions
         self.entries = context.entries
-        self._show = show
+        self.tools = tools
         self._guard = guard
-        self._message = material.message
-        self._report = context.report
-        self._steps = steps
-        self._done_before = list(material.progress)
+        self._caller = caller
+        self._show = show
+        self._record = record
+        self._done_before = list(material.progress) if replays else []
         self._in_doubt: set[str] = set()
         self._calls = len(material.progress)
 
@@ -54,74 +52,35 @@ class LiveTurn:
             input_tokens=input_tokens,
             output_tokens=output_tokens,
         )
-        self._steps.append(step)
+        self._record(step)
 
     async def use_tool(self, name: str, arguments: Mapping[str, Any]) -> str:
-        if name not in (tool.name for tool in self.tools):
-            return "There is no such tool."
+        if (result := self._replayed(name, arguments)) is not None:
+            return result
         self._calls += 1
         if self._calls > limits.STEPS_IN_A_TURN:
             return "This turn has used all its tool calls. Answer with what you have."
-        context = ToolContext(
-            scope=await self._guard.routed(lambda tx, scope: scope),
-            trace=self._guard.item.trace,
-            message=self._message,
-            search=self._guard.runtime.search,
-            write=self._write,
-            report=self._report,
-        )
-        result = (await call_tool(context, name, arguments))[: limits.TOOL_RESULT_CHARACTERS]
-        await self._guard.fenced(lambda tx: self._checkpoint(tx, name, arguments, result))
-        return result
+        return await self._caller.call(name, arguments)
 
     async def effect(self, name: str, action: Callable[[], Awaitable[str]]) -> str:
-        for line in self._done_before:
-            if line.speaker == name:
-                self._done_before.remove(line)
-                return line.text
+        if (result := self._replayed(name, {})) is not None:
+            return result
         if name in self._in_doubt:
             raise NoAnswer("the core tried again an effect whose outcome is unknown")
-        item = self._guard.item
+        trace = self._guard.item.trace
         entry = await self._guard.routed(
-            lambda tx, scope: tx.scoped(scope).ledger.intend(item.trace, name)
+            lambda tx, scope: tx.scoped(scope).ledger.intend(trace, name)
         )
         try:
             result = await action()
         except BaseException:
             self._in_doubt.add(name)
             raise
+        return await self._caller.record(name, {}, Result(result, entry=entry))
 
-        def settle(tx: Transaction) -> None:
-            tx.compartment(item.compartment).ledger.settle(entry)
-
-        def settle_and_keep(tx: Transaction) -> None:
-            settle(tx)
-            self._checkpoint(tx, name, {}, result)
-
-        with suppress(Fenced):
-            await self._guard.fenced(settle_and_keep)
-            return result
-        await self._guard.runtime.db.write(settle)  # It did happen, and the notice will say so.
-        raise Fenced
-
-    async def _write(self, work: Callable[[CompartmentStore], T]) -> T:
-        return await self._guard.routed(lambda tx, scope: work(tx.scoped(scope)))
-
-    def _checkpoint(
-        self, tx: Transaction, name: str, arguments: Mapping[str, Any], result: str
-    ) -> None:
-        item = self._guard.item
-        store = tx.compartment(item.compartment)
-        line = Line(
-            session=item.session,
-            turn=item.turn,
-            kind=Kind.TOOL,
-            person=self._message.person,
-            speaker=name,
-            text=result,
-            details={"arguments": dict(arguments)},
-            private_to=self._message.private_to,
-        )
-        store.runs.checkpoint(item.trace, store.transcript.add(line))
-        store.runs.add_steps(item.trace, [*self._steps, Step(kind="tool", name=name, outcome="ok")])
-        self._steps.clear()
+    def _replayed(self, name: str, arguments: Mapping[str, Any]) -> str | None:
+        for line in self._done_before:
+            if (line.speaker, line.details["arguments"]) == (name, arguments):
+                self._done_before.remove(line)
+                return line.text
+        return None

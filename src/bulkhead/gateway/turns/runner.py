@@ -8,15 +8,13 @@ from datetime import timedelta
 import structlog
 
 from bulkhead.adapters.protocol import Observes, ShowsWork
+from bulkhead.gateway.agent.meter import OverCap
 from bulkhead.gateway.agent.models import NotSetUp
-from bulkhead.gateway.agent.protocol import NoAnswer, TooManySteps
-from bulkhead.gateway.agent.tools import PASSING, TOOLS_AS_TEXT
-from bulkhead.gateway.base import limits
-from bulkhead.gateway.memory.context import Context, ContextBuilder, OverBudget
-from bulkhead.gateway.memory.material import Material, gather
+from bulkhead.gateway.agent.protocol import AwaitsApproval, NoAnswer, TooManySteps
+from bulkhead.gateway.memory.context import OverBudget
 from bulkhead.gateway.memory.report import Report
-from bulkhead.gateway.memory.search import Skip
 from bulkhead.gateway.memory.words import describe_report
+from bulkhead.gateway.store.approvals import Approval
 from bulkhead.gateway.store.consolidations import Job
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.inbox import Item, Stage
@@ -25,19 +23,15 @@ from bulkhead.gateway.store.runs import Status, Step
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
 from bulkhead.gateway.turns import endings
-from bulkhead.gateway.turns.drafts import drafting
-from bulkhead.gateway.turns.guard import Fenced, RouteChanged, ungrouped
-from bulkhead.gateway.turns.live import LiveTurn
+from bulkhead.gateway.turns.answering import Answering
+from bulkhead.gateway.turns.approvals import Lapsed, park, pieces_asking
+from bulkhead.gateway.turns.guard import Fenced, RouteChanged
 from bulkhead.gateway.turns.offers import make_offers
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.turns.start import Start, start_turn
-from bulkhead.gateway.turns.tail import read_tail
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
-
-_RECALLED = 8
-_TOO_LONG = "\n\n*I cut this answer here, as it was too long.*"
 
 
 async def run_turn(runtime: Runtime, item: Item) -> None:
@@ -52,7 +46,7 @@ async def run_turn(runtime: Runtime, item: Item) -> None:
 
 def _sign_of_life(runtime: Runtime, item: Item) -> AbstractAsyncContextManager[None]:
     adapter = runtime.adapter(item.address)
-    if isinstance(adapter, ShowsWork):
+    if isinstance(adapter, ShowsWork) and not item.schedule:
         return adapter.working(item.address, item.message)
     return nullcontext()
 
@@ -66,9 +60,11 @@ class _Run:
 
     async def to_its_end(self) -> None:
         try:
-            async with asyncio.timeout(self.runtime.settings.turn_seconds) as limit:
-                answer, report = await self._answer()
-            await self._finish(answer, report)
+            await self._answer_or_wait()
+        except Lapsed as lapse:
+            await self._end(Status.STOPPED, str(lapse), "an approval lapsed")
+        except OverCap as error:
+            await self._end(Status.STOPPED, endings.over_cap(error.kind), str(error))
         except RouteChanged:
             await self._end(Status.WITHHELD, "", "the route changed")
         except NotSetUp as error:
@@ -80,41 +76,32 @@ class _Run:
         except OverBudget as error:
             notice = endings.over_budget(error.needed, error.budget)
             await self._end(Status.FAILED, notice, str(error))
+
+    async def _answer_or_wait(self) -> None:
+        answering = Answering(self.start, self.steps)
+        try:
+            async with asyncio.timeout(self.runtime.settings.turn_seconds) as limit:
+                answer, report = await answering.answer()
+        except AwaitsApproval:
+            await self._wait_for(answering.requests)
         except TimeoutError:
             if not limit.expired():
                 raise
             await self._end(Status.FAILED, endings.TIMED_OUT, "the turn took too long")
+        else:
+            await self._finish(answer, report)
 
-    async def _answer(self) -> tuple[str, Report]:
-        guard, scope = self.start.guard, self.start.scope
-        core, budget = await self.runtime.cores.choose(scope)
-        if self.item.reads_tail:
-            await read_tail(guard, scope, self.start.session, self.start.presence)
-        material, context = await self._context(budget)
-        async with drafting(guard) as show:
-            turn = LiveTurn(guard, material, context, self.steps, show)
-            with ungrouped():
-                answer = await core.answer(scope, turn)
-        if len(answer) > limits.ANSWER_CHARACTERS:
-            answer = answer[: limits.ANSWER_CHARACTERS] + _TOO_LONG
-        return answer, context.report
+    async def _wait_for(self, requests: list[Approval]) -> None:
+        guard, item = self.start.guard, self.item
+        scope = await guard.ruled(lambda tx, scope, gate: scope)
+        pieces = await pieces_asking(self.runtime, item, scope, requests)
 
-    async def _context(self, budget: int) -> tuple[Material, Context]:
-        item, scope, session = self.item, self.start.scope, self.start.session
-        material = await self.runtime.db.read(
-            lambda tx: gather(tx.scoped(scope), scope, session, item.turn, item.trace, budget)
-        )
-        if material is None:
-            raise Fenced
-        builder = ContextBuilder(scope, material, budget, TOOLS_AS_TEXT)
-        hits = await self.runtime.search.find(
-            scope,
-            material.message.text,
-            limit=_RECALLED,
-            automatic=True,
-            skip=Skip(item.session, builder.first_turn),
-        )
-        return material, builder.build([hit.found for hit in hits])
+        def record(tx: Transaction) -> None:
+            tx.compartment(item.compartment).runs.add_steps(item.trace, self.steps)
+            park(tx, item, requests, pieces)
+
+        await guard.fenced(record)
+        log.info("turn waits for approval")
 
     async def _finish(self, answer: str, report: Report) -> None:
         runtime, item = self.runtime, self.item
@@ -127,10 +114,9 @@ class _Run:
 
         def record(tx: Transaction, scope: Scope) -> None:
             store = tx.scoped(scope)
-            doubts = adapter.render(endings.unknown_effects(store, item.trace))
-            warnings = [Piece(purpose=Purpose.NOTICE, text=text) for text in doubts]
-            for piece in (*pieces, *warnings, *offers):
+            for piece in (*pieces, *offers):
                 store.outbox.add(item, piece)
+            endings.add_notice(store, adapter, item, endings.unknown_effects(store, item.trace))
             self._keep(tx, scope, answer, report)
             tx.inbox.advance(item.turn, Stage.DELIVERING)
 
@@ -148,7 +134,7 @@ class _Run:
         item, store = self.item, tx.scoped(scope)
         # The answer draws on what was readable when the turn began, so it keeps that privacy.
         private_to = self.start.scope.private_to or scope.private_to
-        store.transcript.discard_tool_calls(item.session, item.turn, PASSING)
+        endings.clear_away(store, item)
         store.transcript.add(
             Line(
                 session=item.session,

@@ -6,14 +6,22 @@ from dataclasses import dataclass, field
 
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.agent.cores import Cores
+from bulkhead.gateway.agent.meter import Meter
+from bulkhead.gateway.agent.models import Account
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import Background
 from bulkhead.gateway.memory.search import Search
 from bulkhead.gateway.resolution.lookups import Lookups
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.tools.connections import Connections
+from bulkhead.gateway.tools.invitations import Invitations
+from bulkhead.gateway.tools.keyring import Keyring
+from bulkhead.gateway.tools.vault import Opened, Vault
 from bulkhead.routing.envelopes import Address
-from bulkhead.routing.ids import Platform
+from bulkhead.routing.ids import PersonId, Platform
+from bulkhead.routing.scope import Scope
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +31,9 @@ class Runtime:
     cores: Cores
     search: Search
     adapters: Mapping[Platform, Adapter]
+    keyring: Keyring
+    connections: Connections
+    invitations: Invitations = field(default_factory=Invitations)
     background: Background = field(default_factory=Background)
     streams: Counter[Platform] = field(default_factory=Counter)
     """How many answers each platform is showing as they come."""
@@ -32,6 +43,15 @@ class Runtime:
 
     def lookups(self, address: Address) -> Lookups:
         return Lookups(self.db, self.adapter(address))
+
+    def vault(self, tx: Transaction, scope: Scope) -> Vault:
+        return Vault(self.keyring, tx.scoped(scope).secrets)
+
+    def account(
+        self, compartment: CompartmentKey, person: PersonId | None, trace: str, secrets: Opened
+    ) -> Account:
+        meter = Meter(self.db, self.settings, compartment, person, trace)
+        return Account(meter, {name: secret.value for name, secret in secrets.items()})
 
     def embed_soon(self, compartment: CompartmentKey) -> None:
         """Call after storing something that search should also find by its meaning."""

@@ -1,10 +1,12 @@
 """Posts one piece of the outbox, and never posts it twice."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 from bulkhead.adapters.errors import RateLimited
-from bulkhead.adapters.protocol import Post
+from bulkhead.adapters.protocol import Post, Transfers
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.inbox import Item
 from bulkhead.gateway.store.outbox import Piece, Progress, Purpose
@@ -24,13 +26,19 @@ class Sender:
 
     async def send_first(self, piece: Piece, *, quoting: bool) -> MessageId:
         """For a piece that has just been marked as being sent."""
-        try:
+        async with self._unsent_if_limited(piece):
             return await self._send(piece, quoting)
-        except RateLimited:
-            await self.runtime.db.write(
-                lambda tx: tx.compartment(self.item.compartment).outbox.not_sent(piece.key)
-            )
-            raise
+
+    async def upload(self, piece: Piece) -> None:
+        """As `send_first`. A file that has been discarded meanwhile is passed over."""
+        item, adapter = self.item, self.runtime.adapter(self.item.address)
+        assert isinstance(adapter, Transfers)
+        content = await self.runtime.db.read(
+            lambda tx: tx.compartment(item.compartment).files.content(piece.file or "")
+        )
+        if content is not None:
+            async with self._unsent_if_limited(piece):
+                await adapter.upload(item.address, piece.key, piece.text, content)
 
     async def find(self, piece: Piece, *, after: MessageId | None) -> MessageId | None:
         """Look for a piece whose outcome is unknown. `None` means that it may be sent again.
@@ -52,10 +60,20 @@ class Sender:
             piece = replace(piece, text="…")
         return await self._send(piece, quoting)
 
+    @asynccontextmanager
+    async def _unsent_if_limited(self, piece: Piece) -> AsyncIterator[None]:
+        try:
+            yield
+        except RateLimited:
+            await self.runtime.db.write(
+                lambda tx: tx.compartment(self.item.compartment).outbox.not_sent(piece.key)
+            )
+            raise
+
     async def _send(self, piece: Piece, quoting: bool) -> MessageId:
         address = self.item.address
         return await self.runtime.adapter(address).send(address, self._post(piece, quoting))
 
     def _post(self, piece: Piece, quoting: bool) -> Post:
-        answering = self.item.message if quoting else None
+        answering = self.item.message if quoting and not self.item.schedule else None
         return Post(key=piece.key, text=piece.text, answering=answering, buttons=piece.buttons)

@@ -32,7 +32,8 @@ class Start:
 
 
 def must_end_unrun(runtime: Runtime, item: Item) -> bool:
-    stale = now() - item.sent_at > timedelta(minutes=runtime.settings.stale_minutes)
+    ready_at = item.parked_until or item.sent_at
+    stale = now() - ready_at > timedelta(minutes=runtime.settings.stale_minutes)
     return stale or item.halt is not None or item.attempts >= limits.ATTEMPTS_AT_A_TURN
 
 
@@ -74,7 +75,7 @@ def _start(tx: Transaction, runtime: Runtime, item: Item, presence: Presence) ->
         session = store.sessions.raise_fence(item.session)
         profiles = tx.tenant(item.compartment.tenant).profiles
         pinned = profiles.as_of(resumed.profile, resumed.profile_version)
-        if store.ledger.unknown(item.trace):
+        if store.ledger.cut_off(item.trace):
             endings.end_unanswered(tx, adapter, item, Status.FAILED, endings.INTERRUPTED)
             return None
     scope = recheck(tx, presence, item.compartment, item.epoch, pinned)

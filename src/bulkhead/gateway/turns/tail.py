@@ -73,7 +73,7 @@ def _store(tx: Transaction, item: Item, scope: Scope, heard: list[Heard]) -> Non
             text=text,
             details={
                 "staff": is_staff(tenant, item.space, speaker),
-                "attachments": message.attachments,
+                "attachments": [{"name": each.name} for each in message.attachments],
             },
             source_key=message.key,
             private_to=scope.private_to,

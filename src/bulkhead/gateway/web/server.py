@@ -1,4 +1,4 @@
-"""Serves `/healthz`, `/readyz` and, when it is the platform, the sandbox."""
+"""Serves `/healthz`, `/readyz`, the pages of `connect` and, with no platform, the sandbox."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -9,6 +9,7 @@ from bulkhead.adapters.sandbox import web as sandbox
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import SettingsError
+from bulkhead.gateway.web import connect
 
 
 def build_app(gateway: Gateway) -> web.Application:
@@ -22,6 +23,8 @@ def build_app(gateway: Gateway) -> web.Application:
     app = web.Application()
     app.router.add_get("/healthz", healthz)
     app.router.add_get("/readyz", readyz)
+    if public_url := gateway.runtime.settings.public_url:
+        connect.install(app, gateway.runtime.invitations, public_url)
     for adapter in gateway.runtime.adapters.values():
         if isinstance(adapter, SandboxAdapter):
             sandbox.install(app, adapter)

@@ -3,20 +3,42 @@
 from bulkhead.adapters.commands import CommandSpec, Option
 from bulkhead.gateway.admin.call import Command
 from bulkhead.gateway.admin.commands import (
+    approving,
     bind,
+    connecting,
     conversation,
+    files,
     inquiry,
     profiles,
     recalling,
     remembering,
     reviewing,
     routes,
+    schedules,
+    secrets,
+    tool_rights,
+    usage,
 )
 
+_TOPICS = (
+    inquiry,
+    conversation,
+    remembering,
+    recalling,
+    reviewing,
+    files,
+    tool_rights,
+    approving,
+    secrets,
+    connecting,
+    schedules,
+    usage,
+    bind,
+    routes,
+    profiles,
+)
 COMMANDS: dict[str, Command] = {
-    command.spec.verb: command
-    for topic in (inquiry, conversation, remembering, recalling, reviewing, bind, routes, profiles)
-    for command in topic.COMMANDS
+    command.spec.verb: command for topic in _TOPICS for command in topic.COMMANDS
 }
 
 HELP = CommandSpec(

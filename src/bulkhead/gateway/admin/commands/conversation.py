@@ -66,7 +66,7 @@ async def _halt(
 ) -> int:
     """Fence off the session's turns, and return how many there were."""
 
-    def work(tx: Transaction, scope: Scope) -> list[int]:
+    def work(tx: Transaction, scope: Scope) -> tuple[Session | None, list[int]]:
         sessions = tx.scoped(scope).sessions
         session = sessions.find(scope.conversation, scope.epoch)
         turns = []
@@ -75,10 +75,11 @@ async def _halt(
             turns = tx.inbox.halt_session(session.id, why)
         if afterwards:
             afterwards(tx, scope, session)
-        return turns
+        return session, turns
 
-    turns = await in_scope(call, work, presence)
-    call.here.dispatcher.interrupt(turns)
+    session, turns = await in_scope(call, work, presence)
+    if session:
+        call.here.dispatcher.interrupt(session.id, turns)
     return len(turns)
 
 

@@ -3,12 +3,16 @@
 from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.adapters.markdown import code, escape
 from bulkhead.gateway.admin.call import Call, Command
+from bulkhead.gateway.admin.commands.usage import describe_amount
 from bulkhead.gateway.admin.scopes import conversation_meant, decide_for
 from bulkhead.gateway.memory.report import Report
 from bulkhead.gateway.memory.words import describe_report
 from bulkhead.gateway.resolution.words import compartment_name, describe_chain, explain
+from bulkhead.gateway.store.approvals import Approval
 from bulkhead.gateway.store.runs import Run, Status, Step
+from bulkhead.gateway.store.spend import Amount
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.tools.gate import describe_ruling
 from bulkhead.routing.decisions import Decision, Reason, Routed
 from bulkhead.routing.envelopes import Conversation, Standing
 from bulkhead.routing.ids import Platform
@@ -102,17 +106,32 @@ def _last_run(tx: Transaction, scope: Scope, run: Run) -> str:
         parts.append(f"**Route:** {describe_chain(recorded.chain)}")
     if steps := store.runs.steps(run.trace):
         parts.append(f"**Steps:** {', '.join(map(_step, steps))}")
+    if rulings := store.rulings.of_run(run.trace):
+        lines = [f"- `{tool}`: {describe_ruling(ruling)}" for tool, ruling in rulings]
+        lines += map(_approval, store.approvals.of_run(run.trace))
+        parts.append("\n".join(["**Permissions:**", *dict.fromkeys(lines)]))
+    if charges := store.spend.of_run(run.trace):
+        spent = sum((charge.amount for charge in charges), Amount())
+        parts += [f"**Spend:** {describe_amount(spent)}."] if scope.speaker_is_staff else []
     if run.report:
         parts.append(describe_report(store, scope, Report.model_validate(run.report)))
     return "\n\n".join(parts)
 
 
 def _step(step: Step) -> str:
-    return f"{step.kind} {code(step.name)}" + ("" if step.outcome == "ok" else " (failed)")
+    outcome = step.outcome if step.kind == "tool" else "failed"
+    return f"{step.kind} {code(step.name)}" + ("" if step.outcome == "ok" else f" ({outcome})")
+
+
+def _approval(approval: Approval) -> str:
+    by = f" by `{approval.decided_by}`" if approval.decided_by else ""
+    return f"- The request for `{approval.tool}`: {approval.state}{by}"
 
 
 COMMANDS = (
     Command(CommandSpec("whoami", "Show who you are here, and what serves you"), whoami),
-    Command(CommandSpec("why", "Show the route and the memories behind the last answer"), why),
+    Command(
+        CommandSpec("why", "Show the route, memories and permissions behind the last answer"), why
+    ),
     Command(CommandSpec("home", "On Discord, make this the server that your DMs belong to"), home),
 )

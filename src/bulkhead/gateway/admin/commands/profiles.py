@@ -73,6 +73,11 @@ async def show(call: Call) -> Reply:
         facts.append(f"- Fallback: {code(profile.fallback_model)}")
     if profile.offered_to and call.confined_to is None:
         facts.append(f"- Offered to: {', '.join(sorted(f'`{s}`' for s in profile.offered_to))}")
+    if profile.tools:
+        rules = [f"`{rule}` {right}" for rule, right in profile.tools.items()]
+        facts.append(f"- Tools: {', '.join(rules)}")
+    if profile.approvers and call.confined_to is None:
+        facts.append(f"- Approvers: {', '.join(map(code, sorted(profile.approvers)))}")
     persona = profile.persona[:_PERSONA_SHOWN] if call.chat else profile.persona
     parts = [f"**Profile `{profile.name}`**, version {profile.version}", "\n".join(facts)]
     parts.append(code_block(persona))

@@ -98,6 +98,8 @@ ledger = compartment_table(
     required("state"),
     required("intended_at", Instant),
     optional("settled_at", Instant),
+    optional("hash_before"),
+    optional("hash_after"),
     in_compartment("run_id", "runs"),
 )
 
@@ -114,5 +116,6 @@ outbox = compartment_table(
     required("state"),
     optional("attempted_at", Instant),
     optional("message_id"),
+    optional("file_id"),
     in_compartment("session_id", "sessions"),
 )

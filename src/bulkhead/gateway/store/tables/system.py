@@ -84,6 +84,8 @@ inbox = system_table(
     optional("halt"),
     required("attempts", Integer),
     required("sent_at", Instant),
+    optional("parked_until", Instant),
+    optional("schedule_id"),
     in_tenant("compartment_id", "compartments"),
     Index(None, "session_id", "state", "id"),
     Index(None, "state", "compartment_id"),

@@ -48,6 +48,8 @@ profile_versions = tenant_table(
     required("offered_to", JSON),
     required("made_by"),
     required("made_at", Instant),
+    optional("tools", JSON),
+    optional("approvers", JSON),
     PrimaryKeyConstraint("tenant_id", "profile_id", "version"),
     in_tenant("profile_id", "profiles"),
 )

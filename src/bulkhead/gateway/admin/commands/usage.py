@@ -1,0 +1,42 @@
+"""`usage`: this month's spend, as far as it is the caller's business."""
+
+from bulkhead.adapters.commands import CommandSpec, Reply
+from bulkhead.adapters.wording import counted
+from bulkhead.gateway.admin.call import Call, Command
+from bulkhead.gateway.admin.cap_sections import describe_cap, dollars
+from bulkhead.gateway.admin.scopes import in_scope
+from bulkhead.gateway.store import spend
+from bulkhead.gateway.store.spend import Amount, subject, this_month
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.roles import Role
+from bulkhead.routing.scope import Scope
+
+
+def describe_amount(amount: Amount) -> str:
+    tokens = counted(amount.tokens, "token")
+    if amount.tokens and amount.unpriced_tokens == amount.tokens:
+        return f"{tokens}, at no known price"
+    unpriced = f" ({amount.unpriced_tokens:,} at no known price)" if amount.unpriced_tokens else ""
+    return f"{tokens}{unpriced}, {dollars(amount.micros)}"
+
+
+async def usage(call: Call) -> Reply:
+    def read(tx: Transaction, scope: Scope) -> Reply:
+        labels = {subject(spend.PERSON, scope.person): "You, everywhere"}
+        if scope.speaker_is_staff or scope.compartment.owner:
+            labels[subject(spend.COMPARTMENT, scope.compartment.id)] = "This compartment"
+        if call.role is Role.TENANT_ADMIN:
+            labels[spend.TENANT] = "The whole tenant"
+        budgets = tx.tenant(scope.tenant).budgets
+        totals, caps = budgets.totals(this_month(), labels), budgets.caps(labels)
+        lines = [
+            f"- {label}: {describe_amount(totals.get(name, Amount()))}."
+            + (f" The cap is {describe_cap(caps[name])}." if name in caps else "")
+            for name, label in labels.items()
+        ]
+        return Reply(f"**Spend in {this_month()}**\n\n" + "\n".join(lines))
+
+    return await in_scope(call, read)
+
+
+COMMANDS = (Command(CommandSpec("usage", "Show this month’s tokens, cost and caps"), usage),)

@@ -1,0 +1,92 @@
+"""Reserves the most that a model call may cost before it is made, and records what it did cost."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from bulkhead.gateway.agent.protocol import NoAnswer
+from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.store import spend
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.handle import CompartmentKey, now
+from bulkhead.gateway.store.spend import Amount, Cap, Charge, kind_of, subject, this_month
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.ids import PersonId
+
+_WAIT_SECONDS = 0.25
+
+
+class OverCap(NoAnswer):
+    def __init__(self, kind: str) -> None:
+        super().__init__(f"the {kind}'s cap is reached")
+        self.kind = kind
+
+
+@dataclass(frozen=True, slots=True)
+class Meter:
+    db: Database
+    settings: Settings
+    compartment: CompartmentKey
+    person: PersonId | None
+    """`None` for work that nobody asked for."""
+    trace: str
+
+    async def is_capped(self) -> bool:
+        return bool(await self.db.read(self._caps))
+
+    async def reserve(self, most: Amount) -> str:
+        """Raises `OverCap`. It waits if only calls under way stand in the way: most cost less."""
+        while True:
+            attempt = asyncio.create_task(self.db.write(lambda tx: self._try(tx, most)))
+            try:
+                reservation = await asyncio.shield(attempt)
+            except asyncio.CancelledError:
+                with suppress(OverCap):  # It commits all the same, and would keep others waiting.
+                    await self.settle(await attempt)
+                raise
+            if reservation:
+                return reservation
+            await asyncio.sleep(_WAIT_SECONDS)
+
+    async def check(self) -> None:
+        """For an agent core whose calls cannot be reserved. Raises `OverCap`."""
+        await self.db.read(lambda tx: self._spent(tx, self._caps(tx), Amount(1, 0, 1)))
+
+    async def settle(self, reservation: str | None, *charges: Charge) -> None:
+        def record(tx: Transaction) -> None:
+            for charge in charges:
+                tx.compartment(self.compartment).spend.add(self.trace, self.person, charge)
+                tx.tenant(self.compartment.tenant).budgets.add(self._subjects, charge.amount)
+            if reservation:
+                tx.reservations.release(reservation)
+
+        if reservation or charges:
+            await asyncio.shield(self.db.write(record))
+
+    @property
+    def _subjects(self) -> list[str]:
+        person = [subject(spend.PERSON, self.person)] if self.person else []
+        return [*person, subject(spend.COMPARTMENT, self.compartment.id), spend.TENANT]
+
+    def _caps(self, tx: Transaction, *, lock: bool = False) -> dict[str, Cap]:
+        return tx.tenant(self.compartment.tenant).budgets.caps(self._subjects, lock=lock)
+
+    def _try(self, tx: Transaction, most: Amount) -> str | None:
+        tenant, caps = self.compartment.tenant, self._caps(tx, lock=True)
+        # In this order, a call that settles meanwhile is counted twice and never missed.
+        held = tx.reservations.held(tenant, caps)
+        spent = self._spent(tx, caps, most)
+        if not all(cap.holds(spent[name] + held.get(name, Amount())) for name, cap in caps.items()):
+            return None
+        until = now() + timedelta(seconds=self.settings.turn_seconds)
+        return tx.reservations.add(tenant, self._subjects, most, until)
+
+    def _spent(self, tx: Transaction, caps: dict[str, Cap], more: Amount) -> dict[str, Amount]:
+        """The month's totals with `more` added. Raises `OverCap` if one is then past its cap."""
+        totals = tx.tenant(self.compartment.tenant).budgets.totals(this_month(), caps)
+        spent = {name: totals.get(name, Amount()) + more for name in caps}
+        for name, cap in caps.items():
+            if not cap.holds(spent[name]):
+                raise OverCap(kind_of(name))
+        return spent

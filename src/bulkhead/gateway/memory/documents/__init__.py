@@ -1,0 +1,1 @@
+"""Turns a file's bytes into what a model can be given."""

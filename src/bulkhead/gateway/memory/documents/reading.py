@@ -1,0 +1,73 @@
+"""Tells what a file is, and reads its text."""
+
+import asyncio
+import mimetypes
+import sys
+from asyncio.subprocess import DEVNULL, PIPE
+from contextlib import suppress
+
+import charset_normalizer
+import filetype
+
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.memory.documents import pdf
+from bulkhead.gateway.store.files import Document
+
+_PDF = "application/pdf"
+_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_PDF_SECONDS = 30
+_UNSUPPORTED = "it is not text, CSV, PDF, or a PNG, JPEG, GIF or WebP image"
+
+
+class Unreadable(Exception):
+    """Its text names the cause, and ends a sentence."""
+
+
+async def read_document(name: str, content: bytes) -> Document:
+    if not content:
+        raise Unreadable("it is empty")
+    claimed = mimetypes.guess_type(f"file.{name.rpartition('.')[2]}")[0] or ""
+    # Signatures are short, and a table may well begin with "GIFT" or "BMI".
+    found = None if claimed.startswith("text/") else filetype.guess_mime(content)
+    if found in _IMAGES:
+        if len(content) > limits.IMAGE_BYTES:
+            raise Unreadable(f"an image may have {limits.IMAGE_BYTES / 1e6:g} MB at most")
+        return Document(found, content, "")
+    if found == _PDF:
+        return _with_text(_PDF, content, await _pdf_text(content))
+    if found:
+        raise Unreadable(_UNSUPPORTED)
+    if claimed in (_PDF, *_IMAGES):
+        raise Unreadable("it is damaged, or is not what its name says")
+    decoded = (await asyncio.to_thread(charset_normalizer.from_bytes, content)).best()
+    if decoded is None or "\0" in str(decoded):
+        raise Unreadable(_UNSUPPORTED)
+    return _with_text("text/plain", content, str(decoded))
+
+
+def _with_text(media_type: str, content: bytes, text: str) -> Document:
+    if len(text) > limits.FILE_CHARACTERS:
+        raise Unreadable(f"it has more than {limits.FILE_CHARACTERS:,} characters of text")
+    return Document(media_type, content, text.replace("\r\n", "\n"))
+
+
+async def _pdf_text(content: bytes) -> str:
+    command = [sys.executable, "-P", pdf.__file__, str(limits.FILE_CHARACTERS)]
+    reader = await asyncio.create_subprocess_exec(
+        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env={}
+    )
+    try:
+        output, _ = await asyncio.wait_for(reader.communicate(content), _PDF_SECONDS)
+    except TimeoutError:
+        raise Unreadable("the PDF took too long to read") from None
+    finally:
+        with suppress(ProcessLookupError):
+            reader.kill()
+        await reader.wait()
+    if reader.returncode == pdf.LOCKED:
+        raise Unreadable("the PDF needs a password")
+    if reader.returncode:
+        raise Unreadable("the PDF is damaged")
+    if not output:
+        raise Unreadable("the PDF has no text in it, as with a scan")
+    return output.decode()

@@ -1,0 +1,51 @@
+"""Outside effects. The intent is recorded before each, and the outcome after."""
+
+from enum import StrEnum
+
+from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.tables.compartment import ledger
+
+
+class Effect(StrEnum):
+    INTENDED = "intended"
+    """Under way, or cut off."""
+    DONE = "done"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    """The call ended without saying, and the run knows that."""
+
+
+class Ledger(Topic):
+    def intend(self, trace: str, name: str) -> int:
+        return self._db.insert_numbered(
+            ledger, run_id=trace, name=name, state=Effect.INTENDED, intended_at=now()
+        )
+
+    def settle(
+        self,
+        entry: int,
+        outcome: Effect = Effect.DONE,
+        *,
+        hash_before: str | None = None,
+        hash_after: str | None = None,
+    ) -> None:
+        self._db.run(
+            self._db.update(ledger)
+            .where(ledger.c.id == entry)
+            .values(state=outcome, settled_at=now(), hash_before=hash_before, hash_after=hash_after)
+        )
+
+    def done(self, trace: str) -> list[str]:
+        return self._names(trace, Effect.DONE)
+
+    def unknown(self, trace: str) -> list[str]:
+        return self._names(trace, Effect.INTENDED, Effect.UNKNOWN)
+
+    def cut_off(self, trace: str) -> list[str]:
+        return self._names(trace, Effect.INTENDED)
+
+    def _names(self, trace: str, *states: Effect) -> list[str]:
+        query = self._db.select(ledger, ledger.c.name).where(
+            ledger.c.run_id == trace, ledger.c.state.in_(states)
+        )
+        return list(self._db.run(query.order_by(ledger.c.id)).scalars())

@@ -1,0 +1,50 @@
+"""A compartment's secrets, as they are stored: sealed."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+
+from bulkhead.gateway.store.handle import Topic, new_id, now
+from bulkhead.gateway.store.tables.tools import secrets
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SealedSecret:
+    name: str
+    key_id: str
+    sealed: bytes
+    set_by: str
+    stamp: str = field(default_factory=new_id)
+    """Changes with the value, and so names a credential without saying anything of it."""
+    set_at: datetime = field(default_factory=now)
+    expires_at: datetime | None = None
+
+
+class Secrets(Topic):
+    @property
+    def owner(self) -> str:
+        """What a sealed value is bound to."""
+        return f"{self._db.tenant_id}/{self._db.compartment_id}"
+
+    def all(self) -> list[SealedSecret]:
+        columns = [secrets.c[name] for name in SealedSecret.__dataclass_fields__]
+        live = secrets.c.expires_at.is_(None) | (secrets.c.expires_at > now())
+        query = self._db.select(secrets, *columns).where(live).order_by(secrets.c.name)
+        return [SealedSecret(**row._asdict()) for row in self._db.run(query)]
+
+    def put(self, secret: SealedSecret) -> None:
+        self._db.run(self._db.delete(secrets).where(secrets.c.expires_at <= now()))
+        self._db.upsert(secrets, **asdict(secret))
+
+    def reseal(self, old: SealedSecret, key_id: str, sealed: bytes) -> None:
+        """A value that was replaced meanwhile is left alone."""
+        same = self._db.update(secrets).where(
+            secrets.c.name == old.name, secrets.c.stamp == old.stamp
+        )
+        self._db.run(same.values(key_id=key_id, sealed=sealed))
+
+    def remove(self, name: str) -> bool:
+        return self._db.run(self._db.delete(secrets).where(secrets.c.name == name)).rowcount > 0
+
+    def remove_under(self, prefix: str) -> None:
+        under = secrets.c.name.startswith(prefix, autoescape=True)
+        self._db.run(self._db.delete(secrets).where(under))

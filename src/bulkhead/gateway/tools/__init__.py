@@ -1,0 +1,1 @@
+"""What tool calls stand on: the permission gate, secrets, and connections to tool servers."""

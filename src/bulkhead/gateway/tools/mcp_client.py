@@ -1,0 +1,141 @@
+"""One connection to a tool server, through the official MCP client. It is slow to import."""
+
+import asyncio
+import json
+import os
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx2
+from mcp import Client, StdioServerParameters, types
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import MCPError, SessionNotFoundError
+
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.tools.keyring import Keyring
+from bulkhead.gateway.tools.links import Link, NoReply, RemoteTool, ToolReply, Unavailable
+from bulkhead.gateway.tools.oauth import SignIn
+
+_CONNECT_SECONDS = 10
+_LONGEST_EVENT_BYTES = 10_000_000
+_NOT_RUN = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
+
+
+class Stale(Unavailable):
+    """The server has dropped this connection, and a new one may work."""
+
+
+class Session:
+    def __init__(self, client: Client, link: Link) -> None:
+        self._client = client
+        self._link = link
+
+    async def tools(self) -> list[RemoteTool]:
+        """Raises `Unavailable`."""
+        found: list[types.Tool] = []
+        cursor = None
+        try:
+            while len(found) < limits.TOOLS_OF_A_SERVER:
+                page = await self._client.list_tools(cursor=cursor)
+                found += page.tools
+                if not (page.tools and (cursor := page.next_cursor)):
+                    break
+        except Exception as error:
+            raise Stale(trouble(error, self._link)) from None
+        return [_remote_tool(tool) for tool in found[: limits.TOOLS_OF_A_SERVER]]
+
+    async def call(self, tool: str, arguments: Mapping[str, Any]) -> ToolReply:
+        """Raises `Unavailable` or `NoReply`. The library's errors can quote a credential."""
+        try:
+            async with asyncio.timeout(self._link.server.seconds):
+                if self._link.server.command:
+                    # A child that died while idle would look like one that died in this call.
+                    await self.tools()
+                result = await self._client.call_tool(tool, dict(arguments))
+        except Unavailable:
+            raise
+        except SessionNotFoundError:
+            raise Stale("its server ended the session") from None
+        except Exception as error:
+            if isinstance(error, MCPError) and error.error.code in _NOT_RUN:
+                return ToolReply(error.error.message, is_error=True)
+            kind = Unavailable if _was_not_sent(error) else NoReply
+            raise kind(trouble(error, self._link)) from None
+        return ToolReply(_text_of(result), result.is_error)
+
+
+@asynccontextmanager
+async def connected(link: Link, db: Database, keyring: Keyring) -> AsyncIterator[Session]:
+    async with AsyncExitStack() as stack:
+        if command := link.server.command:
+            folder = stack.enter_context(TemporaryDirectory(prefix="bulkhead-tool-"))
+            # The library adds PATH and the like, and nothing else of this process's.
+            env = {"HOME": folder, "TMPDIR": folder, **link.env}
+            child = StdioServerParameters(command=command[0], args=command[1:], env=env, cwd=folder)
+            # What it prints may hold its secrets.
+            nowhere = stack.enter_context(Path(os.devnull).open("w"))  # noqa: ASYNC230, SIM115
+            transport = stdio_client(child, errlog=nowhere)
+        else:
+            assert link.server.url
+            auth = None
+            if link.server.oauth is not None:
+                auth = SignIn(db, keyring, link.compartment, link.name, link.server).auth
+            timeout = httpx2.Timeout(_CONNECT_SECONDS, read=None)
+            http = httpx2.AsyncClient(headers=dict(link.headers), auth=auth, timeout=timeout)
+            transport = streamable_http_client(
+                link.server.url,
+                http_client=await stack.enter_async_context(http),
+                max_sse_event_size=_LONGEST_EVENT_BYTES,
+                keep_open_on_network_error=True,
+            )
+        client = Client(transport, cache=None, validate_tool_results=False)
+        yield Session(await stack.enter_async_context(client), link)
+
+
+def trouble(error: BaseException, link: Link) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, AuthorizationRequiredError):
+        return f"its sign-in has ended, so it needs `connect {link.name}` here"
+    if isinstance(error, OAuthError):
+        return "its sign-in could not be renewed"
+    if isinstance(error, TimeoutError):
+        return "its server took too long"
+    if _was_not_sent(error):
+        return "its server cannot be reached"
+    if isinstance(error, OSError):
+        return "its program cannot be started"
+    return "its server gave no usable answer"
+
+
+def _was_not_sent(error: BaseException) -> bool:
+    unconnected = (httpx2.ConnectError, httpx2.ConnectTimeout)
+    return isinstance(error, OAuthError) or isinstance(error.__cause__ or error, unconnected)
+
+
+def _remote_tool(tool: types.Tool) -> RemoteTool:
+    read_only = bool(tool.annotations and tool.annotations.read_only_hint)
+    return RemoteTool(tool.name, tool.description or "", tool.input_schema, read_only)
+
+
+def _text_of(result: types.CallToolResult) -> str:
+    if not result.content and result.structured_content is not None:
+        return json.dumps(result.structured_content, ensure_ascii=False)
+    return "\n".join(map(_block_text, result.content)) or "Done, with no output."
+
+
+def _block_text(block: types.ContentBlock) -> str:
+    match block:
+        case types.TextContent(text=text):
+            return text
+        case types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
+            return text
+        case types.ResourceLink(name=name, uri=uri):
+            return f"{name}: {uri}"
+    return f"[Left out: content of the kind {block.type}.]"

@@ -1,0 +1,76 @@
+"""Asks for approvals, and parks the turn until they are decided."""
+
+from dataclasses import replace
+
+from bulkhead.adapters.markdown import code
+from bulkhead.gateway.store.approvals import Approval, Verdict
+from bulkhead.gateway.store.handle import new_id, now
+from bulkhead.gateway.store.inbox import Item
+from bulkhead.gateway.store.outbox import Piece, Purpose
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.tools.requests import approvers_of, request
+from bulkhead.gateway.turns.deciders import in_the_open, reachable_staff, staff_at_hand
+from bulkhead.gateway.turns.guard import Interrupted
+from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.routing.ids import UserId
+from bulkhead.routing.scope import Scope
+
+_ASKED = "That needs approval, so I have asked staff. A new message here withdraws the request."
+_NOBODY = "That needs approval. Staff can decide with `/bulkhead tools pending`."
+_LAPSES = {
+    Verdict.EXPIRED: "Nobody decided in time, so I did not run",
+    Verdict.WITHDRAWN: "A newer message came, so I withdrew my request to run",
+}
+
+
+class Lapsed(Interrupted):
+    """A request ended undecided, and so does its turn. The text is the notice."""
+
+
+def check_not_lapsed(approvals: list[Approval]) -> None:
+    for verdict, words in _LAPSES.items():
+        if tools := [code(each.tool) for each in approvals if each.state is verdict]:
+            raise Lapsed(f"{words} {', '.join(tools)}.")
+
+
+async def pieces_asking(
+    runtime: Runtime, item: Item, scope: Scope, approvals: list[Approval]
+) -> list[Piece]:
+    pieces, told = [], ""
+    for approval in approvals:
+        text, buttons = request(scope, approval)
+        whole = Piece(purpose=Purpose.OFFER, text=text, buttons=buttons)
+        if scope.speaker_is_staff and not scope.outsiders_read:
+            pieces += in_the_open(runtime, item, whole)
+            continue
+        deciders = await _deciders(runtime, item, scope, approval)
+        pieces += [replace(whole, key=new_id(), whisper_to=user) for user in deciders]
+        if item.user not in deciders:
+            told = _ASKED if deciders else _NOBODY
+    notices = runtime.adapter(item.address).render(told)
+    return [*pieces, *(Piece(purpose=Purpose.NOTICE, text=text) for text in notices)]
+
+
+def park(tx: Transaction, item: Item, new: list[Approval], pieces: list[Piece]) -> None:
+    """With the session locked, so that no decision or message slips by unnoticed."""
+    store = tx.compartment(item.compartment)
+    for approval in new:
+        store.approvals.add(approval)
+    later = [each for each in tx.inbox.open_in(item.session) if each.turn > item.turn]
+    if any(not (each.schedule or each.halt) for each in later):
+        store.approvals.withdraw(session=item.session)
+    else:
+        for piece in pieces:
+            store.outbox.add(item, piece)
+    waiting = [each for each in store.approvals.of_run(item.trace) if not each.carried_out]
+    undecided = all(each.state is Verdict.PENDING for each in waiting)
+    expiry = min((each.expires_at for each in waiting), default=now())
+    tx.inbox.park(item.turn, expiry if undecided else now())
+
+
+async def _deciders(runtime: Runtime, item: Item, scope: Scope, approval: Approval) -> list[UserId]:
+    if approvers := approvers_of(scope, approval):
+        accounts = [account.partition("/") for account in sorted(approvers)]
+        users = [UserId(user) for space, _, user in accounts if space == str(item.space)]
+        return await reachable_staff(runtime, item, users)
+    return [item.user] if scope.speaker_is_staff else await staff_at_hand(runtime, item, scope)

@@ -1,0 +1,85 @@
+"""Downloads a message's attachments into its compartment's files."""
+
+from contextlib import suppress
+from typing import Any
+
+from bulkhead.adapters.errors import PlatformError, TooLarge
+from bulkhead.adapters.markdown import code
+from bulkhead.adapters.protocol import Transfers
+from bulkhead.adapters.wording import clip
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.memory.documents.reading import Unreadable, read_document
+from bulkhead.gateway.store.files import Document, OverQuota
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.store.transcript import Line
+from bulkhead.gateway.turns.endings import add_notice
+from bulkhead.gateway.turns.guard import Guard
+from bulkhead.routing.envelopes import Attachment
+from bulkhead.routing.scope import Scope
+
+NO_ROOM = "this compartment’s space for files is full, and `memory files` shows what takes it"
+_NAME_CHARACTERS = 200
+
+
+def label(name: str) -> str:
+    return clip("".join(c if c.isprintable() else " " for c in name), _NAME_CHARACTERS) or "file"
+
+
+async def take_attachments(guard: Guard) -> None:
+    """Each one's outcome goes into its message's details, so a resumed turn fetches none twice."""
+    item = guard.item
+    message = await guard.runtime.db.read(
+        lambda tx: tx.compartment(item.compartment).transcript.said_in(item.session, item.turn)
+    )
+    if message is None:
+        return
+    for position, each in enumerate(message.details.get("attachments", ())):
+        outcome = await _take(guard, message, position) if "handle" in each else each
+        if "file" in outcome:
+            await index_file(guard, outcome["file"])
+
+
+async def index_file(guard: Guard, file: str) -> None:
+    while await guard.routed(lambda tx, scope: tx.scoped(scope).files.index_more(scope, file)):
+        pass
+
+
+async def _take(guard: Guard, message: Line, position: int) -> dict[str, Any]:
+    runtime, item, listed = guard.runtime, guard.item, message.details["attachments"]
+    attachment = Attachment(label(listed[position]["name"]), listed[position]["handle"])
+    found: Document | str = f"I read {limits.FILES_IN_A_MESSAGE} files of a message at most"
+    if position < limits.FILES_IN_A_MESSAGE:
+        found = await _fetch(guard, attachment)
+
+    def keep(tx: Transaction, scope: Scope) -> dict[str, Any]:
+        store, name = tx.scoped(scope), attachment.name
+        outcome = {"name": name, "problem": found if isinstance(found, str) else NO_ROOM}
+        if isinstance(found, Document):
+            with suppress(OverQuota):
+                quota = runtime.settings.file_quota
+                file = store.files.add(scope, name, found, quota, message.source_key)
+                outcome = {"name": name, "file": file.id}
+        if "problem" in outcome:
+            notice = f"I could not read {code(name)}: {outcome['problem']}."
+            add_notice(store, runtime.adapter(item.address), item, notice)
+        listed[position] = outcome
+        store.transcript.set_details(message.id, message.details)
+        return outcome
+
+    return await guard.routed(keep)
+
+
+async def _fetch(guard: Guard, attachment: Attachment) -> Document | str:
+    """The file, or why there is none."""
+    adapter = guard.runtime.adapter(guard.item.address)
+    if not isinstance(adapter, Transfers):
+        return "files cannot be sent here"
+    try:
+        content = await adapter.download(attachment, limits.FILE_BYTES)
+        return await read_document(attachment.name, content)
+    except TooLarge:
+        return f"it is larger than {limits.FILE_BYTES / 1e6:g} MB"
+    except PlatformError as error:
+        return f"it could not be downloaded ({error})"
+    except Unreadable as problem:
+        return str(problem)

@@ -1,0 +1,69 @@
+"""`read_channel`: what admitted people have written in this place, in this epoch."""
+
+from datetime import UTC, datetime
+
+from pydantic import Field
+
+from bulkhead.adapters.errors import PlatformError
+from bulkhead.adapters.protocol import ReadsHistory
+from bulkhead.gateway.agent.tools import Arguments, BadCall, BuiltIn
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.timetable import local_time, zone_named
+from bulkhead.gateway.memory.entries import as_json
+from bulkhead.gateway.turns.calls.context import TurnContext
+from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.scope import Scope
+
+_EARLIEST = datetime(2015, 1, 2, tzinfo=UTC)
+"""Discord's ids cannot name an earlier time."""
+
+
+class ReadChannel(Arguments):
+    """Read what people have written in this channel lately, without the replies in its threads."""
+
+    since: datetime | None = Field(None, description="In the speaker's time, as YYYY-MM-DDTHH:MM.")
+    in_thread: bool = Field(False, description="True to read this thread in place of its channel.")
+
+
+async def _read(context: TurnContext, arguments: ReadChannel) -> str:
+    runtime, zone = context.guard.runtime, context.message.details.get("zone")
+    address, scope = await context.here(in_thread=arguments.in_thread)
+    adapter = runtime.adapter(address)
+    if not isinstance(adapter, ReadsHistory):
+        raise BadCall("This platform has no history to read.")
+    asked = arguments.since
+    if asked and asked.tzinfo is None:
+        asked = asked.replace(tzinfo=zone_named(zone) or UTC)
+    since = max(filter(None, [_EARLIEST, asked, scope.history_from, context.scope.history_from]))
+    try:
+        latest = await adapter.read_latest(address, since, limits.CHANNEL_MESSAGES_READ)
+        lines = await _lines(context, address, scope, [m for m in latest if m.sent_at > since])
+    except PlatformError:
+        raise BadCall("The platform did not give the history. It may work later.") from None
+    if len(latest) == limits.CHANNEL_MESSAGES_READ:
+        lines.insert(0, f"[Only the latest {len(latest)} messages were read.]")
+    return "\n".join(lines) or "There are no messages that may be read."
+
+
+async def _lines(
+    context: TurnContext, address: Address, scope: Scope, messages: list[Message]
+) -> list[str]:
+    runtime, zone = context.guard.runtime, context.message.details.get("zone")
+    lookups = runtime.lookups(address)
+    here = await lookups.location(address, context.guard.item.user)
+    refused = await runtime.db.read(lambda tx: tx.claims.turned_away([m.key for m in messages]))
+    lines = []
+    for message in messages:
+        # A thread may have a binding of its own, even for what is also sent to its channel.
+        is_elsewhere = message.address.thread not in (None, address.thread)
+        if is_elsewhere or message.key in refused:
+            continue
+        speaker = await lookups.speaker(here, message.author)
+        if speaker and scope.admit.allows(speaker):
+            text = await lookups.with_names(here, message.text)
+            sent = local_time(message.sent_at, zone)
+            lines.append(as_json({"speaker": speaker.name, "sent": sent, "message": text}))
+    return lines
+
+
+CHANNEL_TOOLS = {"read_channel": BuiltIn(ReadChannel, _read)}
