@@ -1,0 +1,37 @@
+import pytest
+
+from bulkhead.gateway.memory.documents.reading import Unreadable, read_document
+from tests import samples
+
+TABLE = "GIFT,Größe,Preis\nKäse aus Österreich,groß,3 €\nBrötchen für die Gäste,klein,1 €\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+async def test_a_table_reads_the_same_however_it_was_saved(encoding):
+    document = await read_document("Preise.CSV", TABLE.replace("\n", "\r\n").encode(encoding))
+
+    assert document.text == TABLE
+
+
+async def test_what_a_file_is_counts_for_more_than_its_name():
+    assert (await read_document("scan", samples.pdf("Hello"))).text == "[Page 1]\nHello\n\n"
+    assert (await read_document("photo.jpg", samples.png())).media_type == "image/png"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", b"", "empty"),
+        ("a.txt", bytes(range(256)) * 4, "not text"),
+        ("a.txt", b"word " * 400_001, "2,000,000 characters"),
+        ("a.png", b"<html>", "damaged"),
+        ("a.png", samples.png() + bytes(4_000_000), "3.75 MB"),
+        ("a.pdf", samples.pdf("Hello")[:200], "damaged"),
+        ("a.pdf", samples.pdf("Hello", password="sesame"), "password"),
+        ("a.pdf", samples.pdf(""), "no text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+async def test_a_file_that_cannot_be_read_names_the_cause(name, content, cause):
+    with pytest.raises(Unreadable, match=cause):
+        await read_document(name, content)
