@@ -24,6 +24,8 @@ log = structlog.get_logger()
 
 _PATIENCE_SECONDS = 15
 """For a connection, or a list of tools. A slower start goes on, and serves a later turn."""
+_HUNG_SECONDS = 120
+"""An opening or a closing that takes this long is given up."""
 _SECOND_CHANCE_SECONDS = 2
 _CLOSING_SECONDS = 5
 _LIST_IS_FRESH_SECONDS = 300
@@ -172,9 +174,14 @@ class Connections:
         from bulkhead.gateway.tools.mcp_client import connected, trouble
 
         try:
-            async with connected(link, self._db, self._keyring) as connection.session:
+            async with (
+                asyncio.timeout(_HUNG_SECONDS) as deadline,
+                connected(link, self._db, self._keyring) as connection.session,
+            ):
+                deadline.reschedule(None)
                 connection.settled.set()
                 await connection.closing.wait()
+                deadline.reschedule(asyncio.get_running_loop().time() + _HUNG_SECONDS)
         except Exception as error:
             connection.problem = trouble(error, link)
             log.warning("tool server failed", server=link.name, reason=connection.problem)

@@ -85,12 +85,16 @@ def link_to(name: str, server: ToolServer, compartment: CompartmentKey, secrets:
             for key, text in written.items()
         }
 
+    for secret in SECRET_REFERENCE.findall(" ".join(server.headers.values())):
+        value = (secrets[secret].value or "").strip()
+        if not (value.isascii() and value.isprintable()):
+            raise Unavailable(f"`{secret}` has a character that cannot go in a header")
     stamps = [secrets[secret].stamp for secret in needed]
     return Link(
         compartment=compartment,
         name=name,
         fingerprint=digest(server.model_dump(mode="json"), stamps),
         server=server,
-        headers=filled(server.headers),
+        headers={key: text.strip() for key, text in filled(server.headers).items()},
         env=filled(server.env),
     )

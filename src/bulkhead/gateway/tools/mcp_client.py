@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from http import HTTPStatus
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,7 +14,7 @@ import httpx2
 from mcp import Client, StdioServerParameters, types
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.client.stdio import stdio_client
-from mcp.client.streamable_http import streamable_http_client
+from mcp.client.streamable_http import LAST_EVENT_ID, streamable_http_client
 from mcp.shared.exceptions import MCPError, SessionNotFoundError
 
 from bulkhead.gateway.base import limits
@@ -25,10 +26,15 @@ from bulkhead.gateway.tools.oauth import SignIn
 _CONNECT_SECONDS = 10
 _LONGEST_EVENT_BYTES = 10_000_000
 _NOT_RUN = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
+_UNCONNECTED = (httpx2.ConnectError, httpx2.ConnectTimeout)
 
 
 class Stale(Unavailable):
     """The server has dropped this connection, and a new one may work."""
+
+
+class _TurnedDown(httpx2.RequestError):
+    """The library reports this kind as a cause, and a mere status as any other error."""
 
 
 class Session:
@@ -83,11 +89,12 @@ async def connected(link: Link, db: Database, keyring: Keyring) -> AsyncIterator
             transport = stdio_client(child, errlog=nowhere)
         else:
             assert link.server.url
-            auth = None
-            if link.server.oauth is not None:
-                auth = SignIn(db, keyring, link.compartment, link.name, link.server).auth
             timeout = httpx2.Timeout(_CONNECT_SECONDS, read=None)
-            http = httpx2.AsyncClient(headers=dict(link.headers), auth=auth, timeout=timeout)
+            http = httpx2.AsyncClient(headers=dict(link.headers), timeout=timeout)
+            if link.server.oauth is None:
+                http.event_hooks["response"].append(_raise_if_turned_down)
+            else:
+                http.auth = SignIn(db, keyring, link.compartment, link.name, link.server).auth
             transport = streamable_http_client(
                 link.server.url,
                 http_client=await stack.enter_async_context(http),
@@ -107,16 +114,26 @@ def trouble(error: BaseException, link: Link) -> str:
         return "its sign-in could not be renewed"
     if isinstance(error, TimeoutError):
         return "its server took too long"
-    if _was_not_sent(error):
+    if isinstance(error.__cause__, _TurnedDown):
+        return "its server refused this compartment’s credentials"
+    if isinstance(error.__cause__ or error, _UNCONNECTED):
         return "its server cannot be reached"
     if isinstance(error, OSError):
         return "its program cannot be started"
     return "its server gave no usable answer"
 
 
+async def _raise_if_turned_down(response: httpx2.Response) -> None:
+    if response.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        raise _TurnedDown("turned down", request=response.request)
+
+
 def _was_not_sent(error: BaseException) -> bool:
-    unconnected = (httpx2.ConnectError, httpx2.ConnectTimeout)
-    return isinstance(error, OAuthError) or isinstance(error.__cause__ or error, unconnected)
+    cause = error.__cause__ or error
+    if isinstance(cause, (*_UNCONNECTED, _TurnedDown)):
+        # With that header, the request went back for the answer to a call that did arrive.
+        return LAST_EVENT_ID not in cause.request.headers
+    return isinstance(error, OAuthError)
 
 
 def _remote_tool(tool: types.Tool) -> RemoteTool:
