@@ -2,7 +2,11 @@
 
 import pytest
 
-from tests.e2e.tools.steps import results, slack_only
+from bulkhead.gateway.admin.apply import apply
+from bulkhead.gateway.admin.tenant_file import parse_tenant_file
+from bulkhead.routing.places import Space
+from tests.e2e.routing.steps import RIVAL_SPACE, add_rival
+from tests.e2e.tools.steps import discord_only, results, slack_only
 from tests.rig import tool_call
 
 
@@ -60,3 +64,26 @@ async def test_a_thread_with_its_own_compartment_reads_only_itself(world, member
     history = await read(world, member, thread)
 
     assert "our detail" in history and "another client" not in history
+
+
+@discord_only
+async def test_a_dm_does_not_give_up_what_was_said_to_another_tenant(world, member, monkeypatch):
+    dm, rival = await world.dm(member), Space.parse(RIVAL_SPACE)
+    await world.ask(member, dm, "we chose teal")
+    add_rival(world)
+    theirs = f"""
+        tenant = "rival"
+        profiles.secret.tools.read_channel = "allow"
+        bindings = [{{ place = "{rival}/dms", profile = "secret" }}]
+    """
+    apply(world.db, parse_tenant_file(theirs))
+    # The double has one server, so it vouches for the other's members too.
+    adapter = world.gateway.runtime.adapters[rival.platform]
+    identify, ours = adapter.identify, Space.parse(world.space)
+    monkeypatch.setattr(adapter, "identify", lambda _, *who, **how: identify(ours, *who, **how))
+
+    await world.db.write(lambda tx: tx.visits.choose_home(rival, member.id))
+    await world.ask(member, dm, "we chose mauve")
+    history = await read(world, member, dm)
+
+    assert "mauve" in history and "teal" not in history

@@ -99,6 +99,11 @@ class Copies(Topic):
         rows = self._db.run(self._db.select(copies).where(copies.c.key == key))
         return [CompartmentKey(row.tenant_id, row.compartment_id) for row in rows]
 
+    def kept_only_by_others(self, keys: list[str], compartment: CompartmentKey) -> set[str]:
+        rows = self._db.run(self._db.select(copies).where(copies.c.key.in_(keys))).all()
+        ours = {row.key for row in rows if row.compartment_id == compartment.id}
+        return {row.key for row in rows} - ours
+
 
 class Notices(Topic):
     def take_turn(self, subject: str, at_most_every: timedelta) -> bool:

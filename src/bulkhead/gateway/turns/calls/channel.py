@@ -10,6 +10,8 @@ from bulkhead.gateway.agent.tools import Arguments, BadCall, BuiltIn
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.timetable import local_time, zone_named
 from bulkhead.gateway.memory.entries import as_json
+from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.calls.context import TurnContext
 from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.scope import Scope
@@ -51,12 +53,12 @@ async def _lines(
     runtime, zone = context.guard.runtime, context.message.details.get("zone")
     lookups = runtime.lookups(address)
     here = await lookups.location(address, context.guard.item.user)
-    refused = await runtime.db.read(lambda tx: tx.claims.turned_away([m.key for m in messages]))
+    barred = await runtime.db.read(lambda tx: _barred(tx, scope, messages))
     lines = []
     for message in messages:
         # A thread may have a binding of its own, even for what is also sent to its channel.
         is_elsewhere = message.address.thread not in (None, address.thread)
-        if is_elsewhere or message.key in refused:
+        if is_elsewhere or message.key in barred:
             continue
         speaker = await lookups.speaker(here, message.author)
         if speaker and scope.admit.allows(speaker):
@@ -64,6 +66,13 @@ async def _lines(
             sent = local_time(message.sent_at, zone)
             lines.append(as_json({"speaker": speaker.name, "sent": sent, "message": text}))
     return lines
+
+
+def _barred(tx: Transaction, scope: Scope, messages: list[Message]) -> set[str]:
+    """No epoch divides a Discord DM, whose person may have written there to another tenant."""
+    keys = [message.key for message in messages]
+    foreign = tx.copies.kept_only_by_others(keys, CompartmentKey.of(scope))
+    return foreign | tx.claims.turned_away(keys)
 
 
 CHANNEL_TOOLS = {"read_channel": BuiltIn(ReadChannel, _read)}
