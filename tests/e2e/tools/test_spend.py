@@ -112,6 +112,16 @@ async def test_a_stopped_call_is_charged_and_a_refused_one_is_not(world, member)
     await world.ask(member, room)
 
 
+async def test_a_response_that_went_wholly_on_reasoning_is_charged_in_full(world, member):
+    room = await world.channel(compartment="acme")
+    thought = Answer("", usage=(100, 8_000), finish_reason="length")
+    world.model.script(thought, Answer("Served.", usage=(100, 10)))
+
+    await world.send(member, room)
+
+    assert total(world, "acme").tokens == 8_210
+
+
 @support.own_core
 async def test_another_core_is_charged_for_what_it_records(world, member, monkeypatch):
     async def answer(scope, turn):

@@ -30,6 +30,7 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.store.spend import Charge
 from bulkhead.routing.bindings import Profile
 
 pydantic_ai.BANNER_ENABLED = False
@@ -50,6 +51,14 @@ _PERMANENT = (
 
 class NotSetUp(NoAnswer):
     """No model of the profile can be loaded. The text says why, for the operator."""
+
+
+class _Empty(exceptions.UnexpectedModelBehavior):
+    """It may still be dear: a model can spend all its tokens on reasoning."""
+
+    def __init__(self, response: ModelResponse) -> None:
+        super().__init__("the response was empty")
+        self.response = response
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,7 +168,7 @@ class Models:
                     break
             response = stream.get()
         if not (text.strip() or response.tool_calls or request.may_be_empty):
-            raise exceptions.UnexpectedModelBehavior("the response was empty")
+            raise _Empty(response)
         return response
 
     async def _ask_metered(self, name: str, model: Model, request: Request) -> ModelResponse:
@@ -176,18 +185,24 @@ class Models:
             written = text
             request.show(text)
 
+        def charge(response: ModelResponse | None) -> Charge:
+            if response and response.usage.input_tokens:
+                return prices.charge_for(name, response.usage)
+            calls = [call.args_as_json_str() for call in response.tool_calls] if response else []
+            output = "".join([written, *calls])
+            return prices.charge_for(name, prices.estimate(messages, tools, output))
+
         try:
             response = await self.ask(model, replace(request, show=show, max_tokens=most))
+        except _Empty as empty:
+            await meter.settle(reservation, charge(empty.response))
+            raise
         except BaseException as error:
             # A request that was turned down costs nothing. One that was cut off is still billed.
             billed = written or not isinstance(error, exceptions.ModelAPIError)
-            guess = prices.charge_for(name, prices.estimate(messages, tools, written))
-            await meter.settle(reservation, *[guess] if billed else [])
+            await meter.settle(reservation, *[charge(None)] if billed else [])
             raise
-        usage = response.usage
-        if not usage.input_tokens:
-            usage = prices.estimate(messages, tools, written)
-        await meter.settle(reservation, prices.charge_for(name, usage))
+        await meter.settle(reservation, charge(response))
         return response
 
     async def _load_for(self, name: str, account: Account) -> Model:
