@@ -27,7 +27,9 @@ def local_time(moment: datetime, zone: str | None) -> str:
 
 
 def ticks(cron: str, zone: str, after: datetime, count: int) -> list[datetime]:
-    return list(islice(CronSim(cron, after.astimezone(ZoneInfo(zone))), count))
+    found = CronSim(cron, after.astimezone(ZoneInfo(zone)))
+    # In the hour that comes twice when the clocks go back, it can give a moment that has passed.
+    return list(islice((tick for tick in found if tick.timestamp() > after.timestamp()), count))
 
 
 def check_cron(cron: str, zone: str, after: datetime) -> None:
