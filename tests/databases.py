@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import time
 from contextlib import contextmanager
 
 import psycopg
@@ -63,3 +64,17 @@ def dump(db):
     with engine.connect() as connection:
         tables = metadata.tables.values()
         return "\n".join(str(row) for table in tables for row in connection.execute(table.select()))
+
+
+def until_one_waits_for_a_lock(db):
+    """On PostgreSQL. It blocks, so that it can be called inside a transaction."""
+    waiting = (
+        "SELECT count(*) FROM pg_stat_activity "
+        "WHERE datname = current_database() AND wait_event_type = 'Lock'"
+    )
+    deadline = time.monotonic() + 30
+    while time.monotonic() < deadline:
+        with db.backend._owner.connect() as connection:
+            if connection.exec_driver_sql(waiting).scalar():
+                return
+    raise TimeoutError("no transaction came to wait for a lock")

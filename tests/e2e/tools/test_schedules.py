@@ -1,5 +1,6 @@
 """A schedule is confirmed by a person, and each run is resolved again."""
 
+import asyncio
 import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -8,7 +9,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.turns.ticker import start_due
+from bulkhead.gateway.turns import ticker
+from tests.databases import postgres_only, until_one_waits_for_a_lock
 from tests.e2e.tools.steps import client, press, requests, results, slack_only
 from tests.rig import tool_call
 
@@ -35,7 +37,7 @@ async def fall_due(world, schedule, late=timedelta(seconds=1)):
     with world.db.transaction() as tx:
         tx.timers.set(replace(timer, due_at=now() - late))
     for _ in range(2):
-        await start_due(world.gateway.runtime, world.gateway._dispatcher)
+        await ticker.start_due(world.gateway.runtime, world.gateway._dispatcher)
         await world.settled()
     return world.chat.posts[before:]
 
@@ -139,3 +141,23 @@ async def test_only_its_place_sees_it_and_only_its_owner_or_an_admin_cancels(wor
 
     assert "Cancelled" in await world.command(member, private, "schedule cancel", id=job)
     assert timer_of(world, job) is None
+
+
+@slack_only
+@postgres_only
+async def test_it_can_be_cancelled_just_as_it_falls_due(world, member, monkeypatch):
+    room = await world.channel()
+    job = await schedule(world, member, room, cron="0 9 * * 1")
+    loop, peek, replies = asyncio.get_running_loop(), ticker.peek, []
+
+    def peek_while_it_is_cancelled(tx, presence):
+        cancelling = world.command(member, room, "schedule cancel", id=job)
+        replies.append(asyncio.run_coroutine_threadsafe(cancelling, loop))
+        until_one_waits_for_a_lock(world.db)
+        return peek(tx, presence)
+
+    monkeypatch.setattr(ticker, "peek", peek_while_it_is_cancelled)
+    posts = await fall_due(world, job)
+
+    assert "Cancelled" in await asyncio.wrap_future(replies[0])
+    assert "answer to weekly." in [post.text for post in posts]

@@ -87,6 +87,9 @@ class Files(Topic):
 
     def index_more(self, scope: Scope, file_id: str) -> bool:
         """Whether there is more to do."""
+        # Locked, or passages that a removal could not see yet would outlive their file.
+        row = self._db.select(files, files.c.id).where(files.c.id == file_id)
+        self._db.run(row.with_for_update())
         file = self.get(scope.inside, file_id)
         if file is None or file.indexed >= file.characters:
             return False
@@ -138,8 +141,9 @@ class Files(Topic):
         return int(self._db.run(self._db.select(files, func.sum(files.c.size))).scalar() or 0)
 
     def remove(self, file: File) -> None:
-        Transcript(self._db).remove(_passage_key(file.id))
+        """The row goes first, which waits for passages that are being added."""
         self._db.run(self._db.delete(files).where(files.c.id == file.id))
+        Transcript(self._db).remove(_passage_key(file.id))
 
     def from_message(self, source_key: str) -> list[File]:
         return self._where(files.c.source_key == source_key)

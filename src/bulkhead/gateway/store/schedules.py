@@ -60,7 +60,10 @@ class Schedules(Topic):
             made_at=now(),
         )
 
-    def get(self, schedule: str) -> Schedule | None:
+    def lock(self, schedule: str) -> Schedule | None:
+        """Before its timer is touched, since a removal takes the two in that order."""
+        row = self._db.select(schedules, schedules.c.id).where(schedules.c.id == schedule)
+        self._db.run(row.with_for_update())
         return next(iter(self._where(schedules.c.id == schedule)), None)
 
     def all(self) -> list[Schedule]:

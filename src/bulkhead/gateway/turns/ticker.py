@@ -65,7 +65,7 @@ async def _start(runtime: Runtime, timer: Timer) -> str | None:
 def _tick(tx: Transaction, runtime: Runtime, timer: Timer, presence: Presence) -> str | None:
     """Returns the session to wake."""
     store = tx.compartment(timer.compartment)
-    schedule = store.schedules.get(timer.schedule)
+    schedule = store.schedules.lock(timer.schedule)
     if schedule is None or tx.timers.get(timer.schedule, lock=True) != timer:
         return None
     decision = peek(tx, presence)

@@ -1,0 +1,25 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from bulkhead.gateway.store.files import Document
+from tests.databases import dump, postgres_only, until_one_waits_for_a_lock
+from tests.gateway.memory.team import Team
+
+
+@postgres_only
+def test_a_file_that_is_removed_while_it_is_indexed_leaves_no_passage(database):
+    scope = Team.open(database, "acme").scope
+    with database.transaction() as tx:
+        file = tx.scoped(scope).files.add(scope, "a", Document("text/plain", b"", "eleventy"), 9)
+    assert "eleventy" in dump(database)
+
+    def remove():
+        with database.transaction() as tx:
+            tx.scoped(scope).files.remove(file)
+
+    with ThreadPoolExecutor() as threads, database.transaction() as tx:
+        tx.scoped(scope).files.index_more(scope, file.id)
+        removal = threads.submit(remove)
+        until_one_waits_for_a_lock(database)
+    removal.result()
+
+    assert "eleventy" not in dump(database)
