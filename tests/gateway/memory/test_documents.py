@@ -13,6 +13,26 @@ async def test_a_table_reads_the_same_however_it_was_saved(encoding):
     assert document.text == TABLE
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("utf-8", "ok ✅\n"),
+        ("utf-8", "\x1b[31mERROR\x1b[0m failed\n"),
+        ("utf-8-sig", "ok ✅\n"),
+        ("utf-16", "€"),
+        ("utf-16-le", "name,city\nJosé,Málaga\n"),
+        ("cp1252", "Name;Betrag\nMüller;12,50 €\nSchäfer;3,00 €\n"),
+        ("cp1252", "nome,cidade\nJoão,São Paulo\n"),
+        ("cp1252", "sku,temp\nA1,20°C\n"),
+        ("cp1251", "Имя;Сумма\nИван;100\n"),
+        ("cp932", "品番,備考\n①,㈱髙橋\n"),
+        ("gbk", "姓名,金额\n张三,100\n李四,200\n"),
+    ],
+)
+async def test_a_short_text_is_not_taken_for_another_encoding(encoding, text):
+    assert (await read_document("a.csv", text.replace("\n", "\r\n").encode(encoding))).text == text
+
+
 async def test_what_a_file_is_counts_for_more_than_its_name():
     assert (await read_document("scan", samples.pdf("Hello"))).text == "[Page 1]\nHello\n\n"
     assert (await read_document("photo.jpg", samples.png())).media_type == "image/png"

@@ -6,7 +6,7 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
 
-import charset_normalizer
+import chardet
 import filetype
 
 from bulkhead.gateway.base import limits
@@ -39,10 +39,24 @@ async def read_document(name: str, content: bytes) -> Document:
         raise Unreadable(_UNSUPPORTED)
     if claimed in (_PDF, *_IMAGES):
         raise Unreadable("it is damaged, or is not what its name says")
-    decoded = (await asyncio.to_thread(charset_normalizer.from_bytes, content)).best()
-    if decoded is None or "\0" in str(decoded):
+    return _with_text("text/plain", content, await asyncio.to_thread(_decoded, content))
+
+
+def _decoded(content: bytes) -> str:
+    """UTF-8 is never left to a guess: the detector takes a log in colour for a binary file."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in content:
+            return content.decode("utf-8-sig")
+    encoding = chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(content),
+        prefer_superset=True,
+    )["encoding"]
+    text = content.decode(encoding, errors="replace") if encoding else None
+    if text is None or "\0" in text:
         raise Unreadable(_UNSUPPORTED)
-    return _with_text("text/plain", content, str(decoded))
+    return text
 
 
 def _with_text(media_type: str, content: bytes, text: str) -> Document:
