@@ -26,6 +26,7 @@ class Server:
 
     def __init__(self):
         self.calls = 0
+        self.tools = []
         self.trouble = None
         self.listener = None
 
@@ -40,6 +41,8 @@ class Server:
             if self.trouble == "hangs":
                 await asyncio.Event().wait()
             reply = {"result": HELLO}
+        elif asked["method"] == "tools/list":
+            reply = {"result": {"tools": self.tools}}
         elif asked["method"] == "tools/call":
             self.calls += 1
             if self.trouble == "dies":
@@ -119,3 +122,13 @@ async def test_a_secret_that_no_header_can_carry_is_named(server, pool):
     for token in ("two\nlines", "“curly-quotes”"):
         with pytest.raises(Unavailable, match=r"`TOKEN` .* cannot go in a header"):
             await pool.call(server.link(token), "refund", {})
+
+
+async def test_a_tool_with_a_broken_schema_costs_that_tool_alone(server, pool):
+    fields = {"sound": {"type": "string", "pattern": r"\p{L}+"}, "broken": {"anyOf": 5}}
+    server.tools = [
+        {"name": name, "inputSchema": {"type": "object", "properties": {"ticket": field}}}
+        for name, field in fields.items()
+    ]
+
+    assert [tool.name for tool in await pool.tools(server.link())] == ["sound"]

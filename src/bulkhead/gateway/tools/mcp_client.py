@@ -11,6 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx2
+import structlog
+from jsonschema import Draft202012Validator
+from jsonschema.validators import validator_for
 from mcp import Client, StdioServerParameters, types
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.client.stdio import stdio_client
@@ -22,6 +25,8 @@ from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.tools.keyring import Keyring
 from bulkhead.gateway.tools.links import Link, NoReply, RemoteTool, ToolReply, Unavailable
 from bulkhead.gateway.tools.oauth import SignIn
+
+log = structlog.get_logger()
 
 _CONNECT_SECONDS = 10
 _LONGEST_EVENT_BYTES = 10_000_000
@@ -43,7 +48,14 @@ class Session:
         self._link = link
 
     async def tools(self) -> list[RemoteTool]:
-        """Raises `Unavailable`."""
+        """Raises `Unavailable`. One broken schema would fail every request to the model."""
+        listed = await self._listed()
+        sound = await asyncio.to_thread(lambda: list(filter(_has_sound_schema, listed)))
+        if broken := len(listed) - len(sound):
+            log.warning("tools with broken schemas left out", server=self._link.name, count=broken)
+        return sound
+
+    async def _listed(self) -> list[RemoteTool]:
         found: list[types.Tool] = []
         cursor = None
         try:
@@ -62,7 +74,7 @@ class Session:
             async with asyncio.timeout(self._link.server.seconds):
                 if self._link.server.command:
                     # A child that died while idle would look like one that died in this call.
-                    await self.tools()
+                    await self._listed()
                 result = await self._client.call_tool(tool, dict(arguments))
         except Unavailable:
             raise
@@ -139,6 +151,15 @@ def _was_not_sent(error: BaseException) -> bool:
 def _remote_tool(tool: types.Tool) -> RemoteTool:
     read_only = bool(tool.annotations and tool.annotations.read_only_hint)
     return RemoteTool(tool.name, tool.description or "", tool.input_schema, read_only)
+
+
+def _has_sound_schema(tool: RemoteTool) -> bool:
+    try:
+        kind = validator_for(tool.schema, default=Draft202012Validator)
+        # Formats are not checked, since a pattern may be in another language's dialect.
+        return kind(kind.META_SCHEMA).is_valid(tool.schema)
+    except (AttributeError, RecursionError, TypeError, ValueError):
+        return False
 
 
 def _text_of(result: types.CallToolResult) -> str:
