@@ -1,6 +1,7 @@
 """Small phrases that replies share."""
 
 import difflib
+import json
 from collections.abc import Iterable
 
 
@@ -24,3 +25,8 @@ def clip(text: str, length: int) -> str:
     """One line of at most `length` characters."""
     line = " ".join(text[: length * 4].split())
     return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
+
+
+def visible(text: str) -> str:
+    """For what a person approves: characters that would not show are written as escapes."""
+    return "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in text)

@@ -94,8 +94,10 @@ async def test_a_one_off_is_in_the_askers_zone_and_needs_confirming(world, membe
     room, year = await world.channel(), now().year + 1
     when = {"at": f"{year}-03-01T09:00", "in_thread": True}
 
-    turn = await world.send(member, room, "", tool_call("schedule_create", task=TASK, **when))
+    asking = tool_call("schedule_create", task=f"{TASK}\u202e", **when)
+    turn = await world.send(member, room, "", asking)
     (request,) = requests(world)
+    assert "\\u202e" in request.text
     assert "Asia/Tokyo" in turn.prompts[0].last_user
     assert TASK in request.text and f"{year}-03-01 09:00 Asia/Tokyo" in request.text
     await press(world, member, request, "Deny")

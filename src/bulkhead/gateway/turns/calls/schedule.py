@@ -7,6 +7,7 @@ from functools import partial
 from pydantic import Field
 
 from bulkhead.adapters.markdown import code, escape
+from bulkhead.adapters.wording import visible
 from bulkhead.gateway.agent.tools import Arguments, BadCall, BuiltIn
 from bulkhead.gateway.base import limits, timetable
 from bulkhead.gateway.store.handle import now
@@ -86,7 +87,7 @@ async def _describe(context: TurnContext, arguments: ScheduleCreate) -> str:
     if arguments.tools:
         facts.append(f"- Needs: {', '.join(map(code, arguments.tools))}")
     return "\n\n".join(
-        ["**Shall I schedule this?**", f"> {escape(arguments.task)}", "\n".join(facts)]
+        ["**Shall I schedule this?**", f"> {escape(visible(arguments.task))}", "\n".join(facts)]
     )
 
 
