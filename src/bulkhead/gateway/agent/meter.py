@@ -14,7 +14,9 @@ from bulkhead.gateway.store.spend import Amount, Cap, Charge, kind_of, subject, 
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.ids import PersonId
 
-_WAIT_SECONDS = 0.25
+_FIRST_WAIT_SECONDS = 0.25
+_LONGEST_WAIT_SECONDS = 4
+"""Each try takes a writer and a lock, so many turns that kept trying would starve all others."""
 
 
 class OverCap(NoAnswer):
@@ -37,6 +39,7 @@ class Meter:
 
     async def reserve(self, most: Amount) -> str:
         """Raises `OverCap`. It waits if only calls under way stand in the way: most cost less."""
+        wait = _FIRST_WAIT_SECONDS
         while True:
             attempt = asyncio.create_task(self.db.write(lambda tx: self._try(tx, most)))
             try:
@@ -47,7 +50,8 @@ class Meter:
                 raise
             if reservation:
                 return reservation
-            await asyncio.sleep(_WAIT_SECONDS)
+            await asyncio.sleep(wait)
+            wait = min(wait * 2, _LONGEST_WAIT_SECONDS)
 
     async def check(self) -> None:
         """For an agent core whose calls cannot be reserved. Raises `OverCap`."""
