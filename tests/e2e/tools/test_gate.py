@@ -41,7 +41,10 @@ async def test_an_admin_narrows_a_compartment_and_a_person_their_own(world, memb
     careful = world.person()
 
     async def works(user, room):
-        return (await world.ask(user, room, "", LOOKUP)).saw("went well")
+        # Not by the prompt: a Discord channel is one session, and keeps earlier results.
+        before = len(tracker.uses)
+        await world.ask(user, room, "", LOOKUP)
+        return len(tracker.uses) > before
 
     refused = await world.command(member, acme, "tools limit", tool="tracker_*", right="deny")
     assert "Only an admin" in refused and await works(member, acme)
