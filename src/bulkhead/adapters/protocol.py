@@ -35,6 +35,7 @@ class Check:
     ok: bool
     detail: str
     """What was found or, for a failure, how to mend it."""
+    is_warning: bool = False
 
 
 class Receiver(Protocol):
@@ -158,3 +159,16 @@ class Observes(Protocol):
 
     def reported(self, at: Address, message: MessageId, report: str) -> None:
         """What went into the answer to a message, in Markdown."""
+
+
+@runtime_checkable
+class Watches(Protocol):
+    """Sees everything that reaches each assistant, as a rehearsal must."""
+
+    def given(self, profile: str, texts: Sequence[str]) -> None: ...
+
+
+@runtime_checkable
+class WritesDirectly(Protocol):
+    async def write_to(self, space: Space, user: UserId, markdown: str) -> None:
+        """A DM, about no conversation."""

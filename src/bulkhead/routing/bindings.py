@@ -9,6 +9,7 @@ from bulkhead.routing.envelopes import Audience, Readers, Speaker, Standing
 from bulkhead.routing.ids import CompartmentId, PersonId, ProfileId, RoleId, UserId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.policy import Right
+from bulkhead.routing.teams import Team
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +27,9 @@ class Profile:
     tools: Mapping[str, Right] = field(default_factory=dict, hash=False)
     approvers: frozenset[str] = frozenset()
     """If any are named, only they decide what the policy says to ask about."""
+    consults: tuple[ProfileId, ...] = ()
+    team: Team | None = None
+    """If set, the members answer, and its own persona only describes it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -128,6 +132,9 @@ class Binding:
     history_from: datetime | None = None
     """Platform history older than this belongs to an earlier epoch."""
     changed_at: datetime | None = None
+    bound_by: str | None = field(default=None, compare=False)
+    bound_at: datetime | None = field(default=None, compare=False)
+    """Who gave it its present compartment, and when."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,8 @@ class Ruling:
     rule: str
     """The name or pattern that decided. Empty if the profile has none for this tool."""
     version: int
+    profile: str = ""
+    """Whose policy it is, if a profile's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,7 @@ class Policy:
     version: int = 0
     rules: Mapping[str, Right] = field(default_factory=dict)
     """By a tool's name, or by a pattern in which `*` stands for any text."""
+    profile: str = ""
 
     def ruling(self, tool: str) -> Ruling | None:
         """A name beats a pattern, a longer pattern a shorter one, and then the narrower right."""
@@ -47,7 +50,7 @@ class Policy:
         if not matching:
             return None
         rule = max(matching, key=self._precedence)
-        return Ruling(self.rules[rule], self.source, rule, self.version)
+        return Ruling(self.rules[rule], self.source, rule, self.version, self.profile)
 
     def may_grant_under(self, prefix: str) -> bool:
         """False if no tool whose name starts that way can be granted."""
@@ -64,6 +67,7 @@ class Policy:
 
 def rule_on(tool: str, unlisted: Right, profile: Policy, *limits: Policy) -> Ruling:
     """The narrowest right. Of equal ones, the earliest policy's is given."""
-    granted = profile.ruling(tool) or Ruling(unlisted, profile.source, "", profile.version)
+    default = Ruling(unlisted, profile.source, "", profile.version, profile.profile)
+    granted = profile.ruling(tool) or default
     narrowed = filter(None, (policy.ruling(tool) for policy in limits))
     return min([granted, *narrowed], key=lambda ruling: ruling.right.width)

@@ -19,7 +19,7 @@ async def try_each(world, user, channel, role):
     """The replies to every command that needs exactly this role."""
     replies = []
     for command in COMMANDS.values():
-        if command.role is role:
+        if command.role is role and command.spec.listed:
             needed = {o.name: "support" for o in command.spec.options if o.required}
             replies.append(await world.command(user, channel, command.spec.verb, **needed))
     assert replies

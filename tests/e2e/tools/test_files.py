@@ -142,7 +142,10 @@ async def test_a_written_file_is_uploaded_and_its_hashes_are_in_the_ledger(world
         hashes = handle.select(ledger, ledger.c.hash_before, ledger.c.hash_after)
         recorded = handle.run(hashes.order_by(ledger.c.id)).all()
     assert recorded == [(None, one.hexdigest()), (one.hexdigest(), two.hexdigest())]
-    assert "1 file" in await world.command(member, room, "memory files")
+    listed = await world.command(member, room, "memory files")
+    assert "1 file" in listed and world.stored("a,b")
+    await world.command(member, room, "memory discard", id=re.search(r"`(\w{16})`", listed)[1])
+    assert not world.stored("a,b")
 
 
 @slack_only

@@ -19,7 +19,7 @@ async def test_a_denied_tool_is_neither_offered_nor_run(world, member, tracker):
     assert {"tracker_lookup", "tracker_refund"} <= set(turn.prompts[0].tools)
     assert not {"tracker_wipe", "read_channel"} & set(turn.prompts[0].tools)
     assert "tracker" not in str(elsewhere.prompts[0].tools)
-    assert "`tracker_lookup`: allow, by rule `tracker_*` in the profile’s policy, version 1" in why
+    assert "`tracker_lookup`: allow, by rule `tracker_*` in the policy of profile `ops`" in why
     assert "`tracker_wipe`: deny, by rule `tracker_wipe`" in why
 
 
@@ -51,8 +51,8 @@ async def test_an_admin_narrows_a_compartment_and_a_person_their_own(world, memb
 
     await world.command(world.admin, acme, "tools limit", tool="Tracker_*", right="deny")
     assert not await works(member, acme) and await works(member, globex)
-    assert "compartment’s policy, version 1" in await world.command(member, acme, "tools list")
-    assert "compartment’s policy" not in await world.command(member, globex, "tools list")
+    assert "the compartment, version 1" in await world.command(member, acme, "tools list")
+    assert "of the compartment" not in await world.command(member, globex, "tools list")
     await world.command(world.admin, acme, "tools limit", tool="tracker_*", right="clear")
 
     await world.command(careful, globex, "tools mine", tool="tracker_lookup", right="ask")

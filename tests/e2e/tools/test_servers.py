@@ -14,7 +14,7 @@ from aiohttp.test_utils import TestServer as Listener
 
 from tests.e2e.tools import tracker as program
 from tests.e2e.tools.steps import OPS, client, define, give, results, said, slack_only
-from tests.rig import tool_call, until
+from tests.rig import Answer, tool_call, until
 
 pytestmark = slack_only
 
@@ -124,10 +124,10 @@ async def test_a_server_that_talks_rubbish_is_reported_once(world, member):
         world.apply(f'{OPS}[tool_servers.tracker]\nurl = "{server.make_url("/mcp")}"')
         room = await world.channel("ops")
         first = await world.ask(member, room)
-        assert "I cannot use `tracker` just now" in said(first)
+        assert "I am missing tools of `tracker`" in said(first)
         second = await world.ask(member, room)
 
-    assert said(second) == second.answer and second.saw("The tools of tracker are missing")
+    assert said(second) == second.answer and second.saw("Tools of tracker are missing")
 
 
 async def test_an_oversized_result_is_cut_and_can_be_paged_in_its_own_turn(world, member, tracker):
@@ -174,3 +174,17 @@ async def test_a_cache_is_for_one_credential_and_version_and_still_gated(world, 
 
     define(world, tracker, caching(0.000001, 2))
     assert await reaches_the_server(acme) and await reaches_the_server(acme)
+
+
+@pytest.mark.settings(context_tokens=6_000)
+async def test_neither_many_tools_nor_many_results_outgrow_the_prompt(world, member, tracker):
+    for number in range(30):
+        tracker.server.tool(f"extra{number}", description="Wordy. " * 140)(tracker.dump)
+    flood = Answer(tool_calls=[("tracker_dump", {"lines": 3000})] * 20)
+    not_json = tool_call("tracker_lookup", '{"ticket": "T-1", "weight": NaN}')
+
+    turn = await world.ask(member, await client(world, "acme"), "", flood, *[not_json] * 20)
+
+    assert "tracker_lookup" in turn.prompts[0].tools and "not all its tools fit" in said(turn)
+    assert len(results(turn)) == 21 and len("".join(results(turn))) < 6_000 * 2
+    assert results(turn)[-1] == "The arguments must be JSON." and not tracker.uses

@@ -7,7 +7,7 @@ import pytest
 from bulkhead.api import Entry, NoAnswer, Tool
 from bulkhead.gateway.agent import models
 from bulkhead.gateway.agent.model_core import ModelCore
-from bulkhead.gateway.agent.models import Models, NotSetUp
+from bulkhead.gateway.agent.models import OPERATOR, Models, NotSetUp
 from bulkhead.gateway.base.settings import Settings
 from tests.rig import Answer, Failure, Model, tool_call
 
@@ -52,7 +52,7 @@ def profile(model="openai-chat:main", fallback=None):
 
 
 async def answer(turn, chosen=None, **settings):
-    core = ModelCore(Models(Settings(**settings)))
+    core = ModelCore(Models(Settings(**settings)), OPERATOR, budget=32_000)
     return await core.answer(SimpleNamespace(profile=chosen or profile()), turn)
 
 

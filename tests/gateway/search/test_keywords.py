@@ -29,7 +29,12 @@ async def test_a_tools_result_is_never_found(room):
         room.say(f"order {kind}", kind=kind, source_key=kind)
     room.change(lambda store: store.transcript.rewrite(Kind.TOOL, "order again"))
 
-    assert set(await room.find("order")) == {f"order {k}" for k in Kind if k is not Kind.TOOL}
+    assert set(await room.find("order")) == {
+        "order answer",
+        "order file",
+        "order heard",
+        "order said",
+    }
 
 
 async def test_a_rare_word_counts_for_more_than_a_common_one(room):

@@ -1,4 +1,4 @@
-"""Discord as the gateway sees it: an `Adapter` with every capability but `Observes`."""
+"""Discord as the gateway sees it: an `Adapter`, with the capabilities of a real platform."""
 
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime
@@ -17,7 +17,7 @@ from bulkhead.adapters.markdown import DISCORD, render
 from bulkhead.adapters.protocol import Post, Receiver
 from bulkhead.adapters.transfers import FileHosts
 from bulkhead.routing.envelopes import Address, Attachment, Location, Message, Speaker
-from bulkhead.routing.ids import MessageId, Platform, UserId
+from bulkhead.routing.ids import ChannelId, MessageId, Platform, UserId
 from bulkhead.routing.places import Space
 
 _FILE_ORIGINS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
@@ -75,6 +75,10 @@ class DiscordAdapter:
 
     async def whisper(self, at: Address, user: UserId, reply: Reply) -> None:
         await self._posts.whisper(at, user, reply)
+
+    async def write_to(self, space: Space, user: UserId, markdown: str) -> None:
+        nowhere = Address(self.platform, None, ChannelId(user))  # Only buttons need an address.
+        await self._posts.whisper(nowhere, user, Reply(markdown))
 
     def render_draft(self, markdown: str) -> list[str]:
         return self.render(markdown)

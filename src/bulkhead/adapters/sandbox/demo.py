@@ -55,6 +55,13 @@ compartment = "internal"
 [[bindings]]
 place = "sandbox:demo/dms"
 profile = "personal"
+
+[blocks.release]
+description = "When the next release goes out"
+text = "Release window: Friday"
+readers = ["acme", "globex"]
+writer = "internal/ops"
+outsiders = ["acme"]
 """
 )
 

@@ -90,4 +90,25 @@ TOUR = (
         "@bulkhead Refund T-1, please.",
         "This profile may look tickets up, but must ask before a refund. Press Approve or Deny.",
     ),
+    Step(
+        "Change a shared block",
+        ADMIN.id,
+        STAFF.id,
+        "/bulkhead block edit release Release window: Monday",
+        "A block is one copy of a fact that several assistants hold. It said Friday until now.",
+    ),
+    Step(
+        "Ask Acme’s assistant",
+        MEMBER.id,
+        ACME.id,
+        "@bulkhead When is the release?",
+        "Acme’s assistant is given the new text. Context names the block and its version.",
+    ),
+    Step(
+        "Ask Globex’s assistant",
+        MEMBER.id,
+        GLOBEX.id,
+        "@bulkhead When is the release?",
+        "So is Globex’s, and still nothing else crosses. As the admin, /bulkhead walls lists it.",
+    ),
 )

@@ -24,7 +24,7 @@ from bulkhead.adapters.slack.socket_mode import Handler, SocketMode
 from bulkhead.adapters.slack.tokens import socket_url
 from bulkhead.adapters.slack.workspace import Workspace
 from bulkhead.routing.envelopes import Address, Attachment, Location, Message, Speaker
-from bulkhead.routing.ids import MessageId, Platform, UserId
+from bulkhead.routing.ids import ChannelId, MessageId, Platform, UserId
 from bulkhead.routing.places import Space
 
 # A workspace may edit 50 times a minute in all. Drafts take 40, leaving some for final texts.
@@ -130,6 +130,11 @@ class SlackAdapter:
 
     async def whisper(self, at: Address, user: UserId, reply: Reply) -> None:
         await self._replies.whisper(at, user, reply)
+
+    async def write_to(self, space: Space, user: UserId, markdown: str) -> None:
+        dm = Address(self.platform, space.id, ChannelId(user))  # Slack finds their DM by that.
+        for text in self.render(markdown):
+            await self._workspace.write("chat.postMessage", dm, text=text, **blocks.NO_PREVIEWS)
 
     @asynccontextmanager
     async def working(self, at: Address, message: MessageId) -> AsyncIterator[None]:

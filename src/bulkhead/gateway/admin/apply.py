@@ -1,23 +1,23 @@
 """Makes the database agree with a tenant file, all or nothing, and says what that changes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bulkhead.gateway.admin.binder import Binder, Wish
+from bulkhead.gateway.admin.block_sections import BlockChanges
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.cap_sections import apply_cap
 from bulkhead.gateway.admin.describe import describe_binding
 from bulkhead.gateway.admin.enrolment import enrol
+from bulkhead.gateway.admin.profile_changes import ProfileChanges
 from bulkhead.gateway.admin.tenant_file import (
-    BadFile,
     BindingSection,
     CapsSection,
-    ProfileSection,
     TenantFile,
 )
-from bulkhead.gateway.admin.tool_sections import apply_server, check_rule
-from bulkhead.gateway.resolution.names import BadName, clean_name
+from bulkhead.gateway.admin.toml_file import blaming
+from bulkhead.gateway.admin.tool_sections import apply_server
+from bulkhead.gateway.resolution.names import clean_name
 from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
@@ -46,34 +46,22 @@ def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
     tenant, moment, plan = enrol(tx, file)
     changes = _Changes(tx.tenant(tenant.id), moment, tx.tenants.spaces(tenant.id), force, plan)
     for written, server in file.tool_servers.items():
-        with _blaming(f"tool_servers.{written}"):
+        with blaming(f"tool_servers.{written}"):
             plan += apply_server(changes.store.tool_servers, written, server)
-    names: set[str] = set()
-    for written, profile in file.profiles.items():
-        with _blaming(f"profiles.{written}"):
-            name = clean_name(written)
-            if name in names:
-                raise Refusal(f"`{name}` is in the file twice")
-            names.add(name)
-            changes.profile(name, profile)
+    changes.profiles_and_teams(file)
     places: set[Place] = set()
     for number, binding in enumerate(file.bindings, start=1):
-        with _blaming(f"bindings[{number}] ({binding.place})"):
+        with blaming(f"bindings[{number}] ({binding.place})"):
             if binding.place in places:
                 raise Refusal("that place is in the file twice")
             places.add(binding.place)
             changes.binding(binding)
-    with _blaming("caps"):
+    for written, block in file.blocks.items():
+        with blaming(f"blocks.{written}"):
+            BlockChanges(changes.store, tenant, force, plan).apply(written, block)
+    with blaming("caps"):
         changes.caps(file.caps)
     return plan
-
-
-@contextmanager
-def _blaming(field: str) -> Iterator[None]:
-    try:
-        yield
-    except (BadName, Refusal) as error:
-        raise BadFile(f"{field}: {error}") from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,32 +72,22 @@ class _Changes:
     force: bool
     plan: list[str]
 
-    def profile(self, name: str, section: ProfileSection) -> None:
-        self._check_enrolled(*section.offered_to or [])
-        self._check_enrolled(*(_space_of(account) for account in section.approvers or []))
-        servers = self.store.tool_servers.all()
-        for rule in section.tools or {}:
-            check_rule(rule, servers)
-        old = self.store.profiles.named(name) or self.store.profiles.draft(name)
-        new = replace(
-            old,
-            persona=section.persona or old.persona,
-            model=_given(section.model, old.model),
-            fallback_model=_given(section.fallback_model, old.fallback_model),
-            offered_to=old.offered_to
-            if section.offered_to is None
-            else frozenset(section.offered_to),
-            tools=old.tools if section.tools is None else section.tools,
-            approvers=old.approvers if section.approvers is None else frozenset(section.approvers),
-        )
-        if not new.persona:
-            raise Refusal("a new profile needs a `persona`")
-        if new != old:
-            self.store.profiles.save(new, by="operator")
-            changed = [f for f in ProfileSection.model_fields if getattr(new, f) != getattr(old, f)]
-            self.plan.append(
-                f"~ profile {name}: {', '.join(changed)}" if old.version else f"+ profile {name}"
-            )
+    def profiles_and_teams(self, file: TenantFile) -> None:
+        changes = ProfileChanges(self.store, self.plan)
+        for kind, sections in (("profiles", file.profiles), ("teams", file.teams)):
+            for written in sections:
+                with blaming(f"{kind}.{written}"):
+                    changes.announce(clean_name(written), is_team=kind == "teams")
+        for written, profile in file.profiles.items():
+            with blaming(f"profiles.{written}"):
+                approvers = map(_space_of, profile.approvers or [])
+                self._check_enrolled(*profile.offered_to or [], *approvers)
+                changes.profile(clean_name(written), profile)
+        for written, team in file.teams.items():
+            with blaming(f"teams.{written}"):
+                self._check_enrolled(*team.offered_to or [])
+                changes.team(clean_name(written), team)
+        changes.check_teams()
 
     def binding(self, section: BindingSection) -> None:
         self._check_enrolled(section.place.space)
@@ -180,11 +158,6 @@ class _Changes:
 
 def _space_of(account: str) -> Space:
     return Space.parse(account.partition("/")[0])
-
-
-def _given(written: str | None, old: str | None) -> str | None:
-    """Left out, it stays. Written empty, it is cleared."""
-    return old if written is None else written or None
 
 
 def _protection(binding: Binding) -> str | None:

@@ -1,7 +1,7 @@
 """Turns what an admin or a tenant file asks for into a binding, and makes its compartment."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, did_you_mean, one_of
@@ -37,6 +37,7 @@ class Binder:
     store: TenantStore
     moment: edits.Moment
     confined_to: Space | None = None
+    by: str = "operator"
     made: Compartment | None = None
     """The compartment that `bind` made, if it made one."""
 
@@ -44,7 +45,7 @@ class Binder:
         """The new binding, still to be saved."""
         profile, target = self._profile(old, wish), _target(old, wish)
         compartment = self._compartment(old, wish) if target is Target.FIXED else None
-        return edits.bind(
+        new = edits.bind(
             old,
             self.moment,
             profile=profile.id,
@@ -55,6 +56,9 @@ class Binder:
             readers=wish.readers if wish.place.kind is PlaceKind.CHANNEL else None,
             served_before=self._served_before(wish.place),
         )
+        if edits.is_live(old) and new.epoch == old.epoch:
+            return new
+        return replace(new, bound_by=self.by, bound_at=self.moment.now)
 
     def _profile(self, old: Binding, wish: Wish) -> Profile:
         if wish.profile:

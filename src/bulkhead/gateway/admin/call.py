@@ -1,6 +1,6 @@
 """What a command is, and what its handler is given."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -32,6 +32,7 @@ class Chat:
     space: Space
     location: Location
     speaker: Speaker
+    confirmations: "Confirmations"
 
     @property
     def presence(self) -> Presence:
@@ -50,6 +51,8 @@ class Call:
     values: Mapping[str, str]
     chat: Chat | None = None
     """`None` when the operator calls from the shell."""
+    confirmed: str | None = None
+    """The question that the caller has just said yes to."""
 
     @property
     def here(self) -> Chat:
@@ -71,13 +74,18 @@ class Call:
         return place_name(place) if at_home else full_place_name(place)
 
 
+Confirmations = MutableMapping[tuple[str, str], Callable[[Call], Awaitable[Reply]]]
+"""What each open question would do, by who was asked and its id."""
+
+
 @dataclass(frozen=True, slots=True)
 class Command:
     spec: CommandSpec
     run: Callable[[Call], Awaitable[Reply]]
     role: Role = Role.MEMBER
+    needs_gateway: bool = False
 
     @property
     def in_shell(self) -> bool:
         """An admin's command needs no conversation, so the operator has it too."""
-        return self.role is not Role.MEMBER
+        return self.role is not Role.MEMBER and self.spec.listed and not self.needs_gateway

@@ -16,6 +16,8 @@ def candidates(tx: Transaction, call: Call, option: str) -> list[str]:
         case "compartment":
             teams = store.compartments.teams()
             return [team.name for team in teams if call.confined_to in (None, team.made_in)]
+        case "label":
+            return [block.label for block in store.blocks.all()]
         case "model":
             return [*listed_models(call), "default"]
         case "fallback":

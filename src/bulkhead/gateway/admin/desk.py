@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 import structlog
+from cachetools import TTLCache
 
 from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.parsing import BadCommand, parse
-from bulkhead.gateway.admin.call import Call, Chat, Command, Refusal
+from bulkhead.gateway.admin.call import Call, Chat, Command, Confirmations, Refusal
 from bulkhead.gateway.admin.commands import COMMANDS, HELP, LISTED, SPECS
 from bulkhead.gateway.admin.completion import candidates
 from bulkhead.gateway.admin.help import help_text
@@ -25,6 +26,8 @@ from bulkhead.routing.roles import Role, role_of
 log = structlog.get_logger()
 
 _COMPLETIONS = 25
+_QUESTIONS_KEPT = 1_000
+_QUESTION_SECONDS = 600
 _NEEDS = {
     Role.SPACE_ADMIN: "an admin of this workspace or server",
     Role.TENANT_ADMIN: "a tenant admin",
@@ -35,6 +38,7 @@ class Desk:
     def __init__(self, runtime: Runtime, dispatcher: Dispatcher) -> None:
         self._runtime = runtime
         self._dispatcher = dispatcher
+        self._confirmations: Confirmations = TTLCache(_QUESTIONS_KEPT, _QUESTION_SECONDS)
 
     async def command(self, invocation: Invocation) -> Reply:
         try:
@@ -100,5 +104,6 @@ class Desk:
             space=space,
             location=here,
             speaker=speaker,
+            confirmations=self._confirmations,
         )
         return Call(db=runtime.db, tenant=tenant, role=role, values=values, chat=chat)

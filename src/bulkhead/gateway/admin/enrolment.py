@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from bulkhead.gateway.admin.tenant_file import BadFile, TenantFile
+from bulkhead.gateway.admin.tenant_file import TenantFile
+from bulkhead.gateway.admin.toml_file import BadFile
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.edits import Moment
 from bulkhead.routing.ids import Platform

@@ -1,6 +1,5 @@
 """The tenant file's schema, and reading one. docs/tenant-file.md is its manual."""
 
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -12,16 +11,21 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
-    ValidationError,
     model_validator,
 )
-from pydantic_core import ErrorDetails
 
-from bulkhead.adapters.wording import did_you_mean
 from bulkhead.gateway.admin.admit import read_admit
+from bulkhead.gateway.admin.block_sections import BlockSection
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.cap_sections import CapSection
-from bulkhead.gateway.admin.toml_mistakes import explain_mistake
+from bulkhead.gateway.admin.team_sections import Lineup, StageSection
+from bulkhead.gateway.admin.toml_file import (
+    NEEDS_QUOTES,
+    Location,
+    parse_toml,
+    read_text,
+    validated,
+)
 from bulkhead.gateway.admin.tool_sections import Rules, ServerSection
 from bulkhead.gateway.admin.written_places import check_people, read_place, read_space
 from bulkhead.gateway.base import limits
@@ -34,18 +38,11 @@ from bulkhead.routing.roles import account
 
 T = TypeVar("T")
 
-_LARGEST_BYTES = 10_000_000
-_NEEDS_QUOTES = "must be text, in quotes"
-
-
-class BadFile(Exception):
-    """One line for each fault, naming its line or field."""
-
 
 def _from_text(read: Callable[[str], T]) -> PlainValidator:
     def validate(value: object) -> T:
         if not isinstance(value, str):
-            raise ValueError(_NEEDS_QUOTES)
+            raise ValueError(NEEDS_QUOTES)
         return read(value)
 
     return PlainValidator(validate)
@@ -54,7 +51,7 @@ def _from_text(read: Callable[[str], T]) -> PlainValidator:
 def _admit(value: object) -> Admit:
     words: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(word, str) for word in words):
-        raise ValueError(_NEEDS_QUOTES)
+        raise ValueError(NEEDS_QUOTES)
     if not words:
         raise ValueError('it lists nobody. To admit nobody, write state = "closed"')
     try:
@@ -81,6 +78,7 @@ def _role(text: str) -> RoleId:
 _Folded = BeforeValidator(lambda v: v.strip().casefold() if isinstance(v, str) else v)
 _Name = Annotated[str, AfterValidator(clean_name)]
 _Space = Annotated[Space, _from_text(read_space)]
+WrittenPlace = Annotated[Place, _from_text(read_place)]
 _Account = Annotated[str, _from_text(_account)]
 
 
@@ -95,10 +93,15 @@ class ProfileSection(_Section):
     offered_to: list[_Space] | None = None
     tools: Rules | None = None
     approvers: list[_Account] | None = None
+    consults: list[_Name] | None = None
+
+
+class TeamSection(Lineup):
+    offered_to: list[_Space] | None = None
 
 
 class BindingSection(_Section):
-    place: Annotated[Place, _from_text(read_place)]
+    place: WrittenPlace
     profile: _Name | None = None
     compartment: _Name | None = None
     per: Annotated[Literal["channel", "thread", "person"], _Folded] | None = None
@@ -133,74 +136,33 @@ class TenantFile(_Section):
     profiles: dict[str, ProfileSection] = {}
     bindings: list[BindingSection] = []
     tool_servers: dict[str, ServerSection] = {}
+    blocks: dict[str, BlockSection] = {}
+    teams: dict[str, TeamSection] = {}
     caps: CapsSection = CapsSection()
 
 
 def read_tenant_file(path: Path) -> TenantFile:
-    try:
-        if path.stat().st_size > _LARGEST_BYTES:
-            raise BadFile(f"a tenant file may have {_LARGEST_BYTES:,} bytes at most")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise BadFile(error.strerror) from None
-    except UnicodeDecodeError:
-        raise BadFile("it is not UTF-8 text: save it as UTF-8") from None
-    return parse_tenant_file(text)
+    return parse_tenant_file(read_text(path))
 
 
 def parse_tenant_file(text: str) -> TenantFile:
-    try:
-        data = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise BadFile(explain_mistake(text, error)) from None
-    except (RecursionError, ValueError):
-        raise BadFile("it has a value too deeply nested, or a number too long, to read") from None
-    return tenant_file_of(data)
+    return tenant_file_of(parse_toml(text))
 
 
 def tenant_file_of(data: dict[str, Any]) -> TenantFile:
-    try:
-        return TenantFile.model_validate(data)
-    except ValidationError as error:
-        raise BadFile("\n".join(map(_fault, error.errors()))) from None
+    return validated(TenantFile, data, _section_at)
 
 
-def _fault(error: ErrorDetails) -> str:
-    path = error["loc"]
-    field = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path)[1:]
-    match error["type"]:
-        case "extra_forbidden":
-            problem = f"there is no such field.{_nearest_field(path)}"
-        case "missing":
-            problem = "it is missing"
-        case "string_too_short":
-            problem = "it is empty"
-        case "string_type":
-            problem = _NEEDS_QUOTES
-        case "list_type" if field == "bindings":
-            problem = "start each with [[bindings]], in double brackets"
-        case "list_type":
-            problem = 'must be a list, as in ["…"]'
-        case "model_type" | "dict_type":
-            problem = "must be a section, such as [profiles.NAME] or [[bindings]]"
-        case _:
-            problem = error["msg"].removeprefix("Value error, ")
-    return f"{field}: {problem}"
-
-
-def _nearest_field(path: tuple[int | str, ...]) -> str:
-    name = str(path[-1])
-    if len(path) > 1 and name in TenantFile.model_fields:
-        return " It belongs at the top of the file, before any section."
-    return did_you_mean(name, _section_at(path[:-1]).model_fields)
-
-
-def _section_at(path: tuple[int | str, ...]) -> type[BaseModel]:
+def _section_at(path: Location) -> type[BaseModel]:
     match path:
         case ("profiles", _):
             return ProfileSection
         case ("bindings", _):
             return BindingSection
+        case ("blocks", _):
+            return BlockSection
+        case ("teams", _, *within):
+            return StageSection if within else TeamSection
         case ("tool_servers", _):
             return ServerSection
         case ("tool_servers", _, part, *_):

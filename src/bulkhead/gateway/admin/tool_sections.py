@@ -18,7 +18,7 @@ from bulkhead.routing.policy import Policy, Right, Source
 _RULE = re.compile(r"[A-Za-z0-9_*-]{1,64}")
 _SERVER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _HEADER = re.compile(r"[\w-]+", re.ASCII)
-_RESERVED = {"block", *(name.partition("_")[0] for name in BUILT_IN)}
+_RESERVED = {name.partition("_")[0] for name in BUILT_IN}
 
 
 def check_rule(rule: str, servers: Mapping[str, ToolServer]) -> None:

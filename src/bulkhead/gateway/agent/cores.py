@@ -26,7 +26,8 @@ class Cores:
             return self._own, settings.model_tokens.get(model or "", settings.context_tokens)
         if model is None and scope.conversation.space.platform is Platform.SANDBOX:
             return Mirror(), settings.context_tokens
-        return ModelCore(self.models, account), await self.models.budget(scope.profile, account)
+        budget = await self.models.budget(scope.profile, account)
+        return ModelCore(self.models, account, budget), budget
 
 
 def _load(name: str) -> AgentCore:

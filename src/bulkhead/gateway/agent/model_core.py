@@ -1,8 +1,8 @@
 """The built-in agent core: a model, and the loop that runs the tools it calls."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from pydantic_ai.messages import (
@@ -17,19 +17,24 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
+from bulkhead.gateway.agent.fitting import fitted
 from bulkhead.gateway.agent.meter import OverCap
-from bulkhead.gateway.agent.models import OPERATOR, Account, Models, Request
+from bulkhead.gateway.agent.models import Account, Models, Request
 from bulkhead.gateway.agent.protocol import AwaitsApproval, NoAnswer, TooManySteps, Turn
+from bulkhead.gateway.agent.together import side_by_side
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.entries import Entry
 from bulkhead.routing.scope import Scope
 
 _CUT_SHORT = "\n\n*The model reached its length limit here.*"
+_RESULTS_SHARE = 0.5
+"""What a turn's tool results may add to its prompt, as a share of the budget."""
 _NO_IMAGES = "\n\n*The model would not take images, so I answered without them.*"
 
 
 class ModelCore:
-    def __init__(self, models: Models, account: Account = OPERATOR) -> None:
+    def __init__(self, models: Models, account: Account, budget: int) -> None:
+        self._budget = budget
         self._models = models
         self._account = account
 
@@ -45,12 +50,13 @@ class ModelCore:
             response = await self._respond(scope, turn, messages)
             message = next(entry for entry in reversed(turn.entries) if entry.role == "user")
             ending = _NO_IMAGES if message.images else ""
-        steps = 1
+        steps: list[ModelMessage] = []
         while response.tool_calls:
-            if (steps := steps + 1) > limits.STEPS_IN_A_TURN:
+            if len(steps) // 2 + 1 >= limits.STEPS_IN_A_TURN:
                 raise TooManySteps("too many steps")
-            messages += [response, ModelRequest(await _run_all(turn, response.tool_calls))]
-            response = await self._respond(scope, turn, messages)
+            steps += [response, ModelRequest(await _run_all(turn, response.tool_calls))]
+            room = int(self._budget * _RESULTS_SHARE)
+            response = await self._respond(scope, turn, messages + fitted(steps, room))
         if response.finish_reason == "length":
             ending += _CUT_SHORT
         return (response.text or "") + ending
@@ -96,10 +102,12 @@ def _without_images(entry: Entry) -> Entry:
 
 async def _run_all(turn: Turn, calls: Sequence[ToolCallPart]) -> list[ToolReturnPart]:
     """Calls that come together are independent, so none waits for another's approval."""
-    results = []
-    for call in calls:
-        with suppress(AwaitsApproval):
-            results.append(await _run(turn, call))
+    results: list[ToolReturnPart] = []
+    # Consults are slow and run side by side. Other calls keep their order, as effects may need it.
+    for are_consults, group in groupby(calls, key=lambda call: call.tool_name == "consult"):
+        batch = list(group)
+        for together in [batch] if are_consults else [[call] for call in batch]:
+            results += await side_by_side([_run(turn, call) for call in together])
     if len(results) < len(calls):
         raise AwaitsApproval
     return results

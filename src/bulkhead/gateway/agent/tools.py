@@ -119,11 +119,18 @@ def declare(name: str, arguments: type[Arguments]) -> Tool:
 
 
 @dataclass(frozen=True, slots=True)
+class Review:
+    question: str
+    """In Markdown."""
+    needs_admin: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class BuiltIn(Generic[Context]):
     arguments: type[Arguments]
     run: Callable[[Context, Any], Awaitable[str]]
-    describe: Callable[[Context, Any], Awaitable[str]] | None = None
-    """What an approver is asked, in Markdown, if the bare arguments would not do."""
+    review: Callable[[Context, Any], Awaitable[Review | None]] | None = None
+    """What a person must be asked first, if anything, whatever the policy says."""
 
 
 MEMORY_TOOLS: dict[str, BuiltIn[ToolContext]] = {

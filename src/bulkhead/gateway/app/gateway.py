@@ -1,12 +1,14 @@
 """One running gateway."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 
 import structlog
 
 from bulkhead.adapters.errors import Misconfigured
 from bulkhead.adapters.protocol import Adapter
+from bulkhead.gateway.admin.block_review import keep_reviewing
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.models import NotSetUp
 from bulkhead.gateway.agent.probe import how_to_set_up
@@ -33,8 +35,9 @@ _POLL_SECONDS = 0.05
 
 
 class Gateway:
-    def __init__(self, settings: Settings, db: Database) -> None:
-        """Raises `SettingsError`."""
+    def __init__(self, settings: Settings, db: Database, adapters: Sequence[Adapter] = ()) -> None:
+        """With no `adapters`, the settings choose them. Raises `SettingsError`."""
+        adapters = adapters or open_adapters(settings, db)
         keyring = Keyring(settings.home)
         self.runtime = Runtime(
             settings=settings,
@@ -43,7 +46,7 @@ class Gateway:
             keyring=keyring,
             connections=Connections(db, keyring, settings.tool_idle_seconds),
             search=open_search(settings, db),
-            adapters={adapter.platform: adapter for adapter in open_adapters(settings, db)},
+            adapters={adapter.platform: adapter for adapter in adapters},
         )
         self._dispatcher = Dispatcher(self.runtime)
         self._connections = Background()
@@ -60,6 +63,7 @@ class Gateway:
             self._connections.start(self._connect(adapter, stop))
             self._upkeep.start(self._recover(adapter))
         self._upkeep.start(keep_ticking(runtime, self._dispatcher))
+        self._upkeep.start(keep_reviewing(runtime.db, runtime.adapters))
         if runtime.settings.consolidate_minutes:
             self._upkeep.start(keep_consolidating(runtime))
         try:
@@ -74,6 +78,11 @@ class Gateway:
             await self._connections.close()
             await runtime.background.close()
         return self._failed != runtime.adapters.keys()
+
+    async def idle(self) -> None:
+        """Wait until every message so far has its answer, notice or request for approval."""
+        await self._dispatcher.idle()
+        await self.runtime.background.idle()
 
     async def state(self) -> dict[str, str]:
         """`ok`, or what is wrong, for the database and each platform."""

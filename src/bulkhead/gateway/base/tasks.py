@@ -28,6 +28,10 @@ class Background:
         task.add_done_callback(self._ended)
         return task
 
+    async def idle(self) -> None:
+        while self._tasks:
+            await asyncio.wait(self._tasks)
+
     async def close(self, grace: float = 0) -> None:
         """Give the tasks `grace` seconds to end, and cancel the rest."""
         if self._tasks and grace:

@@ -9,6 +9,7 @@ from bulkhead.gateway.cli import (
     chat_commands,
     doctor,
     init,
+    rehearse,
     reindex,
     secrets,
     serve,
@@ -47,6 +48,7 @@ def build_cli() -> typer.Typer:
         doctor.doctor,
         tenants.apply,
         tenants.explain,
+        rehearse.rehearse,
         reindex.reindex,
         usage.usage,
     ):

@@ -21,6 +21,7 @@ async def _print_checks(settings: Settings) -> bool:
     all_well = True
     async for check in examine(settings):
         mark = typer.style("ok  ", fg="green") if check.ok else typer.style("FAIL", fg="red")
+        mark = typer.style("warn", fg="yellow") if check.is_warning else mark
         typer.echo(f"{mark} {check.subject}: {check.detail}")
         all_well &= check.ok
     return all_well

@@ -8,7 +8,8 @@ import typer
 from bulkhead.adapters.wording import one_of
 from bulkhead.gateway.admin.apply import apply
 from bulkhead.gateway.admin.enrolment import DEMO_TENANT
-from bulkhead.gateway.admin.tenant_file import BadFile, tenant_file_of
+from bulkhead.gateway.admin.tenant_file import tenant_file_of
+from bulkhead.gateway.admin.toml_file import BadFile
 from bulkhead.gateway.base.settings import ENV_FILE, Settings
 from bulkhead.gateway.cli.questions import Found, ask_name, ask_secret, heading, save, unquoted
 from bulkhead.gateway.cli.session import fail, opened

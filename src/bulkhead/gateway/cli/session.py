@@ -30,10 +30,10 @@ def fail(text: str) -> NoReturn:
 
 
 @contextmanager
-def configured() -> Iterator[Settings]:
+def configured(*, quiet: bool = False) -> Iterator[Settings]:
     try:
         settings = load_settings()
-        configure_logs(settings.log_level)
+        configure_logs("warning" if quiet and settings.log_level == "info" else settings.log_level)
         yield settings
     except (
         BadCommand,

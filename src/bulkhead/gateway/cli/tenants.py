@@ -7,7 +7,8 @@ import typer
 
 from bulkhead.gateway.admin import apply as applying
 from bulkhead.gateway.admin.explain import explain_place
-from bulkhead.gateway.admin.tenant_file import BadFile, read_tenant_file
+from bulkhead.gateway.admin.tenant_file import read_tenant_file
+from bulkhead.gateway.admin.toml_file import BadFile
 from bulkhead.gateway.admin.written_places import read_place
 from bulkhead.gateway.cli.session import fail, opened
 

@@ -31,6 +31,7 @@ from bulkhead.routing.scope import Scope
 
 # The most of the budget that each may take, so that none starves the conversation itself.
 _MEMORY_SHARE = 0.35
+BLOCK_SHARE = 0.35
 _RECALL_SHARE = 0.10
 _DIGEST_SHARE = 0.08
 _FILES_SHARE = 0.5
@@ -70,7 +71,16 @@ class ContextBuilder:
     ) -> None:
         """`tools` is the text of the tools' definitions. Raises `OverBudget`."""
         self._material = material
-        self._instructions = instructions(scope)
+        self._instructions = instructions(
+            scope.profile.persona,
+            outsiders_read=scope.outsiders_read,
+            has_blocks=bool(material.blocks),
+            brief=material.brief,
+        )
+        handed_over = [
+            {"label": label, "text": text} for label, text in material.handed_over.items()
+        ]
+        self._handed_over = data_entry(blocks_from_earlier_stages=handed_over)
         self._progress = _progress(material.progress, int(budget * _PROGRESS_SHARE))
         self._report = Report(
             budget=budget,
@@ -78,7 +88,7 @@ class ContextBuilder:
             policy_version=material.policy.version,
             more_memories=material.more_memories,
         )
-        goal = [entry_of(material.message), *self._progress]
+        goal = [*self._handed_over, entry_of(material.message), *self._progress]
         fixed = tokens(self._instructions + tools) + sum(map(cost, goal)) + _WRAPPING_TOKENS
         if fixed > budget:
             raise OverBudget(fixed, budget)
@@ -88,6 +98,7 @@ class ContextBuilder:
         self._failures = [note for note in outages if self._spend(note, self._room)]
         self._failures += self._take_failures()
         self._memories = self._take_memories(int(budget * _MEMORY_SHARE))
+        self._blocks = self._take_blocks(int(budget * BLOCK_SHARE))
         self._kept_for_recall = min(self._room, int(budget * _RECALL_SHARE))
         self._room -= self._kept_for_recall
         self._recent = self._take_recent(int(budget * _DIGEST_SHARE))
@@ -105,10 +116,11 @@ class ContextBuilder:
         recalled += self._take_the_rest(hits)
         self._report.tokens = self._report.budget - self._room
         entries = [
-            *data_entry(memories=self._memories),
+            *data_entry(memories=self._memories, blocks=self._blocks),
             *data_entry(digest_of_older_messages=self._digest),
             *map(self._entry, self._recent),
             *data_entry(recalled=recalled, recent_failures=self._failures),
+            *self._handed_over,
             self._entry(self._material.message),
             *self._progress,
         ]
@@ -167,6 +179,18 @@ class ContextBuilder:
             elif not _is_doubtful(memory):
                 trusted.append(memory)
         return self._take(trusted, allowance)[::-1]
+
+    def _take_blocks(self, allowance: int) -> list[dict[str, Any]]:
+        """Each goes in whole or not at all."""
+        taken = []
+        for held in self._material.blocks:
+            if price := self._spend(item := held.as_data(), allowance):
+                allowance -= price
+                taken.append(item)
+                self._report.blocks[held.block.label] = held.version.number
+            else:
+                self._report.dropped_blocks.append(held.block.label)
+        return taken
 
     def _take_the_rest(self, hits: Sequence[Memory | Line]) -> list[dict[str, Any]]:
         """Room that nothing else needed goes to memories beyond their share, then doubtful ones."""

@@ -74,6 +74,8 @@ def start_of(text: str, allowance: int) -> str:
 def speaker_of(line: Line) -> Any:
     if line.kind is Kind.ANSWER:
         return "assistant"
+    if line.kind is Kind.ASIDE:
+        return {"assistant": line.speaker}
     return {"name": line.speaker, "id": line.person[:8], "staff": line.details.get("staff", False)}
 
 

@@ -1,8 +1,10 @@
 """Reads what a turn's context may be built from. It reads no more than a budget can use."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from bulkhead.gateway.memory.attached import Attached, read_attached
+from bulkhead.gateway.memory.blocks import Held
 from bulkhead.gateway.memory.entries import cost, entry_of
 from bulkhead.gateway.store.memories import Memory, MemoryPolicy
 from bulkhead.gateway.store.runs import Run, Status
@@ -40,6 +42,10 @@ class Material:
     more_memories: bool
     """Whether some that have not expired were too far down to be read."""
     policy: MemoryPolicy
+    blocks: Sequence[Held] = ()
+    brief: str = ""
+    handed_over: Mapping[str, str] = field(default_factory=dict)
+    """By label, what earlier stages of a pipeline wrote in this turn."""
 
 
 def gather(
@@ -52,14 +58,27 @@ def gather(
         return None
     earlier = [line for line in lines if line.turn < turn or line.kind is Kind.HEARD]
     runs = store.runs.latest(session.id, after_turn=session.reset_after_turn, limit=_RUNS_READ + 1)
-    memories = store.memories.foremost(scope.inside, limit=_MEMORIES_READ + 1)
-    return Material(
-        message=message,
+    return replace(
+        gather_for_question(store, scope, message, trace),
         attached=_attached(store, scope, message, earlier, budget),
-        progress=store.transcript.by_id(store.runs.checkpointed(trace)),
         exchanges=_exchanges(earlier),
         opening=None if whole else store.transcript.opening(session),
         failures=[run for run in runs if run.status not in (Status.ANSWERED, Status.RUNNING)],
+    )
+
+
+def gather_for_question(
+    store: CompartmentStore, scope: Scope, question: Line, run: str
+) -> Material:
+    """With no conversation, as a consulted profile is asked."""
+    memories = store.memories.foremost(scope.inside, limit=_MEMORIES_READ + 1)
+    progress = store.transcript.by_id(store.runs.checkpointed(run))
+    return Material(
+        message=question,
+        progress=[replace(line, kind=Kind.TOOL) for line in progress],
+        exchanges=[],
+        opening=None,
+        failures=[],
         memories=memories[:_MEMORIES_READ],
         more_memories=any(not memory.expired for memory in memories[_MEMORIES_READ:]),
         policy=store.memories.policy(),

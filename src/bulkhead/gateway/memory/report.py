@@ -29,6 +29,9 @@ class Report(BaseModel):
     failures: list[str] = []
     memories: list[str] = []
     messages: list[int] = []
+    blocks: dict[str, int] = {}
+    """The version of each, by label."""
+    dropped_blocks: list[str] = []
     dropped_memories: dict[str, Dropped] = {}
     dropped_messages: list[int] = []
 

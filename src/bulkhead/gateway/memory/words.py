@@ -112,7 +112,8 @@ def describe_report(store: CompartmentStore, scope: Scope, report: Report) -> st
     """It shows only what `scope` may read now. The report itself holds nothing but ids."""
     memories = store.memories.by_id(scope.inside, report.memories)
     lines = readable_lines(store, scope, report.messages)
-    used = [memory_item(memory, brief=True) for memory in memories]
+    used = [f"- Block `{label}`, version {version}" for label, version in report.blocks.items()]
+    used += [memory_item(memory, brief=True) for memory in memories]
     used += [f"- {quotation(line)}" for line in lines]
     if gone := len(report.memories) - len(memories):
         used.append(f"- {counted(gone, 'memory', 'memories')}, since forgotten")
@@ -141,6 +142,7 @@ def _dropped(store: CompartmentStore, scope: Scope, report: Report) -> list[str]
     items += [f"- {quotation(line)}: {Dropped.NO_ROOM}" for line in lines]
     if len(items) > _DROPPED_SHOWN:
         items[_DROPPED_SHOWN:] = [f"- {len(items) - _DROPPED_SHOWN} more"]
+    items += [f"- Block `{label}`: {Dropped.NO_ROOM}" for label in report.dropped_blocks]
     if report.more_memories:
         items.append("- Further memories, which go in only when a search finds them")
     if report.older_left_out:

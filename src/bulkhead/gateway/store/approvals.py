@@ -35,8 +35,9 @@ class Approval:
     question: str
     """What people are shown, in Markdown."""
     asker_is_staff: bool
-    needs_approver: bool
-    """Whether the profile's approvers, if it names any, are the ones to decide."""
+    approvers: list[str]
+    """If any accounts are named, only they decide."""
+    needs_admin: bool
     expires_at: datetime
     state: Verdict = Verdict.PENDING
     decided_by: str | None = None
@@ -54,6 +55,21 @@ class Approvals(Topic):
 
     def of_run(self, trace: str) -> list[Approval]:
         return self._where(approvals.c.run_id == trace)
+
+    def open_in(self, session: str, turn: int) -> list[Approval]:
+        """Those of a turn and its children that are still to be carried out."""
+        of_turn = (approvals.c.session_id == session) & (approvals.c.turn == turn)
+        return self._where(of_turn & ~approvals.c.carried_out)
+
+    def close(self, trace: str) -> None:
+        """Its run has ended, so nothing of it will be carried out."""
+        self._set((approvals.c.run_id == trace) & _PENDING, state=Verdict.WITHDRAWN)
+        self._set(approvals.c.run_id == trace, carried_out=True)
+
+    def blank(self, session: str, turn: int) -> None:
+        """Its turn has ended. Who decided stays, and the words go."""
+        of_turn = (approvals.c.session_id == session) & (approvals.c.turn == turn)
+        self._set(of_turn, arguments={}, question="")
 
     def pending(self) -> list[Approval]:
         return self._where(_PENDING & (approvals.c.expires_at > now()))

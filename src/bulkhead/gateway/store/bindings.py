@@ -32,6 +32,11 @@ class Bindings(Topic):
         is_open = bindings.c.state.in_([State.ACTIVE, State.PAUSED])
         return self._where(bindings.c.compartment_id == compartment, is_open)
 
+    def within(self, channel: Place) -> list[Binding]:
+        """A channel's record and its threads'."""
+        same = (bindings.c.space == str(channel.space)) & (bindings.c.channel == channel.channel)
+        return self._where(same)
+
     def wide(self, space: Space) -> list[Binding]:
         """The space's own record and its categories', removed ones included."""
         found = self._where(bindings.c.space == str(space), bindings.c.channel.is_(None))
@@ -40,7 +45,7 @@ class Bindings(Topic):
     def move(self, old: Place, new: Place) -> None:
         """Give a channel's bindings, and its threads', the channel's new id."""
         inside = (bindings.c.space == str(old.space)) & (bindings.c.channel == old.channel)
-        for binding in self._where(inside):
+        for binding in self.within(old):
             self.save(replace(binding, place=replace(binding.place, channel=new.channel)))
         self._db.run(self._db.delete(bindings).where(inside))
 
@@ -65,6 +70,8 @@ class Bindings(Topic):
             epoch=binding.epoch,
             history_from=binding.history_from,
             changed_at=binding.changed_at,
+            bound_by=binding.bound_by,
+            bound_at=binding.bound_at,
         )
 
     def _where(self, *conditions: ColumnElement[Any]) -> list[Binding]:
@@ -96,4 +103,6 @@ def _binding(row: Row[Any]) -> Binding:
         epoch=row.epoch,
         history_from=row.history_from,
         changed_at=row.changed_at,
+        bound_by=row.bound_by,
+        bound_at=row.bound_at,
     )

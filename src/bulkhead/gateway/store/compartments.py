@@ -70,6 +70,11 @@ class Compartments(Topic):
         row = self._db.run(query).first()
         return _compartment(row) if row else None
 
+    def made_for(self, compartment: CompartmentId) -> list[Place]:
+        """The place whose first use made it, if one did."""
+        query = self._db.select(slots, slots.c.place).where(slots.c.compartment_id == compartment)
+        return [Place.parse(place) for place in self._db.run(query).scalars()]
+
     def fill_slot(self, slot: Slot, compartment: CompartmentId) -> None:
         self._db.insert(
             slots,

@@ -41,6 +41,9 @@ class Ledger(Topic):
     def unknown(self, trace: str) -> list[str]:
         return self._names(trace, Effect.INTENDED, Effect.UNKNOWN)
 
+    def unanswered(self, trace: str) -> list[str]:
+        return self._names(trace, Effect.UNKNOWN)
+
     def cut_off(self, trace: str) -> list[str]:
         return self._names(trace, Effect.INTENDED)
 

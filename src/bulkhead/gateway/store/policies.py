@@ -57,6 +57,7 @@ class Rulings(Topic):
             tool=tool,
             verdict=ruling.right,
             source=ruling.source,
+            profile=ruling.profile,
             rule=ruling.rule,
             version=ruling.version,
             made_at=now(),
@@ -65,7 +66,10 @@ class Rulings(Topic):
     def of_run(self, trace: str) -> list[tuple[str, Ruling]]:
         query = self._db.select(rulings).where(rulings.c.run_id == trace).order_by(rulings.c.id)
         return [
-            (row.tool, Ruling(Right(row.verdict), Source(row.source), row.rule, row.version))
+            (
+                row.tool,
+                Ruling(Right(row.verdict), Source(row.source), row.rule, row.version, row.profile),
+            )
             for row in self._db.run(query)
         ]
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement
 
 from bulkhead.gateway.store.handle import Topic, new_id, now
@@ -12,8 +14,10 @@ from bulkhead.gateway.store.tables.tenant import profile_versions, profiles
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.places import Space
+from bulkhead.routing.teams import Team
 
 _CURRENT = profile_versions.c.version == profiles.c.version
+_TEAM = TypeAdapter[Team | None](Team | None)
 
 
 class Profiles(Topic):
@@ -29,6 +33,16 @@ class Profiles(Topic):
 
     def as_of(self, profile: ProfileId, version: int) -> Profile:
         return self._where(profiles.c.id == profile, profile_versions.c.version == version)[0]
+
+    def colleagues(self, profile: ProfileId) -> dict[ProfileId, tuple[str, datetime]]:
+        """Those that it consults or has as members, each with who arranged that and when."""
+        query = self._db.select(profile_versions).where(profile_versions.c.profile_id == profile)
+        since: dict[ProfileId, tuple[str, datetime]] = {}
+        for row in self._db.run(query.order_by(profile_versions.c.version)):
+            team = _TEAM.validate_python(row.team)
+            named = team.members if team else row.consults or ()
+            since = {other: since.get(other, (row.made_by, row.made_at)) for other in named}
+        return since
 
     def draft(self, name: str) -> Profile:
         """A profile that does not exist until it is saved."""
@@ -47,6 +61,8 @@ class Profiles(Topic):
             offered_to=sorted(map(str, saved.offered_to)),
             tools=dict(saved.tools),
             approvers=sorted(saved.approvers),
+            consults=list(saved.consults),
+            team=_TEAM.dump_python(saved.team, mode="json"),
             made_by=by,
             made_at=now(),
         )
@@ -70,6 +86,8 @@ class Profiles(Topic):
                 offered_to=frozenset(map(Space.parse, row.offered_to)),
                 tools=rules_of(row.tools or {}),
                 approvers=frozenset(row.approvers or ()),
+                consults=tuple(row.consults or ()),
+                team=_TEAM.validate_python(row.team),
             )
             for row in self._db.run(query)
         ]

@@ -6,11 +6,12 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal
 
-from sqlalchemy import Select
+from sqlalchemy import ColumnElement, Select, func
 
-from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.inbox import Item
 from bulkhead.gateway.store.tables.compartment import checkpoints, runs, steps
+from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import PersonId, ProfileId
 from bulkhead.routing.scope import Scope
 
@@ -32,6 +33,8 @@ class Run:
     profile_version: int
     status: Status
     report: dict[str, Any] | None
+    question: int | None = None
+    """The line that a consulted run was asked, until its turn ends."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,28 +48,39 @@ class Step:
 
 
 class Runs(Topic):
-    """A run's id is its trace id."""
+    """A turn's own run has the trace id as its id. A consult, or a team's stage, is its child."""
 
     def get(self, trace: str) -> Run | None:
         return next(iter(self._runs(self._db.select(runs).where(runs.c.id == trace))), None)
 
     def latest(self, session: str, *, after_turn: int, limit: int) -> list[Run]:
-        """The newest first."""
+        """Turns' own runs, the newest first."""
         query = self._db.select(runs).where(runs.c.session_id == session, runs.c.turn > after_turn)
+        query = query.where(runs.c.parent_id.is_(None))
         return self._runs(query.order_by(runs.c.turn.desc()).limit(limit))
 
+    def children(self, item: Item, parent: str) -> list[Run]:
+        query = self._db.select(runs).where(_of_turn(item), runs.c.parent_id == parent)
+        return self._runs(query.order_by(runs.c.started_at))
+
+    def count(self, item: Item) -> int:
+        query = self._db.select(runs, func.count()).where(_of_turn(item))
+        return int(self._db.run(query).scalar_one())
+
     def start(self, item: Item, scope: Scope) -> None:
-        self._db.insert(
-            runs,
-            id=item.trace,
-            session_id=item.session,
-            turn=item.turn,
-            person_id=scope.person,
-            profile_id=scope.profile.id,
-            profile_version=scope.profile.version,
-            status=Status.RUNNING,
-            started_at=now(),
-        )
+        self._start(item, item.trace, scope.person, scope.profile)
+
+    def start_child(
+        self, item: Item, parent: str, person: PersonId, profile: Profile, question: int | None
+    ) -> str:
+        child = new_id()
+        self._start(item, child, person, profile, parent_id=parent, question_id=question)
+        return child
+
+    def stop_children(self, item: Item) -> None:
+        running = _of_turn(item) & runs.c.parent_id.is_not(None) & (runs.c.status == Status.RUNNING)
+        stop = self._db.update(runs).where(running)
+        self._db.run(stop.values(status=Status.STOPPED, ended_at=now()))
 
     def end(self, trace: str, status: Status, report: dict[str, Any] | None = None) -> None:
         self._db.run(
@@ -91,6 +105,20 @@ class Runs(Topic):
         query = self._db.select(checkpoints, checkpoints.c.message_id)
         return list(self._db.run(query.where(checkpoints.c.run_id == trace)).scalars())
 
+    def _start(self, item: Item, run: str, person: PersonId, profile: Profile, **more: Any) -> None:
+        self._db.insert(
+            runs,
+            id=run,
+            session_id=item.session,
+            turn=item.turn,
+            person_id=person,
+            profile_id=profile.id,
+            profile_version=profile.version,
+            status=Status.RUNNING,
+            started_at=now(),
+            **more,
+        )
+
     def _runs(self, query: Select[Any]) -> list[Run]:
         return [
             Run(
@@ -101,6 +129,11 @@ class Runs(Topic):
                 profile_version=row.profile_version,
                 status=Status(row.status),
                 report=row.report,
+                question=row.question_id,
             )
             for row in self._db.run(query)
         ]
+
+
+def _of_turn(item: Item) -> ColumnElement[bool]:
+    return (runs.c.session_id == item.session) & (runs.c.turn == item.turn)

@@ -4,9 +4,11 @@ from sqlalchemy import Connection, select
 
 from bulkhead.gateway.store.approvals import Approvals
 from bulkhead.gateway.store.bindings import Bindings
+from bulkhead.gateway.store.blocks import Blocks, BlocksShown, Holders
 from bulkhead.gateway.store.claims import Claims, Copies, Notices
 from bulkhead.gateway.store.compartments import Compartments
 from bulkhead.gateway.store.consolidations import Consolidations
+from bulkhead.gateway.store.copying import copy_set_up
 from bulkhead.gateway.store.decisions import Decisions
 from bulkhead.gateway.store.files import Files
 from bulkhead.gateway.store.handle import CompartmentKey, Handle
@@ -43,6 +45,8 @@ class TenantStore:
         self.tool_servers = ToolServers(handle)
         self.person_policies = PersonPolicies(handle)
         self.budgets = Budgets(handle)
+        self.blocks = Blocks(handle)
+        self.holders = Holders(handle)
 
 
 class CompartmentStore:
@@ -64,6 +68,7 @@ class CompartmentStore:
         self.files = Files(handle)
         self.schedules = Schedules(handle)
         self.spend = Spend(handle)
+        self.blocks_shown = BlocksShown(handle)
 
 
 class Transaction:
@@ -89,6 +94,9 @@ class Transaction:
     def compartment(self, key: CompartmentKey) -> CompartmentStore:
         """For the runtime's bookkeeping, which must go on after a route has closed."""
         return CompartmentStore(Handle(self._connection, key.tenant, key.id))
+
+    def copy_set_up(self, tenant: TenantId, scratch: "Transaction") -> None:
+        copy_set_up(Handle(self._connection, tenant), Handle(scratch._connection, tenant))
 
     def ping(self) -> None:
         self._connection.execute(select(1))

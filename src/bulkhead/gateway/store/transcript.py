@@ -26,6 +26,11 @@ class Kind(StrEnum):
     ANSWER = "answer"
     FILE = "file"
     """A passage of a file. It belongs to no conversation."""
+    ASIDE = "aside"
+    """What passes between assistants, or their tools, while a turn runs. It goes with the turn."""
+
+
+_NEVER_RECALLED = (Kind.TOOL, Kind.ASIDE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,7 +69,7 @@ class Transcript(Topic):
             private_to=private_to,
             said_at=line.said_at,
         )
-        if line.kind is not Kind.TOOL:
+        if line.kind not in _NEVER_RECALLED:
             entry = Entry.of_line(line_id, line.text, private_to, line.session, line.turn)
             Entries(self._db).add([entry])
         return line_id
@@ -76,7 +81,7 @@ class Transcript(Topic):
         """The last lines since the session was reset, oldest first."""
         query = (
             self._db.select(messages)
-            .where(messages.c.session_id == session.id)
+            .where(messages.c.session_id == session.id, messages.c.kind != Kind.ASIDE)
             .where(messages.c.turn > session.reset_after_turn, messages.c.turn <= through_turn)
             .order_by(messages.c.turn.desc(), messages.c.id.desc())
             .limit(limit)
@@ -100,11 +105,13 @@ class Transcript(Topic):
         )
         return next(iter(self._lines(query)), None)
 
-    def discard_tool_calls(self, session: str, turn: int, tools: Collection[str]) -> None:
+    def discard_workings(self, session: str, turn: int, tools: Collection[str]) -> None:
+        """A turn's asides, and its calls to these tools."""
+        calls = (messages.c.kind == Kind.TOOL) & messages.c.speaker.in_(tools)
         self._db.run(
             self._db.delete(messages)
             .where(messages.c.session_id == session, messages.c.turn == turn)
-            .where(messages.c.kind == Kind.TOOL, messages.c.speaker.in_(tools))
+            .where(calls | (messages.c.kind == Kind.ASIDE))
         )
 
     def rewrite(self, source_key: str, text: str) -> None:
@@ -134,7 +141,7 @@ def entries_of(rows: Iterable[Row[Any]]) -> list[Entry]:
     return [
         Entry.of_line(row.id, row.text, row.private_to, row.session_id, row.turn)
         for row in rows
-        if row.kind != Kind.TOOL
+        if row.kind not in _NEVER_RECALLED
     ]
 
 

@@ -1,8 +1,11 @@
 """The one permission gate. Every tool is offered, and every call is made, on its ruling."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.bindings import Profile
+from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.policy import Policy, Right, Ruling, Source, rule_on
 from bulkhead.routing.scope import Scope
 
@@ -15,6 +18,8 @@ BUILT_IN = {
     "result_read": Right.ALLOW,
     "read_channel": Right.DENY,
     "schedule_create": Right.ALLOW,
+    "block_update": Right.ALLOW,
+    "consult": Right.ALLOW,
 }
 """What each may do where the profile has no rule for it. Any other tool is then denied."""
 
@@ -26,28 +31,73 @@ _IN_A_SCHEDULED_RUN = Policy(Source.BULKHEAD, rules={"schedule_create": Right.DE
 class Gate:
     """The policies as one transaction saw them. Read them again for each call."""
 
-    profile: Policy
+    chains: tuple[tuple[Profile, ...], ...]
+    """A profile and those that it has consulted, who may use only what all of them may.
+
+    There is one chain, except for a team as a whole, which may use what any stage may.
+    """
     limits: tuple[Policy, ...]
 
     def ruling(self, tool: str) -> Ruling:
-        return rule_on(tool, BUILT_IN.get(tool, Right.DENY), self.profile, *self.limits)
+        unlisted = BUILT_IN.get(tool, Right.DENY)
+        narrowest = [
+            min((rule_on(tool, unlisted, _policy(p), *self.limits) for p in chain), key=_width)
+            for chain in self.chains
+        ]
+        return max(narrowest, key=_width)
 
     def denies(self, tool: str) -> bool:
         return self.ruling(tool).right is Right.DENY
 
     def may_use(self, server: str) -> bool:
-        """False if the profile grants none of its tools, so that it need not be contacted."""
-        return self.profile.may_grant_under(f"{server}_")
+        """False if none of its tools is granted, so that it need not be contacted."""
+        prefix = f"{server}_"
+        return any(all(_policy(p).may_grant_under(prefix) for p in chain) for chain in self.chains)
+
+    def approvers(self, tool: str) -> list[str]:
+        """Those of the first profile that names any, if it or the compartment says to ask."""
+        compartments = [policy for policy in self.limits if policy.source is Source.COMPARTMENT]
+        for profile in self.chains[0]:
+            rulings = [policy.ruling(tool) for policy in (_policy(profile), *compartments)]
+            if profile.approvers and any(r and r.right is Right.ASK for r in rulings):
+                return sorted(profile.approvers)
+        return []
+
+    @property
+    def rules(self) -> list[str]:
+        granting = [rule for chain in self.chains for profile in chain for rule in profile.tools]
+        return sorted({*granting, *(rule for policy in self.limits for rule in policy.rules)})
+
+    @property
+    def consults(self) -> tuple[ProfileId, ...]:
+        return self.chains[0][-1].consults
 
 
-def gate_of(tx: Transaction, scope: Scope, *, scheduled: bool = False) -> Gate:
-    """`scope` must hold the profile's current version, not one that a run has pinned."""
+def gate_of(
+    tx: Transaction, scope: Scope, *, lent: Sequence[ProfileId] = (), scheduled: bool = False
+) -> Gate:
+    """`scope` must hold its profile's current version. `lent` are those that act for it."""
+    store, team = tx.tenant(scope.tenant), scope.profile.team
+    if team and not lent:
+        stages = store.profiles.by_id([stage.profile for stage in team.stages])
+        chains: list[tuple[Profile, ...]] = [(profile,) for profile in stages.values()]
+    else:
+        current, own = store.profiles.by_id(lent), [] if team else [scope.profile]
+        chains = [(*own, *(current[profile] for profile in lent))]
     limits = (
         tx.scoped(scope).tool_policy.current(),
-        tx.tenant(scope.tenant).person_policies.current(scope.person),
+        store.person_policies.current(scope.person),
         _IN_A_SCHEDULED_RUN if scheduled else _IN_A_CONVERSATION,
     )
-    return Gate(Policy(Source.PROFILE, scope.profile.version, scope.profile.tools), limits)
+    return Gate(tuple(chains), limits)
+
+
+def _policy(profile: Profile) -> Policy:
+    return Policy(Source.PROFILE, profile.version, profile.tools, profile.name)
+
+
+def _width(ruling: Ruling) -> int:
+    return ruling.right.width
 
 
 def describe_ruling(ruling: Ruling) -> str:
@@ -55,4 +105,5 @@ def describe_ruling(ruling: Ruling) -> str:
     if ruling.source is Source.BULKHEAD:
         return f"{ruling.right}, by a fixed rule"
     by = f"rule `{ruling.rule}`" if ruling.rule else "default, as there is no rule"
-    return f"{ruling.right}, by {by} in the {ruling.source}’s policy, version {ruling.version}"
+    owner = f"profile `{ruling.profile}`" if ruling.profile else f"the {ruling.source}"
+    return f"{ruling.right}, by {by} in the policy of {owner}, version {ruling.version}"

@@ -8,23 +8,26 @@ from bulkhead.routing.roles import Role
 from bulkhead.routing.scope import Scope
 
 
-def approvers_of(scope: Scope, approval: Approval) -> frozenset[str]:
-    return scope.profile.approvers if approval.needs_approver else frozenset()
+def is_eligible(account: str, role: Role, approval: Approval) -> bool:
+    """Whether a member of staff is of the kind that the request calls for."""
+    is_named = not approval.approvers or account in approval.approvers
+    return is_named and (role is Role.TENANT_ADMIN or not approval.needs_admin)
 
 
 def may_decide(scope: Scope, account: str, role: Role, approval: Approval) -> bool:
     """`scope` is the decider's, in the conversation that asked."""
-    if not scope.speaker_is_staff:
+    if not (scope.speaker_is_staff and is_eligible(account, role, approval)):
         return False
-    if approvers := approvers_of(scope, approval):
-        return account in approvers
-    is_asker = scope.person == approval.person_id
-    return is_asker or role >= Role.SPACE_ADMIN or not approval.asker_is_staff
+    if approval.approvers or scope.person == approval.person_id:
+        return True
+    return role >= Role.SPACE_ADMIN or not approval.asker_is_staff
 
 
-def request(scope: Scope, approval: Approval) -> tuple[str, tuple[Button, ...]]:
-    if approvers_of(scope, approval):
-        who = "Only a named approver"
+def request(approval: Approval) -> tuple[str, tuple[Button, ...]]:
+    if approval.approvers:
+        who = "Only a named approver" + (" who is a tenant admin" if approval.needs_admin else "")
+    elif approval.needs_admin:
+        who = "Only a tenant admin"
     else:
         who = "The asker or an admin" if approval.asker_is_staff else "Any member of staff"
     minutes = max(round((approval.expires_at - now()).total_seconds() / 60), 1)

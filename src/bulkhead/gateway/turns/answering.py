@@ -1,7 +1,8 @@
-"""Gets one turn's answer from its agent core, with the tools and the context that it may have."""
+"""Gets one run's answer from its agent core, with the tools and the context that it may have."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
+from dataclasses import replace
 
 from bulkhead.gateway.agent.meter import Meter
 from bulkhead.gateway.agent.model_core import ModelCore
@@ -9,96 +10,120 @@ from bulkhead.gateway.agent.prices import charge_for_tokens
 from bulkhead.gateway.agent.protocol import tools_as_text
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.context import Context, ContextBuilder
-from bulkhead.gateway.memory.material import Material, gather
+from bulkhead.gateway.memory.material import Material, gather, gather_for_question
 from bulkhead.gateway.memory.report import Report
 from bulkhead.gateway.memory.search import Skip
-from bulkhead.gateway.store.approvals import Approval
 from bulkhead.gateway.store.runs import Step
-from bulkhead.gateway.turns.attachments import take_attachments
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.store.transcript import Line
+from bulkhead.gateway.turns.calls.asking import Asking
 from bulkhead.gateway.turns.calls.caller import Caller
-from bulkhead.gateway.turns.calls.toolbox import Toolbox, open_toolbox
-from bulkhead.gateway.turns.drafts import drafting
+from bulkhead.gateway.turns.calls.toolbox import Toolbox, fit_and_tell, open_toolbox
+from bulkhead.gateway.turns.children import Part
+from bulkhead.gateway.turns.consulting import Consulting
 from bulkhead.gateway.turns.guard import Fenced, ungrouped
 from bulkhead.gateway.turns.live import LiveTurn
-from bulkhead.gateway.turns.start import Start
-from bulkhead.gateway.turns.tail import read_tail
+from bulkhead.gateway.turns.teamwork import Teamwork
 
 _RECALLED = 8
 _TOO_LONG = "\n\n*I cut this answer here, as it was too long.*"
 
 
-class Answering:
-    def __init__(self, start: Start, steps: list[Step]) -> None:
-        """`steps` collects those that are not stored yet."""
-        self.requests: list[Approval] = []
-        """What to ask, if `answer` raises `AwaitsApproval`."""
-        self._start = start
-        self._guard = start.guard
-        self._runtime = start.guard.runtime
-        self._steps = steps
+async def answer(part: Part) -> tuple[str, Report]:
+    if team := part.start.scope.profile.team:
+        return await Teamwork(part, team, answer).run()
+    text, report = await _Answering(part).run()
+    if len(text) > limits.ANSWER_CHARACTERS:
+        text = text[: limits.ANSWER_CHARACTERS] + _TOO_LONG
+    return text, report
+
+
+class _Answering:
+    def __init__(self, part: Part) -> None:
+        self._part = part
+        self._scope = part.start.scope
+        self._guard = part.start.guard
+        self._runtime = part.start.guard.runtime
         self._model_calls: list[Step] = []
 
-    async def answer(self) -> tuple[str, Report]:
-        start, guard, scope, item = self._start, self._guard, self._start.scope, self._guard.item
-        await take_attachments(guard)
-        toolbox = await open_toolbox(start)
+    async def run(self) -> tuple[str, Report]:
+        part, scope, item = self._part, self._scope, self._guard.item
+        toolbox = await open_toolbox(part.start)
         account = self._runtime.account(item.compartment, scope.person, item.trace, toolbox.secrets)
         core, budget = await self._runtime.cores.choose(scope, account)
-        if item.reads_tail and not item.parked_until:
-            await read_tail(guard, scope, start.session, start.presence)
         material, context, caller = await self._prepare(toolbox, budget)
-        if item.parked_until and await caller.carry_out_decisions():
+        if part.start.resumed:
+            await caller.take_up()
+            toolbox = await open_toolbox(part.start)
             material, context, caller = await self._prepare(toolbox, budget)
 
         # The built-in core reads its progress from the prompt, and meters each call by itself.
         is_other = not isinstance(core, ModelCore)
-        async with (
-            drafting(guard) as show,
-            self._metered(account.meter) if is_other and account.meter else nullcontext(),
-        ):
-            turn = LiveTurn(
-                guard,
-                material,
-                context,
-                toolbox.offered,
-                caller,
-                show=show,
-                record=self._record,
-                replays=is_other,
-            )
+        turn = LiveTurn(
+            self._guard,
+            material,
+            context,
+            toolbox.offered,
+            caller,
+            show=part.progress.write if part.streams else lambda text: None,
+            record=self._record,
+            replays=is_other,
+        )
+        async with self._metered(account.meter) if is_other and account.meter else nullcontext():
             with ungrouped():
-                answer = await core.answer(scope, turn)
-        if len(answer) > limits.ANSWER_CHARACTERS:
-            answer = answer[: limits.ANSWER_CHARACTERS] + _TOO_LONG
-        return answer, context.report
+                return await core.answer(scope, turn), context.report
 
     async def _prepare(self, toolbox: Toolbox, budget: int) -> tuple[Material, Context, Caller]:
-        guard, item, scope = self._guard, self._guard.item, self._start.scope
-        session = self._start.session
-        material = await self._runtime.db.read(
-            lambda tx: gather(tx.scoped(scope), scope, session, item.turn, item.trace, budget)
+        part, scope, guard = self._part, self._scope, self._guard
+        await fit_and_tell(guard, toolbox, budget)
+        message, material = await self._runtime.db.read(lambda tx: self._gather(tx, budget))
+        material = replace(
+            material, blocks=toolbox.blocks, brief=part.brief, handed_over=part.handed_over
         )
-        if material is None:
-            raise Fenced
-        outages = [
-            f"The tools of {name} are missing: {why}." for name, why in toolbox.outages.items()
-        ]
+        outages = [f"Tools of {name} are missing: {why}." for name, why in toolbox.outages.items()]
         builder = ContextBuilder(scope, material, budget, tools_as_text(toolbox.offered), outages)
         hits = await self._runtime.search.find(
             scope,
             material.message.text,
             limit=_RECALLED,
             automatic=True,
-            skip=Skip(item.session, builder.first_turn),
+            skip=Skip(guard.item.session, builder.first_turn),
         )
         context = builder.build([hit.found for hit in hits])
+        if context.report.blocks:
+            await guard.fenced(lambda tx: self._note_blocks(tx, toolbox, context.report))
         caller = Caller(
-            guard, toolbox, material.message, context.report, self._steps, self.requests
+            guard=guard,
+            toolbox=toolbox,
+            message=message,
+            report=context.report,
+            steps=part.steps,
+            asking=Asking(guard, message.speaker, part.requests),
+            consults=Consulting(part, answer),
         )
         return material, context, caller
 
+    def _gather(self, tx: Transaction, budget: int) -> tuple[Line, Material]:
+        """The person's message, and what this run's context is built from."""
+        scope, item, run = self._scope, self._guard.item, self._guard.seat.run
+        store = tx.scoped(scope)
+        if question := self._part.question:
+            if message := store.transcript.said_in(item.session, item.turn):
+                return message, gather_for_question(store, scope, question, run)
+        elif material := gather(store, scope, self._part.start.session, item.turn, run, budget):
+            return material.message, material
+        raise Fenced
+
+    def _note_blocks(self, tx: Transaction, toolbox: Toolbox, report: Report) -> None:
+        """For the turn too, so that all its runs see one version."""
+        shown = tx.scoped(self._scope).blocks_shown
+        for held in toolbox.blocks:
+            if held.block.label in report.blocks:
+                for run in {self._guard.seat.run, self._guard.item.trace}:
+                    shown.note(run, held.block.id, held.version.number)
+
     def _record(self, step: Step) -> None:
-        self._steps.append(step)
+        self._part.steps.append(step)
         self._model_calls.append(step)
 
     @asynccontextmanager

@@ -8,15 +8,16 @@ from bulkhead.gateway.store.handle import new_id, now
 from bulkhead.gateway.store.inbox import Item
 from bulkhead.gateway.store.outbox import Piece, Purpose
 from bulkhead.gateway.store.transaction import Transaction
-from bulkhead.gateway.tools.requests import approvers_of, request
-from bulkhead.gateway.turns.deciders import in_the_open, reachable_staff, staff_at_hand
+from bulkhead.gateway.tools.requests import is_eligible, request
+from bulkhead.gateway.turns.deciders import in_the_open, known_staff, reachable_staff
 from bulkhead.gateway.turns.guard import Interrupted
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.ids import UserId
+from bulkhead.routing.roles import account
 from bulkhead.routing.scope import Scope
 
 _ASKED = "That needs approval, so I have asked staff. A new message here withdraws the request."
-_NOBODY = "That needs approval. Staff can decide with `/bulkhead tools pending`."
+_NOBODY = "That needs approval. Whoever may give it can run `/bulkhead tools pending`."
 _LAPSES = {
     Verdict.EXPIRED: "Nobody decided in time, so I did not run",
     Verdict.WITHDRAWN: "A newer message came, so I withdrew my request to run",
@@ -38,7 +39,7 @@ async def pieces_asking(
 ) -> list[Piece]:
     pieces, told = [], ""
     for approval in approvals:
-        text, buttons = request(scope, approval)
+        text, buttons = request(approval)
         whole = Piece(purpose=Purpose.OFFER, text=text, buttons=buttons)
         if scope.speaker_is_staff and not scope.outsiders_read:
             pieces += in_the_open(runtime, item, whole)
@@ -62,15 +63,19 @@ def park(tx: Transaction, item: Item, new: list[Approval], pieces: list[Piece]) 
     else:
         for piece in pieces:
             store.outbox.add(item, piece)
-    waiting = [each for each in store.approvals.of_run(item.trace) if not each.carried_out]
+    waiting = store.approvals.open_in(item.session, item.turn)
     undecided = all(each.state is Verdict.PENDING for each in waiting)
     expiry = min((each.expires_at for each in waiting), default=now())
     tx.inbox.park(item.turn, expiry if undecided else now())
 
 
 async def _deciders(runtime: Runtime, item: Item, scope: Scope, approval: Approval) -> list[UserId]:
-    if approvers := approvers_of(scope, approval):
-        accounts = [account.partition("/") for account in sorted(approvers)]
-        users = [UserId(user) for space, _, user in accounts if space == str(item.space)]
-        return await reachable_staff(runtime, item, users)
-    return [item.user] if scope.speaker_is_staff else await staff_at_hand(runtime, item, scope)
+    accounts = [each.partition("/") for each in approval.approvers]
+    known = [UserId(user) for space, _, user in accounts if space == str(item.space)]
+    known = known or [item.user, *await known_staff(runtime, scope)]
+    eligible = [
+        user
+        for user, role in (await reachable_staff(runtime, item, known)).items()
+        if is_eligible(account(item.space, user), role, approval)
+    ]
+    return [item.user] if item.user in eligible else eligible

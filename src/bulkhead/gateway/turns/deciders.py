@@ -12,7 +12,7 @@ from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.decisions import FirstUse, Routed
 from bulkhead.routing.envelopes import Location, Speaker
 from bulkhead.routing.ids import Platform, UserId
-from bulkhead.routing.roles import is_staff
+from bulkhead.routing.roles import Role, is_staff, role_of
 from bulkhead.routing.scope import Scope
 
 _STEWARDS_ASKED = 3
@@ -24,16 +24,19 @@ def in_the_open(runtime: Runtime, item: Item, whole: Piece) -> list[Piece]:
     return [*pieces, Piece(purpose=Purpose.OFFER, text=last, buttons=whole.buttons)]
 
 
-async def staff_at_hand(runtime: Runtime, item: Item, scope: Scope) -> list[UserId]:
-    """Staff known in this channel who may speak here now."""
+async def known_staff(runtime: Runtime, scope: Scope) -> list[UserId]:
+    """Those who last spoke in this channel, or bound it."""
     channel = scope.conversation.without_thread
-    known = await runtime.db.read(
+    return await runtime.db.read(
         lambda tx: tx.tenant(scope.tenant).stewards.latest(channel, _STEWARDS_ASKED)
     )
-    return await reachable_staff(runtime, item, known)
 
 
-async def reachable_staff(runtime: Runtime, item: Item, users: list[UserId]) -> list[UserId]:
+async def staff_at_hand(runtime: Runtime, item: Item, scope: Scope) -> list[UserId]:
+    return list(await reachable_staff(runtime, item, await known_staff(runtime, scope)))
+
+
+async def reachable_staff(runtime: Runtime, item: Item, users: list[UserId]) -> dict[UserId, Role]:
     """Those of them who may speak here now, and so may be shown what was said here."""
     present: list[Presence] = []
     for user in users:
@@ -42,17 +45,17 @@ async def reachable_staff(runtime: Runtime, item: Item, users: list[UserId]) -> 
     return await runtime.db.read(lambda tx: _admitted_staff(tx, item, present))
 
 
-def _admitted_staff(tx: Transaction, item: Item, present: list[Presence]) -> list[UserId]:
+def _admitted_staff(tx: Transaction, item: Item, present: list[Presence]) -> dict[UserId, Role]:
     tenant = tx.tenants.of_space(item.space)
-    return [
-        presence.speaker.id
+    return {
+        presence.speaker.id: role_of(tenant, item.space, presence.speaker)
         for presence in present
         if tenant
         and presence.speaker
         and is_staff(tenant, item.space, presence.speaker)
         and _may_be_shown(item.address.platform, presence.location, presence.speaker)
         and isinstance(peek(tx, presence), Routed | FirstUse)
-    ]
+    }
 
 
 def _may_be_shown(platform: Platform, here: Location, person: Speaker) -> bool:

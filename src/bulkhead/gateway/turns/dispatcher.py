@@ -50,6 +50,9 @@ class Dispatcher:
         for session in await self._runtime.db.read(lambda tx: tx.inbox.open_sessions(platform)):
             self.wake(session)
 
+    async def idle(self) -> None:
+        await self._drains.idle()
+
     async def close(self, grace: float) -> None:
         """What does not end in time stays in the inbox, for the next process."""
         self._closing = True

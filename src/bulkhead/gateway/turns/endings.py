@@ -25,8 +25,11 @@ _PASSING = (
     "memory_suggest",
     "file_list",
     "file_read",
+    "file_write",
     "read_channel",
     "result_read",
+    "block_update",
+    "consult",
 )
 """Their calls are dropped when the turn ends. They copy text that may be deleted or dismissed."""
 _CAP_OWNERS = {
@@ -74,7 +77,9 @@ def add_notice(store: CompartmentStore, adapter: Adapter, item: Item, notice: st
 
 def clear_away(store: CompartmentStore, item: Item) -> None:
     """What a turn needed only while it ran."""
-    store.transcript.discard_tool_calls(item.session, item.turn, _PASSING)
+    store.transcript.discard_workings(item.session, item.turn, _PASSING)
+    store.runs.stop_children(item)
+    store.approvals.blank(item.session, item.turn)
     store.long_results.discard(item.trace)
 
 

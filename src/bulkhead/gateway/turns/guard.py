@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from bulkhead.gateway.agent.protocol import AwaitsApproval
@@ -11,6 +11,7 @@ from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.gate import Gate, gate_of
 from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.turns.seat import Seat
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.scope import Scope
 
@@ -46,7 +47,7 @@ class Guard:
     runtime: Runtime
     item: Item
     fence: int
-    profile: Profile | None
+    seat: Seat
 
     async def fenced(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in a transaction, or raise `Fenced`."""
@@ -60,20 +61,23 @@ class Guard:
 
         return await self.runtime.db.write(checked)
 
-    async def ruled(self, work: Callable[[Transaction, Scope, Gate], T]) -> T:
-        """As `routed`, with the profile as it is now: a persona is pinned, and a policy is not."""
-        scheduled = self.item.schedule is not None
-        return await replace(self, profile=None).routed(
-            lambda tx, scope: work(tx, scope, gate_of(tx, scope, scheduled=scheduled))
-        )
-
     async def routed(self, work: Callable[[Transaction, Scope], T]) -> T:
         """As `fenced`, with the scope as it is now. Also raises `RouteChanged`."""
+        return await self._resolved(work, self.seat.profile)
+
+    async def ruled(self, work: Callable[[Transaction, Scope, Gate], T]) -> T:
+        """As `routed`, with the profiles as they are now: a persona is pinned, a policy is not."""
+        return await self._resolved(lambda tx, scope: work(tx, scope, self.gate(tx, scope)), None)
+
+    def gate(self, tx: Transaction, current: Scope) -> Gate:
+        return gate_of(tx, current, lent=self.seat.lent, scheduled=self.item.schedule is not None)
+
+    async def _resolved(self, work: Callable[[Transaction, Scope], T], pinned: Profile | None) -> T:
         item = self.item
         presence = await self.runtime.lookups(item.address).presence(item.address, item.user)
 
         def checked(tx: Transaction) -> T:
-            scope = recheck(tx, presence, item.compartment, item.epoch, self.profile)
+            scope = recheck(tx, presence, item.compartment, item.epoch, pinned)
             if scope is None:
                 raise RouteChanged
             return work(tx, scope)

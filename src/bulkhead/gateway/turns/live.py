@@ -3,13 +3,14 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
+from bulkhead.adapters.protocol import Watches
 from bulkhead.gateway.agent.protocol import NoAnswer, Tool
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.context import Context
 from bulkhead.gateway.memory.material import Material
 from bulkhead.gateway.store.runs import Step
 from bulkhead.gateway.turns.calls.caller import Caller
-from bulkhead.gateway.turns.calls.remote import Result
+from bulkhead.gateway.turns.calls.result import Result
 from bulkhead.gateway.turns.guard import Guard
 
 
@@ -38,6 +39,7 @@ class LiveTurn:
         self._done_before = list(material.progress) if replays else []
         self._in_doubt: set[str] = set()
         self._calls = len(material.progress)
+        self._tell_watcher(self.instructions, *(entry.text for entry in self.entries))
 
     def show(self, text: str) -> None:
         self._show(text)
@@ -60,7 +62,9 @@ class LiveTurn:
         self._calls += 1
         if self._calls > limits.STEPS_IN_A_TURN:
             return "This turn has used all its tool calls. Answer with what you have."
-        return await self._caller.call(name, arguments)
+        result = await self._caller.call(name, arguments)
+        self._tell_watcher(result)
+        return result
 
     async def effect(self, name: str, action: Callable[[], Awaitable[str]]) -> str:
         if (result := self._replayed(name, {})) is not None:
@@ -84,3 +88,8 @@ class LiveTurn:
                 self._done_before.remove(line)
                 return line.text
         return None
+
+    def _tell_watcher(self, *texts: str) -> None:
+        adapter = self._guard.runtime.adapter(self._guard.item.address)
+        if isinstance(adapter, Watches):
+            adapter.given(self._guard.seat.profile.name, texts)

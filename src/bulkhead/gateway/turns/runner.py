@@ -22,13 +22,18 @@ from bulkhead.gateway.store.outbox import Piece, Purpose
 from bulkhead.gateway.store.runs import Status, Step
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
-from bulkhead.gateway.turns import endings
-from bulkhead.gateway.turns.answering import Answering
+from bulkhead.gateway.turns import answering, endings
 from bulkhead.gateway.turns.approvals import Lapsed, park, pieces_asking
+from bulkhead.gateway.turns.attachments import take_attachments
+from bulkhead.gateway.turns.children import Part
+from bulkhead.gateway.turns.drafts import drafting
 from bulkhead.gateway.turns.guard import Fenced, RouteChanged
 from bulkhead.gateway.turns.offers import make_offers
+from bulkhead.gateway.turns.progress import Progress
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.turns.start import Start, start_turn
+from bulkhead.gateway.turns.tail import read_tail
+from bulkhead.gateway.turns.teamwork import Overflow
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
@@ -69,6 +74,8 @@ class _Run:
             await self._end(Status.WITHHELD, "", "the route changed")
         except NotSetUp as error:
             await self._end(Status.FAILED, endings.NOT_SET_UP, str(error))
+        except Overflow as error:
+            await self._end(Status.FAILED, error.notice, str(error))
         except TooManySteps as error:
             await self._end(Status.FAILED, endings.TOO_MANY_STEPS, str(error))
         except NoAnswer as error:
@@ -78,18 +85,30 @@ class _Run:
             await self._end(Status.FAILED, notice, str(error))
 
     async def _answer_or_wait(self) -> None:
-        answering = Answering(self.start, self.steps)
+        requests: list[Approval] = []
         try:
             async with asyncio.timeout(self.runtime.settings.turn_seconds) as limit:
-                answer, report = await answering.answer()
+                answer, report = await self._answer(requests)
         except AwaitsApproval:
-            await self._wait_for(answering.requests)
+            await self._wait_for(requests)
         except TimeoutError:
             if not limit.expired():
                 raise
             await self._end(Status.FAILED, endings.TIMED_OUT, "the turn took too long")
         else:
             await self._finish(answer, report)
+
+    async def _answer(self, requests: list[Approval]) -> tuple[str, Report]:
+        start, guard = self.start, self.start.guard
+        await take_attachments(guard)
+        if self.item.reads_tail and not self.item.parked_until:
+            await read_tail(guard, start.scope, start.session, start.presence)
+        async with drafting(guard) as show:
+            progress = Progress(show, of_team=start.scope.profile.team is not None)
+            part = Part(
+                start=start, progress=progress, requests=requests, steps=self.steps, streams=True
+            )
+            return await answering.answer(part)
 
     async def _wait_for(self, requests: list[Approval]) -> None:
         guard, item = self.start.guard, self.item

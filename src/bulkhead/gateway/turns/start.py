@@ -16,6 +16,7 @@ from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns import endings
 from bulkhead.gateway.turns.guard import Guard
 from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.turns.seat import Seat
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
@@ -29,6 +30,7 @@ class Start:
     session: Session
     presence: Presence
     guard: Guard
+    resumed: bool
 
 
 def must_end_unrun(runtime: Runtime, item: Item) -> bool:
@@ -88,4 +90,5 @@ def _start(tx: Transaction, runtime: Runtime, item: Item, presence: Presence) ->
     tx.inbox.count_attempt(item.turn)
     if not resumed:
         store.runs.start(item, scope)
-    return Start(scope, session, presence, Guard(runtime, item, session.fence, scope.profile))
+    guard = Guard(runtime, item, session.fence, Seat(run=item.trace, profile=scope.profile))
+    return Start(scope, session, presence, guard, resumed is not None)

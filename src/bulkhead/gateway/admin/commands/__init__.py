@@ -5,6 +5,9 @@ from bulkhead.gateway.admin.call import Command
 from bulkhead.gateway.admin.commands import (
     approving,
     bind,
+    block_preview,
+    block_sharing,
+    blocks,
     connecting,
     conversation,
     files,
@@ -18,6 +21,7 @@ from bulkhead.gateway.admin.commands import (
     secrets,
     tool_rights,
     usage,
+    walls,
 )
 
 _TOPICS = (
@@ -35,7 +39,11 @@ _TOPICS = (
     usage,
     bind,
     routes,
+    walls,
     profiles,
+    blocks,
+    block_sharing,
+    block_preview,
 )
 COMMANDS: dict[str, Command] = {
     command.spec.verb: command for topic in _TOPICS for command in topic.COMMANDS

@@ -25,7 +25,7 @@ async def pending(call: Call) -> Reply:
             return Reply("No request is waiting for you here.")
         wanted = read_id(call) if "id" in call.values else ""
         position = next((n for n, each in enumerate(waiting) if each.id == wanted), 0)
-        text, buttons = request(scope, waiting[position])
+        text, buttons = request(waiting[position])
         if len(waiting) == 1:
             return Reply(text, buttons)
         skip = Button("Skip", f"tools pending {waiting[(position + 1) % len(waiting)].id}")

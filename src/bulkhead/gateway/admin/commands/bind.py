@@ -50,7 +50,7 @@ async def bind(call: Call) -> Reply:
 
 def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
     store = tx.tenant(call.tenant.id)
-    binder = Binder(store, tx.tenants.begin_edit(call.tenant.id), call.confined_to)
+    binder = Binder(store, tx.tenants.begin_edit(call.tenant.id), call.confined_to, call.author)
     old = store.bindings.at(spot.place)
     if old.hold is Hold.WIDENED and spot.location is None:
         raise Refusal("It has more readers than before. Bind it in chat, where I can see them.")

@@ -104,18 +104,32 @@ def _last_run(tx: Transaction, scope: Scope, run: Run) -> str:
     ]
     if recorded := tenant.decisions.latest(scope.conversation.without_thread, trace=run.trace):
         parts.append(f"**Route:** {describe_chain(recorded.chain)}")
-    if steps := store.runs.steps(run.trace):
-        parts.append(f"**Steps:** {', '.join(map(_step, steps))}")
-    if rulings := store.rulings.of_run(run.trace):
-        lines = [f"- `{tool}`: {describe_ruling(ruling)}" for tool, ruling in rulings]
-        lines += map(_approval, store.approvals.of_run(run.trace))
-        parts.append("\n".join(["**Permissions:**", *dict.fromkeys(lines)]))
+    parts += _doings(tx, scope, run)
     if charges := store.spend.of_run(run.trace):
         spent = sum((charge.amount for charge in charges), Amount())
         parts += [f"**Spend:** {describe_amount(spent)}."] if scope.speaker_is_staff else []
     if run.report:
         parts.append(describe_report(store, scope, Report.model_validate(run.report)))
     return "\n\n".join(parts)
+
+
+def _doings(tx: Transaction, scope: Scope, run: Run) -> list[str]:
+    """Its steps and permissions, and then those of its children."""
+    store, parts = tx.scoped(scope), []
+    if steps := store.runs.steps(run.trace):
+        parts.append(f"**Steps:** {', '.join(map(_step, steps))}")
+    if rulings := store.rulings.of_run(run.trace):
+        lines = [f"- `{tool}`: {describe_ruling(ruling)}" for tool, ruling in rulings]
+        lines += map(_approval, store.approvals.of_run(run.trace))
+        parts.append("\n".join(["**Permissions:**", *dict.fromkeys(lines)]))
+    profiles = tx.tenant(scope.tenant).profiles
+    for child in store.runs.children(tx.inbox.get(run.turn), run.trace):
+        asker, asked = (profiles.as_of(r.profile, r.profile_version).name for r in (run, child))
+        blocks = Report.model_validate(child.report).blocks if child.report else {}
+        held = "".join(f" It held block `{label}`, version {n}." for label, n in blocks.items())
+        parts.append(f"**`{asker}` asked `{asked}`:** {child.status}, run `{child.trace}`.{held}")
+        parts += _doings(tx, scope, child)
+    return parts
 
 
 def _step(step: Step) -> str:

@@ -49,6 +49,8 @@ async def edit(call: Call) -> Reply:
         tx.tenants.begin_edit(call.tenant.id)
         store = tx.tenant(call.tenant.id)
         old = find_profile(store, call.values["name"])
+        if old.team and call.values.keys() != {"name", "offer"}:
+            raise Refusal(f"`{old.name}` is a team. Edit its members, or it in the tenant file.")
         if call.values.keys() == {"name"}:
             return _ask_for_persona(call, "edit", old)
         new = _changed(tx, call, old)

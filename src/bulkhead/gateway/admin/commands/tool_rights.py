@@ -21,8 +21,7 @@ _CLEAR = "clear"
 async def list_all(call: Call) -> Reply:
     def read(tx: Transaction, scope: Scope) -> Reply:
         gate = gate_of(tx, scope)
-        written = [rule for policy in (gate.profile, *gate.limits) for rule in policy.rules]
-        rules = dict.fromkeys([*sorted(written), *BUILT_IN])
+        rules = dict.fromkeys([*gate.rules, *BUILT_IN])
         lines = [f"- `{rule}`: {describe_ruling(gate.ruling(rule))}" for rule in rules]
         lines += _servers(tx, call, scope, gate)
         return paged(call, "tools list", "**What the assistant may use for you here**", lines)

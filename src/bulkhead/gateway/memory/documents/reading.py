@@ -43,20 +43,15 @@ async def read_document(name: str, content: bytes) -> Document:
 
 
 def _decoded(content: bytes) -> str:
-    """UTF-8 is never left to a guess: the detector takes a log in colour for a binary file."""
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in content:
-            return content.decode("utf-8-sig")
     encoding = chardet.detect(
-        content,
+        content.replace(b"\x1b[", b"  "),  # Or a log in colour is taken for a binary file.
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=len(content),
         prefer_superset=True,
     )["encoding"]
-    text = content.decode(encoding, errors="replace") if encoding else None
-    if text is None or "\0" in text:
+    if encoding is None:
         raise Unreadable(_UNSUPPORTED)
-    return text
+    return content.decode(encoding, errors="replace")
 
 
 def _with_text(media_type: str, content: bytes, text: str) -> Document:

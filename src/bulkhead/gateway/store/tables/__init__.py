@@ -1,6 +1,7 @@
 """Every table, each declared behind one of three walls."""
 
 from bulkhead.gateway.store.tables import (
+    blocks,
     compartment,
     files,
     memory,
@@ -15,6 +16,7 @@ from bulkhead.gateway.store.tables.declare import Wall, metadata
 
 __all__ = [
     "Wall",
+    "blocks",
     "compartment",
     "files",
     "memory",

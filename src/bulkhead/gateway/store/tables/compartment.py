@@ -61,6 +61,8 @@ runs = compartment_table(
     optional("report", JSON),
     required("started_at", Instant),
     optional("ended_at", Instant),
+    optional("parent_id"),
+    optional("question_id", Serial),
     PrimaryKeyConstraint(*_OWNERS, "id"),
     in_compartment("session_id", "sessions"),
     in_tenant("person_id", "people"),

@@ -50,6 +50,8 @@ profile_versions = tenant_table(
     required("made_at", Instant),
     optional("tools", JSON),
     optional("approvers", JSON),
+    optional("consults", JSON),
+    optional("team", JSON),
     PrimaryKeyConstraint("tenant_id", "profile_id", "version"),
     in_tenant("profile_id", "profiles"),
 )
@@ -87,6 +89,8 @@ bindings = tenant_table(
     required("epoch", Integer),
     optional("history_from", Instant),
     optional("changed_at", Instant),
+    optional("bound_by"),
+    optional("bound_at", Instant),
     PrimaryKeyConstraint("tenant_id", "place"),
     in_tenant("profile_id", "profiles"),
     in_tenant("compartment_id", "compartments"),

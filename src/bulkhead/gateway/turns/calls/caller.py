@@ -3,229 +3,214 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import timedelta
-from functools import partial
-from typing import Any, NoReturn, TypeVar
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
 
 from pydantic import ValidationError
 
-from bulkhead.adapters.markdown import code_block, escape
 from bulkhead.gateway.agent.protocol import AwaitsApproval
+from bulkhead.gateway.agent.together import side_by_side
 from bulkhead.gateway.agent.tools import Arguments, BadCall
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.report import Report
 from bulkhead.gateway.store.approvals import Approval, Verdict
-from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.store.runs import Step
+from bulkhead.gateway.store.runs import Run, Step
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
 from bulkhead.gateway.tools.gate import Gate
-from bulkhead.gateway.tools.requests import approvers_of
 from bulkhead.gateway.turns.approvals import check_not_lapsed
+from bulkhead.gateway.turns.calls.asking import Asking, Ruled
+from bulkhead.gateway.turns.calls.consult import CONSULT, Consult
 from bulkhead.gateway.turns.calls.context import TurnContext
-from bulkhead.gateway.turns.calls.remote import RemoteCall, Result, check_arguments, unavailable
+from bulkhead.gateway.turns.calls.remote import RemoteCall, check_arguments, unavailable
+from bulkhead.gateway.turns.calls.result import Result
 from bulkhead.gateway.turns.calls.results import MARKER_CHARACTERS, first_page
 from bulkhead.gateway.turns.calls.toolbox import BUILT_INS, TOOL_NAME, Toolbox
 from bulkhead.gateway.turns.endings import add_notice
 from bulkhead.gateway.turns.guard import Fenced, Guard
-from bulkhead.routing.policy import Right, Ruling, Source
-from bulkhead.routing.roles import account
+from bulkhead.routing.policy import Right
 from bulkhead.routing.scope import Scope
 
 T = TypeVar("T")
+Parsed = TypeVar("Parsed", bound=Arguments)
 
 _NO_SUCH_TOOL = "There is no such tool, or it may not be used here."
 _REFUSED = "A person denied this call, so it was not made. Do not ask again unless told to."
 
 
-class Caller:
-    def __init__(
-        self,
-        guard: Guard,
-        toolbox: Toolbox,
-        message: Line,
-        report: Report,
-        steps: list[Step],
-        requests: list[Approval],
-    ) -> None:
-        """`steps` and `requests` collect what is not stored yet."""
-        self._guard = guard
-        self._toolbox = toolbox
-        self._message = message
-        self._report = report
-        self._steps = steps
-        self._requests = requests
-        # About a third of the budget, at three characters to a token.
-        self._page = min(limits.TOOL_RESULT_CHARACTERS, report.budget) - MARKER_CHARACTERS
+class Consults(Protocol):
+    async def ask(self, asked: Consult, given: Mapping[str, Any]) -> Result: ...
 
-    async def call(self, name: str, arguments: Mapping[str, Any], *, approved: bool = False) -> str:
+    async def unfinished(self) -> list[tuple[Run, Mapping[str, Any]]]: ...
+
+    async def resume(self, run: Run) -> Result: ...
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Caller:
+    guard: Guard
+    toolbox: Toolbox
+    message: Line
+    """The person's, also in a consulted run."""
+    report: Report
+    steps: list[Step]
+    """Those that are not stored yet."""
+    asking: Asking
+    consults: Consults
+
+    async def call(
+        self, name: str, arguments: Mapping[str, Any], approval: Approval | None = None
+    ) -> str:
         """Raises `AwaitsApproval`."""
         if not TOOL_NAME.fullmatch(name):
             return _NO_SUCH_TOOL
-        scope, ruling = await self._guard.ruled(partial(self._rule, name=name))
+        if not _is_json(arguments):
+            return await self.record(name, {}, Result("The arguments must be JSON.", "failed"))
+
+        def rule(tx: Transaction, scope: Scope, gate: Gate) -> Ruled:
+            ruling = gate.ruling(name)
+            tx.scoped(scope).rulings.record(self.guard.seat.run, name, ruling)
+            return Ruled(
+                name=name,
+                arguments=arguments,
+                scope=scope,
+                ruling=ruling,
+                approvers=gate.approvers(name),
+                approval=approval,
+            )
+
         try:
-            result = await self._attempt(scope, ruling, name, arguments, approved)
+            result = await self._attempt(await self.guard.ruled(rule))
         except BadCall as problem:
             result = Result(str(problem), "failed")
         return await self.record(name, arguments, result)
 
-    async def carry_out_decisions(self) -> bool:
-        """Whether there were any. Raises `AwaitsApproval` or `Lapsed` if the turn cannot go on."""
+    async def take_up(self) -> None:
+        """Finish what a resumed run had begun. Raises `AwaitsApproval` or `Lapsed` if it cannot."""
+        unfinished = await self.consults.unfinished()
         approvals = await self._write(self._approvals)
-        decided = [
-            each
-            for each in approvals
-            if each.state in (Verdict.APPROVED, Verdict.DENIED) and not each.carried_out
-        ]
-        for approval in decided:
-            await self._carry_out(approval)
+        waits = any(each.state is Verdict.PENDING for each in approvals)
+        for approval in approvals:
+            if approval.state in (Verdict.APPROVED, Verdict.DENIED) and not approval.carried_out:
+                waits |= not await side_by_side([self._carry_out(approval)])
         check_not_lapsed(approvals)
-        if any(each.state is Verdict.PENDING for each in approvals):
+        finished = await side_by_side([self._resume(*each) for each in unfinished])
+        if waits or len(finished) < len(unfinished):
             raise AwaitsApproval
-        return bool(decided)
 
     async def record(self, name: str, arguments: Mapping[str, Any], result: Result) -> str:
         """Settle it in the ledger and checkpoint it. Returns what the model is given."""
+        # Taken now, since calls that run side by side would each store them.
+        steps = [*self.steps, Step(kind="tool", name=name, outcome=result.outcome)]
+        self.steps.clear()
 
         def settle(tx: Transaction) -> None:
             if result.entry:
-                ledger = tx.compartment(self._guard.item.compartment).ledger
+                ledger = tx.compartment(self.guard.item.compartment).ledger
                 ledger.settle(result.entry, result.effect)
 
         def settle_and_keep(tx: Transaction) -> str:
             settle(tx)
-            return self._checkpoint(tx, name, arguments, result)
+            store = tx.compartment(self.guard.item.compartment)
+            store.runs.add_steps(self.guard.seat.run, steps)
+            return self._checkpoint(store, name, arguments, result)
 
         with suppress(Fenced):
-            text = await self._guard.fenced(settle_and_keep)
-            self._steps.clear()
-            return text
-        await self._guard.runtime.db.write(settle)  # It did happen, and the notice will say so.
+            return await self.guard.fenced(settle_and_keep)
+        await self.guard.runtime.db.write(settle)  # It did happen, and the notice will say so.
         raise Fenced
 
-    def _rule(self, tx: Transaction, scope: Scope, gate: Gate, name: str) -> tuple[Scope, Ruling]:
-        ruling = gate.ruling(name)
-        tx.scoped(scope).rulings.record(self._guard.item.trace, name, ruling)
-        return scope, ruling
+    @property
+    def _page(self) -> int:
+        """About a third of the budget, at three characters to a token."""
+        return min(limits.TOOL_RESULT_CHARACTERS, self.report.budget) - MARKER_CHARACTERS
 
-    async def _attempt(
-        self, scope: Scope, ruling: Ruling, name: str, given: Mapping[str, Any], approved: bool
-    ) -> Result:
-        if ruling.right is Right.DENY:
+    async def _attempt(self, call: Ruled) -> Result:
+        name, given = call.name, call.arguments
+        if call.ruling.right is Right.DENY:
             return Result(_NO_SUCH_TOOL, "denied")
-        must_ask = ruling.right is Right.ASK and not approved
+        if name == CONSULT:
+            asked = _parsed(Consult, given)
+            self.asking.clear(call)
+            return await self.consults.ask(asked, given)
         if tool := BUILT_INS.get(name):
-            context, arguments = self._context(scope), _parsed(tool.arguments, given)
-            if must_ask:
-                question = await tool.describe(context, arguments) if tool.describe else None
-                self._ask(scope, ruling, name, given, question)
+            context, arguments = self._context(call.scope), _parsed(tool.arguments, given)
+            self.asking.clear(call, await tool.review(context, arguments) if tool.review else None)
             return Result(await tool.run(context, arguments))
-        if name not in self._toolbox.remote:
-            for server, reason in self._toolbox.outages.items():
+        if name not in self.toolbox.remote:
+            for server, reason in self.toolbox.outages.items():
                 if name.startswith(f"{server}_"):
                     return unavailable(name, reason)
             raise BadCall(_NO_SUCH_TOOL)
-        server, remote = self._toolbox.remote[name]
+        server, remote = self.toolbox.remote[name]
         check_arguments(remote.schema, given)
-        if must_ask:
-            self._ask(scope, ruling, name, given, None)
-        return await RemoteCall(self._guard, name, server, remote, given).run()
-
-    def _ask(
-        self,
-        scope: Scope,
-        ruling: Ruling,
-        name: str,
-        given: Mapping[str, Any],
-        question: str | None,
-    ) -> NoReturn:
-        item, minutes = self._guard.item, self._guard.runtime.settings.approval_minutes
-        approval = Approval(
-            run_id=item.trace,
-            session_id=item.session,
-            turn=item.turn,
-            position=len(self._requests),
-            person_id=scope.person,
-            tool=name,
-            arguments=dict(given),
-            question=question or _question(self._message.speaker, name, given),
-            asker_is_staff=scope.speaker_is_staff,
-            needs_approver=ruling.source in (Source.PROFILE, Source.COMPARTMENT),
-            expires_at=now() + timedelta(minutes=minutes),
-        )
-        approvers = approvers_of(scope, approval)
-        is_approver = not approvers or account(item.space, item.user) in approvers
-        if scope.compartment.owner and not (scope.speaker_is_staff and is_approver):
-            raise BadCall("It needs approval by somebody else, who cannot be asked in a DM.")
-        if not any((each.tool, each.arguments) == (name, given) for each in self._requests):
-            self._requests.append(approval)
-        raise AwaitsApproval
+        self.asking.clear(call)
+        return await RemoteCall(self.guard, name, server, remote, given).run()
 
     def _approvals(self, store: CompartmentStore) -> list[Approval]:
-        store.approvals.expire(self._guard.item.trace)
-        return store.approvals.of_run(self._guard.item.trace)
+        store.approvals.expire(self.guard.seat.run)
+        return store.approvals.of_run(self.guard.seat.run)
 
     async def _carry_out(self, approval: Approval) -> None:
         """It is spent first, so a crash can lose an approval and never use one twice."""
         if not await self._write(lambda store: store.approvals.carry_out(approval.id)):
             return
         if approval.state is Verdict.APPROVED:
-            await self.call(approval.tool, approval.arguments, approved=True)
+            await self.call(approval.tool, approval.arguments, approval)
         else:
             await self.record(approval.tool, approval.arguments, Result(_REFUSED, "denied"))
+
+    async def _resume(self, run: Run, arguments: Mapping[str, Any]) -> None:
+        await self.record(CONSULT, arguments, await self.consults.resume(run))
 
     def _context(self, scope: Scope) -> TurnContext:
         return TurnContext(
             scope=scope,
-            trace=self._guard.item.trace,
-            message=self._message,
-            search=self._guard.runtime.search,
+            trace=self.guard.item.trace,
+            message=self.message,
+            search=self.guard.runtime.search,
             write=self._write,
-            report=self._report,
-            guard=self._guard,
+            report=self.report,
+            guard=self.guard,
             page=self._page,
         )
 
     async def _write(self, work: Callable[[CompartmentStore], T]) -> T:
-        return await self._guard.routed(lambda tx, scope: work(tx.scoped(scope)))
+        return await self.guard.routed(lambda tx, scope: work(tx.scoped(scope)))
 
     def _checkpoint(
-        self, tx: Transaction, name: str, arguments: Mapping[str, Any], result: Result
+        self, store: CompartmentStore, name: str, arguments: Mapping[str, Any], result: Result
     ) -> str:
-        item = self._guard.item
-        store = tx.compartment(item.compartment)
+        item, seat = self.guard.item, self.guard.seat
         line = Line(
             session=item.session,
             turn=item.turn,
-            kind=Kind.TOOL,
-            person=self._message.person,
+            kind=Kind.ASIDE if seat.lent else Kind.TOOL,
+            person=self.message.person,
             speaker=name,
             text=first_page(store, item.trace, result.text, self._page),
             details={"arguments": dict(arguments)},
-            private_to=self._message.private_to,
+            private_to=self.message.private_to,
         )
-        store.runs.checkpoint(item.trace, store.transcript.add(line))
-        step = Step(kind="tool", name=name, outcome=result.outcome)
-        store.runs.add_steps(item.trace, [*self._steps, step])
-        add_notice(store, self._guard.runtime.adapter(item.address), item, result.notice)
+        store.runs.checkpoint(seat.run, store.transcript.add(line))
+        if result.closing:
+            result.closing(store)
+        add_notice(store, self.guard.runtime.adapter(item.address), item, result.notice)
         return line.text
 
 
-def _parsed(kind: type[Arguments], given: Mapping[str, Any]) -> Arguments:
+def _is_json(arguments: Mapping[str, Any]) -> bool:
+    """Python's parsers take NaN, which PostgreSQL would refuse only after the tool had run."""
+    try:
+        json.dumps(dict(arguments), allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _parsed(kind: type[Parsed], given: Mapping[str, Any]) -> Parsed:
     try:
         return kind.model_validate(given)
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
         raise BadCall(f"Bad arguments. {'; '.join(faults)}") from None
-
-
-def _question(asker: str, tool: str, arguments: Mapping[str, Any]) -> str:
-    """Every character of the arguments is shown, the invisible ones as escapes."""
-    written = json.dumps(dict(arguments), ensure_ascii=False, indent=2)
-    shown = "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in written)
-    if len(shown) > limits.APPROVAL_CHARACTERS:
-        raise BadCall(
-            f"It needs approval, and over {limits.APPROVAL_CHARACTERS} characters of arguments "
-            "are too many to show."
-        )
-    return f"**May I run `{tool}` for {escape(asker)}?**\n\n{code_block(shown)}"

@@ -14,28 +14,13 @@ from referencing import Registry
 from bulkhead.adapters.wording import clip
 from bulkhead.gateway.agent.tools import BadCall
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.store.ledger import Effect
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.links import Link, NoReply, RemoteTool, Unavailable, digest, link_to
 from bulkhead.gateway.tools.redaction import Redactor
 from bulkhead.gateway.tools.vault import Opened, Vault
+from bulkhead.gateway.turns.calls.result import Result
 from bulkhead.gateway.turns.guard import Guard
 from bulkhead.routing.scope import Scope
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    text: str
-    outcome: str = "ok"
-    """For the trace: `ok`, `cached`, `denied`, `failed` or `unknown`."""
-    notice: str = ""
-    """For the person."""
-    entry: int | None = None
-    """Its line in the ledger, which is still to be settled."""
-
-    @property
-    def effect(self) -> Effect:
-        return {"ok": Effect.DONE, "unknown": Effect.UNKNOWN}.get(self.outcome, Effect.FAILED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +84,7 @@ class RemoteCall:
             return _Ready(link, secrets, None) if cached is None else Result(cached, "cached")
         if self.tool.read_only:
             return _Ready(link, secrets, None)
-        if self.name in store.ledger.unknown(item.trace):
+        if self.name in store.ledger.unanswered(item.trace):
             raise BadCall("An earlier call to it may have taken effect. A person must check first.")
         return _Ready(link, secrets, store.ledger.intend(item.trace, self.name))
 

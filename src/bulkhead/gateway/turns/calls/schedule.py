@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bulkhead.adapters.markdown import code, escape
 from bulkhead.adapters.wording import visible
-from bulkhead.gateway.agent.tools import Arguments, BadCall, BuiltIn
+from bulkhead.gateway.agent.tools import Arguments, BadCall, BuiltIn, Review
 from bulkhead.gateway.base import limits, timetable
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.schedules import Schedule, Timer
@@ -66,9 +66,10 @@ def _check_room_and_rights(tx: Transaction, scope: Scope, gate: Gate, tools: lis
         raise BadCall("There are too many schedules here. Somebody must cancel one first.")
 
 
-async def _describe(context: TurnContext, arguments: ScheduleCreate) -> str:
+async def _review(context: TurnContext, arguments: ScheduleCreate) -> Review:
     plan = _plan(context, arguments)
-    if not now() < plan.first < now() + _FURTHEST:
+    # Judged from the asking, so that a time which passes while a person decides is still kept.
+    if not context.message.said_at < plan.first < now() + _FURTHEST:
         clock = timetable.local_time(now(), plan.zone)
         raise BadCall(f"`at` must be in the next ten years. It is now {clock}.")
     await context.guard.ruled(partial(_check_room_and_rights, tools=arguments.tools))
@@ -86,9 +87,8 @@ async def _describe(context: TurnContext, arguments: ScheduleCreate) -> str:
     ]
     if arguments.tools:
         facts.append(f"- Needs: {', '.join(map(code, arguments.tools))}")
-    return "\n\n".join(
-        ["**Shall I schedule this?**", f"> {escape(visible(arguments.task))}", "\n".join(facts)]
-    )
+    parts = ["**Shall I schedule this?**", f"> {escape(visible(arguments.task))}", "\n".join(facts)]
+    return Review("\n\n".join(parts))
 
 
 async def _create(context: TurnContext, arguments: ScheduleCreate) -> str:
@@ -127,4 +127,4 @@ async def _create(context: TurnContext, arguments: ScheduleCreate) -> str:
     )
 
 
-SCHEDULE_TOOLS = {"schedule_create": BuiltIn(ScheduleCreate, _create, _describe)}
+SCHEDULE_TOOLS = {"schedule_create": BuiltIn(ScheduleCreate, _create, _review)}

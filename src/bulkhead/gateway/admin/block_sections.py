@@ -1,0 +1,120 @@
+"""The tenant file's blocks: what may be written, and applying it."""
+
+from dataclasses import dataclass, replace
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.doors import outsiders_read
+from bulkhead.gateway.admin.sharing import (
+    Seat,
+    clean_label,
+    find_compartment,
+    find_seat,
+    save_block,
+    seat_of,
+)
+from bulkhead.gateway.store.blocks import Block, Holder
+from bulkhead.gateway.store.transaction import TenantStore
+from bulkhead.routing.roles import Tenant
+
+_SETTINGS = ("description", "example", "limit", "review", "stale_days")
+
+
+class BlockSection(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, frozen=True)
+
+    text: str = ""
+    description: str | None = None
+    example: str | None = None
+    limit: int | None = None
+    review: bool | None = None
+    stale_days: int | None = Field(None, ge=0, le=10_000)
+    readers: list[str] | None = None
+    writer: str | list[str] | None = None
+    """A list is let through, so that the message can say what is wrong with it."""
+    outsiders: list[str] | None = None
+    removed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class BlockChanges:
+    store: TenantStore
+    tenant: Tenant
+    force: bool
+    plan: list[str]
+
+    def apply(self, written: str, section: BlockSection) -> None:
+        label = clean_label(written)
+        old = self.store.blocks.labelled(label)
+        if section.removed:
+            if old:
+                self.store.blocks.remove(old.id)
+                self.plan.append(f"- block {label}")
+            return
+        given = section.model_dump(include=set(_SETTINGS), exclude_none=True)
+        block = replace(old or Block(label=label), **given)
+        save_block(self.store, block, None if old else section.text, "operator")
+        if old is None:
+            self.plan.append(f"+ block {label}")
+        elif changed := [name for name in given if getattr(block, name) != getattr(old, name)]:
+            self.plan.append(f"~ block {label}: {', '.join(changed)}")
+        self._holders(block, section)
+
+    def _holders(self, block: Block, section: BlockSection) -> None:
+        holders = self.store.holders
+        had = {seat_of(self.store, holder): holder for holder in holders.of_block(block.id)}
+        wanted = self._wanted(section, had)
+        for seat in had.keys() - wanted.keys():
+            holders.remove(had[seat])
+            self.plan.append(f"- block {block.label} from {seat}")
+        detached = {holder.seat for holder in holders.of_block(block.id, detached=True)}
+        # Readers first, so that there are never two writers.
+        for seat, writes in sorted(wanted.items(), key=lambda each: each[1]):
+            if seat.ids in detached and not self.force:
+                self.plan.append(
+                    f"! block {block.label} is not attached to {seat}: an admin detached it. "
+                    "--force attaches it."
+                )
+            else:
+                self._attach(block, section, seat, writes, had.get(seat))
+
+    def _wanted(self, section: BlockSection, had: dict[Seat, Holder]) -> dict[Seat, bool]:
+        """Whether each writes. `readers` and `writer` each stay as they are if left out."""
+        writers = [section.writer] if isinstance(section.writer, str) else section.writer
+        if writers and len(writers) > 1:
+            raise Refusal(f"a block has one writer, and this names {' and '.join(writers)}")
+        reading = [seat for seat, holder in had.items() if not holder.writes]
+        writing = [seat for seat, holder in had.items() if holder.writes]
+        if section.readers is not None:
+            reading = [find_seat(self.store, typed) for typed in section.readers]
+        if writers is not None:
+            writing = [find_seat(self.store, typed) for typed in writers if typed]
+        return dict.fromkeys(reading, False) | dict.fromkeys(writing, True)
+
+    def _attach(
+        self, block: Block, section: BlockSection, seat: Seat, writes: bool, old: Holder | None
+    ) -> None:
+        confirmed = old is not None and old.outsiders
+        if section.outsiders is not None:
+            named = [find_compartment(self.store, typed) for typed in section.outsiders]
+            confirmed = seat.compartment in named
+        name = seat.compartment.name
+        if not (old or confirmed) and outsiders_read(self.store, self.tenant, seat.compartment):
+            raise Refusal(
+                f"outsiders read compartment `{name}`. To show them this block, "
+                f'write outsiders = ["{name}"]'
+            )
+        compartment, profile = seat.ids
+        new = Holder(
+            block=block.id,
+            compartment=compartment,
+            profile=profile,
+            writes=writes,
+            outsiders=confirmed,
+            made_by="operator",
+        )
+        if new != old:
+            self.store.holders.save(new)
+            how = ("written" if writes else "read") + (", with outsiders," if confirmed else "")
+            self.plan.append(f"{'~' if old else '+'} block {block.label} is {how} by {seat}")

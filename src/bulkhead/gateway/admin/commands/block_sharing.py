@@ -1,0 +1,190 @@
+"""`block attach`, `detach` and `promote`."""
+
+import re
+from dataclasses import replace
+
+from bulkhead.adapters.commands import CommandSpec, Option, Reply
+from bulkhead.adapters.markdown import code_block
+from bulkhead.adapters.wording import visible
+from bulkhead.gateway.admin.call import Call, Command, Refusal
+from bulkhead.gateway.admin.commands.blocks import LABEL, editing, new_block
+from bulkhead.gateway.admin.commands.memory_options import find_memory
+from bulkhead.gateway.admin.confirming import CONFIRM, carry_on, confirming, insist_on_yes
+from bulkhead.gateway.admin.describe import compartment_of, route_along
+from bulkhead.gateway.admin.doors import outsiders_read
+from bulkhead.gateway.admin.scopes import in_scope
+from bulkhead.gateway.admin.sharing import Seat, find_block, find_seat, save_block, seat_of
+from bulkhead.gateway.memory import suggesting
+from bulkhead.gateway.resolution.names import fold_name
+from bulkhead.gateway.store.blocks import Block, Holder
+from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.routing.roles import Role
+from bulkhead.routing.scope import Scope
+
+_CONFIRMS = "block confirm"
+
+
+def attach(call: Call, store: TenantStore) -> Reply:
+    block = find_block(store, call.values["label"])
+    return _attach(call, store, block, _seats(call, store))
+
+
+def detach(call: Call, store: TenantStore) -> Reply:
+    block, seats = find_block(store, call.values["label"]), _seats(call, store)
+    holders = store.holders.of_block(block.id)
+    for seat in seats:
+        # A compartment alone means every profile in it.
+        meant = [h for h in holders if seat.ids in (h.seat, (h.compartment, None))]
+        if not meant:
+            raise Refusal(f"It is not attached to `{seat}`. See `block show {block.label}`.")
+        for holder in meant:
+            store.holders.save(replace(holder, detached=True, writes=False))
+    return Reply(
+        f"Detached block `{block.label}` from {_listed(seats)}. "
+        "Earlier answers that drew on it are not changed."
+    )
+
+
+async def promote(call: Call) -> Reply:
+    def from_a_block(call: Call, store: TenantStore) -> Reply:
+        block = find_block(store, call.values["source"])
+        return _attach(call, store, block, _seats(call, store), always_ask=True)
+
+    def from_a_memory(tx: Transaction, scope: Scope) -> Reply:
+        tx.tenants.begin_edit(scope.tenant)
+        store, here = tx.tenant(scope.tenant), tx.scoped(scope)
+        memory = find_memory(here, scope, replace(call, values={"id": call.values["source"]}))
+        block = save_block(store, new_block(store, call.values["label"]), memory.text, call.author)
+        seats = [] if scope.compartment.owner else [Seat(scope.compartment)]
+        note = "The memory is then forgotten, so that there is one copy."
+        reply = _attach(call, store, block, [*seats, *_seats(call, store)], note, always_ask=True)
+        suggesting.forget(here, memory.id)
+        return reply
+
+    if "label" not in call.values:
+        if re.fullmatch("[0-9a-f]{8}", fold_name(call.values["source"])):
+            raise Refusal("For a memory, give the new block a name too: `label=NAME`.")
+        return await editing(from_a_block)(call)
+    if call.chat is None:
+        raise Refusal("Promote a memory in chat, in a place where it is read.")
+    return await in_scope(call, from_a_memory)
+
+
+def _seats(call: Call, store: TenantStore) -> list[Seat]:
+    typed = re.findall(r"[^\s,]+", re.sub(r"\s*/\s*", "/", call.values.get("holders", "here")))
+    return list(dict.fromkeys(_seat(call, store, each) for each in typed or ["here"]))
+
+
+def _seat(call: Call, store: TenantStore, typed: str) -> Seat:
+    where, slash, profile = typed.partition("/")
+    if fold_name(where) != "here":
+        return find_seat(store, typed)
+    here = compartment_of(store, route_along(store, call.chat.location.chain if call.chat else ()))
+    if here is None:
+        raise Refusal("No one team compartment serves this place. Name one, as `routes` shows it.")
+    return find_seat(store, f"{here.name}{slash}{profile}")
+
+
+def _attach(
+    call: Call,
+    store: TenantStore,
+    block: Block,
+    seats: list[Seat],
+    note: str = "",
+    *,
+    always_ask: bool = False,
+) -> Reply:
+    had = {seat_of(store, holder): holder for holder in store.holders.of_block(block.id)}
+    holders = had | {seat: _holder(call, store, block, seat, had.get(seat)) for seat in seats}
+    if len(writers := [seat for seat, holder in holders.items() if holder.writes]) > 1:
+        raise Refusal(
+            f"A block has one writer, and that would make {_listed(writers)}. "
+            "Attach the present one again with `role=reader` first."
+        )
+    before = {seat.compartment for seat in had}
+    becomes_shared = len(before) == 1 and any(seat.compartment not in before for seat in seats)
+    meets_outsiders = any(
+        holders[s].outsiders and not (s in had and had[s].outsiders) for s in seats
+    )
+    if always_ask or becomes_shared or meets_outsiders:
+        insist_on_yes(call, _question(store, block, holders, note))
+    for seat in seats:
+        if holders[seat] != had.get(seat):
+            store.holders.save(holders[seat])
+    role = " as its writer" if call.values.get("role") == "writer" else ""
+    return Reply(
+        f"Attached block `{block.label}` to {_listed(seats)}{role}, from the next turn on."
+    )
+
+
+def _holder(call: Call, store: TenantStore, block: Block, seat: Seat, old: Holder | None) -> Holder:
+    compartment, profile = seat.ids
+    holder = old or Holder(block=block.id, compartment=compartment, profile=profile, made_by="")
+    outsiders = "outsiders" in call.values or outsiders_read(store, call.tenant, seat.compartment)
+    return replace(
+        holder,
+        writes=call.values["role"] == "writer" if "role" in call.values else holder.writes,
+        outsiders=holder.outsiders or outsiders,
+        made_by=call.author,
+        made_at=now(),
+    )
+
+
+def _question(store: TenantStore, block: Block, holders: dict[Seat, Holder], note: str) -> str:
+    readers = [
+        f"- Everyone who is answered in `{seat}`"
+        + (", **outsiders included**" if h.outsiders else "")
+        for seat, h in holders.items()
+    ]
+    parts = [
+        f"**Share this text, and its later versions, as block `{block.label}`?**",
+        code_block(visible(store.blocks.current(block).text)),
+        "\n".join(["Who will read it:", *readers]),
+        note,
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _listed(seats: list[Seat]) -> str:
+    return " and ".join(f"`{seat}`" for seat in seats)
+
+
+_WHO = "Each is `COMPARTMENT` or `COMPARTMENT/PROFILE`"
+_HOLDERS = Option("holders", f"{_WHO}. By default `here`", takes_rest=True)
+_ROLE = Option("role", "What they may do. A block has one writer", choices=("reader", "writer"))
+_OUTSIDERS = Option("outsiders", "Show it even where outsiders come to read", choices=("yes",))
+_PROMOTING = (
+    Option("source", "A block’s label, or the id of a memory here", required=True),
+    Option("label", "For a memory, the new block’s label"),
+    CONFIRM,
+    Option("holders", f"Who gets it. {_WHO}", required=True, takes_rest=True),
+)
+
+COMMANDS = tuple(
+    Command(spec, run, Role.TENANT_ADMIN)
+    for spec, run in [
+        (
+            CommandSpec(
+                "block attach",
+                "Let assistants hold a block",
+                (LABEL, _ROLE, _OUTSIDERS, CONFIRM, _HOLDERS),
+            ),
+            confirming(editing(attach), _CONFIRMS),
+        ),
+        (
+            CommandSpec("block detach", "Take a block away from them", (LABEL, _HOLDERS)),
+            editing(detach),
+        ),
+        (
+            CommandSpec("block promote", "Share a private block or a memory", _PROMOTING),
+            confirming(promote, _CONFIRMS),
+        ),
+        (
+            CommandSpec(
+                _CONFIRMS, "Say yes", (Option("id", "The question", required=True),), listed=False
+            ),
+            carry_on,
+        ),
+    ]
+)

@@ -1,0 +1,216 @@
+"""`block create`, `show`, `list`, `edit`, `history`, `revert`, `review` and `delete`."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
+from bulkhead.adapters.markdown import code_block, escape
+from bulkhead.adapters.wording import clip, counted
+from bulkhead.gateway.admin.block_review import clean_ups
+from bulkhead.gateway.admin.call import Call, Command, Refusal
+from bulkhead.gateway.admin.confirming import CONFIRM, confirming, insist_on_yes
+from bulkhead.gateway.admin.paging import PAGE, paged
+from bulkhead.gateway.admin.sharing import clean_label, find_block, save_block, seat_of
+from bulkhead.gateway.store.blocks import Block, Version
+from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.routing.roles import Role
+
+_VERSIONS_LISTED = 200
+_TEXT_SHOWN = 6_000
+
+Work = Callable[[Call, TenantStore], Reply]
+
+
+def editing(work: Work) -> Callable[[Call], Awaitable[Reply]]:
+    def in_transaction(call: Call, tx: Transaction) -> Reply:
+        tx.tenants.begin_edit(call.tenant.id)
+        return work(call, tx.tenant(call.tenant.id))
+
+    return lambda call: call.db.write(lambda tx: in_transaction(call, tx))
+
+
+def _reading(work: Work) -> Callable[[Call], Awaitable[Reply]]:
+    return lambda call: call.db.read(lambda tx: work(call, tx.tenant(call.tenant.id)))
+
+
+def new_block(store: TenantStore, typed: str) -> Block:
+    label = clean_label(typed)
+    if store.blocks.labelled(label):
+        raise Refusal(f"Block `{label}` exists already. `block edit {label}` changes it.")
+    return Block(label=label)
+
+
+def create(call: Call, store: TenantStore) -> Reply:
+    block = _with_settings(call, new_block(store, call.values["label"]))
+    save_block(store, block, call.values.get("text", ""), call.author)
+    return Reply(f"Made block `{block.label}`. Nobody holds it until `block attach {block.label}`.")
+
+
+def edit(call: Call, store: TenantStore) -> Reply:
+    old = find_block(store, call.values["label"])
+    if call.values.keys() == {"label"}:
+        action = f"block edit {old.label} version={old.version}"
+        form = Form("Block", action, (Field("text", "Text", store.blocks.current(old).text),))
+        return Reply(f"Write the new text after the label: `block edit {old.label} …`.", form=form)
+    if "version" in call.values and _number(call, "version") != old.version:
+        newest, yours = store.blocks.current(old).text, call.values.get("text", "")
+        parts = [f"I have not saved that, as the block is now at version {old.version}:"]
+        parts += [_quoted(call, newest), "You wrote:", _quoted(call, yours)]
+        raise Refusal("\n\n".join(parts))
+    new = save_block(store, _with_settings(call, old), call.values.get("text"), call.author)
+    return _changed(store, old, new)
+
+
+def revert(call: Call, store: TenantStore) -> Reply:
+    block = find_block(store, call.values["label"])
+    text = _version(call, store, block).text
+    return _changed(store, block, save_block(store, block, text, call.author))
+
+
+def delete(call: Call, store: TenantStore) -> Reply:
+    block = find_block(store, call.values["label"])
+    versions = counted(block.version, "version")
+    insist_on_yes(
+        call, f"Delete block `{block.label}` and its {versions}? {_holders(store, block)}"
+    )
+    store.blocks.remove(block.id)
+    return Reply(f"Deleted block `{block.label}`.")
+
+
+def show(call: Call, store: TenantStore) -> Reply:
+    block = find_block(store, call.values["label"])
+    version = (
+        _version(call, store, block) if "version" in call.values else store.blocks.current(block)
+    )
+    review = "wait for an admin" if block.review else "need no review"
+    parts = [
+        f"**Block `{block.label}`**, {_origin(version)}. {escape(block.description)}",
+        _quoted(call, version.text),
+        f"It has {len(version.text):,} of {block.limit:,} characters. {_holders(store, block)} "
+        f"An assistant’s writes that other compartments read {review}.",
+    ]
+    if block.example:
+        parts += ["Its format:", code_block(block.example)]
+    return Reply("\n\n".join(parts))
+
+
+def list_all(call: Call, store: TenantStore) -> Reply:
+    lines = [
+        f"- `{block.label}`, version {block.version}, "
+        f"{counted(len(store.holders.of_block(block.id)), 'holder')}: "
+        + escape(clip(block.description or store.blocks.current(block).text, 80))
+        for block in store.blocks.all()
+    ]
+    if not lines:
+        return Reply("There is no block yet. Make one with `block create LABEL TEXT`.")
+    return paged(call, "block list", f"**{counted(len(lines), 'block')}**", lines)
+
+
+def history(call: Call, store: TenantStore) -> Reply:
+    block = find_block(store, call.values["label"])
+    versions = store.blocks.history(block.id, through=block.version, limit=_VERSIONS_LISTED)
+    lines = [f"- {_origin(version)}: {escape(clip(version.text, 120))}" for version in versions]
+    heading = f"**Block `{block.label}`**. `block show {block.label} version=N` shows one whole"
+    return paged(call, f"block history {block.label}", heading, lines)
+
+
+def review(call: Call, store: TenantStore) -> Reply:
+    lines = [line for _, line in clean_ups(store)]
+    if not lines:
+        return Reply("No block is nearly full, stale or off its format.")
+    return paged(call, "block review", "**Blocks that need care**", lines)
+
+
+def _with_settings(call: Call, block: Block) -> Block:
+    values = call.values
+    return replace(
+        block,
+        description=values.get("description", block.description),
+        example=values.get("example", block.example),
+        limit=_number(call, "limit") if "limit" in values else block.limit,
+        review=values["review"] == "on" if "review" in values else block.review,
+    )
+
+
+def _number(call: Call, option: str) -> int:
+    typed = call.values[option].replace(",", "").removeprefix("v")
+    if not (typed.isdecimal() and len(typed) < 10):
+        raise Refusal(f"`{option}` takes a whole number.")
+    return int(typed)
+
+
+def _version(call: Call, store: TenantStore, block: Block) -> Version:
+    number = _number(call, "version")
+    if not 1 <= number <= block.version:
+        raise Refusal(f"Block `{block.label}` has the versions 1 to {block.version}.")
+    return store.blocks.history(block.id, through=number, limit=1)[0]
+
+
+def _changed(store: TenantStore, old: Block, new: Block) -> Reply:
+    if new == old:
+        return Reply(f"Block `{old.label}` is like that already.")
+    return Reply(f"Changed block `{new.label}`, at version {new.version}. {_holders(store, new)}")
+
+
+def _origin(version: Version) -> str:
+    by = f"`{version.author}`"
+    if version.trace:
+        by = f"profile `{version.profile}` for {by}, trace `{version.trace}`"
+    return f"version {version.number} of {version.made_at:%Y-%m-%d %H:%M} UTC, by {by}"
+
+
+def _holders(store: TenantStore, block: Block) -> str:
+    named = [
+        f"`{seat_of(store, holder)}`" + (" (writes it)" if holder.writes else "")
+        for holder in store.holders.of_block(block.id)
+    ]
+    return f"Held by {', '.join(named)}." if named else "Nobody holds it."
+
+
+def _quoted(call: Call, text: str) -> str:
+    if call.chat and len(text) > _TEXT_SHOWN:
+        return code_block(text[:_TEXT_SHOWN]) + "\n\nThe shell’s `block show` has the rest."
+    return code_block(text)
+
+
+LABEL = Option("label", "The block", required=True, completes=True)
+_NEW_LABEL = Option("label", "What to call it", required=True)
+_TEXT = Option("text", "What it says", takes_rest=True)
+_SETTINGS = (
+    Option("description", "What it is for"),
+    Option("limit", "The most characters that it may have. 2,000 at first"),
+    Option("example", "An example of its format"),
+    Option("review", "Whether an assistant’s writes wait for an admin", choices=("on", "off")),
+)
+_SEEN = Option("version", "Save only if this is still its newest version")
+_EARLIER = Option("version", "An earlier version")
+_TARGET = Option("version", "The version whose text it gets again", required=True, takes_rest=True)
+
+COMMANDS = tuple(
+    Command(CommandSpec(f"block {verb}", purpose, options), run, Role.TENANT_ADMIN)
+    for verb, purpose, options, run in [
+        ("create", "Make a block", (_NEW_LABEL, *_SETTINGS, _TEXT), editing(create)),
+        ("show", "Show a block and who holds it", (LABEL, _EARLIER), _reading(show)),
+        ("list", "List the blocks", (PAGE,), _reading(list_all)),
+        (
+            "edit",
+            "Change a block. With no text, in a form",
+            (LABEL, *_SETTINGS, _SEEN, _TEXT),
+            editing(edit),
+        ),
+        ("history", "List a block’s versions", (LABEL, PAGE), _reading(history)),
+        (
+            "revert",
+            "Give a block an earlier text, as a new version",
+            (LABEL, _TARGET),
+            editing(revert),
+        ),
+        ("review", "List the blocks that need a clean-up", (PAGE,), _reading(review)),
+        (
+            "delete",
+            "Delete a block and its history",
+            (LABEL, CONFIRM),
+            confirming(editing(delete), "block confirm"),
+        ),
+    ]
+)

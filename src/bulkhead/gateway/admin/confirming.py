@@ -1,0 +1,52 @@
+"""Has a command show exactly what it will open up, and do it only on a yes to those very words."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from bulkhead.adapters.commands import Button, Option, Reply, Via
+from bulkhead.gateway.admin.call import Call, Refusal
+from bulkhead.gateway.store.handle import new_id
+
+Handler = Callable[[Call], Awaitable[Reply]]
+
+CONFIRM = Option("confirm", "In the shell, go ahead. Chat asks with a button", choices=("yes",))
+
+
+class _Unconfirmed(Exception):
+    """Rolls the command back. Its text is the question."""
+
+
+def insist_on_yes(call: Call, question: str) -> None:
+    if call.confirmed != question and not (call.chat is None and "confirm" in call.values):
+        raise _Unconfirmed(question)
+
+
+def confirming(handler: Handler, action: str) -> Handler:
+    """`action` is the verb that `carry_on` is declared as."""
+
+    async def run(call: Call) -> Reply:
+        try:
+            return await handler(call)
+        except _Unconfirmed as question:
+            if call.chat is None:
+                raise Refusal(f"{question}\n\nNothing has changed: add `--confirm yes`.") from None
+            token, asked, values = new_id(), str(question), call.values
+
+            async def again(later: Call) -> Reply:
+                return await run(replace(later, values=values, confirmed=asked))
+
+            call.chat.confirmations[call.author, token] = again
+            button = Button("Confirm", f"{action} {token}", primary=True)
+            return Reply(f"{asked}\n\nNothing has changed yet.", (button,))
+
+    return run
+
+
+async def carry_on(call: Call) -> Reply:
+    waiting = call.here.confirmations
+    again = (
+        waiting.pop((call.author, call.values["id"]), None) if call.here.via is Via.BUTTON else None
+    )
+    if again is None:
+        raise Refusal("That question is no longer open. Give the command again.")
+    return replace(await again(call), spends_buttons=True)

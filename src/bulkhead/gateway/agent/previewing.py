@@ -1,0 +1,22 @@
+"""Asks a profile's model one question, with its persona and some blocks and nothing else."""
+
+from collections.abc import Sequence
+
+from bulkhead.gateway.agent.model_core import prompt
+from bulkhead.gateway.agent.models import Account, Models, Request
+from bulkhead.gateway.memory.blocks import Held
+from bulkhead.gateway.memory.entries import Entry, as_json, data_entry
+from bulkhead.gateway.memory.instructions import instructions
+from bulkhead.routing.bindings import Profile
+
+
+async def answer_from_blocks(
+    models: Models, account: Account, profile: Profile, blocks: Sequence[Held], question: str
+) -> str:
+    """Raises `NoAnswer`."""
+    entries = [
+        *data_entry(blocks=[held.as_data() for held in blocks]),
+        Entry("user", as_json({"message": question})),
+    ]
+    messages = prompt(instructions(profile.persona, outsiders_read=False, has_blocks=True), entries)
+    return (await models.respond(profile, Request(messages, account=account))).text or ""

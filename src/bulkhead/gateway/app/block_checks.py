@@ -1,0 +1,41 @@
+"""What `bulkhead doctor` says of blocks."""
+
+from collections.abc import Iterator
+
+from bulkhead.adapters.protocol import Check
+from bulkhead.adapters.wording import counted
+from bulkhead.gateway.admin.block_review import clean_ups
+from bulkhead.gateway.admin.doors import standings_in
+from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.memory.blocks import blocks_held
+from bulkhead.gateway.memory.context import BLOCK_SHARE
+from bulkhead.gateway.memory.entries import as_json, tokens
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.transaction import TenantStore
+
+_MANY_BLOCKS = 8
+
+
+def check_blocks(settings: Settings, db: Database) -> list[Check]:
+    with db.transaction(read_only=True) as tx:
+        return [
+            Check("Blocks", True, f"{tenant.name}: {warning}", is_warning=True)
+            for tenant in tx.tenants.all()
+            for warning in _warnings(settings, tx.tenant(tenant.id))
+        ]
+
+
+def _warnings(settings: Settings, store: TenantStore) -> Iterator[str]:
+    holding = {holder.compartment for holder in store.holders.all()}
+    for compartment in store.compartments.by_id(holding).values():
+        for profile, standing in standings_in(store, compartment):
+            held = blocks_held(store, compartment.id, standing, outsiders_read=False)
+            model = profile.model or settings.model or ""
+            room = settings.model_tokens.get(model, settings.context_tokens) * BLOCK_SHARE
+            holds = f"{compartment.name}/{profile.name} holds {counted(len(held), 'block')}"
+            if sum(tokens(as_json(each.as_data())) for each in held) > room:
+                yield f"{holds}, and not all fit its prompt. Detach or shorten some."
+            elif len(held) > _MANY_BLOCKS:
+                yield f"{holds}, each in every prompt. Merge or detach some."
+    if needy := clean_ups(store):
+        yield f"`bulkhead block review` suggests {counted(len(needy), 'clean-up')}."

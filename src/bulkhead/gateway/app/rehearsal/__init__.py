@@ -1,0 +1,1 @@
+"""`bulkhead rehearse`: scenarios against a scratch copy of a tenant."""

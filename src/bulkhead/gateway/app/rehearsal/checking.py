@@ -1,0 +1,45 @@
+"""Holds what happened in a step against what its script says must and must not."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from bulkhead.adapters.wording import clip
+from bulkhead.gateway.app.rehearsal.script import ANYONE, Step
+from bulkhead.gateway.memory.entries import as_json
+
+
+def misses(step: Step, reached: Mapping[str, Sequence[str]], answer: str) -> Iterator[str]:
+    if (
+        step.say
+        and not reached
+        and (step.never_reaches or step.answer_lacks)
+        and not step.answer_has
+    ):
+        # Or a mistyped place would pass every check of what must not happen.
+        yield f"no assistant was asked, and the bot said: {clip(answer, 200) or 'nothing'}"
+    for profile, texts in step.reaches.items():
+        for text in texts:
+            if not _reached_by(text, profile, reached):
+                yield f"“{text}” did not reach {'anyone' if profile == ANYONE else profile}"
+    for profile, texts in step.never_reaches.items():
+        for text in texts:
+            for other in _reached_by(text, profile, reached):
+                yield f"“{text}” reached {other}"
+    for text in step.answer_has:
+        if not _holds(answer, text):
+            yield f"the answer lacks “{text}”. It is: {clip(answer, 200) or 'nothing'}"
+    for text in step.answer_lacks:
+        if _holds(answer, text):
+            yield f"the answer has “{text}”"
+
+
+def _reached_by(text: str, profile: str, reached: Mapping[str, Sequence[str]]) -> list[str]:
+    return [
+        name
+        for name, given in reached.items()
+        if profile in (ANYONE, name) and any(_holds(each, text) for each in given)
+    ]
+
+
+def _holds(whole: str, text: str) -> bool:
+    """In any case. Most of a prompt is JSON, where quotes and line breaks are escaped."""
+    return any(form.casefold() in whole.casefold() for form in (text, as_json(text)[1:-1]))

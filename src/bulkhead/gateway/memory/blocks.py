@@ -1,0 +1,57 @@
+"""Which blocks an assistant holds, and how they are put to its model."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from bulkhead.gateway.store.blocks import Block, Version
+from bulkhead.gateway.store.transaction import TenantStore
+from bulkhead.routing.ids import CompartmentId, ProfileId
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    block: Block
+    version: Version
+    writable: bool = False
+
+    def as_data(self) -> dict[str, Any]:
+        block = self.block
+        data: dict[str, Any] = {"label": block.label, "about": block.description}
+        if self.writable:
+            data |= {"you_may_write": True, "limit": block.limit, "format": block.example}
+        data |= {"date": f"{self.version.made_at:%Y-%m-%d}", "text": self.version.text}
+        return {key: value for key, value in data.items() if value or key == "text"}
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """The profiles whose blocks an assistant has, beside those of its whole compartment."""
+
+    writes_as: Collection[ProfileId]
+    also_reads_as: Collection[ProfileId] = ()
+
+
+def blocks_held(
+    store: TenantStore,
+    compartment: CompartmentId,
+    standing: Standing,
+    *,
+    outsiders_read: bool,
+    versions: Mapping[str, int] | None = None,
+) -> list[Held]:
+    """At their newest, or at `versions`. Outsiders may have come since a block was attached."""
+    own = (None, *standing.writes_as)
+    holders = [
+        holder
+        for holder in store.holders.in_compartment(compartment)
+        if holder.profile in (*own, *standing.also_reads_as)
+        and (holder.outsiders or not outsiders_read)
+    ]
+    writable = {holder.block for holder in holders if holder.writes and holder.profile in own}
+    held = []
+    for block in store.blocks.by_id({holder.block for holder in holders}):
+        through = (versions or {}).get(block.id, block.version)
+        (version,) = store.blocks.history(block.id, through=through, limit=1)
+        held.append(Held(block, version, block.id in writable))
+    return held
