@@ -6,8 +6,9 @@ import pytest
 
 from bulkhead.api import Entry, NoAnswer, Tool
 from bulkhead.gateway.agent import models
+from bulkhead.gateway.agent.calling import OPERATOR
 from bulkhead.gateway.agent.model_core import ModelCore
-from bulkhead.gateway.agent.models import OPERATOR, Models, NotSetUp
+from bulkhead.gateway.agent.models import Models, NotSetUp
 from bulkhead.gateway.base.settings import Settings
 from tests.rig import Answer, Failure, Model, tool_call
 

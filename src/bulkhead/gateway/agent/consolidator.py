@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
+from bulkhead.gateway.agent.calling import Account, Request
 from bulkhead.gateway.agent.model_core import arguments_of, prompt
-from bulkhead.gateway.agent.models import Account, Models, Request
+from bulkhead.gateway.agent.models import Models
 from bulkhead.gateway.agent.tools import Arguments, SubjectName, declare, usual_subject
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.digest import Digest

@@ -2,9 +2,10 @@
 
 import pkgutil
 
+from bulkhead.gateway.agent.calling import OPERATOR, Account
 from bulkhead.gateway.agent.mirror import Mirror
 from bulkhead.gateway.agent.model_core import ModelCore
-from bulkhead.gateway.agent.models import OPERATOR, Account, Models
+from bulkhead.gateway.agent.models import Models
 from bulkhead.gateway.agent.protocol import AgentCore
 from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.routing.ids import Platform

@@ -17,9 +17,10 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
+from bulkhead.gateway.agent.calling import Account, Request
 from bulkhead.gateway.agent.fitting import fitted
 from bulkhead.gateway.agent.meter import OverCap
-from bulkhead.gateway.agent.models import Account, Models, Request
+from bulkhead.gateway.agent.models import Models
 from bulkhead.gateway.agent.protocol import AwaitsApproval, NoAnswer, TooManySteps, Turn
 from bulkhead.gateway.agent.together import side_by_side
 from bulkhead.gateway.base import limits

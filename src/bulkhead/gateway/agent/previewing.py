@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from bulkhead.gateway.agent.calling import Account, Request
 from bulkhead.gateway.agent.model_core import prompt
-from bulkhead.gateway.agent.models import Account, Models, Request
+from bulkhead.gateway.agent.models import Models
 from bulkhead.gateway.memory.blocks import Held
 from bulkhead.gateway.memory.entries import Entry, as_json, data_entry
 from bulkhead.gateway.memory.instructions import instructions

@@ -3,8 +3,9 @@
 import asyncio
 import re
 
+from bulkhead.gateway.agent.calling import Request
 from bulkhead.gateway.agent.model_core import prompt
-from bulkhead.gateway.agent.models import Models, NotSetUp, Request
+from bulkhead.gateway.agent.models import Models, NotSetUp
 from bulkhead.gateway.agent.tools import MemorySearch, declare
 from bulkhead.gateway.memory.entries import Entry
 
