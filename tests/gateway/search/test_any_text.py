@@ -56,7 +56,7 @@ async def test_a_very_long_query_is_cut_to_its_ends(room):
     pasted = " ".join(f"word{number}" for number in range(200_000)) + " which zeppelin?"
 
     assert await room.find(pasted) == ["the zeppelin landed"]
-    assert len(Query.parse(pasted, automatic=False).terms) == 32
+    assert len(Query.parse(pasted, automatic=False).terms) == 24
     assert await room.find("x" * 50_000) == ["x" * 50_000]
 
 

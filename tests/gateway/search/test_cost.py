@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import event
 
-from bulkhead.gateway.memory.search import keywords, meaning, ranking
+from bulkhead.gateway.memory.search import keywords, meaning, ranking, scoring
 from tests.databases import sqlite_only
 from tests.gateway.search.office import Room
 
@@ -16,6 +16,7 @@ def small_bounds(monkeypatch):
     monkeypatch.setattr(keywords, "POSTINGS_BUDGET", 10)
     monkeypatch.setattr(meaning, "VECTORS_READ", 10)
     monkeypatch.setattr(ranking, "_CANDIDATES", 10)
+    monkeypatch.setattr(scoring, "_NEAREST", 10)
 
 
 async def talk(room, threads):

@@ -7,6 +7,7 @@ from structlog.testing import capture_logs
 
 from bulkhead.gateway.memory.search import embedding, meaning, service
 from bulkhead.gateway.memory.search.embedder import TextRefused
+from bulkhead.gateway.memory.search.survey import Survey
 from tests.gateway.search.office import Room, ScriptedEmbedder
 
 
@@ -137,3 +138,38 @@ async def test_what_is_edited_or_forgotten_while_being_embedded_leaves_no_vector
     assert await room.find("puppy") == ["dog"]
     assert await room.find("automobile") == []
     assert len(room.vectors()) == 1
+
+
+async def test_only_the_ends_of_a_long_query_are_embedded(room, embedder):
+    room = room.using(embedder)
+    room.say("car")
+    await room.catch_up()
+    embedder.seen.clear()
+
+    assert await room.find("Look: " + "filler " * 5_000 + "which automobile?") == ["car"]
+    assert embedder.seen[0].startswith("Look: ")
+    assert len(embedder.seen[0]) < 200
+
+
+async def test_what_goes_while_the_query_is_being_embedded_is_not_found(
+    room, embedder, monkeypatch
+):
+    room = room.using(embedder)
+    memory = room.remember("wages")
+    await room.catch_up()
+    assert await room.find("wages") == ["wages"]
+    surveyed, take, loop = asyncio.Event(), Survey.take, asyncio.get_running_loop()
+
+    def take_and_tell(*arguments):
+        survey = take(*arguments)
+        loop.call_soon_threadsafe(surveyed.set)
+        return survey
+
+    async def forget_after_the_survey(texts):
+        await surveyed.wait()
+        room.change(lambda store: store.memories.forget(memory.id))
+
+    monkeypatch.setattr(Survey, "take", take_and_tell)
+    embedder.before_answering = forget_after_the_survey
+
+    assert await room.find("wages") == []

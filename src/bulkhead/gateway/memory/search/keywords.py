@@ -2,14 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 from bulkhead.gateway.memory.search.candidates import shortlist
 from bulkhead.gateway.store.search.view import View
 
-SAMPLE_SIZE = 5_000
-POSTINGS_BUDGET = 8_000
+SAMPLE_SIZE = 2_500
+POSTINGS_BUDGET = 4_000
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.3
 # One Chinese character is more often part of another word than a word.
@@ -25,7 +25,6 @@ Counts = Mapping[str, float]
 
 class Keywords:
     def __init__(self, view: View, terms: Collection[str]) -> None:
-        self._view = view
         sample = view.sample(SAMPLE_SIZE)
         size = max(sample.size, _LEAST_SIZE)
         self._mean_length = sample.mean_length
@@ -34,28 +33,29 @@ class Keywords:
             for term, frequency in view.frequencies(terms, sample).items()
         }
         self._full_weight = min(sum(self._weights.values()), _ENOUGH_RARE_WORDS * _rarity(1, size))
+        self._postings: dict[str, Sequence[tuple[int, int, int]]] = {}
+        self._partly_read: list[str] = []
+        self._read_postings(view)
 
     def candidates(self, limit: int) -> set[int]:
-        """The rarest term is read first, and what it leaves of its share goes to the others."""
         scores: defaultdict[int, float] = defaultdict(float)
-        unread = sorted(self._weights, key=self._weights.__getitem__)
-        budget = POSTINGS_BUDGET
         # Thousands of postings share a few dozen pairs of these.
         strength = cache(lambda times, length: _saturate(self._corrected(times, length)))
-        while unread:
-            share = budget // len(unread)
-            term = unread.pop()
-            postings = self._view.holding(term, share)
-            budget -= len(postings)
+        for term, postings in self._postings.items():
             weight = self._weights[term]
             for entry, times, length in postings:
                 scores[entry] += weight * strength(times, length)
         return shortlist(scores, limit)
 
-    def counts(self, entries: Collection[int]) -> dict[int, Counts]:
+    def counts(self, view: View, entries: Collection[int]) -> dict[int, Counts]:
         found: dict[int, dict[str, float]] = {entry: {} for entry in entries}
-        for entry, term, times, length in self._view.matches(self._weights.keys(), entries):
-            found[entry][term] = self._corrected(times, length)
+        for term, postings in self._postings.items():
+            for entry, times, length in postings:
+                if entry in found:
+                    found[entry][term] = self._corrected(times, length)
+        if self._partly_read:
+            for entry, term, times, length in view.matches(self._partly_read, entries):
+                found[entry][term] = self._corrected(times, length)
         return dict(found)
 
     def score(self, counts: Counts) -> float:
@@ -64,6 +64,18 @@ class Keywords:
     def coverage(self, terms: Collection[str]) -> float:
         """How much of the query these terms make up, where 1 is enough."""
         return sum(self._weights[term] for term in terms) / self._full_weight if terms else 0
+
+    def _read_postings(self, view: View) -> None:
+        """The rarest term is read first, and what it leaves of its share goes to the others."""
+        unread = sorted(self._weights, key=self._weights.__getitem__)
+        budget = POSTINGS_BUDGET
+        while unread:
+            share = budget // len(unread)
+            term = unread.pop()
+            postings = self._postings[term] = view.holding(term, share)
+            budget -= len(postings)
+            if len(postings) == share:
+                self._partly_read.append(term)
 
     def _corrected(self, times: int, length: int) -> float:
         return times / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / self._mean_length)

@@ -7,8 +7,10 @@ from typing import Self
 
 from bulkhead.gateway.store.search.terms import terms_of
 
-_MOST_CHARACTERS = 2_000
-_MOST_TERMS = 32
+_MOST_CHARACTERS = 1_000
+_MOST_TERMS = 24
+# A local model takes over half a millisecond for each token.
+_MOST_EMBEDDED_CHARACTERS = 128
 
 _SMALL_TALK = frozenset(
     terms_of("""
@@ -32,7 +34,8 @@ _MONTH = re.compile(rf"\b(?:{'|'.join(_MAY if name == 'may' else name for name i
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    text: str
+    gist: str
+    """What is embedded."""
     terms: tuple[str, ...]
     months: frozenset[int]
     automatic: bool
@@ -40,19 +43,22 @@ class Query:
 
     @classmethod
     def parse(cls, text: str, *, automatic: bool) -> Self:
-        """Of a long text it keeps both ends, since that is where people put the question."""
-        if len(text) > _MOST_CHARACTERS:
-            text = f"{text[: _MOST_CHARACTERS // 2]} {text[-_MOST_CHARACTERS // 2 :]}"
+        text = _ends(text, _MOST_CHARACTERS)
         terms = list(dict.fromkeys(terms_of(text, asking=True)))
         if automatic:
             terms = [term for term in terms if term not in _SMALL_TALK]
         if len(terms) > _MOST_TERMS:
             terms = terms[: _MOST_TERMS // 2] + terms[-_MOST_TERMS // 2 :]
         months = frozenset(_MONTHS.index(name) + 1 for name in _MONTH.findall(text.lower()))
-        return cls(text, tuple(terms), months, automatic)
+        return cls(_ends(text, _MOST_EMBEDDED_CHARACTERS), tuple(terms), months, automatic)
 
     def names(self, speaker: str) -> bool:
         return any(term in self.terms for term in terms_of(speaker))
 
     def dates(self, moment: datetime) -> bool:
         return moment.month in self.months
+
+
+def _ends(text: str, most: int) -> str:
+    """Of a long text it keeps both ends, since that is where people put the question."""
+    return text if len(text) <= most else f"{text[: most // 2]} {text[-most // 2 :]}"

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from bulkhead.gateway.memory.search.meaning import Probe
 from bulkhead.gateway.memory.search.query import Query
 from bulkhead.gateway.memory.search.scoring import Scored, score
+from bulkhead.gateway.memory.search.survey import Survey
 from bulkhead.gateway.store.memories import Memory
 from bulkhead.gateway.store.search.entries import memory_entry
 from bulkhead.gateway.store.search.view import Filter, View
 from bulkhead.gateway.store.transaction import CompartmentStore
 from bulkhead.gateway.store.transcript import Kind, Line
 
-_CANDIDATES = 60
+_CANDIDATES = 40
 _NAMED_SPEAKER = 1.5
 _NAMED_MONTH = 1.5
 
@@ -29,12 +30,21 @@ class Hit:
     """Comparable only with the other hits of the same search."""
 
 
+def candidates_for(limit: int) -> int:
+    return max(limit, _CANDIDATES)
+
+
 def rank(
-    store: CompartmentStore, allowed: Filter, query: Query, probe: Probe | None, limit: int
+    store: CompartmentStore,
+    allowed: Filter,
+    query: Query,
+    survey: Survey,
+    probe: Probe | None,
+    limit: int,
 ) -> list[Hit]:
     view = store.search.view(allowed)
-    wanted = max(limit, _CANDIDATES)
-    scored = score(view, query, probe, wanted)
+    wanted = candidates_for(limit)
+    scored = score(view, query, survey, probe, limit)
     # The higher id wins a tie, so memories come first and then the newer line.
     best = heapq.nlargest(wanted, scored, key=lambda one: (one.score, one.entry))
     sources = _load(store, view, allowed, best)

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bulkhead.gateway.memory.search.keywords import Counts, Keywords
+from bulkhead.gateway.memory.search.keywords import Counts
 from bulkhead.gateway.memory.search.meaning import Meaning, Probe
 from bulkhead.gateway.memory.search.query import Query
+from bulkhead.gateway.memory.search.survey import Survey
 from bulkhead.gateway.store.search.entries import is_memory
 from bulkhead.gateway.store.search.view import Surroundings, View
 
@@ -16,6 +17,8 @@ _FROM_AFTER = 0.2
 _MEANING_SHARE = 0.5
 # A person has confirmed a memory, and it has no lines to borrow from.
 _MEMORY = 1.5
+# How many candidates meaning adds to those of the keywords.
+_NEAREST = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,17 +42,21 @@ _UNASKED_MEMORY = _Bar(coverage=0.2, nearness=0.35)
 _UNASKED_LINE = _Bar(coverage=0.4, nearness=0.45)
 
 
-def score(view: View, query: Query, probe: Probe | None, wanted: int) -> list[Scored]:
-    keywords = Keywords(view, query.terms)
-    meaning = Meaning(view, probe) if probe else None
-    candidates = keywords.candidates(wanted) | (meaning.candidates(wanted) if meaning else set())
+def score(
+    view: View, query: Query, survey: Survey, probe: Probe | None, limit: int
+) -> list[Scored]:
+    keywords = survey.keywords
+    meaning = Meaning(view, probe, survey.vectors) if probe else None
+    candidates = survey.candidates | (
+        meaning.candidates(max(limit, _NEAREST)) if meaning else set()
+    )
     if not candidates:
         return []
 
     around = view.surroundings(candidates)
     around |= view.surroundings({near.after for near in around.values() if near.after} - candidates)
     involved = {*around, *(entry for near in around.values() for entry in near if entry)}
-    counts = keywords.counts(involved)
+    counts = keywords.counts(view, involved)
     nearness = meaning.nearness(involved) if meaning else {}
 
     by_keyword, by_meaning, replies = {}, {}, {}

@@ -5,12 +5,16 @@ from collections.abc import Callable
 
 from bulkhead.gateway.memory.search.embedder import Embedder
 from bulkhead.gateway.memory.search.embedding import Embedding
+from bulkhead.gateway.memory.search.meaning import Probe
 from bulkhead.gateway.memory.search.query import Query
-from bulkhead.gateway.memory.search.ranking import Hit, rank
+from bulkhead.gateway.memory.search.ranking import Hit, candidates_for, rank
+from bulkhead.gateway.memory.search.survey import Survey
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.search.rebuild import Batch, Id, Rebuild
-from bulkhead.gateway.store.search.view import Filter, Only, Skip
+from bulkhead.gateway.store.search.statements import Only
+from bulkhead.gateway.store.search.view import Filter, Skip
+from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.scope import Scope
 
 MOST_HITS = 200
@@ -41,10 +45,18 @@ class Search:
         parsed = Query.parse(query, automatic=automatic)
         if limit < 1 or not parsed.terms:
             return []
-        probe = await self._embedding.probe(parsed.text) if self._embedding else None
+        limit = min(limit, MOST_HITS)
+        model = self._embedding.model if self._embedding else None
         allowed = Filter(inside=scope.inside, skip=skip, only=only, hide_reset=automatic)
+
+        def take_survey(tx: Transaction) -> Survey:
+            view = tx.scoped(scope).search.view(allowed)
+            return Survey.take(view, parsed, model, candidates_for(limit))
+
+        # Two transactions, so that no reader is held while a slow embedder answers.
+        survey, probe = await asyncio.gather(self._db.read(take_survey), self._probe(parsed))
         return await self._db.read(
-            lambda tx: rank(tx.scoped(scope), allowed, parsed, probe, min(limit, MOST_HITS))
+            lambda tx: rank(tx.scoped(scope), allowed, parsed, survey, probe, limit)
         )
 
     async def catch_up(self, compartment: CompartmentKey) -> None:
@@ -69,6 +81,9 @@ class Search:
         entries += await self._rebuild(compartment, Rebuild.lines, 0)
         await self.catch_up(compartment)
         return entries
+
+    async def _probe(self, query: Query) -> Probe | None:
+        return await self._embedding.probe(query.gist) if self._embedding else None
 
     async def _embed_batch(self, compartment: CompartmentKey, embedding: Embedding) -> bool:
         model = embedding.model
