@@ -53,6 +53,29 @@ def test_the_shell_confirms_outsiders_too_and_walls_lists_every_compartment(shel
     assert walls.count("release is") == 3 and walls.count("outsiders included") == 1
 
 
+def test_walls_lists_a_thread_that_follows_a_wide_binding_and_what_a_coordinator_reads(shell):
+    thread = "slack:T0001/C0009/1700000000.000100"
+    sections = f"""
+        [teams.desk]
+        coordinator = "ops"
+        workers = ["support"]
+        [[bindings]]
+        place = "slack:T0001"
+        profile = "support"
+        compartment = "everyone"
+        [[bindings]]
+        place = "{thread}"
+        profile = "desk"
+        admit = "guests"
+    """
+    shell.apply(TWO + sections)
+
+    walls = shell.run("walls everyone")
+    assert thread in walls and thread not in shell.run("walls acme")
+    assert "desk is a team with support, whose blocks ops reads too" in walls
+    assert "outsiders read" in shell.apply(TWO + '[blocks.b]\nreaders = ["everyone"]', status=1)
+
+
 def test_doctor_warns_of_too_many_blocks_on_one_assistant(shell):
     def blocks(count, text):
         section = '[blocks.b{}]\ntext = "{}"\nlimit = 20000\nreaders = ["acme"]\n'

@@ -8,7 +8,7 @@ from bulkhead.gateway.memory.blocks import Standing
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing import edits
-from bulkhead.routing.bindings import Compartment, Profile
+from bulkhead.routing.bindings import Compartment, Profile, Target
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.ids import Platform, ProfileId
 from bulkhead.routing.places import Place, PlaceKind
@@ -28,6 +28,9 @@ def doors_of(store: TenantStore, compartment: Compartment) -> list[Door]:
     places += store.compartments.made_for(compartment.id)
     for channel in [place for place in places if place.kind is PlaceKind.CHANNEL]:
         places += [b.place for b in store.bindings.within(channel) if edits.is_live(b)]
+    # A thread's own binding can follow a wide one, through a channel that has no record.
+    for space in dict.fromkeys(place.space for place in places if place.is_wide):
+        places += [b.place for b in store.bindings.set_up(space) if b.target is Target.PARENT]
     doors = []
     for place in dict.fromkeys(places):
         chain = chain_on_record(store, place)

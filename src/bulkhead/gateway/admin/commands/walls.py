@@ -127,7 +127,11 @@ class _Openings:
         for profile in assistants:
             verb = "is a team with" if profile.team else "may consult"
             for other, (by, at) in self._store.profiles.colleagues(profile.id).items():
-                yield f"`{profile.name}` {verb} `{names[other]}`. {_made('Arranged', by, at)}"
+                opening = f"`{profile.name}` {verb} `{names[other]}`"
+                if profile.team and other in profile.team.workers:
+                    coordinator = names[profile.team.stages[0].profile]
+                    opening += f", whose blocks `{coordinator}` reads too"
+                yield f"{opening}. {_made('Arranged', by, at)}"
 
 
 def _made(verb: str, by: str | None, at: datetime | None) -> str:
