@@ -89,6 +89,19 @@ async def test_an_approval_does_not_cover_readers_who_came_after_it(world, membe
     assert text_of(world) == FRIDAY and "Only a tenant admin" in requests(world)[0].text
 
 
+async def test_private_words_are_asked_about_again_if_outsiders_would_now_read_them(world, member):
+    block = await share(world, "review = false", kind="private")
+    await world.send(member, block.writer, "", update())
+    (request,) = requests(world)
+    world.apply('blocks.release.outsiders = ["acme"]')
+
+    await press(world, member, request, "Approve")
+    assert text_of(world) == FRIDAY and "outsiders included" in requests(world)[0].text
+
+    await press(world, member, requests(world)[0], "Approve")
+    assert text_of(world) == MONDAY
+
+
 async def test_without_review_a_person_still_passes_on_private_or_outside_words(world, member):
     block = await share(world, 'review = false\noutsiders = ["internal"]', kind="private")
     lobby = await world.channel("legal", compartment="internal", admit="guests")

@@ -123,6 +123,8 @@ class Review:
     question: str
     """In Markdown."""
     needs_admin: bool = False
+    word_for_word: bool = False
+    """Whether an approval is void once the question would read otherwise."""
 
 
 @dataclass(frozen=True, slots=True)

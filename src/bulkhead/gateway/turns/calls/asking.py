@@ -70,8 +70,10 @@ class Asking:
 
 
 def _still_covers(approval: Approval, call: Ruled, review: Review | None) -> bool:
-    """Since it was asked for, the policy may have come to need somebody else's."""
+    """Since it was asked for, it may have come to need somebody else's, or to mean more."""
     if review and review.needs_admin and not approval.needs_admin:
+        return False
+    if review and review.word_for_word and review.question != approval.question:
         return False
     return not call.approvers or approval.decided_by in call.approvers
 

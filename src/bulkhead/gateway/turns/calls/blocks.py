@@ -72,7 +72,7 @@ async def _review(context: TurnContext, write: BlockUpdate) -> Review | None:
             code_block(visible(write.text)),
             f"Who will read it: {readers}.",
         ]
-        return Review("\n\n".join(parts), needs_admin)
+        return Review("\n\n".join(parts), needs_admin, word_for_word=True)
 
     judged = await context.guard.routed(judge)
     if isinstance(judged, str):
