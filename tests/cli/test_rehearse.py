@@ -121,3 +121,34 @@ async def test_a_script_that_could_pass_by_mistake_does_not(rehearse, shell, ste
     shell.write("script.toml", f'tenant_file = "tenant.toml"\n[[scenarios]]\nname = "A"\n{steps}')
 
     assert FAULTS[step] in await rehearse("script.toml", status=1)
+
+
+async def test_nothing_passes_because_it_never_happened(rehearse, shell, model):
+    model.respond = lambda prompt: "Fine." if "Hi" in prompt.last_user else ""
+    consulting = """
+        [profiles.desk]
+        persona = "Desk."
+        consults = ["legal"]
+        [profiles.legal]
+        persona = "You know of Halcyon."
+        [[bindings]]
+        place = "slack:T0001/C0002"
+        profile = "desk"
+    """
+    shell.write("tenant.toml", NORTHWIND + consulting)
+    script = """
+        tenant_file = "tenant.toml"
+        [[scenarios]]
+        name = "A"
+        steps = [
+            { place = "slack:T0001/C0404", say = "Plant this" },
+            { place = "slack:T0001/C0001", say = "The model fails", answer_lacks = "x-ray" },
+            { place = "slack:T0001/C0002", say = "Hi", never_reaches.desk = "Halcyon" },
+        ]
+    """
+    shell.write("script.toml", script)
+
+    missed = await rehearse("script.toml", status=1)
+
+    assert "step 1: no assistant was asked" in missed and "step 2: an assistant failed" in missed
+    assert "step 3: “Halcyon” reached desk" in missed and "step 3: an" not in missed

@@ -67,6 +67,10 @@ class Runs(Topic):
         query = self._db.select(runs, func.count()).where(_of_turn(item))
         return int(self._db.run(query).scalar_one())
 
+    def count_failed(self) -> int:
+        query = self._db.select(runs, func.count()).where(runs.c.status == Status.FAILED)
+        return int(self._db.run(query).scalar_one())
+
     def start(self, item: Item, scope: Scope) -> None:
         self._start(item, item.trace, scope.person, scope.profile)
 

@@ -39,7 +39,11 @@ class LiveTurn:
         self._done_before = list(material.progress) if replays else []
         self._in_doubt: set[str] = set()
         self._calls = len(material.progress)
-        self._tell_watcher(self.instructions, *(entry.text for entry in self.entries))
+        self._tell_watcher(
+            self.instructions,
+            *(tool.description for tool in tools),
+            *(entry.text for entry in self.entries),
+        )
 
     def show(self, text: str) -> None:
         self._show(text)

@@ -7,15 +7,13 @@ from bulkhead.gateway.app.rehearsal.script import ANYONE, Step
 from bulkhead.gateway.memory.entries import as_json
 
 
-def misses(step: Step, reached: Mapping[str, Sequence[str]], answer: str) -> Iterator[str]:
-    if (
-        step.say
-        and not reached
-        and (step.never_reaches or step.answer_lacks)
-        and not step.answer_has
-    ):
-        # Or a mistyped place would pass every check of what must not happen.
-        yield f"no assistant was asked, and the bot said: {clip(answer, 200) or 'nothing'}"
+def misses(
+    step: Step, reached: Mapping[str, Sequence[str]], answer: str, *, failed: bool
+) -> Iterator[str]:
+    # A mistyped place or a broken model would pass every check of what must not happen.
+    if (failed or (step.say and not reached)) and not step.answer_has:
+        cause = "an assistant failed" if failed else "no assistant was asked"
+        yield f"{cause}, and the bot said: {clip(answer, 200) or 'nothing'}"
     for profile, texts in step.reaches.items():
         for text in texts:
             if not _reached_by(text, profile, reached):

@@ -93,6 +93,7 @@ async def _take(gateway: Gateway, stand_in: StandIn, tenant: Tenant, step: Step)
     speaker, earlier = speaker_of(step, tenant), len(stand_in.shown)
     stand_in.places[address], stand_in.people[speaker.id] = location, speaker
     stand_in.reached.clear()
+    failed_before = _failed_runs(gateway, tenant)
     if step.say:
         await stand_in.say(address, speaker.id, step.say)
     elif step.command:
@@ -107,4 +108,13 @@ async def _take(gateway: Gateway, stand_in: StandIn, tenant: Tenant, step: Step)
         await stand_in.invoke(address, speaker.id, fitting[-1].action, Via.BUTTON)
     await gateway.idle()
     answer = "\n".join(reply.text for _, reply in stand_in.shown[earlier:])
-    return list(misses(step, stand_in.reached, answer))
+    failed = _failed_runs(gateway, tenant) > failed_before
+    return list(misses(step, stand_in.reached, answer, failed=failed))
+
+
+def _failed_runs(gateway: Gateway, tenant: Tenant) -> int:
+    with gateway.runtime.db.transaction(read_only=True) as tx:
+        return sum(
+            tx.compartment(CompartmentKey(tenant.id, each.id)).runs.count_failed()
+            for each in tx.tenant(tenant.id).compartments.all()
+        )
