@@ -57,6 +57,9 @@ async def test_only_this_tenants_admins_reach_its_blocks(world, member):
     assert "one writer" in await world.command(
         world.admin, block.reader, "block attach release role=writer"
     )
+    assert "before the holders" in await world.command(
+        world.admin, block.reader, "block attach release acme role=writer"
+    )
 
 
 @slack_only

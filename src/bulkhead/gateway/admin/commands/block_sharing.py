@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
-from bulkhead.adapters.markdown import code_block
-from bulkhead.adapters.wording import visible
+from bulkhead.adapters.markdown import code, code_block
+from bulkhead.adapters.wording import clip, visible
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.commands.blocks import LABEL, editing, new_block
 from bulkhead.gateway.admin.commands.memory_options import find_memory
@@ -77,6 +77,8 @@ def _seats(call: Call, store: TenantStore) -> list[Seat]:
 
 
 def _seat(call: Call, store: TenantStore, typed: str) -> Seat:
+    if "=" in typed:
+        raise Refusal(f"Write {code(clip(typed, 60))} before the holders, which come last.")
     where, slash, profile = typed.partition("/")
     if fold_name(where) != "here":
         return find_seat(store, typed)
