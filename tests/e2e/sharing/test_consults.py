@@ -139,3 +139,16 @@ async def test_it_stops_with_its_parent_and_fails_alone(world, member):
     turn = await world.send(member, room)
 
     assert said(turn) == "lead has finished.\nI asked `expert`, and got no answer."
+
+
+async def test_the_callers_earlier_answers_are_not_recalled_for_it(world, member):
+    world.apply(profiles(lead='consults = ["expert"]', expert=""))
+    room, question = await world.channel("lead"), "What is the margin on the lantern?"
+    by_persona(world, lead=["The margin on the lantern is sixty."], expert=[])
+    await world.send(member, room)
+
+    by_persona(world, lead=[consult("expert", question)], expert=[])
+    await world.send(member, room, question)
+
+    assert "is sixty" in prompts_of(world, "lead")[-1]
+    assert "is sixty" not in prompts_of(world, "expert")[0]

@@ -88,6 +88,8 @@ class _Answering:
             limit=_RECALLED,
             automatic=True,
             skip=Skip(guard.item.session, builder.first_turn),
+            # The caller's earlier answers may draw on blocks that a colleague does not hold.
+            only="memories" if part.question else None,
         )
         context = builder.build([hit.found for hit in hits])
         if context.report.blocks:

@@ -100,11 +100,12 @@ async def fit_and_tell(guard: Guard, toolbox: Toolbox, budget: int) -> None:
 def _built_ins(stock: _Stock, *, has_remote: bool) -> list[Tool]:
     """Each costs tokens in every prompt, so one with nothing to work on is left out."""
     reads_much = has_remote or stock.has_files or not stock.gate.denies("read_channel")
+    writes = any(held.writable for held in stock.blocks)
     useful = {
         "file_list": stock.has_files,
         "file_read": stock.has_files,
-        "block_update": any(held.writable for held in stock.blocks),
-        "result_read": reads_much or bool(stock.colleagues),
+        "block_update": writes,
+        "result_read": reads_much or writes or bool(stock.colleagues),
     }
     tools = [tool for name, tool in _DECLARED.items() if useful.get(name, True)]
     tools += [consult_tool(stock.colleagues)] if stock.colleagues else []
