@@ -130,6 +130,7 @@ async def test_the_review_tells_an_admin_once_and_nobody_else(world, member):
     before, runtime = len(world.chat.posts), world.gateway.runtime
     tenant = await world.db.read(lambda tx: tx.tenants.named("example"))
 
+    await review_blocks(world.db, {}, tenant)  # With no platform, it reaches nobody.
     for _ in range(2):
         await review_blocks(world.db, runtime.adapters, tenant)
 

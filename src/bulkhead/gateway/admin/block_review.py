@@ -42,21 +42,20 @@ async def keep_reviewing(db: Database, adapters: Mapping[Platform, Adapter]) -> 
 
 
 async def review_blocks(db: Database, adapters: Mapping[Platform, Adapter], tenant: Tenant) -> None:
-    def news(tx: Transaction) -> list[str]:
-        return [
-            line
-            for block, line in clean_ups(tx.tenant(tenant.id))
-            if tx.notices.take_turn(f"block/{block.id}", _REMINDERS_APART)
-        ]
+    def news(tx: Transaction) -> dict[str, str]:
+        found = {f"block/{block.id}": line for block, line in clean_ups(tx.tenant(tenant.id))}
+        return {k: line for k, line in found.items() if tx.notices.take_turn(k, _REMINDERS_APART)}
 
-    if not (lines := await db.write(news)):
+    if not (due := await db.write(news)):
         return
     heading = f"Some blocks of `{tenant.name}` need care. `/bulkhead block edit` changes one."
-    told = 0
+    text, told = "\n".join([heading, *due.values()]), 0
     for account in await db.read(lambda tx: _likely_admins(tx.tenant(tenant.id), tenant)):
         if told < _ADMINS_TOLD:
-            told += await _tell_if_admin(adapters, tenant, account, "\n".join([heading, *lines]))
-    log.info("blocks need care", tenant=tenant.id, blocks=len(lines), admins_told=told)
+            told += await _tell_if_admin(adapters, tenant, account, text)
+    if not told:
+        await db.write(lambda tx: tx.notices.give_back(due))
+    log.info("blocks need care", tenant=tenant.id, blocks=len(due), admins_told=told)
 
 
 def _likely_admins(store: TenantStore, tenant: Tenant) -> list[str]:

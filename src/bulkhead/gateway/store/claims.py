@@ -1,5 +1,6 @@
 """What has been done about each platform message, so that nothing is done twice."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from sqlalchemy import func
@@ -116,3 +117,7 @@ class Notices(Topic):
             .values(told_at=now())
         )
         return self._db.run(renew).rowcount > 0
+
+    def give_back(self, subjects: Collection[str]) -> None:
+        """These reached nobody, so they may go out again."""
+        self._db.run(self._db.delete(notices).where(notices.c.subject.in_(list(subjects))))
