@@ -9,22 +9,19 @@ import argparse
 import asyncio
 import random
 import re
-import secrets
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
-import psycopg
 from aiohttp import web
-from sqlalchemy import make_url
 
 from benchmarks.crashes_count import Question, count
 from bulkhead.gateway.admin.apply import apply
 from bulkhead.gateway.admin.tenant_file import parse_tenant_file
 from bulkhead.gateway.store.database import Database
 from bulkhead.routing.ids import Platform
+from tests.databases import fresh_database_url
 from tests.rig import Channel, Chat, Discord, Model, Process, Slack, User, until
 
 BULKHEAD = Path(sys.executable).with_name("bulkhead")
@@ -178,20 +175,6 @@ def tenant_file(chat: Chat, channels: list[Channel]) -> str:
     """
 
 
-@contextmanager
-def new_database(server: str | None) -> Iterator[str | None]:
-    if not server:
-        yield None
-        return
-    name = f"bulkhead_crashes_{secrets.token_hex(4)}"
-    with psycopg.connect(server, autocommit=True) as link:
-        link.execute(f"CREATE DATABASE {name}")
-        try:
-            yield make_url(server).set(database=name).render_as_string(hide_password=False)
-        finally:
-            link.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
 async def run(platform: str, url: str | None, options: argparse.Namespace) -> Counter[str]:
     async with PLATFORMS[platform]() as chat, Model() as model:
         server = Process([BULKHEAD, "serve"], chat.env() | model.env())
@@ -232,7 +215,7 @@ def main() -> None:
         parser.error("name slack or discord, at least one kill, and more messages than kills")
     faults = 0
     for platform in options.platforms or PLATFORMS:
-        with new_database(options.postgres) as url:
+        with fresh_database_url(server=options.postgres) as url:
             tally = asyncio.run(run(platform, url, options))
         print(f"{platform} on {'PostgreSQL' if url else 'SQLite'}, seed {options.seed}")
         for name in dict.fromkeys(["answered", "notice", *FAULTS, *tally]):

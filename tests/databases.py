@@ -20,17 +20,17 @@ sqlite_only = pytest.mark.skipif(bool(POSTGRES), reason="this run is on PostgreS
 
 
 @contextmanager
-def fresh_database_url(template="template1"):
-    if not POSTGRES:
+def fresh_database_url(template="template1", server=POSTGRES):
+    if not server:
         yield None
         return
     name = f"bulkhead_test_{secrets.token_hex(6)}"
-    with psycopg.connect(POSTGRES, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+    with psycopg.connect(server, autocommit=True) as link:
+        link.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
-            yield make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
+            yield make_url(server).set(database=name).render_as_string(hide_password=False)
         finally:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            link.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 class Template:

@@ -14,14 +14,13 @@ from bulkhead.gateway.admin.commands.memory_options import (
     read_expiry,
     read_text,
 )
-from bulkhead.gateway.admin.scopes import in_scope
+from bulkhead.gateway.admin.scopes import in_scope, looks_after
 from bulkhead.gateway.agent.tools import usual_subject
 from bulkhead.gateway.memory import suggesting
 from bulkhead.gateway.memory.words import readers_of
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.memories import Confidence, Memory, Origin, Subject
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
-from bulkhead.routing.roles import Role
 from bulkhead.routing.scope import Scope
 
 
@@ -95,10 +94,7 @@ async def policy(call: Call) -> Reply:
             raise Refusal("Only you write your personal memory, so it has no policy.")
         memories = tx.scoped(scope).memories
         if "writers" in call.values:
-            if call.role is Role.MEMBER or call.confined_to not in (
-                None,
-                scope.compartment.made_in,
-            ):
+            if not looks_after(call, scope):
                 raise Refusal("Only an admin of this compartment can change that.")
             tx.tenants.begin_edit(scope.tenant)
             staff_only = call.values["writers"] == "staff"
