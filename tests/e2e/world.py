@@ -5,6 +5,7 @@ import itertools
 from dataclasses import dataclass
 
 from bulkhead.gateway.admin.apply import apply
+from bulkhead.gateway.admin.commands import SPECS
 from bulkhead.gateway.admin.tenant_file import parse_tenant_file
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import Settings
@@ -122,7 +123,8 @@ class World:
         if isinstance(self.chat, Slack) and place.kind == "thread":
             typed = " ".join([f"!{verb}", *self.chat.spell(options)])
             return await self.chat.reply_to(await self.chat.say(user, place, typed))
-        return await self.chat.slash(user, place, f"bulkhead {verb}", options)
+        apart = not isinstance(self.chat, Slack) and any(s.apart for s in SPECS if s.verb == verb)
+        return await self.chat.slash(user, place, f"bulkhead{'-' if apart else ' '}{verb}", options)
 
     async def say(self, user, place, text="hello", *steps, mention=True, **how):
         """Write, and do not wait. The model takes one of `steps` a request, and then answers."""

@@ -20,6 +20,8 @@ from tests.gateway.store.neighbours import (
 )
 
 each_table = pytest.mark.parametrize("table", WALLED, ids=str)
+CHANGEABLE = [table for table in WALLED if not table.info.get("append_only")]
+each_changeable_table = pytest.mark.parametrize("table", CHANGEABLE, ids=str)
 REFERENCES = [
     (column, key.column.table)
     for table in WALLED
@@ -47,20 +49,26 @@ def tx(filled):
 def empty_what_refers_to(table, *handles):
     """Rows that others refer to cannot be deleted."""
     for later in reversed(metadata.sorted_tables[metadata.sorted_tables.index(table) + 1 :]):
-        for handle in handles:
+        for handle in handles if not later.info.get("append_only") else ():
             handle.run(handle.delete(later))
 
 
 @each_table
-def test_a_handle_reads_and_changes_only_its_own_rows(tx, table):
+def test_a_handle_reads_only_its_own_rows(tx, table):
+    us = US.handle(tx)
+
+    assert owners_of(table, us.run(us.select(table))) == ours(table)
+
+
+@each_changeable_table
+def test_a_handle_changes_only_its_own_rows(tx, table):
     us = US.handle(tx)
     touch = us.update(table).values(tenant_id=table.c.tenant_id).returning(table)
 
-    assert owners_of(table, us.run(us.select(table))) == ours(table)
     assert owners_of(table, us.run(touch)) == ours(table)
 
 
-@each_table
+@each_changeable_table
 def test_a_handle_deletes_only_its_own_rows(tx, table):
     us = US.handle(tx)
     same_tenant = [NEXT_DOOR.handle(tx)] if table.info["wall"] is Wall.TENANT else []
@@ -106,7 +114,8 @@ def test_with_its_where_removed_a_query_still_sees_no_neighbour(tx, table):
     touch = table.update().values(tenant_id=table.c.tenant_id)
 
     assert owners_of(table, us.run(table.select())) == ours(table)
-    assert us.run(touch).rowcount == len(ours(table))
+    if table in CHANGEABLE:
+        assert us.run(touch).rowcount == len(ours(table))
 
 
 @postgres_only

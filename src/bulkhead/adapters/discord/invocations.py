@@ -49,7 +49,8 @@ def focused_option(interaction: discord.Interaction) -> str:
 
 
 def _verb_and_options(data: Json) -> tuple[str, list[Json]]:
-    words = []
+    _, _, first_word = data.get("name", "").partition("-")
+    words = [first_word] if first_word else []
     options = data.get("options", [])
     while options and options[0]["type"] in _NESTING:
         words.append(options[0]["name"])

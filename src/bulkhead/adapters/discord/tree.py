@@ -1,4 +1,4 @@
-"""The `/bulkhead` command, as Discord registers it.
+"""The `/bulkhead` commands, as Discord registers them.
 
 It is written as JSON because `discord.app_commands` reads options from a function's signature,
 and ours are data.
@@ -25,13 +25,26 @@ _IN_SERVERS, _IN_THE_BOTS_DM = 0, 1
 _INSTALLED_IN_A_SERVER = 0
 
 
-def command_tree(specs: Sequence[CommandSpec]) -> Json:
+def command_trees(specs: Sequence[CommandSpec]) -> list[Json]:
     """Everyone is offered every verb: the gateway checks rights each time one is used."""
+    listed = [spec for spec in specs if spec.listed]
+    main = {"name": ROOT, "description": "Use and manage the assistant"}
+    trees = [main | {"options": _first_words([spec for spec in listed if not spec.apart])}]
+    for node in _first_words([spec for spec in listed if spec.apart]):
+        del node["type"]
+        trees.append(node | {"name": f"{ROOT}-{node['name']}"})
+    where = {
+        "contexts": [_IN_SERVERS, _IN_THE_BOTS_DM],
+        # An install on a person's account would reach servers that the bot never joined.
+        "integration_types": [_INSTALLED_IN_A_SERVER],
+    }
+    return [tree | where for tree in trees]
+
+
+def _first_words(specs: Sequence[CommandSpec]) -> list[Json]:
     children: list[Json] = []
     groups: dict[str, list[Json]] = {}
     for spec in specs:
-        if not spec.listed:
-            continue
         group, _, word = spec.verb.rpartition(" ")
         if group and group not in groups:
             groups[group] = []
@@ -39,19 +52,12 @@ def command_tree(specs: Sequence[CommandSpec]) -> Json:
             children.append(node | {"options": groups[group]})
         siblings = groups[group] if group else children
         siblings.append(_subcommand(word, spec))
-    return {
-        "name": ROOT,
-        "description": "Use and manage the assistant",
-        "contexts": [_IN_SERVERS, _IN_THE_BOTS_DM],
-        # An install on a person's account would reach servers that the bot never joined.
-        "integration_types": [_INSTALLED_IN_A_SERVER],
-        "options": children,
-    }
+    return children
 
 
 async def register(connection: Connection, specs: Sequence[CommandSpec]) -> None:
     """Replace the application's global commands. Raises `Rejected`, and outlasts other trouble."""
-    payload: list[Any] = [command_tree(specs)]
+    payload: list[Any] = command_trees(specs)
     backoff = Backoff()
     while True:
         try:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from bulkhead.adapters.commands import CommandSpec, Reply, Via
 from bulkhead.gateway.resolution.lookups import Lookups, Presence
 from bulkhead.gateway.resolution.words import full_place_name, place_name
+from bulkhead.gateway.store.audit import OPERATOR, acting_as
 from bulkhead.gateway.store.database import Database
 from bulkhead.routing.envelopes import Address, Location, Speaker
 from bulkhead.routing.places import Place, Space
@@ -67,7 +68,7 @@ class Call:
 
     @property
     def author(self) -> str:
-        return account(self.chat.space, self.chat.speaker.id) if self.chat else "operator"
+        return account(self.chat.space, self.chat.speaker.id) if self.chat else OPERATOR
 
     def name(self, place: Place) -> str:
         at_home = self.chat is not None and self.chat.space == place.space
@@ -83,9 +84,14 @@ class Command:
     spec: CommandSpec
     run: Callable[[Call], Awaitable[Reply]]
     role: Role = Role.MEMBER
-    needs_gateway: bool = False
+    chat_only: bool = False
+    """It needs the running gateway, or the shell has a command of its own by this name."""
 
     @property
     def in_shell(self) -> bool:
         """An admin's command needs no conversation, so the operator has it too."""
-        return self.role is not Role.MEMBER and self.spec.listed and not self.needs_gateway
+        return self.role is not Role.MEMBER and self.spec.listed and not self.chat_only
+
+    async def carry_out(self, call: Call) -> Reply:
+        with acting_as(call.author):
+            return await self.run(call)

@@ -75,7 +75,7 @@ class Desk:
         command = COMMANDS[spec.verb]
         log.info("command", verb=spec.verb, at=str(invocation.address), user=invocation.user)
         call = await self._call(command, invocation, values)
-        return await command.run(call)
+        return await command.carry_out(call)
 
     async def _call(
         self, command: Command, invocation: Invocation, values: Mapping[str, str]

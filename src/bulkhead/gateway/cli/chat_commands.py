@@ -77,4 +77,4 @@ def _show(reply: str) -> None:
 
 
 async def _reply_to(command: Command, call: Call) -> str:
-    return (await command.run(call)).text
+    return (await command.carry_out(call)).text

@@ -13,6 +13,7 @@ from bulkhead.gateway.admin.enrolment import DEMO_TENANT
 from bulkhead.gateway.base.logs import configure_logs
 from bulkhead.gateway.base.settings import Settings, SettingsError, load_settings, reveal
 from bulkhead.gateway.resolution.names import BadName, fold_name
+from bulkhead.gateway.store.audit import OPERATOR, acting_as
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreError
 from bulkhead.gateway.store.handle import CompartmentKey
@@ -34,7 +35,8 @@ def configured(*, quiet: bool = False) -> Iterator[Settings]:
     try:
         settings = load_settings()
         configure_logs("warning" if quiet and settings.log_level == "info" else settings.log_level)
-        yield settings
+        with acting_as(OPERATOR):
+            yield settings
     except (
         BadCommand,
         BadName,

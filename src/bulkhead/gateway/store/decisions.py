@@ -1,14 +1,16 @@
-"""The record of routing decisions. It holds ids and no text."""
+"""Routing decisions, as the audit record keeps them."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
-from bulkhead.gateway.store.handle import Topic, now
-from bulkhead.gateway.store.tables.tenant import decisions
+from bulkhead.gateway.store.audit import Audit, AuditKind
+from bulkhead.gateway.store.handle import Topic
+from bulkhead.gateway.store.tables.audit import audit
 from bulkhead.routing.bindings import State
 from bulkhead.routing.decisions import Chain, Link, Reason, Refused, Routed
 from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import Place
+from bulkhead.routing.roles import account
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,29 +26,31 @@ class Decisions(Topic):
         self, channel: Place, user: UserId, decision: Routed | Refused, trace: str | None
     ) -> None:
         scope = decision.scope if isinstance(decision, Routed) else None
-        self._db.insert(
-            decisions,
-            made_at=now(),
-            channel=str(channel),
-            user_id=user,
-            reason=decision.reason,
-            chain=[[str(link.place), link.state] for link in decision.chain],
+        Audit(self._db).record(
+            AuditKind.ROUTING,
+            decision.reason,
+            actor=account(channel.space, user),
+            place=channel,
+            compartment=scope.compartment.id if scope else None,
+            personal=bool(scope and scope.compartment.owner),
             trace=trace,
-            compartment_id=scope and scope.compartment.id,
-            profile_id=scope and scope.profile.id,
+            chain=[[str(link.place), link.state] for link in decision.chain],
+            profile=scope and scope.profile.id,
             epoch=scope and scope.epoch,
         )
 
     def latest(
         self, channel: Place, *, user: UserId | None = None, trace: str | None = None
     ) -> Recorded | None:
-        query = self._db.select(decisions).where(decisions.c.channel == str(channel))
+        query = self._db.select(audit).where(
+            audit.c.place == str(channel), audit.c.kind == AuditKind.ROUTING
+        )
         if user:
-            query = query.where(decisions.c.user_id == user)
+            query = query.where(audit.c.actor == account(channel.space, user))
         if trace:
-            query = query.where(decisions.c.trace == trace)
-        row = self._db.run(query.order_by(decisions.c.id.desc()).limit(1)).first()
+            query = query.where(audit.c.trace == trace)
+        row = self._db.run(query.order_by(audit.c.id.desc()).limit(1)).first()
         if row is None:
             return None
-        chain = tuple(Link(Place.parse(place), State(state)) for place, state in row.chain)
-        return Recorded(row.made_at, Reason(row.reason), chain, row.trace)
+        links = (Link(Place.parse(place), State(state)) for place, state in row.details["chain"])
+        return Recorded(row.at, Reason(row.action), tuple(links), row.trace)

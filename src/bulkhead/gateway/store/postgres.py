@@ -108,10 +108,12 @@ def _provide_runtime_role(connection: Connection) -> bool:
     if not connection.scalar(usable, {"role": RUNTIME_ROLE}):
         return False
     schema = connection.scalar(text("SELECT quote_ident(current_schema())"))
+    changeable = [t.name for t in metadata.tables.values() if not t.info.get("append_only")]
     for grant in (
         f"USAGE ON SCHEMA {schema}",
         f"USAGE ON ALL SEQUENCES IN SCHEMA {schema}",
-        f"SELECT, INSERT, UPDATE, DELETE ON {', '.join(metadata.tables)}",
+        f"SELECT, INSERT ON {', '.join(metadata.tables)}",
+        f"UPDATE, DELETE ON {', '.join(changeable)}",
     ):
         connection.execute(text(f"GRANT {grant} TO {RUNTIME_ROLE}"))
     return True

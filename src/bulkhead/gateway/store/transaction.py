@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, select
 
 from bulkhead.gateway.store.approvals import Approvals
+from bulkhead.gateway.store.audit import Audit
 from bulkhead.gateway.store.bindings import Bindings
 from bulkhead.gateway.store.blocks import Blocks, BlocksShown, Holders
 from bulkhead.gateway.store.claims import Claims, Copies, Notices
@@ -41,6 +42,7 @@ class TenantStore:
         self.profiles = Profiles(handle)
         self.compartments = Compartments(handle)
         self.bindings = Bindings(handle)
+        self.audit = Audit(handle)
         self.decisions = Decisions(handle)
         self.tool_servers = ToolServers(handle)
         self.person_policies = PersonPolicies(handle)

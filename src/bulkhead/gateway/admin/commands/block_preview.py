@@ -102,4 +102,4 @@ _OPTIONS = (
 )
 _SPEC = CommandSpec("block preview", "Compare answers before and after a change", _OPTIONS)
 
-COMMANDS = (Command(_SPEC, preview, Role.TENANT_ADMIN, needs_gateway=True),)
+COMMANDS = (Command(_SPEC, preview, Role.TENANT_ADMIN, chat_only=True),)

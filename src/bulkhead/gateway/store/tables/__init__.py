@@ -1,6 +1,7 @@
 """Every table, each declared behind one of three walls."""
 
 from bulkhead.gateway.store.tables import (
+    audit,
     blocks,
     compartment,
     files,
@@ -16,6 +17,7 @@ from bulkhead.gateway.store.tables.declare import Wall, metadata
 
 __all__ = [
     "Wall",
+    "audit",
     "blocks",
     "compartment",
     "files",

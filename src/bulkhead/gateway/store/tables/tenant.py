@@ -1,8 +1,8 @@
-"""A tenant's configuration and routing record."""
+"""A tenant's configuration."""
 
 from sqlalchemy import JSON, Boolean, Index, Integer, PrimaryKeyConstraint, UniqueConstraint
 
-from bulkhead.gateway.store.tables.columns import Instant, Prose, Serial
+from bulkhead.gateway.store.tables.columns import Instant, Prose
 from bulkhead.gateway.store.tables.declare import in_tenant, optional, required, tenant_table
 
 people = tenant_table(
@@ -106,19 +106,4 @@ slots = tenant_table(
     required("compartment_id"),
     PrimaryKeyConstraint("tenant_id", "place", "binding", "epoch"),
     in_tenant("compartment_id", "compartments"),
-)
-
-decisions = tenant_table(
-    "decisions",
-    required("id", Serial, primary_key=True),
-    required("made_at", Instant),
-    required("channel"),
-    required("user_id"),
-    required("reason"),
-    required("chain", JSON),
-    optional("trace"),
-    optional("compartment_id"),
-    optional("profile_id"),
-    optional("epoch", Integer),
-    Index(None, "tenant_id", "channel", "id"),
 )
