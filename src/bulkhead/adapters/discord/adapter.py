@@ -10,9 +10,11 @@ from bulkhead.adapters.discord.channels import Channels
 from bulkhead.adapters.discord.connection import Connection
 from bulkhead.adapters.discord.events import Events
 from bulkhead.adapters.discord.history import History
+from bulkhead.adapters.discord.listing import cached_channels
 from bulkhead.adapters.discord.members import Members
 from bulkhead.adapters.discord.posts import Posts
 from bulkhead.adapters.discord.tree import register
+from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.markdown import DISCORD, render
 from bulkhead.adapters.protocol import Post, Receiver
 from bulkhead.adapters.transfers import FileHosts
@@ -58,6 +60,9 @@ class DiscordAdapter:
 
     async def identify(self, space: Space, user: UserId, *, fresh: bool = False) -> Speaker:
         return await self._members.identify(space, user, fresh=fresh)
+
+    async def channels(self, space: Space) -> list[ListedChannel]:
+        return await cached_channels(self._connection, space)
 
     async def obstacle(self, address: Address) -> str | None:
         return await self._channels.obstacle(address)

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import Rejected
+from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.protocol import Post, Receiver
 from bulkhead.adapters.sandbox.demo import CHANNELS, PEOPLE, SPACE, Channel
 from bulkhead.adapters.sandbox.entries import Entry
@@ -24,7 +25,7 @@ from bulkhead.routing.envelopes import (
     Standing,
 )
 from bulkhead.routing.ids import MessageId, Platform, UserId
-from bulkhead.routing.places import Space
+from bulkhead.routing.places import Place, Space
 
 
 class SandboxAdapter:
@@ -70,6 +71,15 @@ class SandboxAdapter:
         if space == SPACE and user in PEOPLE:
             return PEOPLE[user]
         return Speaker(id=user, name=user, standing=Standing.SUSPENDED)
+
+    async def channels(self, space: Space) -> list[ListedChannel]:
+        return [
+            ListedChannel(
+                place=Place.of_channel(SPACE, each.id), name=each.id, readers=each.readers
+            )
+            for each in CHANNELS.values()
+            if space == SPACE and each.kind is Conversation.CHANNEL
+        ]
 
     async def obstacle(self, address: Address) -> str | None:
         return None if _channel_at(address) else "The sandbox has no such channel."

@@ -8,6 +8,7 @@ from functools import partial
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import Misconfigured
+from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.markdown import SLACK, has_live_link, render
 from bulkhead.adapters.protocol import Post, Receiver
 from bulkhead.adapters.slack import blocks, scopes
@@ -18,6 +19,7 @@ from bulkhead.adapters.slack.eyes import show_eyes
 from bulkhead.adapters.slack.files import Files
 from bulkhead.adapters.slack.history import History
 from bulkhead.adapters.slack.listeners import Listeners
+from bulkhead.adapters.slack.listing import Listing
 from bulkhead.adapters.slack.people import People
 from bulkhead.adapters.slack.replies import Replies
 from bulkhead.adapters.slack.socket_mode import Handler, SocketMode
@@ -41,6 +43,7 @@ class SlackAdapter:
         self._api = Api(bot_token, api_url)
         self._workspace = Workspace(self._api)
         self._channels = Channels(self._workspace)
+        self._listing = Listing(self._workspace)
         self._people = People(self._workspace)
         self._history = History(self._workspace)
         self._files = Files(self._workspace)
@@ -91,6 +94,9 @@ class SlackAdapter:
 
     async def identify(self, space: Space, user: UserId, *, fresh: bool = False) -> Speaker:
         return await self._people.identify(space, user, fresh=fresh)
+
+    async def channels(self, space: Space) -> list[ListedChannel]:
+        return await self._listing.channels(space)
 
     async def obstacle(self, address: Address) -> str | None:
         return await self._channels.obstacle(address)
