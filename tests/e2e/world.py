@@ -9,6 +9,7 @@ from bulkhead.gateway.admin.commands import SPECS
 from bulkhead.gateway.admin.tenant_file import parse_tenant_file
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.store.audit import AuditFilter, Reader
 from tests.databases import dump
 from tests.rig import Message, Slack, until
 
@@ -99,6 +100,11 @@ class World:
         """Whether any table holds this text, or on SQLite any file."""
         files = [path for path in self.home.rglob("*") if path.is_file()]
         return any(text.encode() in path.read_bytes() for path in files) or text in dump(self.db)
+
+    def audit(self, **wanted):
+        with self.db.transaction(read_only=True) as tx:
+            record = tx.tenant(tx.tenants.named(TENANT).id).audit
+            return record.earliest(Reader(), AuditFilter(**wanted), 1_000)
 
     # People
 

@@ -66,6 +66,8 @@ async def test_a_compartment_may_bring_its_own_model_key(world, member):
 
     assert await key_used(acme) == "Bearer acmes-own-key"
     assert await key_used(globex) == f"Bearer {operators}"
+    used = [entry for entry in world.audit(kind="secret") if entry.action == "secret.use"]
+    assert [entry.details["secret"] for entry in used] == ["OPENAI_API_KEY"]
 
     (world.home / "keys.json").unlink()
     undecryptable = await world.send(member, acme)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from bulkhead.adapters.commands import CommandSpec, Reply, Via
 from bulkhead.gateway.resolution.lookups import Lookups, Presence
 from bulkhead.gateway.resolution.words import full_place_name, place_name
-from bulkhead.gateway.store.audit import OPERATOR, acting_as
+from bulkhead.gateway.store.audit import OPERATOR, AuditKind, acting_as
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.envelopes import Address, Location, Speaker
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import Role, Tenant, account
@@ -16,6 +17,11 @@ from bulkhead.routing.roles import Role, Tenant, account
 if TYPE_CHECKING:  # They bring in the model library, which the shell's commands can do without.
     from bulkhead.gateway.turns.dispatcher import Dispatcher
     from bulkhead.gateway.turns.runtime import Runtime
+
+_NEEDS = {
+    Role.SPACE_ADMIN: "an admin of this workspace or server",
+    Role.TENANT_ADMIN: "a tenant admin",
+}
 
 
 class Refusal(Exception):
@@ -93,5 +99,14 @@ class Command:
         return self.role is not Role.MEMBER and self.spec.listed and not self.chat_only
 
     async def carry_out(self, call: Call) -> Reply:
+        """Raises `Refusal`, also if the caller's role is too low."""
         with acting_as(call.author):
+            if call.role < self.role:
+                await call.db.write(lambda tx: self._record_denial(tx, call))
+                raise Refusal(f"Only {_NEEDS[self.role]} can run `{self.spec.verb}`.")
             return await self.run(call)
+
+    def _record_denial(self, tx: Transaction, call: Call) -> None:
+        tx.tenant(call.tenant.id).audit.record(
+            AuditKind.PERMISSION, "command.deny", space=call.confined_to, verb=self.spec.verb
+        )

@@ -8,7 +8,7 @@ from cachetools import TTLCache
 from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.parsing import BadCommand, parse
-from bulkhead.gateway.admin.call import Call, Chat, Command, Confirmations, Refusal
+from bulkhead.gateway.admin.call import Call, Chat, Confirmations, Refusal
 from bulkhead.gateway.admin.commands import COMMANDS, HELP, LISTED, SPECS
 from bulkhead.gateway.admin.completion import candidates
 from bulkhead.gateway.admin.help import help_text
@@ -21,17 +21,13 @@ from bulkhead.gateway.turns.dispatcher import Dispatcher
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Standing
-from bulkhead.routing.roles import Role, role_of
+from bulkhead.routing.roles import role_of
 
 log = structlog.get_logger()
 
 _COMPLETIONS = 25
 _QUESTIONS_KEPT = 1_000
 _QUESTION_SECONDS = 600
-_NEEDS = {
-    Role.SPACE_ADMIN: "an admin of this workspace or server",
-    Role.TENANT_ADMIN: "a tenant admin",
-}
 
 
 class Desk:
@@ -61,7 +57,9 @@ class Desk:
         # Rights belong to the command, so it may not ask for another command's suggestions.
         if command and any(o.name == option and o.completes for o in command.spec.options):
             try:
-                call = await self._call(command, invocation, {})
+                call = await self._call(invocation, {})
+                if call.role < command.role:
+                    return []
                 names = await call.db.read(lambda tx: candidates(tx, call, option))
             except (Refusal, LookupFailed, StoreUnavailable):
                 return []
@@ -74,12 +72,10 @@ class Desk:
             return Reply(help_text(values.get("command", "")))
         command = COMMANDS[spec.verb]
         log.info("command", verb=spec.verb, at=str(invocation.address), user=invocation.user)
-        call = await self._call(command, invocation, values)
+        call = await self._call(invocation, values)
         return await command.carry_out(call)
 
-    async def _call(
-        self, command: Command, invocation: Invocation, values: Mapping[str, str]
-    ) -> Call:
+    async def _call(self, invocation: Invocation, values: Mapping[str, str]) -> Call:
         """Rights are never taken from a cache."""
         runtime = self._runtime
         lookups = runtime.lookups(invocation.address)
@@ -94,8 +90,6 @@ class Desk:
         if speaker.standing is Standing.SUSPENDED:
             raise Refusal(REFUSALS[Reason.SUSPENDED])
         role = role_of(tenant, space, speaker)
-        if role < command.role:
-            raise Refusal(f"Only {_NEEDS[command.role]} can run `{command.spec.verb}`.")
         chat = Chat(
             runtime=runtime,
             dispatcher=self._dispatcher,

@@ -97,6 +97,8 @@ async def ask_metered(
     if meter is None:
         return await ask(settings, model, request)
     messages, tools, most = request.messages, request.tools, None
+    if key_variable(name) in request.account.secrets:
+        await meter.note_own_key(key_variable(name), name)
     if await meter.is_capped():
         most = settings.answer_tokens
         reservation = await meter.reserve(prices.dearest(name, messages, tools, most).amount)

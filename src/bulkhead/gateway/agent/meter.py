@@ -53,6 +53,12 @@ class Meter:
             await asyncio.sleep(wait)
             wait = min(wait * 2, _LONGEST_WAIT_SECONDS)
 
+    async def note_own_key(self, secret: str, model: str) -> None:
+        def record(tx: Transaction) -> None:
+            tx.compartment(self.compartment).secrets.note_use(secret, by=model, trace=self.trace)
+
+        await self.db.write(record)
+
     async def check(self) -> None:
         """For an agent core whose calls cannot be reserved. Raises `OverCap`."""
         await self.db.read(lambda tx: self._spent(tx, self._caps(tx), Amount(1, 0, 1)))

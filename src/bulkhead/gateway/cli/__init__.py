@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from bulkhead.gateway.cli import (
+    audit,
     chat_commands,
     doctor,
     init,
@@ -51,6 +52,7 @@ def build_cli() -> typer.Typer:
         rehearse.rehearse,
         reindex.reindex,
         usage.usage,
+        audit.audit,
     ):
         cli.command()(command)
     cli.add_typer(secrets.secret, name="secret")

@@ -47,7 +47,7 @@ def _as_function(command: Command) -> Callable[..., None]:
                 db=db, tenant=choose_tenant(db, tenant), role=Role.TENANT_ADMIN, values=values
             )
             reply = asyncio.run(_reply_to(command, call))
-        _show(reply)
+        show_markdown(reply)
 
     options = [option for option in command.spec.options if option is not PAGE]
     parameters = [_parameter(option, first=option is options[0]) for option in options]
@@ -65,7 +65,7 @@ def _parameter(option: Option, *, first: bool) -> Parameter:
     return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def _show(reply: str) -> None:
+def show_markdown(reply: str) -> None:
     console, markdown = Console(), Markdown(reply, hyperlinks=False)
     if console.is_terminal:
         console.print(markdown)

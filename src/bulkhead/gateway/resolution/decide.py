@@ -3,6 +3,7 @@
 from bulkhead.gateway.resolution.facts import load_facts
 from bulkhead.gateway.resolution.lookups import Presence
 from bulkhead.gateway.resolution.names import free_name, personal_name
+from bulkhead.gateway.store.audit import SYSTEM, acting_as
 from bulkhead.gateway.store.handle import CompartmentKey, now
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Binding, Profile
@@ -56,8 +57,11 @@ def record_readers(tx: Transaction, tenant: TenantId, here: Location) -> Binding
     bindings = tx.tenant(tenant).bindings
     old = bindings.at(Place.of_channel(here.space, here.channel))
     new = observe_readers(old, here.readers, now())
-    if new != old:
-        bindings.save(new)
+    if new.hold != old.hold:
+        with acting_as(SYSTEM):  # Not whoever's message happened to show it.
+            bindings.save(new)
+    elif new != old:
+        bindings.note(new)
     return new
 
 

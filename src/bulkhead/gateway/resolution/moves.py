@@ -31,4 +31,4 @@ def note_move(tx: Transaction, here: Location, sent_at: datetime) -> None:
     record = store.bindings.at(channel)
     if not is_live(record):
         history_from = max(sent_at, record.history_from or sent_at)
-        store.bindings.save(replace(record, history_from=history_from))
+        store.bindings.note(replace(record, history_from=history_from))

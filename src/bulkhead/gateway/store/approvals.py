@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.tools import approvals
 from bulkhead.routing.ids import PersonId
@@ -77,7 +78,13 @@ class Approvals(Topic):
     def decide(self, approval: str, verdict: Verdict, by: str) -> bool:
         """False if it is no longer waiting."""
         waiting = (approvals.c.id == approval) & _PENDING & (approvals.c.expires_at > now())
-        return bool(self._set(waiting, state=verdict, decided_by=by))
+        if not self._set(waiting, state=verdict, decided_by=by):
+            return False
+        [decided] = self._where(approvals.c.id == approval)
+        Audit(self._db).record(
+            AuditKind.PERMISSION, f"approval.{verdict}", trace=decided.run_id, tool=decided.tool
+        )
+        return True
 
     def carry_out(self, approval: str) -> bool:
         """False if it was carried out before."""

@@ -94,7 +94,8 @@ class Audit(Topic):
         actor: str | None = None,
         **details: Any,
     ) -> None:
-        """`details` are ids and counts, never a name or a text: nothing here can be erased.
+        """`details` are ids, counts, and names that the operator gave, such as a tool's. Never a
+        text, or the name of a person or a compartment: nothing here can be erased.
 
         An entry about a compartment takes its space and `personal` from it, unless they are given.
         """

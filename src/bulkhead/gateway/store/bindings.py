@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic
 from bulkhead.gateway.store.tables.tenant import bindings
 from bulkhead.routing.bindings import Admit, Binding, Hold, Level, Respond, State, Target
@@ -50,6 +51,24 @@ class Bindings(Topic):
         self._db.run(self._db.delete(bindings).where(inside))
 
     def save(self, binding: Binding) -> None:
+        self.note(binding)
+        Audit(self._db).record(
+            AuditKind.ADMIN,
+            "binding.set",
+            place=binding.place,
+            compartment=binding.compartment,
+            state=binding.state,
+            hold=binding.hold,
+            profile=binding.profile,
+            target=binding.target,
+            admit=binding.admit and _admit_json(binding.admit),
+            respond=binding.respond,
+            muted=binding.muted or None,
+            epoch=binding.epoch,
+        )
+
+    def note(self, binding: Binding) -> None:
+        """Save what was only observed about a place, which is no change to audit."""
         admit, readers = binding.admit, binding.readers
         self._db.upsert(
             bindings,

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.blocks import block_holders, block_versions, blocks, blocks_shown
 from bulkhead.routing.ids import CompartmentId, PersonId, ProfileId
@@ -83,9 +84,11 @@ class Blocks(Topic):
         }
         if not self._db.insert_if_new(blocks, id=block.id, version=0, **settings):
             self._db.run(self._db.update(blocks).where(blocks.c.id == block.id).values(settings))
+        Audit(self._db).record(AuditKind.ADMIN, "block.save", block=block.id, review=block.review)
 
     def remove(self, block: str) -> None:
         self._db.run(self._db.delete(blocks).where(blocks.c.id == block))
+        Audit(self._db).record(AuditKind.ADMIN, "block.delete", block=block)
 
     def write(self, block: str, version: Version) -> None:
         """The key of the versions' table lets only one write follow each version."""
@@ -101,6 +104,9 @@ class Blocks(Topic):
             profile=version.profile,
             trace=version.trace,
             made_at=version.made_at,
+        )
+        Audit(self._db).record(
+            AuditKind.ADMIN, "block.write", trace=version.trace, block=block, version=version.number
         )
 
     def current(self, block: Block) -> Version:
@@ -167,6 +173,7 @@ class Holders(Topic):
             made_by=holder.made_by,
             made_at=holder.made_at,
         )
+        self._audit("block.detach" if holder.detached else "block.attach", holder)
 
     def remove(self, holder: Holder) -> None:
         self._db.run(
@@ -175,6 +182,18 @@ class Holders(Topic):
                 block_holders.c.compartment_id == holder.compartment,
                 block_holders.c.profile_id == (holder.profile or ""),
             )
+        )
+        self._audit("block.detach", holder)
+
+    def _audit(self, action: str, holder: Holder) -> None:
+        Audit(self._db).record(
+            AuditKind.ADMIN,
+            action,
+            compartment=holder.compartment,
+            block=holder.block,
+            profile=holder.profile,
+            writes=holder.writes,
+            outsiders=holder.outsiders,
         )
 
     def _where(self, *conditions: ColumnElement[Any]) -> list[Holder]:

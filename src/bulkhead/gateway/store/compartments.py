@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.tenant import compartments, slots
 from bulkhead.routing.bindings import Compartment, Slot
@@ -47,6 +48,7 @@ class Compartments(Topic):
             owner_id=owner,
             created_at=now(),
         )
+        Audit(self._db).record(AuditKind.ADMIN, "compartment.create", compartment=made.id)
         return made
 
     def settle_audience(self, compartment: CompartmentId, audience: Audience) -> None:

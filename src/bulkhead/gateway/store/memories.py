@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, case
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.search.entries import Entries, Entry, memory_entry
 from bulkhead.gateway.store.tables.memory import memories, memory_policies
@@ -135,6 +136,7 @@ class Memories(Topic):
     def set_policy(self, *, staff_only: bool) -> MemoryPolicy:
         policy = MemoryPolicy(self.policy().version + 1, staff_only)
         self._db.insert(memory_policies, version=policy.version, staff_only=staff_only)
+        Audit(self._db).record(AuditKind.ADMIN, "memory_policy.save", staff_only=staff_only)
         return policy
 
     def _earlier(self, memory: str) -> list[str]:

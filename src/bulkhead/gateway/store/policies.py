@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.tables.tools import person_policies, rulings, tool_policies
 from bulkhead.routing.ids import PersonId
@@ -26,6 +27,7 @@ class CompartmentPolicy(Topic):
         self._db.insert(
             tool_policies, version=version, rules=dict(rules), made_by=by, made_at=now()
         )
+        Audit(self._db).record(AuditKind.ADMIN, "tool_policy.save", version=version)
         return Policy(Source.COMPARTMENT, version, rules)
 
 
@@ -44,13 +46,16 @@ class PersonPolicies(Topic):
         self._db.insert(
             person_policies, person_id=person, version=version, rules=dict(rules), made_at=now()
         )
+        Audit(self._db).record(
+            AuditKind.PERMISSION, "own_policy.save", personal=True, version=version
+        )
         return Policy(Source.PERSON, version, rules)
 
 
 class Rulings(Topic):
     """What the gate decided about each call."""
 
-    def record(self, trace: str, tool: str, ruling: Ruling) -> None:
+    def record(self, trace: str, tool: str, ruling: Ruling, *, is_known: bool) -> None:
         self._db.insert(
             rulings,
             run_id=trace,
@@ -61,6 +66,15 @@ class Rulings(Topic):
             rule=ruling.rule,
             version=ruling.version,
             made_at=now(),
+        )
+        Audit(self._db).record(
+            AuditKind.PERMISSION,
+            f"tool.{ruling.right}",
+            trace=trace,
+            # A model can put any words in the name of a tool that does not exist.
+            tool=tool if is_known else None,
+            source=ruling.source,
+            version=ruling.version,
         )
 
     def of_run(self, trace: str) -> list[tuple[str, Ruling]]:

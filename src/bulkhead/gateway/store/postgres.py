@@ -65,6 +65,7 @@ class Postgres:
         with self.engine.connect() as connection:
             role, bypasses = connection.execute(text(_CURRENT_ROLE)).one()
             tables = connection.execute(text(_TABLE_SECURITY), {"names": walled}).all()
+            edits_audit = connection.scalar(text(_EDITS_AUDIT))
         found = []
         if bypasses:
             found.append(
@@ -75,6 +76,11 @@ class Postgres:
             found.append(
                 f"role {role} owns the tables, so it could switch their policies off: as a "
                 f"superuser run CREATE ROLE {RUNTIME_ROLE}; GRANT {RUNTIME_ROLE} TO {role}"
+            )
+        elif edits_audit and not bypasses:
+            found.append(
+                f"role {role} can change the audit record: "
+                f"run REVOKE UPDATE, DELETE, TRUNCATE ON audit FROM {role}"
             )
         if open_tables := [table.name for table in tables if not table.guarded]:
             found.append(
@@ -87,6 +93,7 @@ class Postgres:
 _CURRENT_ROLE = """
     SELECT rolname, rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user
 """
+_EDITS_AUDIT = "SELECT has_table_privilege('audit', 'UPDATE, DELETE, TRUNCATE')"
 _TABLE_SECURITY = """
     SELECT relname AS name,
            pg_has_role(relowner, 'USAGE') AS owned,

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.policies import rules_of
 from bulkhead.gateway.store.tables.tenant import profile_versions, profiles
@@ -65,6 +66,9 @@ class Profiles(Topic):
             team=_TEAM.dump_python(saved.team, mode="json"),
             made_by=by,
             made_at=now(),
+        )
+        Audit(self._db).record(
+            AuditKind.ADMIN, "profile.save", profile=saved.id, version=saved.version
         )
         return saved
 

@@ -2,7 +2,9 @@
 
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from typing import Any
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.tools import secrets
 
@@ -34,6 +36,11 @@ class Secrets(Topic):
     def put(self, secret: SealedSecret) -> None:
         self._db.run(self._db.delete(secrets).where(secrets.c.expires_at <= now()))
         self._db.upsert(secrets, **asdict(secret))
+        self._audit("secret.set", secret.name)
+
+    def note_use(self, name: str, *, by: str, trace: str) -> None:
+        """`by` is the tool or model that it was sent for."""
+        self._audit("secret.use", name, trace=trace, by=by)
 
     def reseal(self, old: SealedSecret, key_id: str, sealed: bytes) -> None:
         """A value that was replaced meanwhile is left alone."""
@@ -43,8 +50,17 @@ class Secrets(Topic):
         self._db.run(same.values(key_id=key_id, sealed=sealed))
 
     def remove(self, name: str) -> bool:
-        return self._db.run(self._db.delete(secrets).where(secrets.c.name == name)).rowcount > 0
+        removed = self._db.run(self._db.delete(secrets).where(secrets.c.name == name)).rowcount > 0
+        if removed:
+            self._audit("secret.remove", name)
+        return removed
 
     def remove_under(self, prefix: str) -> None:
         under = secrets.c.name.startswith(prefix, autoescape=True)
-        self._db.run(self._db.delete(secrets).where(under))
+        if self._db.run(self._db.delete(secrets).where(under)).rowcount:
+            self._audit("secret.remove", prefix)
+
+    def _audit(self, action: str, name: str, **more: Any) -> None:
+        # Past its kind and its server, the name of a sign-in's record is the OAuth library's key.
+        shown = "/".join(name.split("/")[:2])
+        Audit(self._db).record(AuditKind.SECRET, action, secret=shown, **more)

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Table, func
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.spend import caps, reservations, spend, spend_totals
 from bulkhead.routing.ids import PersonId, TenantId
@@ -118,6 +119,7 @@ class Budgets(Topic):
 
     def set_cap(self, name: str, cap: Cap) -> None:
         self._db.upsert(caps, subject=name, **asdict(cap))
+        Audit(self._db).record(AuditKind.ADMIN, "cap.set", subject=name, **asdict(cap))
 
     def caps(self, subjects: Collection[str], *, lock: bool = False) -> dict[str, Cap]:
         """For those that have one. `lock` holds off other reservations against them."""

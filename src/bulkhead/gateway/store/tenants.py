@@ -1,9 +1,11 @@
 """Tenants, and the spaces enrolled in each."""
 
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Row
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.system import spaces, tenants
 from bulkhead.routing.edits import Moment
@@ -29,15 +31,24 @@ class Tenants(Topic):
     def create(self, name: str, admin_space: Space) -> Tenant:
         tenant = Tenant(id=TenantId(new_id()), name=name, admin_space=admin_space)
         self._db.insert(tenants, id=tenant.id, last_epoch=0, **_settings(tenant))
+        self._audit(tenant.id).record(AuditKind.ADMIN, "tenant.create", space=admin_space)
         return tenant
 
     def save(self, tenant: Tenant) -> None:
         self._db.run(
             self._db.update(tenants).where(tenants.c.id == tenant.id).values(_settings(tenant))
         )
+        self._audit(tenant.id).record(
+            AuditKind.ADMIN,
+            "tenant.save",
+            admin_space=str(tenant.admin_space),
+            admins=sorted(tenant.admins),
+            staff_roles=sorted(tenant.staff_roles),
+        )
 
     def enrol(self, tenant: TenantId, space: Space) -> None:
         self._db.insert(spaces, space=str(space), tenant_id=tenant)
+        self._audit(tenant).record(AuditKind.ADMIN, "space.enrol", space=space)
 
     def spaces(self, tenant: TenantId) -> list[Space]:
         query = self._db.select(spaces, spaces.c.space).where(spaces.c.tenant_id == tenant)
@@ -53,6 +64,9 @@ class Tenants(Topic):
         )
         epoch = self._db.run(advance).scalar_one()
         return Moment(now(), epoch)
+
+    def _audit(self, tenant: TenantId) -> Audit:
+        return Audit(replace(self._db, tenant_id=tenant))
 
 
 def _settings(tenant: Tenant) -> dict[str, Any]:

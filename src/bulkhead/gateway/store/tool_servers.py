@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
+from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic
 from bulkhead.gateway.store.tables.tools import tool_servers
 
@@ -41,6 +42,8 @@ class ToolServers(Topic):
 
     def save(self, name: str, server: ToolServer) -> None:
         self._db.upsert(tool_servers, name=name, definition=server.model_dump(mode="json"))
+        Audit(self._db).record(AuditKind.ADMIN, "tool_server.save", server=name)
 
     def remove(self, name: str) -> None:
         self._db.run(self._db.delete(tool_servers).where(tool_servers.c.name == name))
+        Audit(self._db).record(AuditKind.ADMIN, "tool_server.remove", server=name)

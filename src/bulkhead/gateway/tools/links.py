@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,6 +45,8 @@ class Link:
     fingerprint: str
     """Of the server's definition, and of which credentials these are."""
     server: ToolServer = field(compare=False)
+    secrets: Sequence[str] = field(default=(), compare=False)
+    """The names of those that it carries."""
     headers: Mapping[str, str] = field(compare=False, repr=False)
     env: Mapping[str, str] = field(compare=False, repr=False)
 
@@ -95,6 +97,7 @@ def link_to(name: str, server: ToolServer, compartment: CompartmentKey, secrets:
         name=name,
         fingerprint=digest(server.model_dump(mode="json"), stamps),
         server=server,
+        secrets=needed,
         headers={key: text.strip() for key, text in filled(server.headers).items()},
         env=filled(server.env),
     )

@@ -15,6 +15,7 @@ from bulkhead.gateway.memory.context import OverBudget
 from bulkhead.gateway.memory.report import Report
 from bulkhead.gateway.memory.words import describe_report
 from bulkhead.gateway.store.approvals import Approval
+from bulkhead.gateway.store.audit import acting_as
 from bulkhead.gateway.store.consolidations import Job
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.inbox import Item, Stage
@@ -34,6 +35,7 @@ from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.turns.start import Start, start_turn
 from bulkhead.gateway.turns.tail import read_tail
 from bulkhead.gateway.turns.teamwork import Overflow
+from bulkhead.routing.roles import account
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
@@ -43,8 +45,9 @@ async def run_turn(runtime: Runtime, item: Item) -> None:
     """If it raises, the message is still waiting, and will be tried again."""
     if start := await start_turn(runtime, item):
         try:
-            async with _sign_of_life(runtime, item):
-                await _Run(runtime, item, start, []).to_its_end()
+            with acting_as(account(item.space, item.user)):
+                async with _sign_of_life(runtime, item):
+                    await _Run(runtime, item, start, []).to_its_end()
         except Fenced:
             log.info("turn fenced off")
 

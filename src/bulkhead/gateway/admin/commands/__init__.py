@@ -4,6 +4,7 @@ from bulkhead.adapters.commands import CommandSpec, Option
 from bulkhead.gateway.admin.call import Command
 from bulkhead.gateway.admin.commands import (
     approving,
+    audit,
     bind,
     block_preview,
     block_sharing,
@@ -37,6 +38,7 @@ _TOPICS = (
     connecting,
     schedules,
     usage,
+    audit,
     bind,
     routes,
     walls,

@@ -69,7 +69,8 @@ class Caller:
 
         def rule(tx: Transaction, scope: Scope, gate: Gate) -> Ruled:
             ruling = gate.ruling(name)
-            tx.scoped(scope).rulings.record(self.guard.seat.run, name, ruling)
+            is_known = name == CONSULT or name in BUILT_INS or name in self.toolbox.remote
+            tx.scoped(scope).rulings.record(self.guard.seat.run, name, ruling, is_known=is_known)
             return Ruled(
                 name=name,
                 arguments=arguments,

@@ -22,6 +22,8 @@ from bulkhead.gateway.turns.calls.result import Result
 from bulkhead.gateway.turns.guard import Guard
 from bulkhead.routing.scope import Scope
 
+_MAY_HAVE_RUN = "An earlier call to it may have taken effect. A person must check first."
+
 
 @dataclass(frozen=True, slots=True)
 class _Ready:
@@ -79,14 +81,17 @@ class RemoteCall:
         if server is None:
             raise Unavailable("its server has been removed")
         link = link_to(self.server, server, item.compartment, secrets)
-        if self.tool.name in server.cache:
-            cached = store.cached_results.get(self._key(link))
-            return _Ready(link, secrets, None) if cached is None else Result(cached, "cached")
-        if self.tool.read_only:
-            return _Ready(link, secrets, None)
-        if self.name in store.ledger.unanswered(item.trace):
-            raise BadCall("An earlier call to it may have taken effect. A person must check first.")
-        return _Ready(link, secrets, store.ledger.intend(item.trace, self.name))
+        is_cached = self.tool.name in server.cache
+        if is_cached and (cached := store.cached_results.get(self._key(link))) is not None:
+            return Result(cached, "cached")
+        entry = None
+        if not (is_cached or self.tool.read_only):
+            if self.name in store.ledger.unanswered(item.trace):
+                raise BadCall(_MAY_HAVE_RUN)
+            entry = store.ledger.intend(item.trace, self.name)
+        for secret in link.secrets:
+            store.secrets.note_use(secret, by=self.name, trace=item.trace)
+        return _Ready(link, secrets, entry)
 
     def _secrets(self, tx: Transaction) -> Opened:
         stored = tx.compartment(self.guard.item.compartment).secrets
