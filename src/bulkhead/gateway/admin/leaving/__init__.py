@@ -1,0 +1,1 @@
+"""Winding down and erasing."""

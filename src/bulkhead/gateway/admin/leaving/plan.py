@@ -1,0 +1,137 @@
+"""Works out what winding down a compartment, a person, a space or a tenant would stop."""
+
+from dataclasses import dataclass
+from typing import assert_never
+
+from bulkhead.gateway.store.blocks import Holder
+from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.store.inbox import Item, Stage
+from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.routing.bindings import Compartment, Slot, State
+from bulkhead.routing.edits import is_live
+from bulkhead.routing.ids import CompartmentId, PersonId, TenantId, UserId
+from bulkhead.routing.places import Place, Space
+from bulkhead.routing.roles import Tenant
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: PersonId
+
+
+Leaver = Compartment | Person | Space | Tenant
+Account = tuple[Space, UserId]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    """All but `compartments` is what is still to do, so it empties once it is carried out."""
+
+    compartments: list[Compartment]
+    """Those that leave whole."""
+    places: list[Place]
+    dms: list[Account]
+    runs: list[Item]
+    schedules: list[tuple[CompartmentKey, str]]
+    approvals: int
+    secrets: int
+    holders: list[Holder]
+
+
+def plan_for(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
+    store = tx.tenant(tenant)
+    whole = _compartments(store, leaver)
+    ids = {compartment.id for compartment in whole}
+    runs = _runs(tx, tenant, leaver, ids)
+    return Plan(
+        compartments=whole,
+        places=_places(store, leaver, whole),
+        dms=[each for each in dms_of(store, leaver) if not store.closed_dms.has(*each)],
+        runs=runs,
+        schedules=_schedules(tx, tenant, leaver, ids),
+        approvals=sum(_approvals_waiting(tx, item) for item in runs),
+        secrets=sum(len(tx.compartment(CompartmentKey(tenant, id)).secrets.all()) for id in ids),
+        holders=[holder for holder in store.holders.all() if holder.compartment in ids],
+    )
+
+
+def dms_of(store: TenantStore, leaver: Leaver) -> list[Account]:
+    """For a space or a tenant there are none: the binding of all its DMs closes."""
+    match leaver:
+        case Person(person) | Compartment(owner=person) if person:
+            return store.ties.accounts(person)
+    return []
+
+
+def _compartments(store: TenantStore, leaver: Leaver) -> list[Compartment]:
+    match leaver:
+        case Compartment():
+            return list(store.compartments.by_id([leaver.id]).values())
+        case Person(person):
+            return list(store.compartments.by_id(store.ties.owned_by(person)).values())
+        case Space():
+            made_there = [each for each in store.compartments.all() if each.made_in == leaver]
+            return [each for each in made_there if _spaces_using(store, each) <= {leaver}]
+        case Tenant():
+            return store.compartments.all()
+        case _:
+            assert_never(leaver)
+
+
+def _spaces_using(store: TenantStore, compartment: Compartment) -> set[Space]:
+    if compartment.owner:
+        return {space for space, _ in store.ties.accounts(compartment.owner)}
+    return {binding.place.space for binding in store.bindings.naming(compartment.id)}
+
+
+def _places(store: TenantStore, leaver: Leaver, whole: list[Compartment]) -> list[Place]:
+    if isinstance(leaver, Space | Tenant):
+        everywhere = store.bindings.set_up(leaver if isinstance(leaver, Space) else None)
+        return [each.place for each in everywhere if each.state in (State.ACTIVE, State.PAUSED)]
+    places = []
+    for compartment in whole:
+        places += [binding.place for binding in store.bindings.naming(compartment.id)]
+        slots = store.ties.latest_slots(compartment.id)
+        places += [slot.place for slot in slots if _is_in_use(store, slot)]
+    return places
+
+
+def _is_in_use(store: TenantStore, slot: Slot) -> bool:
+    """Whether its place still leads to it, and so would have another made in its stead."""
+    chain = [slot.place, slot.place.without_thread, slot.binding]
+    records = store.bindings.along(chain)
+    own = store.bindings.at(slot.place)
+    if own.state is State.CLOSED or not is_live(records[slot.binding]):
+        return False
+    return all(record.epoch <= slot.epoch for record in records.values())
+
+
+def _runs(tx: Transaction, tenant: TenantId, leaver: Leaver, ids: set[CompartmentId]) -> list[Item]:
+    ties = tx.tenant(tenant).ties
+    accounts = ties.accounts(leaver.id) if isinstance(leaver, Person) else []
+    return [
+        item
+        for item in map(tx.inbox.get, ties.open_turns())
+        if item.compartment.id in ids or item.space == leaver or (item.space, item.user) in accounts
+        if item.stage is Stage.DELIVERING or item.halt is None
+    ]
+
+
+def _schedules(
+    tx: Transaction, tenant: TenantId, leaver: Leaver, ids: set[CompartmentId]
+) -> list[tuple[CompartmentKey, str]]:
+    timed = tx.tenant(tenant).ties.with_timers()
+    if isinstance(leaver, Compartment):
+        timed = [compartment for compartment in timed if compartment in ids]
+    return [
+        (key, schedule.id)
+        for key in (CompartmentKey(tenant, compartment) for compartment in timed)
+        for schedule in tx.compartment(key).schedules.all()
+        if key.id in ids or leaver in (schedule.conversation.space, Person(schedule.person))
+        if tx.timers.get(schedule.id)
+    ]
+
+
+def _approvals_waiting(tx: Transaction, item: Item) -> int:
+    waiting = tx.compartment(item.compartment).approvals.pending()
+    return sum(approval.turn == item.turn for approval in waiting)

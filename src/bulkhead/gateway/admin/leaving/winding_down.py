@@ -1,0 +1,73 @@
+"""Stops all that a leaver has under way or open. What it knows is left as it is."""
+
+from dataclasses import replace
+
+from bulkhead.adapters.wording import counted
+from bulkhead.gateway.admin.call import Call
+from bulkhead.gateway.admin.leaving.plan import Leaver, Plan, plan_for
+from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.store.inbox import Halt, Item
+from bulkhead.gateway.store.outbox import Progress, Purpose
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing import edits
+from bulkhead.routing.ids import TenantId
+
+_PLACES_NAMED = 10
+_ENDED = "what it belonged to was wound down"
+
+
+def wind_down(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
+    """Returns what it did. Doing it again changes nothing. After the commit, call `settle`."""
+    moment, store = tx.tenants.begin_edit(tenant), tx.tenant(tenant)
+    plan = plan_for(tx, tenant, leaver)
+    for place in plan.places:
+        store.bindings.save(edits.close(store.bindings.at(place), moment, in_chat=True))
+    store.closed_dms.close(plan.dms)
+    for key, schedule in plan.schedules:
+        tx.compartment(key).schedules.note_run(schedule, _ENDED)
+        tx.timers.clear(schedule)
+    for item in plan.runs:
+        _stop(tx, item)
+    for holder in plan.holders:
+        store.holders.save(replace(holder, detached=True, writes=False))
+    for compartment in plan.compartments:
+        store.ties.cancel_consolidations(compartment.id)
+        secrets = tx.compartment(CompartmentKey(tenant, compartment.id)).secrets
+        secrets.remove_under("")
+    return plan
+
+
+async def settle(call: Call, done: Plan) -> None:
+    """From the shell there is no turn to interrupt: each finds its halt at its next step."""
+    if call.chat:
+        for item in done.runs:
+            call.chat.dispatcher.interrupt(item.session, [item.turn])
+    await call.db.scrub()
+
+
+def describe_plan(call: Call, plan: Plan) -> list[str]:
+    """What there is to do, as phrases such as "stop 2 runs". None names what anybody wrote."""
+    names = [call.name(place) for place in plan.places[:_PLACES_NAMED]]
+    if more := len(plan.places) - len(names):
+        names.append(f"{more:,} more")
+    steps = [
+        (len(plan.places), "close", "binding", f" ({', '.join(names)})"),
+        (len(plan.dms), "close", "DM", ""),
+        (len(plan.runs), "stop", "run", ""),
+        (len(plan.schedules), "stop", "schedule", ""),
+        (plan.approvals, "void", "approval", ""),
+        (plan.secrets, "revoke", "secret", ""),
+        (len(plan.holders), "detach", "block", ""),
+    ]
+    return [f"{verb} {counted(count, noun)}{which}" for count, verb, noun, which in steps if count]
+
+
+def _stop(tx: Transaction, item: Item) -> None:
+    store = tx.compartment(item.compartment)
+    store.sessions.lock(item.session)
+    tx.inbox.halt(item.turn, Halt.QUIET)
+    store.approvals.withdraw(session=item.session, turn=item.turn)
+    for piece in store.outbox.pieces(item.turn):
+        # A draft stays, for delivery to take it off the platform.
+        if piece.purpose is not Purpose.DRAFT and piece.progress is not Progress.SENT:
+            store.outbox.drop(piece.key)

@@ -1,0 +1,32 @@
+"""What outlives an erasure or calls for one. All of it is ids and times."""
+
+from sqlalchemy import Integer, PrimaryKeyConstraint
+
+from bulkhead.gateway.store.tables.columns import Instant
+from bulkhead.gateway.store.tables.declare import in_tenant, required, system_table, tenant_table
+
+# It has no foreign key: it must stay when the tenant goes, in case the space is enrolled again.
+tombstones = system_table(
+    "tombstones",
+    required("place"),
+    # Empty for everybody.
+    required("user_id"),
+    required("erased_at", Instant),
+    PrimaryKeyConstraint("place", "user_id"),
+)
+
+closed_dms = tenant_table(
+    "closed_dms",
+    required("space"),
+    required("user_id"),
+    PrimaryKeyConstraint("tenant_id", "space", "user_id"),
+)
+
+retention_periods = system_table(
+    "retention_periods",
+    required("compartment_id", primary_key=True),
+    required("tenant_id"),
+    required("days", Integer),
+    required("due_at", Instant, index=True),
+    in_tenant("compartment_id", "compartments"),
+)

@@ -1,0 +1,57 @@
+"""Finds what is tied to a compartment or a person, for winding it down."""
+
+from sqlalchemy import exists
+
+from bulkhead.gateway.store.handle import Topic
+from bulkhead.gateway.store.inbox import Stage
+from bulkhead.gateway.store.tables.schedules import timers
+from bulkhead.gateway.store.tables.system import consolidations, inbox
+from bulkhead.gateway.store.tables.tenant import compartments, identities, slots
+from bulkhead.routing.bindings import Slot
+from bulkhead.routing.ids import CompartmentId, PersonId, UserId
+from bulkhead.routing.places import Place, Space
+
+
+class Ties(Topic):
+    def accounts(self, person: PersonId) -> list[tuple[Space, UserId]]:
+        query = self._db.select(identities).where(identities.c.person_id == person)
+        rows = self._db.run(query.order_by(identities.c.space, identities.c.user_id))
+        return [(Space.parse(row.space), row.user_id) for row in rows]
+
+    def owned_by(self, person: PersonId) -> list[CompartmentId]:
+        query = self._db.select(compartments, compartments.c.id)
+        return list(self._db.run(query.where(compartments.c.owner_id == person)).scalars())
+
+    def latest_slots(self, compartment: CompartmentId) -> list[Slot]:
+        """Its slots, less those whose place has had another compartment made for it since."""
+        later = slots.alias("later")
+        replaced = exists().where(
+            later.c.tenant_id == slots.c.tenant_id,
+            later.c.place == slots.c.place,
+            later.c.epoch > slots.c.epoch,
+        )
+        query = self._db.select(slots).where(slots.c.compartment_id == compartment, ~replaced)
+        return [
+            Slot(Place.parse(row.place), Place.parse(row.binding), row.epoch)
+            for row in self._db.run(query)
+        ]
+
+    def open_turns(self) -> list[int]:
+        query = self._db.select(inbox, inbox.c.id).where(
+            inbox.c.tenant_id == self._db.tenant_id,
+            inbox.c.state.in_([Stage.WAITING, Stage.DELIVERING]),
+        )
+        return list(self._db.run(query.order_by(inbox.c.id)).scalars())
+
+    def with_timers(self) -> list[CompartmentId]:
+        query = self._db.select(timers, timers.c.compartment_id)
+        query = query.where(timers.c.tenant_id == self._db.tenant_id)
+        return list(self._db.run(query.distinct()).scalars())
+
+    def cancel_consolidations(self, compartment: CompartmentId) -> None:
+        self._db.run(
+            self._db.delete(consolidations).where(
+                consolidations.c.tenant_id == self._db.tenant_id,
+                consolidations.c.compartment_id == compartment,
+            )
+        )
