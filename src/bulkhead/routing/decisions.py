@@ -18,6 +18,7 @@ class Reason(StrEnum):
     NOT_ENROLLED = "not_enrolled"
     UNBOUND = "unbound"
     CLOSED = "closed"
+    DM_CLOSED = "dm_closed"
     PAUSED = "paused"
     WIDENED = "widened"
     SHARED_CHANNEL = "shared_channel"

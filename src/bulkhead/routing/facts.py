@@ -35,3 +35,5 @@ class Facts:
     compartments: Mapping[CompartmentId, Compartment] = field(default_factory=dict)
     slots: Mapping[Slot, Compartment] = field(default_factory=dict)
     personal: Compartment | None = None
+    dm_closed: bool = False
+    """Whether the speaker's own compartment was wound down, and they have not reopened it."""

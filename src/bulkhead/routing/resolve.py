@@ -112,6 +112,8 @@ def _serve(
         return Refused(Reason.SUSPENDED, chain)
     if not route.admit.allows(speaker):
         return Refused(Reason.NOT_ADMITTED, chain)
+    if facts.dm_closed:
+        return Refused(Reason.DM_CLOSED, chain)
     if facts.person is None:
         return FirstUse(chain, person=True)
     compartment = _compartment(facts, route)

@@ -37,4 +37,5 @@ def load_facts(
         compartments=store.compartments.by_id([fixed] if fixed else []),
         slots={slot: in_slot} if slot and in_slot else {},
         personal=store.compartments.personal(person) if person and is_personal else None,
+        dm_closed=is_personal and store.closed_dms.has(here.space, speaker.id),
     )

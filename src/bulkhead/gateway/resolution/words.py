@@ -27,6 +27,9 @@ REFUSALS = {
         "I am not set up here yet. An admin can run `/bulkhead bind` (for DMs, with `place=dms`)."
     ),
     Reason.CLOSED: "I have been switched off here. An admin can run `/bulkhead bind`.",
+    Reason.DM_CLOSED: (
+        "Your own compartment was closed or erased. To start again, write `!reopen` here."
+    ),
     Reason.PAUSED: "I am paused here. An admin can run `/bulkhead resume`.",
     Reason.WIDENED: (
         "More people can read this channel than when I was set up, so I have paused. "

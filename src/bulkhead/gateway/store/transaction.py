@@ -29,6 +29,8 @@ from bulkhead.gateway.store.sessions import Sessions
 from bulkhead.gateway.store.spend import Budgets, Reservations, Spend
 from bulkhead.gateway.store.suggestions import Suggestions
 from bulkhead.gateway.store.tenants import Tenants
+from bulkhead.gateway.store.ties import Ties
+from bulkhead.gateway.store.tombstones import ClosedDms, Tombstones
 from bulkhead.gateway.store.tool_servers import ToolServers
 from bulkhead.gateway.store.transcript import Transcript
 from bulkhead.routing.ids import TenantId
@@ -49,6 +51,8 @@ class TenantStore:
         self.budgets = Budgets(handle)
         self.blocks = Blocks(handle)
         self.holders = Holders(handle)
+        self.ties = Ties(handle)
+        self.closed_dms = ClosedDms(handle)
 
 
 class CompartmentStore:
@@ -86,6 +90,7 @@ class Transaction:
         self.consolidations = Consolidations(system)
         self.timers = Timers(system)
         self.reservations = Reservations(system)
+        self.tombstones = Tombstones(system)
 
     def tenant(self, tenant: TenantId) -> TenantStore:
         return TenantStore(Handle(self._connection, tenant))
