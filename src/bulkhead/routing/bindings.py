@@ -66,6 +66,8 @@ class Target(StrEnum):
     PER_PERSON = "per_person"
     PARENT = "parent"
     """A thread that follows whichever compartment its channel has."""
+    DOOR = "door"
+    """A private channel that leads to the personal compartment of the one person it admits."""
 
 
 class Respond(StrEnum):
