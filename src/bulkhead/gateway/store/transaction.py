@@ -15,6 +15,8 @@ from bulkhead.gateway.store.files import Files
 from bulkhead.gateway.store.handle import CompartmentKey, Handle
 from bulkhead.gateway.store.inbox import Inbox
 from bulkhead.gateway.store.ledger import Ledger
+from bulkhead.gateway.store.link_codes import LinkCodes
+from bulkhead.gateway.store.links import Links
 from bulkhead.gateway.store.memories import Memories
 from bulkhead.gateway.store.outbox import Outbox
 from bulkhead.gateway.store.people import People, Stewards, Visits
@@ -40,6 +42,8 @@ from bulkhead.routing.scope import Scope
 class TenantStore:
     def __init__(self, handle: Handle) -> None:
         self.people = People(handle)
+        self.links = Links(handle)
+        self.link_codes = LinkCodes(handle)
         self.stewards = Stewards(handle)
         self.profiles = Profiles(handle)
         self.compartments = Compartments(handle)
