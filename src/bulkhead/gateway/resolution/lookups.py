@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.protocol import Adapter
+from bulkhead.gateway.resolution.departures import note_look_up
 from bulkhead.gateway.store.database import Database
-from bulkhead.routing.envelopes import Address, Conversation, Location, Speaker
+from bulkhead.gateway.store.handle import now
+from bulkhead.routing.envelopes import Address, Conversation, Location, Speaker, Standing
 from bulkhead.routing.ids import UserId
+from bulkhead.routing.places import Space
 from bulkhead.routing.resolve import choose_home
 
 _MENTION = re.compile(r"<@([A-Za-z0-9]{1,64})>")
@@ -41,7 +44,15 @@ class Lookups:
         return replace(here, space=choose_home(chosen, visits))
 
     async def speaker(self, here: Location, user: UserId, *, fresh: bool = False) -> Speaker | None:
-        return await self.adapter.identify(here.space, user, fresh=fresh) if here.space else None
+        return await self.identify(here.space, user, fresh=fresh) if here.space else None
+
+    async def identify(self, space: Space, user: UserId, *, fresh: bool = False) -> Speaker:
+        asked_at = now()
+        speaker = await self.adapter.identify(space, user, fresh=fresh)
+        # A remembered answer may be older than a suspension, so it lifts none.
+        if fresh or speaker.standing is Standing.SUSPENDED:
+            await self.db.write(lambda tx: note_look_up(tx, space, speaker, asked_at))
+        return speaker
 
     async def presence(self, address: Address, user: UserId, *, fresh: bool = False) -> Presence:
         here = await self.location(address, user, fresh=fresh)

@@ -1,0 +1,79 @@
+"""Suspensions. Each that begins or ends is written to the audit record."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import ColumnElement
+
+from bulkhead.gateway.store.audit import SYSTEM, Audit, AuditKind
+from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.tables.lifecycle import suspensions
+from bulkhead.routing.ids import CompartmentId, UserId
+from bulkhead.routing.places import Space
+from bulkhead.routing.roles import account
+from bulkhead.routing.suspensions import Cause, Subject, Suspension, Unit
+
+
+class Suspensions(Topic):
+    def over(
+        self, space: Space, user: UserId | None = None, compartments: Collection[CompartmentId] = ()
+    ) -> tuple[Suspension, ...]:
+        """Those of the tenant, the space, the account there and the compartments, in one query."""
+        subjects = [self._db.tenant_id, str(space), *compartments]
+        if user:
+            subjects.append(account(space, user))
+        return self._where(suspensions.c.subject.in_(subjects))
+
+    def of(self, *subjects: Subject) -> tuple[Suspension, ...]:
+        return self._where(suspensions.c.subject.in_([subject.id for subject in subjects]))
+
+    def all(self, unit: Unit) -> tuple[Suspension, ...]:
+        return self._where(suspensions.c.unit == unit)
+
+    def begin(self, subject: Subject, cause: Cause, by: str = SYSTEM) -> bool:
+        """False if it was suspended for that cause already."""
+        is_new = self._db.insert_if_new(
+            suspensions,
+            subject=subject.id,
+            cause=cause,
+            unit=subject.unit,
+            compartment_id=_compartment(subject),
+            made_by=by,
+            made_at=now(),
+        )
+        if is_new:
+            self._record("suspend", subject, by, cause=cause)
+        return is_new
+
+    def lift(self, subject: Subject, causes: Collection[Cause], by: str = SYSTEM) -> bool:
+        """False if it was suspended for none of them."""
+        lifting = self._db.delete(suspensions).where(
+            suspensions.c.subject == subject.id, suspensions.c.cause.in_(causes)
+        )
+        lifted = self._db.run(lifting.returning(suspensions.c.cause)).scalars().all()
+        for cause in lifted:
+            self._record("resume", subject, by, cause=cause)
+        return bool(lifted)
+
+    def _record(self, verb: str, subject: Subject, by: str, **details: Any) -> None:
+        in_space = subject.unit in (Unit.SPACE, Unit.ACCOUNT)
+        Audit(self._db).record(
+            AuditKind.ADMIN,
+            f"{subject.unit}.{verb}",
+            actor=by,
+            space=Space.parse(subject.id.partition("/")[0]) if in_space else None,
+            compartment=_compartment(subject),
+            account=subject.id if subject.unit is Unit.ACCOUNT else None,
+            **details,
+        )
+
+    def _where(self, condition: ColumnElement[bool]) -> tuple[Suspension, ...]:
+        query = self._db.select(suspensions).where(condition).order_by(suspensions.c.made_at)
+        return tuple(
+            Suspension(Subject(Unit(r.unit), r.subject), Cause(r.cause), r.made_by, r.made_at)
+            for r in self._db.run(query)
+        )
+
+
+def _compartment(subject: Subject) -> CompartmentId | None:
+    return CompartmentId(subject.id) if subject.unit is Unit.COMPARTMENT else None
