@@ -26,6 +26,10 @@ class Reason(StrEnum):
     EARLIER_EPOCH = "earlier_epoch"
     MUTED = "muted"
     SUSPENDED = "suspended"
+    PERSON_SUSPENDED = "person_suspended"
+    COMPARTMENT_SUSPENDED = "compartment_suspended"
+    SPACE_SUSPENDED = "space_suspended"
+    TENANT_SUSPENDED = "tenant_suspended"
     NOT_ADMITTED = "not_admitted"
     # Limits, which the gateway applies to a message that routing would have served.
     TOO_LONG = "too_long"

@@ -9,6 +9,7 @@ from bulkhead.routing.envelopes import Location, Speaker
 from bulkhead.routing.ids import CompartmentId, PersonId, ProfileId
 from bulkhead.routing.places import Place
 from bulkhead.routing.roles import Tenant
+from bulkhead.routing.suspensions import Suspension
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,3 +38,5 @@ class Facts:
     personal: Compartment | None = None
     dm_closed: bool = False
     """Whether the speaker's own compartment was wound down, and they have not reopened it."""
+    suspensions: tuple[Suspension, ...] = ()
+    """Those of the tenant, the space, the speaker and the compartment that would serve."""

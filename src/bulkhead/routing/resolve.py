@@ -20,6 +20,7 @@ from bulkhead.routing.places import Place, PlaceKind, Space
 from bulkhead.routing.roles import Tenant, is_staff
 from bulkhead.routing.routes import Route, find_route, records_along
 from bulkhead.routing.scope import Scope
+from bulkhead.routing.suspensions import Unit, objection
 
 
 def resolve(facts: Facts) -> Decision | FirstUse:
@@ -38,6 +39,8 @@ def resolve(facts: Facts) -> Decision | FirstUse:
         return refuse(Reason.NO_HOME)
     if tenant is None:
         return refuse(Reason.NOT_ENROLLED)
+    if reason := objection(facts.suspensions, Unit.TENANT, Unit.SPACE):
+        return refuse(reason)
     route = find_route(here.chain, facts.bindings)
     if isinstance(route, Reason):
         return refuse(route)
@@ -110,10 +113,14 @@ def _serve(
         return Deferred(chain)
     if speaker.standing is Standing.SUSPENDED:
         return Refused(Reason.SUSPENDED, chain)
+    if reason := objection(facts.suspensions, Unit.ACCOUNT):
+        return Refused(reason, chain)
     if not route.admit.allows(speaker):
         return Refused(Reason.NOT_ADMITTED, chain)
     if facts.dm_closed:
         return Refused(Reason.DM_CLOSED, chain)
+    if reason := objection(facts.suspensions, Unit.COMPARTMENT):
+        return Refused(reason, chain)
     if facts.person is None:
         return FirstUse(chain, person=True)
     compartment = _compartment(facts, route)

@@ -92,6 +92,8 @@ class Command:
     role: Role = Role.MEMBER
     chat_only: bool = False
     """It needs the running gateway, or the shell has a command of its own by this name."""
+    while_suspended: bool = False
+    """It can be given in a suspended tenant or space."""
 
     @property
     def in_shell(self) -> bool:

@@ -12,6 +12,7 @@ from bulkhead.gateway.admin.call import Call, Chat, Confirmations, Refusal
 from bulkhead.gateway.admin.commands import COMMANDS, HELP, LISTED, SPECS
 from bulkhead.gateway.admin.completion import candidates
 from bulkhead.gateway.admin.help import help_text
+from bulkhead.gateway.admin.standing import check_in_service
 from bulkhead.gateway.resolution.names import BadName, fold_name
 from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.errors import StoreUnavailable
@@ -86,9 +87,12 @@ class Desk:
         tenant = await runtime.db.read(lambda tx: tx.tenants.of_space(space))
         if tenant is None:
             raise Refusal(f"{REFUSALS[Reason.NOT_ENROLLED]} Its id is `{space}`.")
-        speaker = await lookups.adapter.identify(space, invocation.user, fresh=True)
+        speaker = await lookups.identify(space, invocation.user, fresh=True)
         if speaker.standing is Standing.SUSPENDED:
             raise Refusal(REFUSALS[Reason.SUSPENDED])
+        await runtime.db.read(
+            lambda tx: check_in_service(tx.tenant(tenant.id), space, speaker.id, command)
+        )
         role = role_of(tenant, space, speaker)
         chat = Chat(
             runtime=runtime,

@@ -1,5 +1,6 @@
 """The resolution step. Messages, commands, buttons and jobs all get their scope here."""
 
+from bulkhead.gateway.resolution.departures import note_return
 from bulkhead.gateway.resolution.facts import load_facts
 from bulkhead.gateway.resolution.lookups import Presence
 from bulkhead.gateway.resolution.names import free_name, personal_name
@@ -20,6 +21,8 @@ from bulkhead.routing.scope import Scope
 def decide(tx: Transaction, presence: Presence, cue: Cue | None = None) -> Decision:
     """Resolve, and store whatever that calls for: a person, a compartment, a place's readers."""
     facts = load_facts(tx, presence, cue)
+    if note_return(tx, facts):
+        facts = load_facts(tx, presence, cue)
     decision = resolve(facts)
     if facts.tenant and _has_news(facts, decision):
         # Others may be making the same things, so take the tenant's lock and look again.

@@ -19,13 +19,22 @@ def load_facts(
     bindings = store.bindings.along(here.chain)
     route = find_route(here.chain, bindings)
     if speaker is None or not isinstance(route, Route):
-        return Facts(location=here, speaker=speaker, cue=cue, tenant=tenant, bindings=bindings)
+        return Facts(
+            location=here,
+            speaker=speaker,
+            cue=cue,
+            tenant=tenant,
+            bindings=bindings,
+            suspensions=store.suspensions.over(here.space),
+        )
 
     person = store.people.find(here.space, speaker.id)
     profile, fixed, slot = route.nearest.profile, route.supplier.compartment, route.slot
     assert profile is not None
     in_slot = slot and store.compartments.in_slot(slot)
     is_personal = route.supplier.target is Target.PER_PERSON
+    personal = store.compartments.personal(person) if person and is_personal else None
+    serving = [each for each in (fixed, in_slot and in_slot.id, personal and personal.id) if each]
     return Facts(
         location=here,
         speaker=speaker,
@@ -36,6 +45,7 @@ def load_facts(
         profiles={profile: pinned} if pinned else store.profiles.by_id([profile]),
         compartments=store.compartments.by_id([fixed] if fixed else []),
         slots={slot: in_slot} if slot and in_slot else {},
-        personal=store.compartments.personal(person) if person and is_personal else None,
         dm_closed=is_personal and store.closed_dms.has(here.space, speaker.id),
+        personal=personal,
+        suspensions=store.suspensions.over(here.space, speaker.id, serving),
     )

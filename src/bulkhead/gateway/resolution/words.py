@@ -53,6 +53,16 @@ REFUSALS = {
         "Your account is not active in the workspace or server that I serve here. "
         "Please ask one of its admins."
     ),
+    Reason.PERSON_SUSPENDED: "An admin has suspended your use of me. Please ask one of them.",
+    Reason.COMPARTMENT_SUSPENDED: (
+        "The compartment that I serve here is suspended. An admin can run `compartment resume`."
+    ),
+    Reason.SPACE_SUSPENDED: (
+        "I am suspended in this workspace or server. An admin can see why with `space show`."
+    ),
+    Reason.TENANT_SUSPENDED: (
+        "I am suspended for this organisation. A tenant admin can see why with `tenant show`."
+    ),
     Reason.NOT_ADMITTED: (
         "I am not set up to answer you here. An admin can change that with "
         "the `admit` option of `/bulkhead bind`."

@@ -18,6 +18,7 @@ from bulkhead.gateway.store.ledger import Ledger
 from bulkhead.gateway.store.link_codes import LinkCodes
 from bulkhead.gateway.store.links import Links
 from bulkhead.gateway.store.memories import Memories
+from bulkhead.gateway.store.names import Names
 from bulkhead.gateway.store.outbox import Outbox
 from bulkhead.gateway.store.people import People, Stewards, Visits
 from bulkhead.gateway.store.policies import CompartmentPolicy, PersonPolicies, Rulings
@@ -30,6 +31,7 @@ from bulkhead.gateway.store.secrets import Secrets
 from bulkhead.gateway.store.sessions import Sessions
 from bulkhead.gateway.store.spend import Budgets, Reservations, Spend
 from bulkhead.gateway.store.suggestions import Suggestions
+from bulkhead.gateway.store.suspensions import Suspensions
 from bulkhead.gateway.store.tenants import Tenants
 from bulkhead.gateway.store.ties import Ties
 from bulkhead.gateway.store.tombstones import ClosedDms, Tombstones
@@ -48,6 +50,8 @@ class TenantStore:
         self.profiles = Profiles(handle)
         self.compartments = Compartments(handle)
         self.bindings = Bindings(handle)
+        self.suspensions = Suspensions(handle)
+        self.names = Names(handle)
         self.audit = Audit(handle)
         self.decisions = Decisions(handle)
         self.tool_servers = ToolServers(handle)
