@@ -1,17 +1,17 @@
 """The places that lead into a compartment, and the assistants that work there."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from bulkhead.gateway.admin.describe import compartment_of
-from bulkhead.gateway.admin.spots import chain_on_record
 from bulkhead.gateway.memory.blocks import Standing
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing import edits
-from bulkhead.routing.bindings import Compartment, Profile, Target
+from bulkhead.routing.bindings import Compartment, Profile
+from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Audience
-from bulkhead.routing.ids import Platform, ProfileId
-from bulkhead.routing.places import Place, PlaceKind
+from bulkhead.routing.ids import CompartmentId, Platform, ProfileId
+from bulkhead.routing.places import Place
 from bulkhead.routing.roles import Tenant
 from bulkhead.routing.routes import Route, find_route
 
@@ -23,22 +23,47 @@ class Door:
 
 
 def doors_of(store: TenantStore, compartment: Compartment) -> list[Door]:
-    """Paused ones count, since `resume` asks nobody."""
-    places = [binding.place for binding in store.bindings.naming(compartment.id)]
-    places += store.compartments.made_for(compartment.id)
-    for channel in [place for place in places if place.kind is PlaceKind.CHANNEL]:
-        places += [b.place for b in store.bindings.within(channel) if edits.is_live(b)]
+    return doors_of_each(store, [compartment.id])[compartment.id]
+
+
+def doors_of_each(
+    store: TenantStore, compartments: Collection[CompartmentId]
+) -> dict[CompartmentId, list[Door]]:
+    """In a fixed number of queries. Paused ones count, since `resume` asks nobody."""
+    slots = store.entrances.slots(compartments)
+    places = [*store.entrances.naming(compartments), *(slot.place for slot in slots)]
     # A thread's own binding can follow a wide one, through a channel that has no record.
-    for space in dict.fromkeys(place.space for place in places if place.is_wide):
-        places += [b.place for b in store.bindings.set_up(space) if b.target is Target.PARENT]
-    doors = []
-    for place in dict.fromkeys(places):
-        chain = chain_on_record(store, place)
-        records = {at: edits.resume(b, now()) for at, b in store.bindings.along(chain).items()}
-        route = find_route(chain, records)
-        if isinstance(route, Route) and compartment_of(store, route) == compartment:
-            doors.append(Door(place, route))
+    followed = {Place.whole(place.space) if place.is_wide else place for place in places}
+    places += [
+        thread
+        for thread in store.entrances.followers()
+        if not followed.isdisjoint([thread.without_thread, Place.whole(thread.space)])
+    ]
+    doors: dict[CompartmentId, list[Door]] = {compartment: [] for compartment in compartments}
+    for place, route in _routes(store, places).items():
+        if isinstance(route, Route):
+            made = slots.get(route.slot) if route.slot else None
+            if (behind := route.supplier.compartment or made) and behind in doors:
+                doors[behind].append(Door(place, route))
     return doors
+
+
+def _routes(store: TenantStore, places: list[Place]) -> dict[Place, Route | Reason]:
+    """With no platform to ask, a channel's category is the one that its last message had."""
+    routes = _along(store, {p: list(dict.fromkeys([p, p.without_thread])) for p in places})
+    inheriting = [place for place, route in routes.items() if route is Reason.UNBOUND]
+    wider = store.entrances.wider_places({place.without_thread for place in inheriting})
+    chains = {}
+    for place in inheriting:
+        above = wider.get(place.without_thread, [Place.whole(place.space)])
+        chains[place] = list(dict.fromkeys([place, place.without_thread, *above]))
+    return routes | _along(store, chains)
+
+
+def _along(store: TenantStore, chains: dict[Place, list[Place]]) -> dict[Place, Route | Reason]:
+    stored = store.entrances.records({place for chain in chains.values() for place in chain})
+    records = {place: edits.resume(binding, now()) for place, binding in stored.items()}
+    return {place: find_route(chain, records) for place, chain in chains.items()}
 
 
 def outsiders_read(store: TenantStore, tenant: Tenant, compartment: Compartment) -> bool:
