@@ -67,7 +67,9 @@ class Meter:
         def record(tx: Transaction) -> None:
             for charge in charges:
                 tx.compartment(self.compartment).spend.add(self.trace, self.person, charge)
-                tx.tenant(self.compartment.tenant).budgets.add(self._subjects, charge.amount)
+                tenant = tx.tenant(self.compartment.tenant)
+                tenant.budgets.add(self._subjects, charge.amount)
+                tenant.spending.add(self.compartment.id, charge.amount)
             if reservation:
                 tx.reservations.release(reservation)
 
