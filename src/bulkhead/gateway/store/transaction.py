@@ -20,6 +20,11 @@ from bulkhead.gateway.store.links import Links
 from bulkhead.gateway.store.memories import Memories
 from bulkhead.gateway.store.names import Names
 from bulkhead.gateway.store.outbox import Outbox
+from bulkhead.gateway.store.overview.catalogue import Catalogue
+from bulkhead.gateway.store.overview.contents import Contents
+from bulkhead.gateway.store.overview.entrances import Entrances
+from bulkhead.gateway.store.overview.spending import Spending
+from bulkhead.gateway.store.overview.traces import Arrivals, Traces
 from bulkhead.gateway.store.people import People, Stewards, Visits
 from bulkhead.gateway.store.policies import CompartmentPolicy, PersonPolicies, Rulings
 from bulkhead.gateway.store.profiles import Profiles
@@ -57,6 +62,10 @@ class TenantStore:
         self.tool_servers = ToolServers(handle)
         self.person_policies = PersonPolicies(handle)
         self.budgets = Budgets(handle)
+        self.spending = Spending(handle)
+        self.catalogue = Catalogue(handle)
+        self.entrances = Entrances(handle)
+        self.arrivals = Arrivals(handle)
         self.blocks = Blocks(handle)
         self.holders = Holders(handle)
         self.ties = Ties(handle)
@@ -68,6 +77,8 @@ class CompartmentStore:
         self.sessions = Sessions(handle)
         self.transcript = Transcript(handle)
         self.runs = Runs(handle)
+        self.traces = Traces(handle)
+        self.contents = Contents(handle)
         self.ledger = Ledger(handle)
         self.outbox = Outbox(handle)
         self.memories = Memories(handle)
