@@ -58,7 +58,7 @@ class Desk:
         # Rights belong to the command, so it may not ask for another command's suggestions.
         if command and any(o.name == option and o.completes for o in command.spec.options):
             try:
-                call = await self._call(invocation, {})
+                call = await self._call(command, invocation, {})
                 if call.role < command.role:
                     return []
                 names = await call.db.read(lambda tx: candidates(tx, call, option))
@@ -73,10 +73,12 @@ class Desk:
             return Reply(help_text(values.get("command", "")))
         command = COMMANDS[spec.verb]
         log.info("command", verb=spec.verb, at=str(invocation.address), user=invocation.user)
-        call = await self._call(invocation, values)
+        call = await self._call(command, invocation, values)
         return await command.carry_out(call)
 
-    async def _call(self, invocation: Invocation, values: Mapping[str, str]) -> Call:
+    async def _call(
+        self, command: Command, invocation: Invocation, values: Mapping[str, str]
+    ) -> Call:
         """Rights are never taken from a cache."""
         runtime = self._runtime
         lookups = runtime.lookups(invocation.address)
