@@ -1,4 +1,4 @@
-"""Serves `/healthz`, `/readyz`, the pages of `connect` and, with no platform, the sandbox."""
+"""Serves `/healthz`, `/readyz`, the console, `connect` and, with no platform, the sandbox."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,6 +10,7 @@ from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import SettingsError
 from bulkhead.gateway.web import connect
+from bulkhead.gateway.web.console import site as console
 
 
 def build_app(gateway: Gateway) -> web.Application:
@@ -23,6 +24,7 @@ def build_app(gateway: Gateway) -> web.Application:
     app = web.Application()
     app.router.add_get("/healthz", healthz)
     app.router.add_get("/readyz", readyz)
+    console.install(app, gateway.runtime)
     if public_url := gateway.runtime.settings.public_url:
         connect.install(app, gateway.runtime.invitations, public_url)
     for adapter in gateway.runtime.adapters.values():

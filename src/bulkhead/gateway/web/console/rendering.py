@@ -1,0 +1,89 @@
+"""Templates, addresses and files. Every response of the console is made here."""
+
+from datetime import datetime
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+from aiohttp import web
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from bulkhead.adapters.markdown import to_html
+from bulkhead.adapters.wording import clip, counted
+
+ROOT = "/console"
+
+_PACKAGE = "bulkhead.gateway.web.console"
+_CONTENT_TYPES = {".css": "text/css", ".svg": "image/svg+xml"}
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; img-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Renderer:
+    def __init__(self, public_url: str | None) -> None:
+        # A proxy may serve us below a path of its own.
+        self.root = urlsplit(public_url or "").path + ROOT
+        self._templates = Environment(
+            loader=PackageLoader(_PACKAGE),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.globals |= {"url": self.url, "counted": counted}
+        self._templates.filters |= {"markdown": _markdown, "when": _when, "clip": clip}
+        self._files = {
+            file.name: file.read_bytes()
+            for file in files(_PACKAGE).joinpath("static").iterdir()
+            if PurePath(file.name).suffix in _CONTENT_TYPES
+        }
+
+    def url(self, path: str, /, **query: object) -> str:
+        """Always an address inside the console. Empty values are left out of the query."""
+        given = urlencode({name: value for name, value in query.items() if value})
+        return self.root + quote(path) + (f"?{given}" if given else "")
+
+    def page(self, template: str, /, *, status: int = 200, **values: Any) -> web.Response:
+        body = self._templates.get_template(template).render(values).encode(errors="replace")
+        return web.Response(
+            body=body, status=status, content_type="text/html", charset="utf-8", headers=_HEADERS
+        )
+
+    def notice(self, status: int, title: str, markdown: str) -> web.Response:
+        """A plain page, for somebody who is not let in."""
+        return self.page("notice.html", status=status, title=title, text=markdown)
+
+    def redirect(self, path: str, /, **query: object) -> web.Response:
+        return web.Response(status=303, headers=_HEADERS | {"Location": self.url(path, **query)})
+
+    async def file(self, request: web.Request) -> web.Response:
+        name = request.match_info["name"]
+        if name not in self._files:
+            return web.Response(status=404, headers=_HEADERS)
+        return web.Response(
+            body=self._files[name],
+            content_type=_CONTENT_TYPES[PurePath(name).suffix],
+            headers=_HEADERS | {"Cache-Control": "max-age=300"},
+        )
+
+
+def _markdown(text: str) -> Markup:
+    return Markup(to_html(text))
+
+
+def _when(moment: datetime) -> Markup:
+    return Markup('<time datetime="{}">{} UTC</time>').format(
+        moment.isoformat(timespec="seconds"), f"{moment:%Y-%m-%d %H:%M}"
+    )
