@@ -8,7 +8,7 @@ from cachetools import TTLCache
 from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.parsing import BadCommand, parse
-from bulkhead.gateway.admin.call import Call, Chat, Confirmations, Refusal
+from bulkhead.gateway.admin.call import Call, Chat, Command, Confirmations, Refusal
 from bulkhead.gateway.admin.commands import COMMANDS, HELP, LISTED, SPECS
 from bulkhead.gateway.admin.completion import candidates
 from bulkhead.gateway.admin.help import help_text
