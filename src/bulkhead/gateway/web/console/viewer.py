@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.rights import rights_of
+from bulkhead.gateway.resolution.lookups import Lookups
 from bulkhead.gateway.store.audit import OPERATOR, Reader
 from bulkhead.gateway.store.passes import Bearer
 from bulkhead.gateway.turns.runtime import Runtime
@@ -69,7 +70,7 @@ async def viewer_of(runtime: Runtime, bearer: Bearer) -> Viewer:
     adapter = runtime.adapters.get(bearer.space.platform)
     if adapter is None:
         raise LookupFailed("the platform is not configured")
-    rights = await rights_of(runtime.db, adapter, bearer.space, bearer.user)
+    rights = await rights_of(Lookups(runtime.db, adapter), bearer.space, bearer.user)
     if rights.tenant.id != bearer.tenant:
         raise Refusal(_MOVED)
     if rights.role < Role.SPACE_ADMIN:
