@@ -12,7 +12,7 @@ from bulkhead.gateway.admin.call import Call, Chat, Command, Confirmations, Refu
 from bulkhead.gateway.admin.commands import COMMANDS, HELP, LISTED, SPECS
 from bulkhead.gateway.admin.completion import candidates
 from bulkhead.gateway.admin.help import help_text
-from bulkhead.gateway.admin.standing import check_in_service
+from bulkhead.gateway.admin.rights import rights_of
 from bulkhead.gateway.resolution.names import BadName, fold_name
 from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.errors import StoreUnavailable
@@ -21,8 +21,6 @@ from bulkhead.gateway.tools.vault import BadSecret
 from bulkhead.gateway.turns.dispatcher import Dispatcher
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.decisions import Reason
-from bulkhead.routing.envelopes import Standing
-from bulkhead.routing.roles import role_of
 
 log = structlog.get_logger()
 
@@ -86,16 +84,7 @@ class Desk:
         space = here.space
         if space is None:
             raise Refusal(REFUSALS[Reason.NO_HOME])
-        tenant = await runtime.db.read(lambda tx: tx.tenants.of_space(space))
-        if tenant is None:
-            raise Refusal(f"{REFUSALS[Reason.NOT_ENROLLED]} Its id is `{space}`.")
-        speaker = await lookups.identify(space, invocation.user, fresh=True)
-        if speaker.standing is Standing.SUSPENDED:
-            raise Refusal(REFUSALS[Reason.SUSPENDED])
-        await runtime.db.read(
-            lambda tx: check_in_service(tx.tenant(tenant.id), space, speaker.id, command)
-        )
-        role = role_of(tenant, space, speaker)
+        rights = await rights_of(lookups, space, invocation.user, command)
         chat = Chat(
             runtime=runtime,
             dispatcher=self._dispatcher,
@@ -103,7 +92,7 @@ class Desk:
             via=invocation.via,
             space=space,
             location=here,
-            speaker=speaker,
+            speaker=rights.speaker,
             confirmations=self._confirmations,
         )
-        return Call(db=runtime.db, tenant=tenant, role=role, values=values, chat=chat)
+        return Call(db=runtime.db, tenant=rights.tenant, role=rights.role, values=values, chat=chat)

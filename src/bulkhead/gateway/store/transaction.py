@@ -25,6 +25,7 @@ from bulkhead.gateway.store.overview.contents import Contents
 from bulkhead.gateway.store.overview.entrances import Entrances
 from bulkhead.gateway.store.overview.spending import Spending
 from bulkhead.gateway.store.overview.traces import Arrivals, Traces
+from bulkhead.gateway.store.passes import Passes
 from bulkhead.gateway.store.people import People, Stewards, Visits
 from bulkhead.gateway.store.policies import CompartmentPolicy, PersonPolicies, Rulings
 from bulkhead.gateway.store.profiles import Profiles
@@ -107,6 +108,7 @@ class Transaction:
         self.notices = Notices(system)
         self.inbox = Inbox(system)
         self.consolidations = Consolidations(system)
+        self.passes = Passes(system)
         self.timers = Timers(system)
         self.reservations = Reservations(system)
         self.tombstones = Tombstones(system)
