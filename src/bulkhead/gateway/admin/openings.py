@@ -71,7 +71,7 @@ def openings_of(tx: Transaction, tenant: TenantId, compartment: Compartment) -> 
         compartment=compartment,
         doors=doors,
         blocks=[_held(store, holder) for holder in store.holders.in_compartment(compartment.id)],
-        grants=list(_grants(store, secrets, assistants)),
+        grants=list(grants_of(store, secrets, assistants)),
         consults=list(_consults(store, assistants)),
     )
 
@@ -96,7 +96,7 @@ def _held(store: TenantStore, holder: Holder) -> HeldBlock:
     )
 
 
-def _grants(
+def grants_of(
     store: TenantStore, secrets: list[SealedSecret], assistants: list[Profile]
 ) -> Iterator[Grant]:
     by_name = {secret.name: secret for secret in secrets}

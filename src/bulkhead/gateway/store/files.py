@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Protocol
 
 from sqlalchemy import ColumnElement, func
 
@@ -13,10 +13,10 @@ from bulkhead.gateway.store.memories import readable_from
 from bulkhead.gateway.store.sessions import Session, Sessions
 from bulkhead.gateway.store.tables.files import files
 from bulkhead.gateway.store.transcript import Kind, Line, Transcript
+from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.envelopes import key_prefix
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
-from bulkhead.routing.scope import Scope
 
 _PASSAGE_CHARACTERS = 1_000
 _INDEXED_AT_ONCE = 50_000
@@ -58,12 +58,28 @@ class File:
         return self.media_type.startswith("image/")
 
 
+class Source(Protocol):
+    """Where a file comes from, and from whom. A `Scope` is one."""
+
+    @property
+    def compartment(self) -> Compartment: ...
+
+    @property
+    def person(self) -> PersonId: ...
+
+    @property
+    def private_to(self) -> Place | None: ...
+
+    @property
+    def inside(self) -> tuple[Place, ...]: ...
+
+
 class Files(Topic):
     def add(
-        self, scope: Scope, name: str, document: Document, quota: int, source_key: str | None = None
+        self, source: Source, name: str, document: Document, quota: int, source_key: str | None = None
     ) -> File:
         """Raises `OverQuota`. Call `index_more` until it has no more to do."""
-        Sessions(self._db).lock(self._shelf(scope).id)
+        Sessions(self._db).lock(self._shelf(source).id)
         if self.bytes_used() + len(document.content) > quota:
             raise OverQuota
         file = new_id()
@@ -74,9 +90,9 @@ class Files(Topic):
             media_type=document.media_type,
             size=len(document.content),
             sha256=hashlib.sha256(document.content).hexdigest(),
-            person_id=scope.person,
+            person_id=source.person,
             source_key=source_key,
-            private_to=scope.private_to and str(scope.private_to),
+            private_to=source.private_to and str(source.private_to),
             made_at=now(),
             characters=len(document.text),
             indexed=0,
@@ -85,15 +101,15 @@ class Files(Topic):
         )
         return self._where(files.c.id == file)[0]
 
-    def index_more(self, scope: Scope, file_id: str) -> bool:
+    def index_more(self, source: Source, file_id: str) -> bool:
         """Whether there is more to do."""
         # Locked, or passages that a removal could not see yet would outlive their file.
         row = self._db.select(files, files.c.id).where(files.c.id == file_id)
         self._db.run(row.with_for_update())
-        file = self.get(scope.inside, file_id)
+        file = self.get(source.inside, file_id)
         if file is None or file.indexed >= file.characters:
             return False
-        shelf, start = self._shelf(scope), file.indexed
+        shelf, start = self._shelf(source), file.indexed
         text = self.text(file, start, _INDEXED_AT_ONCE)
         passages = _passages(text)
         if start + len(text) < file.characters:
@@ -152,9 +168,9 @@ class Files(Topic):
         self._db.rename_place(files.c.private_to, old, new)
         self._db.rename_place(files.c.source_key, key_prefix(old), key_prefix(new))
 
-    def _shelf(self, scope: Scope) -> Session:
+    def _shelf(self, source: Source) -> Session:
         """A session that is no conversation: no binding has its epoch."""
-        nowhere = Place.whole(scope.compartment.made_in)
+        nowhere = Place.whole(source.compartment.made_in)
         return Sessions(self._db).find_or_create(nowhere, _SHELF_EPOCH)
 
     def _where(self, condition: ColumnElement[bool], limit: int | None = None) -> list[File]:
