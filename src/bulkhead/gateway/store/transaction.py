@@ -43,7 +43,7 @@ from bulkhead.gateway.store.ties import Ties
 from bulkhead.gateway.store.tombstones import ClosedDms, Tombstones
 from bulkhead.gateway.store.tool_servers import ToolServers
 from bulkhead.gateway.store.transcript import Transcript
-from bulkhead.routing.ids import TenantId
+from bulkhead.routing.ids import CompartmentId, TenantId
 from bulkhead.routing.scope import Scope
 
 
@@ -125,6 +125,12 @@ class Transaction:
 
     def copy_set_up(self, tenant: TenantId, scratch: "Transaction") -> None:
         copy_set_up(Handle(self._connection, tenant), Handle(scratch._connection, tenant))
+
+    def handle(
+        self, tenant: TenantId | None = None, compartment: CompartmentId | None = None
+    ) -> Handle:
+        """For the store's own modules that walk whole tables, and are too heavy to load here."""
+        return Handle(self._connection, tenant, compartment)
 
     def ping(self) -> None:
         self._connection.execute(select(1))
