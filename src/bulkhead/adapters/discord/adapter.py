@@ -6,6 +6,7 @@ from datetime import datetime
 import discord
 
 from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.discord.addresses import space_of
 from bulkhead.adapters.discord.channels import Channels
 from bulkhead.adapters.discord.connection import Connection
 from bulkhead.adapters.discord.events import Events
@@ -63,6 +64,10 @@ class DiscordAdapter:
 
     async def channels(self, space: Space) -> list[ListedChannel]:
         return await cached_channels(self._connection, space)
+
+    async def installed_in(self) -> set[Space]:
+        async with self._connection.looking_up() as client:
+            return {space_of(guild.id) for guild in client.guilds}
 
     async def obstacle(self, address: Address) -> str | None:
         return await self._channels.obstacle(address)

@@ -50,6 +50,8 @@ class SlackAdapter:
         self._replies = Replies(self._workspace)
         self._socket = SocketMode(self._api.client.proxy)
         self._chores = Chores()
+        # A new connection tries the token, and ends the run if it is dead.
+        self._api.on_dead_token = self._socket.reconnect
 
     # The connection
 
@@ -97,6 +99,9 @@ class SlackAdapter:
 
     async def channels(self, space: Space) -> list[ListedChannel]:
         return await self._listing.channels(space)
+
+    async def installed_in(self) -> set[Space]:
+        return {(await self._workspace.installation()).space}
 
     async def obstacle(self, address: Address) -> str | None:
         return await self._channels.obstacle(address)

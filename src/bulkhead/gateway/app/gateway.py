@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import structlog
 
-from bulkhead.adapters.errors import Misconfigured
+from bulkhead.adapters.errors import Misconfigured, TokenRefused
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.admin.block_review import keep_reviewing
 from bulkhead.gateway.agent.cores import Cores
@@ -17,6 +17,7 @@ from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import Background, backoff
 from bulkhead.gateway.intake.receiver import Intake
+from bulkhead.gateway.resolution.departures import note_dead_token
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.tools.connections import Connections
@@ -113,6 +114,9 @@ class Gateway:
             await adapter.run(Intake(self.runtime, self._dispatcher, adapter))
         except Misconfigured as error:
             log.error(str(error), platform=adapter.platform)
+            if isinstance(error, TokenRefused):
+                with suppress(StoreUnavailable):
+                    await self.runtime.db.write(lambda tx: note_dead_token(tx, adapter.platform))
         except Exception as error:
             log.error("platform failed", platform=adapter.platform, exc_info=error)
         self._failed.add(adapter.platform)
