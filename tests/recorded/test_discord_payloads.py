@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bulkhead.adapters.changes import MessageEdited, PlaceChanged
+from bulkhead.adapters.changes import MessageEdited, PlaceChanged, SpaceChanged
 from bulkhead.adapters.commands import Via
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import Platform
@@ -90,6 +90,8 @@ async def outcome(bot, frame):
             return (
                 NOTHING | ids | {"kind": "lifecycle", "conversation": place.channel and "channel"}
             )
+        case [SpaceChanged(space)]:
+            return NOTHING | {"kind": "lifecycle", "workspace_id": space.id}
         case [] if frame["t"] == "THREAD_CREATE":
             # The double knows nothing of this thread, so only the event can have placed it.
             thread = Address(Platform.DISCORD, frame["d"]["guild_id"], frame["d"]["id"])

@@ -10,9 +10,16 @@ from pathlib import Path
 
 import pytest
 
-from bulkhead.adapters.changes import ChannelRenumbered, MessageDeleted, MessageEdited, PlaceChanged
+from bulkhead.adapters.changes import (
+    AccountChanged,
+    ChannelRenumbered,
+    MessageDeleted,
+    MessageEdited,
+    PlaceChanged,
+    SpaceChanged,
+)
 from bulkhead.adapters.commands import Invocation, Via
-from bulkhead.adapters.slack.events import AccessRevoked, PersonChanged, read_event
+from bulkhead.adapters.slack.events import read_event
 from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.wire import workspace_of
 from bulkhead.routing.envelopes import Message
@@ -62,9 +69,9 @@ def summary(thing):
             return {"kind": "lifecycle", **ids(at)}
         case PlaceChanged(place=at) | ChannelRenumbered(place=at):
             return {"kind": "lifecycle", "workspace_id": at.space.id, "channel_id": at.channel}
-        case PersonChanged(user=user):
-            return {"kind": "lifecycle", "user_id": user}
-        case AccessRevoked():
+        case AccountChanged(space, user, active=False):
+            return {"kind": "lifecycle", "workspace_id": space.id, "user_id": user}
+        case SpaceChanged():
             return {"kind": "lifecycle"}
     assert thing is None
     return {"kind": "ignore"}
@@ -99,7 +106,7 @@ async def test_a_payload_gives_what_the_index_says(file):
         (thing,) = heard
     else:
         thing = read_event(body["event"], installation)
-        assert isinstance(thing, PersonChanged | AccessRevoked | None), "the gateway missed it"
+        assert thing is None or workspace_of(body) is None, "the gateway missed it"
     found = summary(thing)
     assert found == {field: expected[field] for field in found}
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from bulkhead.routing.envelopes import Address, Message
-from bulkhead.routing.ids import ChannelId, MessageId
-from bulkhead.routing.places import Place
+from bulkhead.routing.ids import ChannelId, MessageId, UserId
+from bulkhead.routing.places import Place, Space
+from bulkhead.routing.suspensions import Cause
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,4 +45,27 @@ class ChannelRenumbered:
     new_id: ChannelId
 
 
-Change = MessageEdited | MessageDeleted | PlaceChanged | ChannelRenumbered
+@dataclass(frozen=True, slots=True)
+class AccountChanged:
+    space: Space
+    user: UserId
+    active: bool
+    """False once it is deactivated, or has left the space."""
+
+
+@dataclass(frozen=True, slots=True)
+class SpaceChanged:
+    """The bot has lost its way into a space, or has it again. An outage is neither."""
+
+    space: Space
+    lost: Cause | None
+
+
+Change = (
+    MessageEdited
+    | MessageDeleted
+    | PlaceChanged
+    | ChannelRenumbered
+    | AccountChanged
+    | SpaceChanged
+)

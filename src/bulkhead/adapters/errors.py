@@ -9,6 +9,10 @@ class Misconfigured(PlatformError):
     """A bad token or a missing intent. The text is one line that says how to mend it."""
 
 
+class TokenRefused(Misconfigured):
+    """The platform itself says that the token is no good."""
+
+
 class LookupFailed(PlatformError):
     """The platform did not say. Asking again may work."""
 

@@ -101,6 +101,14 @@ class Adapter(Protocol):
 
 
 @runtime_checkable
+class IsInstalled(Protocol):
+    """Can be added to a space and removed from it."""
+
+    async def installed_in(self) -> set[Space]:
+        """As of this connection. A space that has an outage is among them."""
+
+
+@runtime_checkable
 class Edits(Protocol):
     """Can change its own posts, and so can show an answer as it comes."""
 

@@ -1,8 +1,9 @@
 """Edits, deletions, and changes of who can read."""
 
-from bulkhead.adapters.changes import Happening, MessageDeleted, PlaceChanged
+from bulkhead.adapters.changes import Happening, MessageDeleted, PlaceChanged, SpaceChanged
 from bulkhead.adapters.protocol import Post
 from bulkhead.routing.places import Place
+from bulkhead.routing.suspensions import Cause
 from tests.rig import Permission, until
 
 
@@ -76,12 +77,12 @@ async def test_deleted_places_are_named_in_full(bot, chat):
     ]
 
 
-async def test_leaving_a_server_is_a_deletion_and_its_outage_is_not(bot, chat):
+async def test_leaving_a_server_is_an_uninstall_and_its_outage_is_not(bot, chat):
     await chat.emit("GUILD_DELETE", {"id": chat.id, "unavailable": True})
     await chat.emit("GUILD_DELETE", {"id": chat.id})
     await bot.caught_up()
 
-    assert bot.gateway.changes == [PlaceChanged(Place.whole(bot.space), Happening.DELETED)]
+    assert bot.gateway.changes == [SpaceChanged(bot.space, Cause.UNINSTALLED)]
 
 
 async def test_archiving_a_thread_or_renaming_a_channel_changes_nothing(bot, chat):

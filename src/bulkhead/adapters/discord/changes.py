@@ -1,15 +1,23 @@
-"""Which of Discord's events change a message or a place. Archiving a thread does neither."""
+"""Which of Discord's events are changes. Archiving a thread is none, nor is a server's outage."""
 
 from typing import Any
 
 import discord
 from discord.abc import GuildChannel
 
-from bulkhead.adapters.changes import Change, Happening, MessageDeleted, PlaceChanged
+from bulkhead.adapters.changes import (
+    AccountChanged,
+    Change,
+    Happening,
+    MessageDeleted,
+    PlaceChanged,
+    SpaceChanged,
+)
 from bulkhead.adapters.discord.addresses import address_of, space_of
 from bulkhead.adapters.discord.permissions import viewers_of
-from bulkhead.routing.ids import CategoryId, ChannelId, MessageId, ThreadId
+from bulkhead.routing.ids import CategoryId, ChannelId, MessageId, ThreadId, UserId
 from bulkhead.routing.places import Place
+from bulkhead.routing.suspensions import Cause
 
 
 def read_changes(event: str, args: tuple[Any, ...]) -> list[Change]:
@@ -23,7 +31,13 @@ def read_changes(event: str, args: tuple[Any, ...]) -> list[Change]:
         case "guild_channel_delete", [channel]:
             return [PlaceChanged(_place(channel), Happening.DELETED)]
         case "guild_remove", [guild]:
-            return [PlaceChanged(Place.whole(space_of(guild.id)), Happening.DELETED)]
+            return [SpaceChanged(space_of(guild.id), Cause.UNINSTALLED)]
+        case "guild_join", [guild]:
+            return [SpaceChanged(space_of(guild.id), None)]
+        case "raw_member_remove", [raw]:
+            return [AccountChanged(space_of(raw.guild_id), UserId(str(raw.user.id)), False)]
+        case "member_join", [member]:
+            return [AccountChanged(space_of(member.guild.id), UserId(str(member.id)), True)]
         case "guild_channel_update", [before, after] if viewers_of(before) != viewers_of(after):
             return _readers_changed([after])
         case "guild_role_update", [before, after] if _can_view(before) != _can_view(after):

@@ -35,6 +35,20 @@ class Client(discord.Client):
         assert self.user is not None, "`log_in` makes every client"
         return self.user.id
 
+    @property
+    def may_hear_members(self) -> bool:
+        """Whether the optional Server Members intent is switched on."""
+        flags = self.application_flags
+        return flags.gateway_guild_members or flags.gateway_guild_members_limited
+
+    async def setup_hook(self) -> None:
+        """Asking for an intent that is off is fatal, and only the log-in says which are on.
+
+        Added this late, it also leaves discord.py's list of every member switched off.
+        """
+        if self.may_hear_members:
+            self._connection._intents = _INTENTS | discord.Intents(members=True)
+
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
         """Unlike an `on_` handler, the listener sees the cache just as the event left it."""
         if self._listener:

@@ -44,6 +44,8 @@ class Events:
                 self._interacted(interaction)
             case "raw_thread_update" | "raw_thread_delete", [raw]:
                 self._channels.forget_thread(raw.thread_id)
+            case "raw_member_remove", [raw]:
+                self._members.forget(raw.guild_id, raw.user.id)
         for change in read_changes(event, args):
             self._report(change)
 

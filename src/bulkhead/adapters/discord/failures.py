@@ -13,11 +13,11 @@ import discord
 
 from bulkhead.adapters.errors import (
     LookupFailed,
-    Misconfigured,
     OutcomeUnknown,
     PlatformError,
     RateLimited,
     Rejected,
+    TokenRefused,
 )
 
 BAD_TOKEN = (
@@ -48,7 +48,7 @@ async def lookup_errors() -> AsyncIterator[None]:
     except PlatformError:
         raise
     except discord.LoginFailure:
-        raise Misconfigured(BAD_TOKEN) from None
+        raise TokenRefused(BAD_TOKEN) from None
     except Exception as error:
         raise LookupFailed(f"Discord did not answer: {describe(error)}") from None
 

@@ -11,7 +11,7 @@ from bulkhead.routing.places import Space
 
 _REMEMBERED = 10_000
 _TRUSTED_SECONDS = 30
-"""Without the privileged members intent, no event says that someone left or lost a role."""
+"""The members intent is optional, and without it no event says that someone has left."""
 
 
 class Members:
@@ -26,6 +26,9 @@ class Members:
         # discord.py makes members of uncached servers too, with no `guild` or an empty one.
         if isinstance(person, discord.Member) and person.guild and not person.guild.unavailable:
             self._recent[person.guild.id, person.id] = person
+
+    def forget(self, guild_id: int, user_id: int) -> None:
+        self._recent.pop((guild_id, user_id), None)
 
     def forget_all(self) -> None:
         self._recent.clear()
@@ -54,7 +57,7 @@ class Members:
             try:
                 member = await guild.fetch_member(user_id)
             except discord.NotFound:
-                self._recent.pop((guild.id, user_id), None)
+                self.forget(guild.id, user_id)
                 return None
         self.saw(member)
         return member

@@ -30,6 +30,8 @@ class Application:
     servers: tuple[Server, ...]
     reads_messages: bool
     """Whether the Message Content intent is on."""
+    hears_members: bool
+    """Whether the Server Members intent is on."""
     has_interactions_endpoint: bool
     """If so, Discord sends commands there and not to us."""
 
@@ -49,6 +51,7 @@ async def inspect(token: str, api_url: str | None = None) -> Application:
         invite_link=discord.utils.oauth_url(about.id, permissions=NEEDED),
         servers=servers,
         reads_messages=flags.gateway_message_content or flags.gateway_message_content_limited,
+        hears_members=client.may_hear_members,
         has_interactions_endpoint=bool(about.interactions_endpoint_url),
     )
 
@@ -87,9 +90,12 @@ async def _server(guild: discord.Guild) -> Server:
 
 
 def _check_intents(application: Application) -> Check:
-    if application.reads_messages:
-        return Check("Discord intents", True, "Message Content is on.")
-    return Check("Discord intents", False, MISSING_INTENT)
+    if not application.reads_messages:
+        return Check("Discord intents", False, MISSING_INTENT)
+    if application.hears_members:
+        return Check("Discord intents", True, "Message Content and Server Members are on.")
+    loss = "Without Server Members, someone who leaves is noticed only when next looked up."
+    return Check("Discord intents", True, f"Message Content is on. {loss}")
 
 
 def _check_commands(application: Application) -> Check:

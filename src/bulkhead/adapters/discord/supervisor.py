@@ -17,12 +17,12 @@ from yarl import URL
 from bulkhead.adapters.discord.backoff import Backoff
 from bulkhead.adapters.discord.client import Client
 from bulkhead.adapters.discord.failures import BAD_TOKEN, MISSING_INTENT, UNEXPECTED_DATA, describe
-from bulkhead.adapters.errors import Misconfigured
+from bulkhead.adapters.errors import Misconfigured, TokenRefused
 
 log = structlog.get_logger()
 
+_NOT_AUTHENTICATED = 4004
 _FATAL_CLOSE_CODES = {
-    4004: BAD_TOKEN,
     4011: "Discord requires sharding from 2,500 servers: split them between several bots.",
     4014: MISSING_INTENT,
 }
@@ -56,8 +56,11 @@ class Supervisor:
             try:
                 await self._hold(await self._open())
             except Exception as error:
-                if isinstance(error, discord.ConnectionClosed) and error.code in _FATAL_CLOSE_CODES:
-                    raise Misconfigured(_FATAL_CLOSE_CODES[error.code]) from None
+                code = error.code if isinstance(error, discord.ConnectionClosed) else None
+                if code == _NOT_AUTHENTICATED:
+                    raise TokenRefused(BAD_TOKEN) from None
+                if code in _FATAL_CLOSE_CODES:
+                    raise Misconfigured(_FATAL_CLOSE_CODES[code]) from None
                 # Discord asks for a new connection every few hours.
                 report = log.info if isinstance(error, ReconnectWebSocket) else log.warning
                 report("discord.reconnecting", cause=describe(error))

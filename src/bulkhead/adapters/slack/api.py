@@ -1,7 +1,7 @@
 """Slack's Web API, with every failure turned into one of ours."""
 
 import logging
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -25,6 +25,7 @@ _DEFAULT_WAIT = 5.0
 _RESPONSE_ORIGINS = (URL("https://hooks.slack.com"), URL("https://hooks.slack-gov.com"))
 # Slack can send these with status 200, and part of the call may have succeeded.
 _SERVER_FAULTS = ("internal_error", "fatal_error", "request_timeout", "service_unavailable")
+_DEAD_TOKEN = ("account_inactive", "token_revoked")
 
 
 class Declined(Rejected):
@@ -44,6 +45,7 @@ def silent_logger() -> logging.Logger:
 
 class Api:
     def __init__(self, token: str, url: str | None) -> None:
+        self.on_dead_token: Callable[[], None] = lambda: None
         self.client = AsyncWebClient(
             token=token,
             base_url=url or AsyncWebClient.BASE_URL,
@@ -86,7 +88,10 @@ class Api:
         try:
             return await self.client.api_call(method, **how)
         except SlackApiError as error:
-            raise _failure(method, error.response) from None
+            failure = _failure(method, error.response)
+            if isinstance(failure, Declined) and failure.code in _DEAD_TOKEN:
+                self.on_dead_token()
+            raise failure from None
         # The SDK raises AttributeError on a plain-text body, such as a proxy's.
         except (aiohttp.ClientError, TimeoutError, AttributeError) as error:
             raise OutcomeUnknown(f"{method}: {type(error).__name__}") from None

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 
 from bulkhead.adapters.changes import (
+    AccountChanged,
     Change,
     ChannelRenumbered,
     Happening,
     MessageDeleted,
     MessageEdited,
     PlaceChanged,
+    SpaceChanged,
 )
 from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.messages import is_human, read_message
@@ -16,11 +18,7 @@ from bulkhead.adapters.slack.wire import Json, time_of
 from bulkhead.routing.envelopes import Message
 from bulkhead.routing.ids import ChannelId, MessageId, UserId, check_ids
 from bulkhead.routing.places import Place
-
-
-@dataclass(frozen=True, slots=True)
-class PersonChanged:
-    user: UserId
+from bulkhead.routing.suspensions import Cause
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +26,7 @@ class GroupsChanged:
     """Somebody joined or left a user group."""
 
 
-@dataclass(frozen=True, slots=True)
-class AccessRevoked:
-    """The app was uninstalled, or a bot token was revoked."""
-
-
-Event = Message | Change | PersonChanged | GroupsChanged | AccessRevoked
+Event = Message | Change | GroupsChanged
 
 _HAPPENINGS = {
     "channel_archive": Happening.ARCHIVED,
@@ -62,13 +55,14 @@ def read_event(event: Json, installation: Installation) -> Event | None:
             old = _place(event["old_channel_id"], installation)
             return ChannelRenumbered(old, ChannelId(event["new_channel_id"]))
         case "user_change" | "user_profile_changed":
-            return PersonChanged(UserId(event["user"]["id"]))
+            user = event["user"]
+            return AccountChanged(installation.space, UserId(user["id"]), not user.get("deleted"))
         case "subteam_members_changed":
             return GroupsChanged()
         case "app_uninstalled":
-            return AccessRevoked()
+            return SpaceChanged(installation.space, Cause.UNINSTALLED)
         case "tokens_revoked" if event["tokens"].get("bot"):
-            return AccessRevoked()
+            return SpaceChanged(installation.space, Cause.TOKEN_REVOKED)
     return None
 
 

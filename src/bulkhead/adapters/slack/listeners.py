@@ -9,12 +9,12 @@ from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.response import BoltResponse
 
-from bulkhead.adapters.changes import ChannelRenumbered, PlaceChanged
+from bulkhead.adapters.changes import AccountChanged, ChannelRenumbered, PlaceChanged, SpaceChanged
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.slack.api import silent_logger
 from bulkhead.adapters.slack.channels import Channels
 from bulkhead.adapters.slack.chores import Chores, describe
-from bulkhead.adapters.slack.events import AccessRevoked, GroupsChanged, PersonChanged, read_event
+from bulkhead.adapters.slack.events import GroupsChanged, read_event
 from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.interactions import Interaction, read_interaction
 from bulkhead.adapters.slack.people import People
@@ -79,6 +79,8 @@ class Listeners:
     ) -> BoltResponse:
         if self._installation.received(body):
             return await next_()
+        if body.get("event", {}).get("type") == "app_uninstalled" and not workspace_of(body):
+            self._recheck_tokens()  # From a whole Grid organisation, which may be ours.
         log.warning("slack_other_workspace_ignored", workspace=workspace_of(body))
         return BoltResponse(status=200)
 
@@ -91,12 +93,16 @@ class Listeners:
                 if body.get("is_ext_shared_channel"):
                     self._channels.note_shared(space, event.address.channel)
                 await self._receiver.message(event)
-            case PersonChanged(user):
+            case AccountChanged(user=user):
                 self._people.forget(space, user)
+                await self._receiver.change(event)
             case GroupsChanged():
                 self._people.forget_groups(space)
-            case AccessRevoked():
-                self._recheck_tokens()
+            case SpaceChanged():
+                try:
+                    await self._receiver.change(event)
+                finally:
+                    self._recheck_tokens()
             case PlaceChanged(place) | ChannelRenumbered(place):
                 self._channels.forget(space, place.channel)
                 await self._receiver.change(event)

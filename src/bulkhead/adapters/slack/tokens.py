@@ -5,7 +5,7 @@ Trouble that may pass is raised as `RateLimited` or `OutcomeUnknown`.
 
 import re
 
-from bulkhead.adapters.errors import Misconfigured, OutcomeUnknown
+from bulkhead.adapters.errors import Misconfigured, OutcomeUnknown, TokenRefused
 from bulkhead.adapters.slack.api import Api, Declined
 from bulkhead.adapters.slack.installation import Installation
 from bulkhead.routing.ids import Platform, SpaceId, UserId
@@ -73,5 +73,5 @@ def _check_shape(token: str, mend: str) -> None:
 
 def _explained(error: Declined, mend: str) -> Misconfigured | OutcomeUnknown:
     if error.code in _BAD_TOKEN:
-        return Misconfigured(mend.format(error.code))
+        return TokenRefused(mend.format(error.code))
     return OutcomeUnknown(str(error))

@@ -8,11 +8,13 @@ from itertools import count
 import structlog
 
 from bulkhead.adapters.changes import (
+    AccountChanged,
     Change,
     ChannelRenumbered,
     MessageDeleted,
     MessageEdited,
     PlaceChanged,
+    SpaceChanged,
 )
 from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.errors import LookupFailed
@@ -22,6 +24,7 @@ from bulkhead.gateway.admin.desk import Desk
 from bulkhead.gateway.base.tasks import Gates, backoff
 from bulkhead.gateway.intake.catch_up import CatchUp
 from bulkhead.gateway.intake.copies import follow_deletion, follow_edit
+from bulkhead.gateway.intake.departures import check_installations, follow_account, follow_space
 from bulkhead.gateway.intake.messages import Messages
 from bulkhead.gateway.intake.places import follow_place, follow_renumbering
 from bulkhead.gateway.store.errors import StoreUnavailable
@@ -69,6 +72,10 @@ class Intake:
                 await self._in_turn(place, partial(follow_place, runtime, change))
             case ChannelRenumbered(place):
                 await self._in_turn(place, partial(follow_renumbering, runtime, change))
+            case AccountChanged():
+                await self._stored(partial(follow_account, runtime.db, self._adapter, change))
+            case SpaceChanged():
+                await self._stored(partial(follow_space, runtime.db, change))
 
     async def command(self, invocation: Invocation) -> Reply:
         return await self._desk.command(invocation)
@@ -95,6 +102,7 @@ class Intake:
         async def list_them() -> None:
             conversations[:] = await self._catch_up.recently_active()
 
+        await self._stored(partial(check_installations, self._runtime.db, self._adapter))
         await self._stored(list_them)
         for conversation in conversations:
             # Shielded, or a message could be stored and its session never woken.

@@ -27,6 +27,7 @@ _POLL_SECONDS = 5
 _CLOCKS_APART = timedelta(seconds=30)
 """A post in doubt is looked for from this long before its run, by the platform's clock."""
 _REBOUND = "its place now has another compartment, or was bound afresh"
+_ABOUT_THE_OWNER = (Reason.NOT_ADMITTED, Reason.SUSPENDED, Reason.PERSON_SUSPENDED)
 _FOR_GOOD = (_REBOUND, f"its place was not served ({Reason.CLOSED})")
 
 
@@ -94,7 +95,7 @@ def _refusal(
     if isinstance(decision, FirstUse):
         return _REBOUND
     if not isinstance(decision, Routed):
-        about_owner = decision.reason in (Reason.NOT_ADMITTED, Reason.SUSPENDED)
+        about_owner = decision.reason in _ABOUT_THE_OWNER
         return f"its {'owner' if about_owner else 'place'} was not served ({decision.reason})"
     scope = decision.scope
     if (CompartmentKey.of(scope), scope.epoch) != (timer.compartment, timer.epoch):
