@@ -1,0 +1,1 @@
+"""Archives and backups as files: writing them, checking them and loading them."""

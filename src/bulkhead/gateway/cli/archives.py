@@ -1,0 +1,72 @@
+"""`bulkhead export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.filesize import decimal
+
+from bulkhead.adapters.wording import counted
+from bulkhead.gateway.cli.session import (
+    TenantOption,
+    choose_compartment,
+    choose_tenant,
+    fail,
+    opened,
+)
+from bulkhead.gateway.cli.transfers import destination, progress_bar
+from bulkhead.gateway.store.database import Database
+from bulkhead.routing.ids import CompartmentId, UserId
+from bulkhead.routing.places import Space
+from bulkhead.routing.roles import Tenant
+
+
+def export(
+    out: Annotated[Path, typer.Option(help="The zip file to write.")],
+    tenant: TenantOption = None,
+    compartment: Annotated[
+        list[str] | None, typer.Option(help="A team's compartment. It may be repeated.")
+    ] = None,
+    person: Annotated[
+        str | None, typer.Option(help="This account's own compartment: `slack:T0001/U0001`.")
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="All the tenant's compartments, personal ones too.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
+) -> None:
+    """Write compartments to a zip, with no secret. The gateway may go on running."""
+    from bulkhead.gateway.admin.archives.export import export_archive
+
+    if [bool(compartment), bool(person), everything].count(True) != 1:
+        fail("Say what to export, with one of --compartment NAME, --person ACCOUNT and --all.")
+    with opened() as (settings, db):
+        out, owner = destination(out, settings, force=force), choose_tenant(db, tenant)
+        if compartment:
+            chosen = list({choose_compartment(db, owner.name, name).id for name in compartment})
+        else:
+            chosen = _personal(db, owner, person) if person else _all(db, owner)
+        with progress_bar("Exporting") as progress:
+            done = export_archive(db, owner, chosen, out, progress)
+    typer.echo(
+        f"Wrote {out} ({decimal(done.size)}): {counted(len(chosen), 'compartment')}, with "
+        f"{counted(done.counts['messages'], 'message')}, "
+        f"{counted(done.counts['memories'], 'memory', 'memories')} and "
+        f"{counted(done.counts['files'], 'file')}."
+    )
+
+
+def _all(db: Database, tenant: Tenant) -> list[CompartmentId]:
+    with db.transaction(read_only=True) as tx:
+        found = tx.tenant(tenant.id).compartments.all()
+    return [each.id for each in found] or fail(f"{tenant.name} has no compartment.")
+
+
+def _personal(db: Database, tenant: Tenant, typed: str) -> list[CompartmentId]:
+    """With linked accounts, the one that was set aside is theirs too."""
+    space, _, user = typed.strip().partition("/")
+    with db.transaction(read_only=True) as tx:
+        store = tx.tenant(tenant.id)
+        person = store.people.find(Space.parse(space), UserId(user))
+        found = store.links.personal_compartments(person) if person else []
+    return [each.id for each in found] or fail(f"{typed} has no compartment in {tenant.name}.")

@@ -1,0 +1,1 @@
+"""Turns a compartment's rows into the records of an archive, and back."""

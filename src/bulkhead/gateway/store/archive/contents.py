@@ -1,0 +1,55 @@
+"""Which tables an archive draws on. `left_out` accounts for all the rest."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Table
+
+from bulkhead.gateway.store.archive import records
+from bulkhead.gateway.store.archive.values import Record
+from bulkhead.gateway.store.tables import audit, compartment, files, memory, schedules, spend, tools
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    """One JSON Lines file of a compartment, with a record for each row of a table."""
+
+    name: str
+    record: type[Record]
+    table: Table
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """By field. A reference drops its `_id`."""
+        return {
+            field: column
+            for field in self.record.model_fields
+            for column in (field, f"{field}_id")
+            if column in self.table.c
+        }
+
+
+SESSIONS = Series("sessions", records.Session, compartment.sessions)
+MESSAGES = Series("messages", records.Message, compartment.messages)
+FILES = Series("files", records.File, files.files)
+MEMORIES = Series("memories", records.Memory, memory.memories)
+AUDIT = Series("audit", records.AuditEntry, audit.audit)
+
+# Each refers only to those before it.
+SERIES = (
+    SESSIONS,
+    MESSAGES,
+    FILES,
+    MEMORIES,
+    Series("suggestions", records.Suggestion, memory.suggestions),
+    Series("dismissals", records.Dismissal, memory.dismissals),
+    Series("schedules", records.Schedule, schedules.schedules),
+    Series("memory_policies", records.MemoryPolicy, memory.memory_policies),
+    Series("tool_policies", records.ToolPolicy, tools.tool_policies),
+    Series("runs", records.Run, compartment.runs),
+    Series("steps", records.Step, compartment.steps),
+    Series("effects", records.Effect, compartment.ledger),
+    Series("rulings", records.Ruling, tools.rulings),
+    Series("approvals", records.Approval, tools.approvals),
+    Series("spend", records.Charge, spend.spend),
+    AUDIT,
+)
