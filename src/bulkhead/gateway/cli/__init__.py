@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from bulkhead.gateway.cli import (
+    archives,
     audit,
     chat_commands,
     doctor,
@@ -53,6 +54,7 @@ def build_cli() -> typer.Typer:
         reindex.reindex,
         usage.usage,
         audit.audit,
+        archives.export,
     ):
         cli.command()(command)
     cli.add_typer(secrets.secret, name="secret")
