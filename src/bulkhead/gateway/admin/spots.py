@@ -1,17 +1,18 @@
 """Works out which place a command's `place` option means."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bulkhead.adapters.commands import Option
 from bulkhead.adapters.markdown import code
+from bulkhead.adapters.protocol import Adapter
 from bulkhead.adapters.wording import clip, did_you_mean
 from bulkhead.gateway.admin.call import Call, Chat, Refusal
 from bulkhead.gateway.admin.written_places import read_place
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing.envelopes import Address, Conversation, Location
-from bulkhead.routing.ids import CategoryId, ChannelId, MalformedId
-from bulkhead.routing.places import Place, PlaceKind
+from bulkhead.routing.ids import CategoryId, ChannelId, MalformedId, Platform
+from bulkhead.routing.places import Place, PlaceKind, Space
 
 WORDS = ("here", "channel", "category", "space", "dms")
 PLACE = Option(
@@ -48,7 +49,7 @@ async def find_spot(call: Call) -> Spot:
     chat, here = call.chat, call.chat.location
     word = typed.strip("\"'“”‘’ ").casefold() or "here"
     if word == "here":
-        return _spot_at(chat, chat.address, here)
+        return _spot_at(chat.space, chat.address, here)
     if word == "space":
         return Spot((Place.whole(chat.space),))
     if word == "dms":
@@ -86,25 +87,49 @@ async def _written_spot(call: Call, typed: str) -> Spot:
         place = read_place(typed)
     except MalformedId as error:
         raise Refusal(f"{error}.") from None
-    if place.space not in await call.db.read(lambda tx: tx.tenants.spaces(call.tenant.id)):
+    spaces = await call.db.read(lambda tx: tx.tenants.spaces(call.tenant.id))
+    if place.space not in spaces or call.confined_to not in (None, place.space):
+        if call.confined_to:
+            raise Refusal(f"You can change only the places of `{call.confined_to}`.")
         raise Refusal(f"`{place.space}` is not a space of tenant `{call.tenant.name}`.")
+    adapter = call.console.runtime.adapters.get(place.space.platform) if call.console else None
+    if adapter and place.channel:
+        return await _located_spot(adapter, place)
     return Spot(await call.db.read(lambda tx: chain_on_record(tx.tenant(call.tenant.id), place)))
 
 
 async def _channel_spot(chat: Chat, channel: ChannelId) -> Spot:
     address = Address(chat.space.platform, chat.space.id, channel)
-    found = await chat.lookups.adapter.locate(address, fresh=True)
+    return await _spot_asked(chat.lookups.adapter, chat.space, address)
+
+
+async def _located_spot(adapter: Adapter, place: Place) -> Spot:
+    assert place.channel
+    space = place.space
+    address = Address(space.platform, space.id, place.channel, place.thread)
+    if place.thread and space.platform is Platform.DISCORD:
+        address = Address(space.platform, space.id, ChannelId(place.thread))
+    spot = await _spot_asked(adapter, space, address)
+    if spot.is_hidden:
+        return replace(spot, chain=(place,))
+    if spot.place != place:
+        raise Refusal("I cannot find that channel here.")
+    return spot
+
+
+async def _spot_asked(adapter: Adapter, space: Space, address: Address) -> Spot:
+    found = await adapter.locate(address, fresh=True)
     if found.kind is Conversation.DM:
         raise Refusal("DMs are bound all together, with `place=dms`.")
-    if found.kind is not Conversation.UNKNOWN and found.space != chat.space:
+    if found.kind is not Conversation.UNKNOWN and found.space != space:
         raise Refusal("I cannot find that channel here.")
-    return _spot_at(chat, address, found)
+    return _spot_at(space, address, found)
 
 
-def _spot_at(chat: Chat, address: Address, found: Location) -> Spot:
+def _spot_at(space: Space, address: Address, found: Location) -> Spot:
     if found.kind is Conversation.DM:
         return Spot(found.chain)
     if found.kind is Conversation.CATEGORY:
-        category = Place.of_category(chat.space, CategoryId(address.channel))
-        return Spot((category, Place.whole(chat.space)))
-    return Spot(found.chain or (Place.of_channel(chat.space, address.channel),), address, found)
+        category = Place.of_category(space, CategoryId(address.channel))
+        return Spot((category, Place.whole(space)))
+    return Spot(found.chain or (Place.of_channel(space, address.channel),), address, found)

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
+from typing import Protocol
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.store.memories import Memory
 from bulkhead.gateway.store.suggestions import Proposal, Suggestion, gist
 from bulkhead.gateway.store.transaction import CompartmentStore
+from bulkhead.routing.ids import PersonId
+from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
 
 _MEMORIES_COMPARED = 1_000
@@ -25,6 +28,16 @@ class Outcome(StrEnum):
 
 class Overtaken(Exception):
     """Somebody else changed the same memory at the same moment."""
+
+
+class Standpoint(Protocol):
+    """A person, and the private places whose content they are shown. A `Scope` is one."""
+
+    @property
+    def person(self) -> PersonId: ...
+
+    @property
+    def inside(self) -> tuple[Place, ...]: ...
 
 
 def suggest(store: CompartmentStore, scope: Scope, suggestion: Suggestion) -> Outcome:
@@ -46,7 +59,7 @@ def _covers(waiting: Suggestion, new: Suggestion) -> bool:
     return same and set(new.replaces) <= set(waiting.replaces)
 
 
-def known_as(store: CompartmentStore, scope: Scope, text: str) -> Memory | None:
+def known_as(store: CompartmentStore, scope: Standpoint, text: str) -> Memory | None:
     memories = store.memories.current(scope.inside, limit=_MEMORIES_COMPARED)
     wanted = gist(text)
     return next((m for m in memories if gist(m.text) == wanted and not m.expired), None)
@@ -69,7 +82,7 @@ def expiry_of(suggestion: Suggestion, replaced: Sequence[Memory]) -> datetime | 
 
 
 def save(
-    store: CompartmentStore, scope: Scope, suggestion: Suggestion, approver: str
+    store: CompartmentStore, scope: Standpoint, suggestion: Suggestion, approver: str
 ) -> Memory | None:
     """The memory that now holds its text, unless it was to forget some. Raises `Overtaken`.
 

@@ -12,6 +12,7 @@ from bulkhead.gateway.store.memories import Confidence, Memory, Origin
 from bulkhead.gateway.store.suggestions import Proposal, Suggestion
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
@@ -47,7 +48,11 @@ def readers_of(tx: Transaction, scope: Scope, private_to: Place | None) -> str:
         or scope.compartment.audience is Audience.EXTERNAL
         or any(binding.admit and binding.admit.invites_outsiders for binding in bindings)
     )
-    everyone = f"everyone in every place of compartment `{scope.compartment.name}`"
+    return everyone_in(scope.compartment, outsiders=outsiders)
+
+
+def everyone_in(compartment: Compartment, *, outsiders: bool) -> str:
+    everyone = f"everyone in every place of compartment `{compartment.name}`"
     return f"{everyone}, **outsiders included**" if outsiders else everyone
 
 
@@ -75,43 +80,51 @@ def quotation(line: Line) -> str:
     return f"{source}{escape(line.speaker)} on {line.said_at:%Y-%m-%d}: “{said}”"
 
 
-def readable_lines(store: CompartmentStore, scope: Scope, ids: Collection[int]) -> list[Line]:
+def readable_lines(
+    store: CompartmentStore, inside: Collection[Place], ids: Collection[int]
+) -> list[Line]:
     lines = store.transcript.by_id(ids)
-    return [line for line in lines if line.private_to in (None, *scope.inside)]
+    return [line for line in lines if line.private_to in (None, *inside)]
 
 
-def evidence(store: CompartmentStore, scope: Scope, line: int | None) -> list[str]:
+def evidence(store: CompartmentStore, inside: Collection[Place], line: int | None) -> list[str]:
     if line is None:
         return []
-    found = readable_lines(store, scope, [line])
+    found = readable_lines(store, inside, [line])
     return [f"Evidence: {quotation(found[0]) if found else 'a message that is not available.'}"]
 
 
 def offer(tx: Transaction, scope: Scope, suggestion: Suggestion) -> tuple[str, tuple[Button, ...]]:
-    """The exact text, the evidence and who would read it, with the two buttons."""
-    store = tx.scoped(scope)
+    readers = readers_of(tx, scope, suggestion.private_to)
+    buttons = (
+        Button("Save", f"memory save {suggestion.id}", primary=True),
+        Button("Dismiss", f"memory dismiss {suggestion.id}"),
+    )
+    return describe_suggestion(tx.scoped(scope), scope.inside, suggestion, readers), buttons
+
+
+def describe_suggestion(
+    store: CompartmentStore, inside: Collection[Place], suggestion: Suggestion, readers: str
+) -> str:
+    """The exact text, the evidence and who would read it."""
     parts = [f"**{_QUESTIONS[suggestion.kind]}**", f"> {escape(suggestion.text)}"]
-    if replaced := store.memories.by_id(scope.inside, suggestion.replaces):
+    if replaced := store.memories.by_id(inside, suggestion.replaces):
         parts.append(_FORGETS if suggestion.kind is Proposal.STALE else _REPLACES)
         parts.append("\n".join(map(memory_item, replaced)))
-    parts += evidence(store, scope, suggestion.evidence_id)
+    parts += evidence(store, inside, suggestion.evidence_id)
     if expiry := expiry_of(suggestion, replaced):
         parts.append(f"It would expire on {expiry:%Y-%m-%d}.")
     if suggestion.kind is not Proposal.STALE:
         if suggestion.confidence is Confidence.LOW:
             parts.append("My confidence is low, so I would use it only when there is room.")
-        parts.append(f"Who would read it: {readers_of(tx, scope, suggestion.private_to)}.")
-    buttons = (
-        Button("Save", f"memory save {suggestion.id}", primary=True),
-        Button("Dismiss", f"memory dismiss {suggestion.id}"),
-    )
-    return "\n\n".join(parts), buttons
+        parts.append(f"Who would read it: {readers}.")
+    return "\n\n".join(parts)
 
 
 def describe_report(store: CompartmentStore, scope: Scope, report: Report) -> str:
     """It shows only what `scope` may read now. The report itself holds nothing but ids."""
     memories = store.memories.by_id(scope.inside, report.memories)
-    lines = readable_lines(store, scope, report.messages)
+    lines = readable_lines(store, scope.inside, report.messages)
     used = [f"- Block `{label}`, version {version}" for label, version in report.blocks.items()]
     used += [memory_item(memory, brief=True) for memory in memories]
     used += [f"- {quotation(line)}" for line in lines]
@@ -138,7 +151,7 @@ def _dropped(store: CompartmentStore, scope: Scope, report: Report) -> list[str]
         f"{report.dropped_memories[memory.id]}"
         for memory in store.memories.by_id(scope.inside, report.dropped_memories.keys())
     ]
-    lines = readable_lines(store, scope, report.dropped_messages)
+    lines = readable_lines(store, scope.inside, report.dropped_messages)
     items += [f"- {quotation(line)}: {Dropped.NO_ROOM}" for line in lines]
     if len(items) > _DROPPED_SHOWN:
         items[_DROPPED_SHOWN:] = [f"- {len(items) - _DROPPED_SHOWN} more"]

@@ -41,8 +41,10 @@ async def bind(call: Call) -> Reply:
         readers=here.readers if here else None,
         channel_name=here.name if here else "",
     )
-    if spot.address and (obstacle := await call.here.lookups.adapter.obstacle(spot.address)):
-        raise Refusal(f"Nothing was bound. {obstacle}")
+    if spot.address and call.caller:
+        adapter = call.caller.runtime.adapter(spot.address)
+        if obstacle := await adapter.obstacle(spot.address):
+            raise Refusal(f"Nothing was bound. {obstacle}")
     if spot.is_hidden:
         raise Refusal(REFUSALS[Reason.UNKNOWN_CONVERSATION])
     return Reply(await call.db.write(lambda tx: _bind(tx, call, spot, wish)))
@@ -59,7 +61,8 @@ def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
     store.bindings.save(new)
     if spot.location:
         record_readers(tx, call.tenant.id, spot.location)
-        store.stewards.note(spot.place.without_thread, call.here.speaker.id)
+    if call.chat and spot.location:
+        store.stewards.note(spot.place.without_thread, call.chat.speaker.id)
     if call.chat:
         tx.visits.note(call.chat.space, call.chat.speaker.id)
 

@@ -100,7 +100,7 @@ async def list_all(call: Call) -> Reply:
 
 def listed_models(call: Call) -> list[str]:
     """Chat may not name any other: a model's name decides which server gets the prompts."""
-    default = call.here.runtime.settings.model
+    default = call.caller.runtime.settings.model if call.caller else None
     return list(dict.fromkeys(filter(None, [default, *call.tenant.models])))
 
 
@@ -123,7 +123,7 @@ def _changed(tx: Transaction, call: Call, profile: Profile) -> Profile:
 def _model(call: Call, typed: str) -> str | None:
     if fold_name(typed) in _UNSET:
         return None
-    if call.chat is None:
+    if call.caller is None:
         return typed
     models = listed_models(call)
     if chosen := next((name for name in models if fold_name(name) == fold_name(typed)), None):
@@ -147,7 +147,7 @@ def _spaces(tx: Transaction, call: Call, typed: str) -> frozenset[Space]:
 
 def _ask_for_persona(call: Call, verb: str, profile: Profile) -> Reply:
     action = f"profile {verb} {profile.name}"
-    if call.chat is None:
+    if call.caller is None:
         raise Refusal(f'Give the persona too, as in `{action} --persona "You help with…"`.')
     # A form's action is short, so the options given so far travel as fields.
     given = [

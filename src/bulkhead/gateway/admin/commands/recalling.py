@@ -44,7 +44,7 @@ async def show(call: Call) -> Reply:
     def read(tx: Transaction, scope: Scope) -> Reply:
         store = tx.scoped(scope)
         memory = find_memory(store, scope, call)
-        parts = [memory_item(memory), *evidence(store, scope, memory.evidence_id)]
+        parts = [memory_item(memory), *evidence(store, scope.inside, memory.evidence_id)]
         parts.append(f"Who reads it: {readers_of(tx, scope, memory.private_to)}.")
         if earlier := store.memories.history(scope.inside, memory.id):
             shown = f"the newest {_VERSIONS_SHOWN}" if earlier[_VERSIONS_SHOWN:] else "newest first"

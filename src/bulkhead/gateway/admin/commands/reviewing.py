@@ -5,22 +5,22 @@ from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.commands.memory_options import OVERTAKEN, read_id
+from bulkhead.gateway.admin.reviewers import GONE, Reviewer, as_reviewer, check_may_decide
 from bulkhead.gateway.admin.scopes import in_scope
 from bulkhead.gateway.memory import suggesting
-from bulkhead.gateway.memory.words import offer, readers_of
+from bulkhead.gateway.memory.words import offer
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.suggestions import Suggestion
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
 from bulkhead.routing.scope import Scope
 
 _OTHERS_SHOWN = 10
-_GONE = "That suggestion is not waiting here. Somebody may have decided it already."
 
 
 async def review(call: Call) -> Reply:
     def read(tx: Transaction, scope: Scope) -> Reply:
         store = tx.scoped(scope)
-        _check_may_decide(store, scope)
+        check_may_decide(store, scope)
         waiting = store.suggestions.waiting(scope.inside)
         if not waiting:
             return Reply("No suggestion is waiting here.")
@@ -38,69 +38,65 @@ async def review(call: Call) -> Reply:
 
 
 async def save(call: Call) -> Reply:
-    if call.here.via is not Via.BUTTON:
+    if call.chat and call.chat.via is not Via.BUTTON:
         return await review(call)  # Nobody saves a text that they have not been shown.
 
-    def work(tx: Transaction, scope: Scope) -> tuple[Reply, Scope]:
-        store = tx.scoped(scope)
-        suggestion = _take(store, scope, call)
+    def work(store: CompartmentStore, reviewer: Reviewer) -> tuple[Reply, CompartmentKey]:
+        suggestion = _take(store, reviewer, call)
         try:
-            memory = suggesting.save(store, scope, suggestion, call.here.speaker.name)
+            memory = suggesting.save(store, reviewer, suggestion, reviewer.name)
         except suggesting.Overtaken:
             raise Refusal(OVERTAKEN) from None
-        if memory is None:
-            return _decided(store, scope, "Forgotten."), scope
-        done = f"Saved as `{memory.id}`. Who reads it: {readers_of(tx, scope, memory.private_to)}."
-        return _decided(store, scope, done), scope
+        done = "Forgotten."
+        if memory:
+            done = f"Saved as `{memory.id}`. Who reads it: {reviewer.readers(memory.private_to)}."
+        return _decided(store, reviewer, done), reviewer.compartment
 
-    reply, scope = await in_scope(call, work)
-    call.here.runtime.embed_soon(CompartmentKey.of(scope))
+    reply, compartment = await as_reviewer(call, work)
+    assert call.caller
+    call.caller.runtime.embed_soon(compartment)
     await call.db.scrub()
     return reply
 
 
 async def dismiss(call: Call) -> Reply:
-    def work(tx: Transaction, scope: Scope) -> Reply:
-        store = tx.scoped(scope)
-        store.suggestions.note_dismissal(_take(store, scope, call))
-        return _decided(store, scope, "Dismissed. I will not offer that again.")
+    def work(store: CompartmentStore, reviewer: Reviewer) -> Reply:
+        store.suggestions.note_dismissal(_take(store, reviewer, call))
+        return _decided(store, reviewer, "Dismissed. I will not offer that again.")
 
-    reply = await in_scope(call, work)
+    reply = await as_reviewer(call, work)
     await call.db.scrub()
     return reply
 
 
-def _check_may_decide(store: CompartmentStore, scope: Scope) -> None:
-    if not suggesting.may_decide(store, scope):
-        raise Refusal("Only staff can see and decide suggestions here.")
-
-
-def _find(store: CompartmentStore, scope: Scope, call: Call) -> Suggestion:
-    suggestion = store.suggestions.get(scope.inside, read_id(call))
+def _find(store: CompartmentStore, seen_from: suggesting.Standpoint, call: Call) -> Suggestion:
+    suggestion = store.suggestions.get(seen_from.inside, read_id(call))
     if suggestion is None:
-        raise Refusal(_GONE)
+        raise Refusal(GONE)
     return suggestion
 
 
-def _take(store: CompartmentStore, scope: Scope, call: Call) -> Suggestion:
-    _check_may_decide(store, scope)
-    suggestion = _find(store, scope, call)
+def _take(store: CompartmentStore, reviewer: Reviewer, call: Call) -> Suggestion:
+    suggestion = _find(store, reviewer, call)
     if not store.suggestions.take(suggestion.id):
-        raise Refusal(_GONE)
+        raise Refusal(GONE)
     return suggestion
 
 
-def _decided(store: CompartmentStore, scope: Scope, text: str) -> Reply:
-    if waiting := store.suggestions.waiting(scope.inside):
+def _decided(store: CompartmentStore, reviewer: Reviewer, text: str) -> Reply:
+    if waiting := store.suggestions.waiting(reviewer.inside):
         text += f" Still to review: {counted(len(waiting), 'suggestion')}."
     return Reply(text, (Button("Review", "memory review"),) if waiting else (), spends_buttons=True)
 
 
 _ANY = Option("id", "A suggestion to start from")
-_ID = Option("id", "The suggestion", required=True)
+_WHICH = (
+    Option("id", "The suggestion", required=True),
+    Option("compartment", "In the console, whose it is. In chat, the place says"),
+)
 
 COMMANDS = (
     Command(CommandSpec("memory review", "Decide what was suggested for memory", (_ANY,)), review),
-    Command(CommandSpec("memory save", "Save a suggestion", (_ID,), listed=False), save),
-    Command(CommandSpec("memory dismiss", "Dismiss a suggestion", (_ID,), listed=False), dismiss),
+    Command(CommandSpec("memory save", "Save a suggestion", _WHICH, listed=False), save),
+    Command(CommandSpec("memory dismiss", "Dismiss a suggestion", _WHICH, listed=False), dismiss),
 )

@@ -105,7 +105,7 @@ async def routes(call: Call) -> Reply:
 
 
 def _ask_first(call: Call, warning: str) -> Reply:
-    if call.chat is None:
+    if call.caller is None:
         raise Refusal(f"{warning} Nothing has changed: add `--confirm yes` to go ahead.")
     action = f"inherit {call.values.get('place', 'here')} confirm=yes"
     return Reply(f"{warning} Nothing has changed yet.", (Button("Inherit", action, primary=True),))
