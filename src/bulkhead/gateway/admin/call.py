@@ -51,13 +51,25 @@ class Chat:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Console:
+    """Who gave a command in the web console, which is in no place."""
+
+    runtime: "Runtime"
+    space: Space | None
+    speaker: Speaker | None
+    """Neither is set for the operator."""
+    confirmations: "Confirmations"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Call:
     db: Database
     tenant: Tenant
     role: Role
     values: Mapping[str, str]
     chat: Chat | None = None
-    """`None` when the operator calls from the shell."""
+    console: Console | None = None
+    """Neither is set when the operator calls from the shell."""
     confirmed: str | None = None
     """The question that the caller has just said yes to."""
 
@@ -68,13 +80,22 @@ class Call:
         return self.chat
 
     @property
+    def caller(self) -> Chat | Console | None:
+        """`None` in the shell, which alone has no buttons and may name any model."""
+        return self.chat or self.console
+
+    @property
     def confined_to(self) -> Space | None:
         """The one space whose profiles and compartments the caller may see, if not all."""
-        return None if self.role is Role.TENANT_ADMIN else self.here.space
+        if self.role is Role.TENANT_ADMIN:
+            return None
+        assert self.caller and self.caller.space
+        return self.caller.space
 
     @property
     def author(self) -> str:
-        return account(self.chat.space, self.chat.speaker.id) if self.chat else OPERATOR
+        who = self.caller
+        return account(who.space, who.speaker.id) if who and who.space and who.speaker else OPERATOR
 
     def name(self, place: Place) -> str:
         at_home = self.chat is not None and self.chat.space == place.space

@@ -17,7 +17,7 @@ class _Unconfirmed(Exception):
 
 
 def insist_on_yes(call: Call, question: str) -> None:
-    if call.confirmed != question and not (call.chat is None and "confirm" in call.values):
+    if call.confirmed != question and not (call.caller is None and "confirm" in call.values):
         raise _Unconfirmed(question)
 
 
@@ -28,14 +28,14 @@ def confirming(handler: Handler, action: str) -> Handler:
         try:
             return await handler(call)
         except _Unconfirmed as question:
-            if call.chat is None:
+            if call.caller is None:
                 raise Refusal(f"{question}\n\nNothing has changed: add `--confirm yes`.") from None
             token, asked, values = new_id(), str(question), call.values
 
             async def again(later: Call) -> Reply:
                 return await run(replace(later, values=values, confirmed=asked))
 
-            call.chat.confirmations[call.author, token] = again
+            call.caller.confirmations[call.author, token] = again
             button = Button("Confirm", f"{action} {token}", primary=True)
             return Reply(f"{asked}\n\nNothing has changed yet.", (button,))
 
@@ -43,10 +43,9 @@ def confirming(handler: Handler, action: str) -> Handler:
 
 
 async def carry_on(call: Call) -> Reply:
-    waiting = call.here.confirmations
-    again = (
-        waiting.pop((call.author, call.values["id"]), None) if call.here.via is Via.BUTTON else None
-    )
+    again = None
+    if call.caller and (call.chat is None or call.chat.via is Via.BUTTON):
+        again = call.caller.confirmations.pop((call.author, call.values["id"]), None)
     if again is None:
         raise Refusal("That question is no longer open. Give the command again.")
     return replace(await again(call), spends_buttons=True)

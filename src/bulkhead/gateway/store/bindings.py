@@ -28,6 +28,10 @@ class Bindings(Topic):
         active = (bindings.c.state != State.INHERITS) | bindings.c.muted
         return self._where(active, *([bindings.c.space == str(space)] if space else []))
 
+    def known(self, space: Space | None = None) -> list[Binding]:
+        """Every record, also of the places that only inherit."""
+        return self._where(*([bindings.c.space == str(space)] if space else []))
+
     def naming(self, compartment: CompartmentId) -> list[Binding]:
         """The open ones that name it."""
         is_open = bindings.c.state.in_([State.ACTIVE, State.PAUSED])

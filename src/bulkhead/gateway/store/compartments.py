@@ -72,6 +72,11 @@ class Compartments(Topic):
         row = self._db.run(query).first()
         return _compartment(row) if row else None
 
+    def channel_slots(self) -> dict[tuple[str, str, int], CompartmentId]:
+        """Those made for channels, by the written form of a `Slot`, which is quicker to read."""
+        query = self._db.select(slots).where(slots.c.place.not_like("%/%/%"))
+        return {(r.place, r.binding, r.epoch): r.compartment_id for r in self._db.run(query)}
+
     def made_for(self, compartment: CompartmentId) -> list[Place]:
         """The place whose first use made it, if one did."""
         query = self._db.select(slots, slots.c.place).where(slots.c.compartment_id == compartment)
