@@ -3,13 +3,13 @@
 Its binding names no compartment, so nothing that edits bindings can lead anyone else there.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Admit, Binding, Hold, Level, Respond, State, Target
 from bulkhead.routing.decisions import Reason
-from bulkhead.routing.envelopes import Readers
+from bulkhead.routing.envelopes import Readers, Speaker
 from bulkhead.routing.ids import ProfileId, UserId
 from bulkhead.routing.places import Place
 from bulkhead.routing.roles import account
@@ -42,19 +42,19 @@ def open_door(
     return replace(new, bound_by=account(old.place.space, owner), bound_at=moment.now)
 
 
-def expose_door(door: Binding, moment: edits.Moment) -> Binding:
-    """Its owner can lift this pause, so it never takes the place of an admin's."""
-    return door if door.hold is Hold.ADMIN else edits.pause(door, moment.now, Hold.WIDENED)
-
-
 def leave_door(door: Binding, moment: edits.Moment) -> Binding:
     """An admin's pause outlasts the door."""
     left = edits.inherit(door, moment)
     return edits.pause(left, moment.now, Hold.ADMIN) if door.hold is Hold.ADMIN else left
 
 
-def past_door(route: Route, bindings: Mapping[Place, Binding]) -> Route | Reason:
-    """A door is served as its space's DMs are: by their profile, and only while they are open."""
+def find_served_route(
+    chain: Sequence[Place], bindings: Mapping[Place, Binding], speaker: Speaker | None
+) -> Route | Reason:
+    """As `find_route`, but a door is served only as its owner's DM is, and by the same profile."""
+    route = find_route(chain, bindings)
+    if isinstance(route, Reason):
+        return route
     door = next((b for b in route.walked if b.target is Target.DOOR), None)
     if door is None:
         return route
@@ -63,5 +63,7 @@ def past_door(route: Route, bindings: Mapping[Place, Binding]) -> Route | Reason
     dms = find_route([Place.dms(door.place.space)], bindings)
     if isinstance(dms, Reason):
         return dms
+    if speaker and not dms.admit.allows(speaker):
+        return Reason.NOT_ADMITTED
     served = replace(door, profile=dms.nearest.profile)
     return Route(served, served, (*route.walked, *dms.walked))

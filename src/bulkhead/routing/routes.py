@@ -27,6 +27,10 @@ class Route:
         return self.nearest.respond or self.supplier.respond
 
     @property
+    def is_personal(self) -> bool:
+        return self.supplier.target in (Target.PER_PERSON, Target.DOOR)
+
+    @property
     def epoch(self) -> int:
         return max(binding.epoch for binding in self.walked)
 
@@ -78,5 +82,10 @@ def _stoppage(binding: Binding) -> Reason | None:
     if binding.state is State.CLOSED:
         return Reason.CLOSED
     if binding.state is State.PAUSED:
-        return Reason.WIDENED if binding.hold is Hold.WIDENED else Reason.PAUSED
+        return widening_of(binding) if binding.hold is Hold.WIDENED else Reason.PAUSED
     return None
+
+
+def widening_of(binding: Binding) -> Reason:
+    """Its owner reopens a private door that has new readers, and an admin any other channel."""
+    return Reason.DOOR_EXPOSED if binding.target is Target.DOOR else Reason.WIDENED

@@ -25,6 +25,7 @@ from bulkhead.routing import edits
 from bulkhead.routing.bindings import Binding, Hold, State
 from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import Place, Space
+from bulkhead.routing.private_doors import door_owner
 
 
 class _OnlyLooking(Exception):
@@ -97,6 +98,8 @@ class _Changes:
         elif (reason := _protection(old)) and not self.force:
             self.plan.append(f"! {old.place} is left as it is: {reason}. --force opens it.")
             return
+        elif door_owner(old):
+            new = self._opened(edits.close(old, self.moment, in_chat=False), section)
         else:
             new = self._opened(old, section)
         if replace(new, changed_at=old.changed_at) != old:
@@ -163,6 +166,8 @@ def _space_of(account: str) -> Space:
 def _protection(binding: Binding) -> str | None:
     if binding.state is State.CLOSED and binding.closed_in_chat:
         return "an admin closed it, or it was deleted"
+    if door_owner(binding):
+        return "it is one person's private door"
     if binding.hold is Hold.WIDENED:
         return "more people read it than when it was bound"
     return None

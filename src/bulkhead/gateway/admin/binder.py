@@ -12,6 +12,7 @@ from bulkhead.routing import edits
 from bulkhead.routing.bindings import Admit, Binding, Compartment, Profile, Respond, Target
 from bulkhead.routing.envelopes import Audience, Readers
 from bulkhead.routing.places import Place, PlaceKind, Space
+from bulkhead.routing.private_doors import door_owner
 
 PER = {"channel": Target.PER_CHANNEL, "thread": Target.PER_THREAD, "person": Target.PER_PERSON}
 _PROFILES_LISTED = 12
@@ -43,6 +44,11 @@ class Binder:
 
     def bind(self, old: Binding, wish: Wish) -> Binding:
         """The new binding, still to be saved."""
+        if door_owner(old) or self._is_under_door(wish.place):
+            raise Refusal(
+                "That channel is one person's private door, so it cannot be bound. "
+                "`unbind` closes the door, and leaves their compartment to them."
+            )
         profile, target = self._profile(old, wish), _target(old, wish)
         compartment = self._compartment(old, wish) if target is Target.FIXED else None
         new = edits.bind(
@@ -59,6 +65,9 @@ class Binder:
         if edits.is_live(old) and new.epoch == old.epoch:
             return new
         return replace(new, bound_by=self.by, bound_at=self.moment.now)
+
+    def _is_under_door(self, place: Place) -> bool:
+        return bool(place.thread and door_owner(self.store.bindings.at(place.without_thread)))
 
     def _profile(self, old: Binding, wish: Wish) -> Profile:
         if wish.profile:

@@ -14,6 +14,7 @@ _TARGETS = {
     Target.PER_THREAD: "a compartment per thread",
     Target.PER_PERSON: "a compartment per person",
     Target.PARENT: "its channel's compartment",
+    Target.DOOR: "a private door to one person's compartment",
 }
 _HOLDS = {
     Hold.ADMIN: "paused",
@@ -25,6 +26,7 @@ STOPPAGES = {
     Reason.CLOSED: "it is closed, or inside a place that is",
     Reason.PAUSED: "it is paused, or inside a place that is",
     Reason.WIDENED: "its channel has more readers than before, and must be bound again",
+    Reason.DOOR_EXPOSED: "it is a private door that someone else could read",
 }
 
 
@@ -41,6 +43,8 @@ class Describer:
         if binding.state is State.CLOSED:
             return "closed"
         parts = [_HOLDS[binding.hold]] if binding.hold else []
+        if binding.target is Target.DOOR:  # Its profile is that of the DMs.
+            return ", ".join([*parts, self._target(binding), f"accepted by `{binding.bound_by}`"])
         if binding.profile:
             parts += [self._profile(binding), self._target(binding)]
         if binding.admit:
@@ -52,6 +56,8 @@ class Describer:
         return ", ".join(parts) or "no binding"
 
     def route(self, route: Route) -> str:
+        if route.supplier.target is Target.DOOR:
+            return self.binding(route.supplier)
         parts = [self._profile(route.nearest), self._target(route.supplier)]
         return ", ".join([*parts, describe_admit(route.admit)])
 

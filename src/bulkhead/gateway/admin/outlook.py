@@ -36,6 +36,8 @@ def why_not(call: Call, spot: Spot, records: Records, reason: Reason) -> str:
     chain = records_along(spot.chain, records)
     if reason is Reason.SHARED_CHANNEL:
         return "a channel shared with another organisation needs a binding of its own"
+    if reason is Reason.DOOR_EXPOSED:
+        return f"{STOPPAGES[reason]}, and only its owner can accept it again"
     if reason is Reason.UNBOUND:
         if spot.place.kind is PlaceKind.THREAD and chain[0].state is State.ACTIVE:
             return "its channel has no binding. Bind that too, or give the thread a `compartment`"

@@ -8,6 +8,8 @@ import structlog
 from bulkhead.adapters.changes import ChannelRenumbered, Happening, PlaceChanged
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.gateway.resolution.decide import record_readers
+from bulkhead.gateway.resolution.lookups import Lookups
+from bulkhead.gateway.resolution.private_doors import check_door
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.runtime import Runtime
@@ -25,8 +27,12 @@ async def follow_place(runtime: Runtime, change: PlaceChanged) -> None:
     if tenant is None:
         return
     log.info("place changed", place=str(change.place), what=change.what)
-    if change.what is Happening.READERS_CHANGED:
-        await _check_readers(runtime, tenant, change.place)
+    if change.what in (Happening.JOINED, Happening.READERS_CHANGED):
+        lookups = Lookups(runtime.db, runtime.adapters[change.place.space.platform])
+        with suppress(LookupFailed):  # A door is checked again before each turn and each post.
+            await check_door(lookups, change.place)
+        if change.what is Happening.READERS_CHANGED:
+            await _check_readers(runtime, tenant, change.place)
         return
 
     def follow(tx: Transaction) -> None:

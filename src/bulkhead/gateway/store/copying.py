@@ -5,11 +5,12 @@ from dataclasses import replace
 from sqlalchemy import Table
 
 from bulkhead.gateway.store.handle import Handle
-from bulkhead.gateway.store.tables import blocks, memory, system, tenant, tools
+from bulkhead.gateway.store.tables import blocks, identity, memory, system, tenant, tools
 
 _OF_THE_TENANT = (
     tenant.people,
     tenant.identities,
+    identity.links,
     tenant.profiles,
     tenant.profile_versions,
     tenant.compartments,

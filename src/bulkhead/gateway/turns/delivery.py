@@ -14,6 +14,7 @@ from bulkhead.adapters.markdown import code
 from bulkhead.adapters.protocol import Edits
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.resolution.decide import recheck
+from bulkhead.gateway.resolution.private_doors import vetted_presence
 from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.store.outbox import Outbox, Piece, Progress, Purpose
@@ -152,7 +153,8 @@ class Delivery:
         item = self._item
         presence = None
         if piece.purpose is not Purpose.NOTICE:
-            presence = await self._runtime.lookups(item.address).presence(item.address, item.user)
+            lookups = self._runtime.lookups(item.address)
+            presence = await vetted_presence(lookups, item.address, item.user)
 
         def check(tx: Transaction) -> bool:
             if presence and not recheck(tx, presence, item.compartment, item.epoch):

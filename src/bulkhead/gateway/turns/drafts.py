@@ -24,10 +24,12 @@ _CLOSING_SECONDS = 10
 
 
 @asynccontextmanager
-async def drafting(guard: Guard) -> AsyncIterator[Callable[[str], None]]:
+async def drafting(guard: Guard, scope: Scope) -> AsyncIterator[Callable[[str], None]]:
     """Gives the function to call with the answer so far."""
     adapter = guard.runtime.adapter(guard.item.address)
-    if not isinstance(adapter, Edits):
+    # Each post behind a private door asks the platform who reads, which is too dear for drafts.
+    is_behind_door = scope.compartment.owner and scope.inside
+    if is_behind_door or not isinstance(adapter, Edits):
         yield lambda text: None
         return
     drafts = _Drafts(guard, adapter)

@@ -106,7 +106,7 @@ class _Run:
         await take_attachments(guard)
         if self.item.reads_tail and not self.item.parked_until:
             await read_tail(guard, start.scope, start.session, start.presence)
-        async with drafting(guard) as show:
+        async with drafting(guard, start.scope) as show:
             progress = Progress(show, of_team=start.scope.profile.team is not None)
             part = Part(
                 start=start, progress=progress, requests=requests, steps=self.steps, streams=True

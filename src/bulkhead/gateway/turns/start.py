@@ -8,6 +8,7 @@ import structlog
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.resolution.decide import recheck
 from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.resolution.private_doors import vetted_presence
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.inbox import Halt, Item, Stage
 from bulkhead.gateway.store.runs import Status
@@ -62,7 +63,7 @@ async def end_unrun(runtime: Runtime, item: Item) -> None:
 
 
 async def start_turn(runtime: Runtime, item: Item) -> Start | None:
-    presence = await runtime.lookups(item.address).presence(item.address, item.user)
+    presence = await vetted_presence(runtime.lookups(item.address), item.address, item.user)
     return await runtime.db.write(lambda tx: _start(tx, runtime, item, presence))
 
 

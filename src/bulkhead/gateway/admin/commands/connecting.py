@@ -31,7 +31,7 @@ async def connect(call: Call) -> Reply:
         raise Refusal("Whoever runs me must set `BULKHEAD_PUBLIC_URL` before anybody can connect.")
     users = f"everyone who may speak in compartment {scope.compartment.name}"
     if scope.compartment.owner:
-        users = f"{call.here.speaker.name} ({call.author}), in their DM"
+        users = f"{call.here.speaker.name} ({call.author}), in private"
     invitation = invitations.Invitation(
         sign_in=await _sign_in(call, scope, name, server),
         server=name,
@@ -40,7 +40,7 @@ async def connect(call: Call) -> Reply:
         still_holds=partial(_still_holds, call, scope),
     )
     link = f"{runtime.settings.public_url}/connect/{runtime.invitations.add(invitation)}"
-    whose = "you alone, in this DM" if scope.compartment.owner else "everyone in this compartment"
+    whose = "you alone" if scope.compartment.owner else "everyone in this compartment"
     return Reply(
         f"[Sign in to {name}]({link}). I will use that account for {whose}. "
         f"The link works once, for {invitations.MINUTES} minutes. Do not pass it on."

@@ -31,7 +31,7 @@ async def cancel(call: Call) -> Reply:
         schedule = next((each for each in _visible(tx, scope) if each.id == read_id(call)), None)
         if schedule is None:
             raise Refusal("There is no such schedule here. `schedule list` shows their ids.")
-        if schedule.person != scope.person and call.role < Role.SPACE_ADMIN:
+        if not _is_own(scope, schedule) and call.role < Role.SPACE_ADMIN:
             raise Refusal("Only its owner or an admin can cancel a schedule.")
         tx.scoped(scope).schedules.remove(schedule.id)
         return Reply(f"Cancelled: {escape(clip(schedule.task, 200))}")
@@ -41,7 +41,12 @@ async def cancel(call: Call) -> Reply:
 
 def _visible(tx: Transaction, scope: Scope) -> list[Schedule]:
     readable = tx.scoped(scope).schedules.readable(scope.inside)
-    return [each for each in readable if scope.speaker_is_staff or each.person == scope.person]
+    return [each for each in readable if scope.speaker_is_staff or _is_own(scope, each)]
+
+
+def _is_own(scope: Scope, schedule: Schedule) -> bool:
+    """In a personal compartment, also one that a linked account made."""
+    return schedule.person == scope.person or scope.compartment.owner is not None
 
 
 def _item(tx: Transaction, call: Call, schedule: Schedule) -> str:

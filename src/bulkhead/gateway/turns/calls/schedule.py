@@ -82,7 +82,7 @@ async def _review(context: TurnContext, arguments: ScheduleCreate) -> Review:
     where = "this thread" if there.conversation.kind is PlaceKind.THREAD else "this channel"
     facts = [
         f"- When: {when}",
-        f"- Where: {'this DM' if there.compartment.owner else where}",
+        f"- Where: {where if there.inside else 'this DM'}",
         f"- With the rights of: {escape(context.message.speaker)}, as they are at each run",
     ]
     if arguments.tools:

@@ -1,0 +1,1 @@
+"""A person's accounts: linking two, and accepting a private channel as a door."""
