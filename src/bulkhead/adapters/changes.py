@@ -29,6 +29,8 @@ class Happening(StrEnum):
     DELETED = "deleted"
     READERS_CHANGED = "readers_changed"
     """Shared, unshared, or made public or private. `Adapter.locate` has the new state."""
+    JOINED = "joined"
+    """It has a new member, and is as private or as shared as it was."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -177,6 +177,12 @@ class Watches(Protocol):
 
 
 @runtime_checkable
+class KnowsReaders(Protocol):
+    async def reads_alone(self, channel: Address, user: UserId) -> bool:
+        """Whether it is private, and read by them and the bot alone. Never from a cache."""
+
+
+@runtime_checkable
 class WritesDirectly(Protocol):
     async def write_to(self, space: Space, user: UserId, markdown: str) -> None:
         """A DM, about no conversation."""

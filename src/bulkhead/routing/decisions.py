@@ -21,6 +21,7 @@ class Reason(StrEnum):
     DM_CLOSED = "dm_closed"
     PAUSED = "paused"
     WIDENED = "widened"
+    DOOR_EXPOSED = "door_exposed"
     SHARED_CHANNEL = "shared_channel"
     WRONG_AUDIENCE = "wrong_audience"
     EARLIER_EPOCH = "earlier_epoch"
@@ -30,6 +31,7 @@ class Reason(StrEnum):
     COMPARTMENT_SUSPENDED = "compartment_suspended"
     SPACE_SUSPENDED = "space_suspended"
     TENANT_SUSPENDED = "tenant_suspended"
+    LINK_SUSPENDED = "link_suspended"
     NOT_ADMITTED = "not_admitted"
     # Limits, which the gateway applies to a message that routing would have served.
     TOO_LONG = "too_long"

@@ -23,6 +23,16 @@ class Cue:
     thread_joined: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Keeping:
+    """Whose personal compartment the speaker uses: their own, or a linked account's."""
+
+    keeper: PersonId
+    moved_at: datetime | None = None
+    """When a link last changed that."""
+    keeper_suspended: bool = False
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Facts:
     location: Location | None
@@ -36,7 +46,13 @@ class Facts:
     compartments: Mapping[CompartmentId, Compartment] = field(default_factory=dict)
     slots: Mapping[Slot, Compartment] = field(default_factory=dict)
     personal: Compartment | None = None
+    keeping: Keeping | None = None
+    """Set where the route leads to a personal compartment."""
     dm_closed: bool = False
     """Whether the speaker's own compartment was wound down, and they have not reopened it."""
     suspensions: tuple[Suspension, ...] = ()
     """Those of the tenant, the space, the speaker and the compartment that would serve."""
+
+    @property
+    def keeper(self) -> PersonId | None:
+        return self.keeping.keeper if self.keeping else self.person

@@ -1,6 +1,7 @@
 """The resolver. docs/routing.md states its rules."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from bulkhead.routing.bindings import Compartment, Respond, Target
 from bulkhead.routing.decisions import (
@@ -17,8 +18,9 @@ from bulkhead.routing.decisions import (
 from bulkhead.routing.envelopes import Audience, Conversation, Location, Standing
 from bulkhead.routing.facts import Cue, Facts
 from bulkhead.routing.places import Place, PlaceKind, Space
+from bulkhead.routing.private_doors import find_served_route
 from bulkhead.routing.roles import Tenant, is_staff
-from bulkhead.routing.routes import Route, find_route, records_along
+from bulkhead.routing.routes import Route, records_along, widening_of
 from bulkhead.routing.scope import Scope
 from bulkhead.routing.suspensions import Unit, objection
 
@@ -41,14 +43,15 @@ def resolve(facts: Facts) -> Decision | FirstUse:
         return refuse(Reason.NOT_ENROLLED)
     if reason := objection(facts.suspensions, Unit.TENANT, Unit.SPACE):
         return refuse(reason)
-    route = find_route(here.chain, facts.bindings)
+    route = find_served_route(here.chain, facts.bindings, facts.speaker)
     if isinstance(route, Reason):
         return refuse(route)
     if reason := _readers_objection(here, route):
         return refuse(reason)
     if not _wants_answer(here, route, tenant, facts.cue):
         return Ignored(chain)
-    if facts.cue and route.history_from and facts.cue.sent_at < route.history_from:
+    history_from = _history_from(facts, route)
+    if facts.cue and history_from and facts.cue.sent_at < history_from:
         # Redelivered or read back, but written when the place had another compartment, or none.
         return refuse(Reason.EARLIER_EPOCH)
     return _serve(facts, here, here.space, tenant, route, chain)
@@ -69,7 +72,7 @@ def choose_home(chosen: Space | None, used: Collection[Space]) -> Space | None:
 def _readers_objection(here: Location, route: Route) -> Reason | None:
     for binding in route.walked:
         if binding.readers and here.readers.wider_than(binding.readers):
-            return Reason.WIDENED
+            return widening_of(binding)
     if here.readers.audience is Audience.EXTERNAL and not route.supplier.place.channel:
         # A DM with an outsider is still read by that one person only.
         return None if here.kind is Conversation.DM else Reason.SHARED_CHANNEL
@@ -117,6 +120,8 @@ def _serve(
         return Refused(reason, chain)
     if not route.admit.allows(speaker):
         return Refused(Reason.NOT_ADMITTED, chain)
+    if facts.keeping and facts.keeping.keeper_suspended:
+        return Refused(Reason.LINK_SUSPENDED, chain)
     if facts.dm_closed:
         return Refused(Reason.DM_CLOSED, chain)
     if reason := objection(facts.suspensions, Unit.COMPARTMENT):
@@ -126,7 +131,7 @@ def _serve(
     compartment = _compartment(facts, route)
     if compartment is None:
         return FirstUse(chain, personal_compartment=route.slot is None, slot=route.slot)
-    if not _fits(compartment, here, facts):
+    if not _fits(compartment, here, route, facts):
         return Refused(Reason.WRONG_AUDIENCE, chain)
 
     assert route.nearest.profile is not None
@@ -140,7 +145,7 @@ def _serve(
         conversation=inside[0] if inside else Place.of_channel(space, here.channel),
         binding=route.nearest.place,
         epoch=route.epoch,
-        history_from=route.history_from,
+        history_from=_history_from(facts, route),
         admit=route.admit,
         speaker_is_staff=staff,
         outsiders_read=_outsiders_read(here, route, tenant) or (bool(inside) and not staff),
@@ -150,8 +155,13 @@ def _serve(
     return Routed(scope, chain)
 
 
+def _history_from(facts: Facts, route: Route) -> datetime | None:
+    moved_at = facts.keeping.moved_at if facts.keeping else None
+    return max(filter(None, [route.history_from, moved_at]), default=None)
+
+
 def _compartment(facts: Facts, route: Route) -> Compartment | None:
-    if route.supplier.target is Target.PER_PERSON:
+    if route.is_personal:
         return facts.personal
     if slot := route.slot:
         return facts.slots.get(slot)
@@ -159,9 +169,9 @@ def _compartment(facts: Facts, route: Route) -> Compartment | None:
     return facts.compartments[route.supplier.compartment]
 
 
-def _fits(compartment: Compartment, here: Location, facts: Facts) -> bool:
-    if here.kind is Conversation.DM:
-        return compartment.owner == facts.person
+def _fits(compartment: Compartment, here: Location, route: Route, facts: Facts) -> bool:
+    if here.kind is Conversation.DM or route.supplier.target is Target.DOOR:
+        return compartment.owner == facts.keeper
     return compartment.owner is None and compartment.audience in (None, here.readers.audience)
 
 

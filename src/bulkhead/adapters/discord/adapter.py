@@ -14,6 +14,7 @@ from bulkhead.adapters.discord.history import History
 from bulkhead.adapters.discord.listing import cached_channels
 from bulkhead.adapters.discord.members import Members
 from bulkhead.adapters.discord.posts import Posts
+from bulkhead.adapters.discord.readers import reads_alone
 from bulkhead.adapters.discord.tree import register
 from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.markdown import DISCORD, render
@@ -68,6 +69,9 @@ class DiscordAdapter:
     async def installed_in(self) -> set[Space]:
         async with self._connection.looking_up() as client:
             return {space_of(guild.id) for guild in client.guilds}
+
+    async def reads_alone(self, channel: Address, user: UserId) -> bool:
+        return await reads_alone(self._connection, channel, user)
 
     async def obstacle(self, address: Address) -> str | None:
         return await self._channels.obstacle(address)

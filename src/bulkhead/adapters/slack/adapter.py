@@ -21,6 +21,7 @@ from bulkhead.adapters.slack.history import History
 from bulkhead.adapters.slack.listeners import Listeners
 from bulkhead.adapters.slack.listing import Listing
 from bulkhead.adapters.slack.people import People
+from bulkhead.adapters.slack.readers import reads_alone
 from bulkhead.adapters.slack.replies import Replies
 from bulkhead.adapters.slack.socket_mode import Handler, SocketMode
 from bulkhead.adapters.slack.tokens import socket_url
@@ -102,6 +103,9 @@ class SlackAdapter:
 
     async def installed_in(self) -> set[Space]:
         return {(await self._workspace.installation()).space}
+
+    async def reads_alone(self, channel: Address, user: UserId) -> bool:
+        return await reads_alone(self._workspace, self._channels, channel, user)
 
     async def obstacle(self, address: Address) -> str | None:
         return await self._channels.obstacle(address)

@@ -37,6 +37,7 @@ _HAPPENINGS = {
     "group_deleted": Happening.DELETED,
     "channel_shared": Happening.READERS_CHANGED,
     "channel_unshared": Happening.READERS_CHANGED,
+    "member_joined_channel": Happening.JOINED,
 }
 
 

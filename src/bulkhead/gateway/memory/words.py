@@ -38,7 +38,7 @@ _FORGETS = "Save forgets these for good, with their earlier versions:"
 def readers_of(tx: Transaction, scope: Scope, private_to: Place | None) -> str:
     """Who would read a memory that is kept with that privacy."""
     if scope.compartment.owner:
-        return "only you, in this DM"
+        return f"only you, in {place_name(private_to)}" if private_to else "only you"
     if private_to:
         there = f"only people in {place_name(private_to)}"
         return f"{there}, **outsiders included**" if scope.outsiders_read else there

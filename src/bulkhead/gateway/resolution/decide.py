@@ -82,7 +82,8 @@ def _has_news(facts: Facts, decision: Decision | FirstUse) -> bool:
 
 
 def _shows_readers(here: Location, decision: Decision) -> bool:
-    return here.kind is not Conversation.DM and decision.reason in (Reason.BOUND, Reason.WIDENED)
+    telling = (Reason.BOUND, Reason.WIDENED, Reason.DOOR_EXPOSED)
+    return here.kind is not Conversation.DM and decision.reason in telling
 
 
 def _note_readers(tx: Transaction, facts: Facts, decision: Decision) -> None:
@@ -105,4 +106,4 @@ def _provision(tx: Transaction, facts: Facts, need: FirstUse) -> None:
         made = store.compartments.create(free_name(store, wish), here.space, here.readers.audience)
         store.compartments.fill_slot(need.slot, made.id)
     else:
-        store.compartments.create(personal_name(), here.space, Audience.OWNER, facts.person)
+        store.compartments.create(personal_name(), here.space, Audience.OWNER, facts.keeper)

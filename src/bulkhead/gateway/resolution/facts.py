@@ -1,10 +1,13 @@
 """Reads what the resolver needs to know about one place and one person."""
 
+from bulkhead.gateway.resolution.links import keeping_of
 from bulkhead.gateway.resolution.lookups import Presence
 from bulkhead.gateway.store.transaction import Transaction
-from bulkhead.routing.bindings import Profile, Target
+from bulkhead.routing.bindings import Profile
 from bulkhead.routing.facts import Cue, Facts
-from bulkhead.routing.routes import Route, find_route
+from bulkhead.routing.places import Place
+from bulkhead.routing.private_doors import find_served_route
+from bulkhead.routing.routes import Route
 
 
 def load_facts(
@@ -16,8 +19,8 @@ def load_facts(
     if here.space is None or tenant is None:
         return Facts(location=here, speaker=speaker, cue=cue)
     store = tx.tenant(tenant.id)
-    bindings = store.bindings.along(here.chain)
-    route = find_route(here.chain, bindings)
+    bindings = store.bindings.along([*here.chain, Place.dms(here.space)])
+    route = find_served_route(here.chain, bindings, speaker)
     if speaker is None or not isinstance(route, Route):
         return Facts(
             location=here,
@@ -32,8 +35,8 @@ def load_facts(
     profile, fixed, slot = route.nearest.profile, route.supplier.compartment, route.slot
     assert profile is not None
     in_slot = slot and store.compartments.in_slot(slot)
-    is_personal = route.supplier.target is Target.PER_PERSON
-    personal = store.compartments.personal(person) if person and is_personal else None
+    keeping = keeping_of(store, person) if person and route.is_personal else None
+    personal = store.compartments.personal(keeping.keeper) if keeping else None
     serving = [each for each in (fixed, in_slot and in_slot.id, personal and personal.id) if each]
     return Facts(
         location=here,
@@ -45,7 +48,8 @@ def load_facts(
         profiles={profile: pinned} if pinned else store.profiles.by_id([profile]),
         compartments=store.compartments.by_id([fixed] if fixed else []),
         slots={slot: in_slot} if slot and in_slot else {},
-        dm_closed=is_personal and store.closed_dms.has(here.space, speaker.id),
+        dm_closed=route.is_personal and store.closed_dms.has(here.space, speaker.id),
         personal=personal,
+        keeping=keeping,
         suspensions=store.suspensions.over(here.space, speaker.id, serving),
     )

@@ -35,6 +35,14 @@ REFUSALS = {
         "More people can read this channel than when I was set up, so I have paused. "
         "An admin can run `/bulkhead bind` in the channel."
     ),
+    Reason.DOOR_EXPOSED: (
+        "This channel is one person's private door, and someone else could read it, so I have "
+        "paused. Once they are alone here, they can run `account accept` again."
+    ),
+    Reason.LINK_SUSPENDED: (
+        "You use the compartment of a linked account, and that account is suspended. "
+        "`account unlink` gives you your own back."
+    ),
     Reason.SHARED_CHANNEL: (
         "This channel is shared with another organisation, so it needs a binding of its own. "
         "An admin can run `/bulkhead bind`."

@@ -3,6 +3,7 @@
 from bulkhead.adapters.commands import CommandSpec, Option
 from bulkhead.gateway.admin.call import Command
 from bulkhead.gateway.admin.commands import (
+    accounts,
     approving,
     audit,
     bind,
@@ -15,6 +16,7 @@ from bulkhead.gateway.admin.commands import (
     exporting,
     files,
     inquiry,
+    private_doors,
     profiles,
     recalling,
     remembering,
@@ -41,6 +43,8 @@ _TOPICS = (
     connecting,
     schedules,
     usage,
+    accounts,
+    private_doors,
     audit,
     bind,
     routes,
