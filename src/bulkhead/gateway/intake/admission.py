@@ -51,6 +51,8 @@ def admit(tx: Transaction, envelope: Envelope, text: str, queue_depth: int) -> O
     decision = decide(tx, Presence(here, envelope.speaker), cue)
     if isinstance(decision, Ignored):
         return Outcome(decision)
+    if isinstance(decision, Routed) and tx.tombstones.covered(decision.scope, [envelope.message]):
+        return refuse(tx, envelope, Refused(Reason.EARLIER_EPOCH, decision.chain), owed=False)
     if isinstance(decision, Routed) and (
         limit := _limit_passed(tx, envelope, decision, queue_depth)
     ):

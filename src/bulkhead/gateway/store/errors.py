@@ -11,3 +11,7 @@ class StoreUnavailable(StoreError):
 
 class AlreadyServed(StoreError):
     """Another `bulkhead serve` is using this database."""
+
+
+class Erased(StoreError):
+    """What some work under way belonged to has been erased since it began."""

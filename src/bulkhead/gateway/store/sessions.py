@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
+from bulkhead.gateway.store.errors import Erased
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.compartment import sessions
 from bulkhead.routing.places import Place
@@ -52,9 +53,12 @@ class Sessions(Topic):
         return _session(self._db.run(query).one())
 
     def lock(self, session: str) -> Session:
-        """Read it, and keep its fence from moving until this transaction ends."""
+        """Read it, and keep its fence from moving until this transaction ends. Raises `Erased`."""
         query = self._db.select(sessions).where(sessions.c.id == session)
-        return _session(self._db.run(query.with_for_update(key_share=True)).one())
+        row = self._db.run(query.with_for_update(key_share=True)).first()
+        if row is None:
+            raise Erased("that conversation has been erased")
+        return _session(row)
 
     def raise_fence(self, session: str) -> Session:
         statement = (

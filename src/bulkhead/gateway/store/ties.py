@@ -6,22 +6,13 @@ from bulkhead.gateway.store.handle import Topic
 from bulkhead.gateway.store.inbox import Stage
 from bulkhead.gateway.store.tables.schedules import timers
 from bulkhead.gateway.store.tables.system import consolidations, inbox
-from bulkhead.gateway.store.tables.tenant import compartments, identities, slots
+from bulkhead.gateway.store.tables.tenant import slots
 from bulkhead.routing.bindings import Slot
-from bulkhead.routing.ids import CompartmentId, PersonId, UserId
-from bulkhead.routing.places import Place, Space
+from bulkhead.routing.ids import CompartmentId
+from bulkhead.routing.places import Place
 
 
 class Ties(Topic):
-    def accounts(self, person: PersonId) -> list[tuple[Space, UserId]]:
-        query = self._db.select(identities).where(identities.c.person_id == person)
-        rows = self._db.run(query.order_by(identities.c.space, identities.c.user_id))
-        return [(Space.parse(row.space), row.user_id) for row in rows]
-
-    def owned_by(self, person: PersonId) -> list[CompartmentId]:
-        query = self._db.select(compartments, compartments.c.id)
-        return list(self._db.run(query.where(compartments.c.owner_id == person)).scalars())
-
     def latest_slots(self, compartment: CompartmentId) -> list[Slot]:
         """Its slots, less those whose place has had another compartment made for it since."""
         later = slots.alias("later")

@@ -1,12 +1,15 @@
 """What keeps an erasure from being undone by the platform, which still has the messages."""
 
 from collections.abc import Collection, Iterable
+from datetime import datetime
 
 from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.links import Account
 from bulkhead.gateway.store.tables.erasure import closed_dms, tombstones
 from bulkhead.routing.envelopes import Message
 from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import Place, Space
+from bulkhead.routing.scope import Scope
 
 _EVERYBODY = ""
 
@@ -17,9 +20,17 @@ class Tombstones(Topic):
     def lay(self, place: Place, user: UserId | None = None) -> None:
         self._db.upsert(tombstones, place=str(place), user_id=user or _EVERYBODY, erased_at=now())
 
-    def covered(self, space: Space, messages: Collection[Message], *, in_dm: bool) -> set[str]:
+    def erased_at(self, space: Space) -> datetime | None:
+        """When the whole space was last erased, alone or with its tenant."""
+        query = self._db.select(tombstones, tombstones.c.erased_at).where(
+            tombstones.c.place == str(Place.whole(space)), tombstones.c.user_id == _EVERYBODY
+        )
+        return self._db.run(query).scalar()
+
+    def covered(self, scope: Scope, messages: Collection[Message]) -> set[str]:
         """The keys of those that may not be taken in."""
-        places = [Place.whole(space), *([Place.dms(space)] if in_dm else [])]
+        space = scope.conversation.space
+        places = [Place.whole(space), *([Place.dms(space)] if scope.compartment.owner else [])]
         query = self._db.select(tombstones).where(
             tombstones.c.place.in_([str(place) for place in places]),
             tombstones.c.user_id.in_([_EVERYBODY, *{message.author for message in messages}]),
@@ -41,14 +52,14 @@ class ClosedDms(Topic):
         )
         return self._db.run(query).first() is not None
 
-    def close(self, accounts: Iterable[tuple[Space, UserId]]) -> None:
-        for space, user in accounts:
-            self._db.insert_if_new(closed_dms, space=str(space), user_id=user)
+    def close(self, accounts: Iterable[Account]) -> None:
+        for each in accounts:
+            self._db.insert_if_new(closed_dms, space=str(each.space), user_id=each.user)
 
-    def reopen(self, accounts: Iterable[tuple[Space, UserId]]) -> None:
-        for space, user in accounts:
+    def reopen(self, accounts: Iterable[Account]) -> None:
+        for each in accounts:
             self._db.run(
                 self._db.delete(closed_dms).where(
-                    closed_dms.c.space == str(space), closed_dms.c.user_id == user
+                    closed_dms.c.space == str(each.space), closed_dms.c.user_id == each.user
                 )
             )

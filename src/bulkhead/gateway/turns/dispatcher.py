@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import structlog
 
 from bulkhead.gateway.base.tasks import Background, backoff
+from bulkhead.gateway.store.errors import Erased
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.turns.delivery import Delivery
@@ -76,6 +77,8 @@ class Dispatcher:
                 structlog.contextvars.bind_contextvars(trace=item.trace)
                 await self._advance(item)
                 failures = 0
+            except Erased:
+                break
             except Exception as error:
                 failures += 1
                 log.error("turn failed, and will be tried again", exc_info=error)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from bulkhead.gateway.agent.protocol import AwaitsApproval
 from bulkhead.gateway.resolution.decide import recheck
+from bulkhead.gateway.store.errors import Erased
 from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.gate import Gate, gate_of
@@ -23,7 +24,7 @@ class Interrupted(BaseException):
 
 
 class Fenced(Interrupted):
-    """The turn was stopped, reset or taken over. It may change nothing more."""
+    """The turn was stopped, reset, taken over or erased. It may change nothing more."""
 
 
 class RouteChanged(Interrupted):
@@ -59,7 +60,10 @@ class Guard:
                 raise Fenced
             return work(tx)
 
-        return await self.runtime.db.write(checked)
+        try:
+            return await self.runtime.db.write(checked)
+        except Erased:
+            raise Fenced from None
 
     async def routed(self, work: Callable[[Transaction, Scope], T]) -> T:
         """As `fenced`, with the scope as it is now. Also raises `RouteChanged`."""

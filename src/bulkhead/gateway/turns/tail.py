@@ -61,8 +61,9 @@ def _unread(
 def _store(tx: Transaction, item: Item, scope: Scope, heard: list[Heard]) -> None:
     tenant = tx.tenants.of_space(item.space)
     assert tenant is not None
+    erased = tx.tombstones.covered(scope, [message for message, _, _ in heard])
     for message, speaker, text in heard:
-        if item.compartment in tx.copies.holders(message.key):
+        if message.key in erased or item.compartment in tx.copies.holders(message.key):
             continue
         line = Line(
             session=item.session,

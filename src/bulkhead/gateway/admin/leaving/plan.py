@@ -6,10 +6,12 @@ from typing import assert_never
 from bulkhead.gateway.store.blocks import Holder
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.inbox import Item, Stage
+from bulkhead.gateway.store.links import Account
+from bulkhead.gateway.store.private_doors import private_doors_of
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.bindings import Compartment, Slot, State
 from bulkhead.routing.edits import is_live
-from bulkhead.routing.ids import CompartmentId, PersonId, TenantId, UserId
+from bulkhead.routing.ids import CompartmentId, PersonId, TenantId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import Tenant
 
@@ -20,7 +22,6 @@ class Person:
 
 
 Leaver = Compartment | Person | Space | Tenant
-Account = tuple[Space, UserId]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +36,8 @@ class Plan:
     schedules: list[tuple[CompartmentKey, str]]
     approvals: int
     secrets: int
+    sign_ins: list[tuple[CompartmentKey, str]]
+    """The tool servers to which a person has lent their own account for a team."""
     holders: list[Holder]
 
 
@@ -46,11 +49,16 @@ def plan_for(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
     return Plan(
         compartments=whole,
         places=_places(store, leaver, whole),
-        dms=[each for each in dms_of(store, leaver) if not store.closed_dms.has(*each)],
+        dms=[
+            each
+            for each in dms_of(store, leaver)
+            if not store.closed_dms.has(each.space, each.user)
+        ],
         runs=runs,
         schedules=_schedules(tx, tenant, leaver, ids),
         approvals=sum(_approvals_waiting(tx, item) for item in runs),
         secrets=sum(len(tx.compartment(CompartmentKey(tenant, id)).secrets.all()) for id in ids),
+        sign_ins=_sign_ins(tx, tenant, leaver) if isinstance(leaver, Person) else [],
         holders=[holder for holder in store.holders.all() if holder.compartment in ids],
     )
 
@@ -58,8 +66,11 @@ def plan_for(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
 def dms_of(store: TenantStore, leaver: Leaver) -> list[Account]:
     """For a space or a tenant there are none: the binding of all its DMs closes."""
     match leaver:
-        case Person(person) | Compartment(owner=person) if person:
-            return store.ties.accounts(person)
+        case Person(person):
+            return store.links.accounts(person)
+        case Compartment(owner=owner) if owner:
+            linked = store.links.accounts(owner)
+            return [each for each in linked if store.links.of(each.person).keeper == owner]
     return []
 
 
@@ -68,7 +79,7 @@ def _compartments(store: TenantStore, leaver: Leaver) -> list[Compartment]:
         case Compartment():
             return list(store.compartments.by_id([leaver.id]).values())
         case Person(person):
-            return list(store.compartments.by_id(store.ties.owned_by(person)).values())
+            return store.links.personal_compartments(person)
         case Space():
             made_there = [each for each in store.compartments.all() if each.made_in == leaver]
             return [each for each in made_there if _spaces_using(store, each) <= {leaver}]
@@ -80,7 +91,7 @@ def _compartments(store: TenantStore, leaver: Leaver) -> list[Compartment]:
 
 def _spaces_using(store: TenantStore, compartment: Compartment) -> set[Space]:
     if compartment.owner:
-        return {space for space, _ in store.ties.accounts(compartment.owner)}
+        return {account.space for account in dms_of(store, compartment)}
     return {binding.place.space for binding in store.bindings.naming(compartment.id)}
 
 
@@ -88,7 +99,8 @@ def _places(store: TenantStore, leaver: Leaver, whole: list[Compartment]) -> lis
     if isinstance(leaver, Space | Tenant):
         everywhere = store.bindings.set_up(leaver if isinstance(leaver, Space) else None)
         return [each.place for each in everywhere if each.state in (State.ACTIVE, State.PAUSED)]
-    places = []
+    doors = [private_doors_of(store.bindings, account) for account in dms_of(store, leaver)]
+    places = [door.place for of_account in doors for door in of_account]
     for compartment in whole:
         places += [binding.place for binding in store.bindings.naming(compartment.id)]
         slots = store.ties.latest_slots(compartment.id)
@@ -107,11 +119,12 @@ def _is_in_use(store: TenantStore, slot: Slot) -> bool:
 
 
 def _runs(tx: Transaction, tenant: TenantId, leaver: Leaver, ids: set[CompartmentId]) -> list[Item]:
-    ties = tx.tenant(tenant).ties
-    accounts = ties.accounts(leaver.id) if isinstance(leaver, Person) else []
+    store = tx.tenant(tenant)
+    linked = store.links.accounts(leaver.id) if isinstance(leaver, Person) else []
+    accounts = [(account.space, account.user) for account in linked]
     return [
         item
-        for item in map(tx.inbox.get, ties.open_turns())
+        for item in map(tx.inbox.get, store.ties.open_turns())
         if item.compartment.id in ids or item.space == leaver or (item.space, item.user) in accounts
         if item.stage is Stage.DELIVERING or item.halt is None
     ]
@@ -120,15 +133,30 @@ def _runs(tx: Transaction, tenant: TenantId, leaver: Leaver, ids: set[Compartmen
 def _schedules(
     tx: Transaction, tenant: TenantId, leaver: Leaver, ids: set[CompartmentId]
 ) -> list[tuple[CompartmentKey, str]]:
-    timed = tx.tenant(tenant).ties.with_timers()
+    store = tx.tenant(tenant)
+    persons = store.links.persons(leaver.id) if isinstance(leaver, Person) else []
+    timed = store.ties.with_timers()
     if isinstance(leaver, Compartment):
         timed = [compartment for compartment in timed if compartment in ids]
     return [
         (key, schedule.id)
         for key in (CompartmentKey(tenant, compartment) for compartment in timed)
         for schedule in tx.compartment(key).schedules.all()
-        if key.id in ids or leaver in (schedule.conversation.space, Person(schedule.person))
+        if key.id in ids or schedule.conversation.space == leaver or schedule.person in persons
         if tx.timers.get(schedule.id)
+    ]
+
+
+def _sign_ins(
+    tx: Transaction, tenant: TenantId, person: Person
+) -> list[tuple[CompartmentKey, str]]:
+    store = tx.tenant(tenant)
+    accounts = [str(account) for account in store.links.accounts(person.id)]
+    return [
+        (key, secret.name.split("/")[1])
+        for key in (CompartmentKey(tenant, team.id) for team in store.compartments.teams())
+        for secret in tx.compartment(key).secrets.all()
+        if secret.name.startswith("connected/") and secret.set_by in accounts
     ]
 
 

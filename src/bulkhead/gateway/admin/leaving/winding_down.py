@@ -27,22 +27,33 @@ def wind_down(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
         tx.compartment(key).schedules.note_run(schedule, _ENDED)
         tx.timers.clear(schedule)
     for item in plan.runs:
-        _stop(tx, item)
+        stop_run(tx, item, Halt.QUIET)
     for holder in plan.holders:
         store.holders.save(replace(holder, detached=True, writes=False))
     for compartment in plan.compartments:
         store.ties.cancel_consolidations(compartment.id)
         secrets = tx.compartment(CompartmentKey(tenant, compartment.id)).secrets
-        secrets.remove_under("")
+        for secret in secrets.all():
+            secrets.remove(secret.name)
+    for key, server in plan.sign_ins:
+        for kind in ("connected", "oauth"):
+            tx.compartment(key).secrets.remove_under(f"{kind}/{server}/")
     return plan
 
 
 async def settle(call: Call, done: Plan) -> None:
-    """From the shell there is no turn to interrupt: each finds its halt at its next step."""
+    interrupt(call, done.runs)
     if call.chat:
-        for item in done.runs:
-            call.chat.dispatcher.interrupt(item.session, [item.turn])
+        for compartment in done.compartments:
+            call.chat.runtime.connections.drop(CompartmentKey(call.tenant.id, compartment.id))
     await call.db.scrub()
+
+
+def interrupt(call: Call, halted: list[Item]) -> None:
+    """From the shell there is no task to cancel: each turn finds its halt at its next step."""
+    if call.chat:
+        for item in halted:
+            call.chat.dispatcher.interrupt(item.session, [item.turn])
 
 
 def describe_plan(call: Call, plan: Plan) -> list[str]:
@@ -57,15 +68,16 @@ def describe_plan(call: Call, plan: Plan) -> list[str]:
         (len(plan.schedules), "stop", "schedule", ""),
         (plan.approvals, "void", "approval", ""),
         (plan.secrets, "revoke", "secret", ""),
+        (len(plan.sign_ins), "revoke", "sign-in", ""),
         (len(plan.holders), "detach", "block", ""),
     ]
     return [f"{verb} {counted(count, noun)}{which}" for count, verb, noun, which in steps if count]
 
 
-def _stop(tx: Transaction, item: Item) -> None:
+def stop_run(tx: Transaction, item: Item, why: Halt) -> None:
     store = tx.compartment(item.compartment)
     store.sessions.lock(item.session)
-    tx.inbox.halt(item.turn, Halt.QUIET)
+    tx.inbox.halt(item.turn, why)
     store.approvals.withdraw(session=item.session, turn=item.turn)
     for piece in store.outbox.pieces(item.turn):
         # A draft stays, for delivery to take it off the platform.

@@ -1,8 +1,9 @@
 """What outlives an erasure or calls for one. All of it is ids and times."""
 
-from sqlalchemy import Integer, PrimaryKeyConstraint
+from sqlalchemy import Index, Integer, PrimaryKeyConstraint
 
 from bulkhead.gateway.store.tables.columns import Instant
+from bulkhead.gateway.store.tables.compartment import outbox
 from bulkhead.gateway.store.tables.declare import in_tenant, required, system_table, tenant_table
 
 # It has no foreign key: it must stay when the tenant goes, in case the space is enrolled again.
@@ -30,3 +31,12 @@ retention_periods = system_table(
     required("due_at", Instant, index=True),
     in_tenant("compartment_id", "compartments"),
 )
+
+scrubs_owed = system_table(
+    "scrubs_owed",
+    required("id", primary_key=True),
+    required("since", Instant),
+)
+
+# Without it, deleting each session would read every compartment's outbox.
+Index("ix_outbox_session_id", outbox.c.session_id)

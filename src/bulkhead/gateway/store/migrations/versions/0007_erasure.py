@@ -1,4 +1,4 @@
-"""Tombstones, closed DMs and retention periods."""
+"""Tombstones, closed DMs, retention periods and unfinished scrubs."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -39,4 +39,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("compartment_id", name="pk_retention_periods"),
     )
     op.create_index("ix_retention_periods_due_at", "retention_periods", ["due_at"])
+    op.create_table(
+        "scrubs_owed",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_scrubs_owed"),
+    )
+    op.create_index("ix_outbox_session_id", "outbox", ["session_id"])
     wall_by_tenant("closed_dms")

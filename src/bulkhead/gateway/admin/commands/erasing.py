@@ -1,0 +1,168 @@
+"""`erase`, `reopen` and `compartment retain`."""
+
+import re
+from datetime import timedelta
+
+from bulkhead.adapters.commands import CommandSpec, Option, Reply
+from bulkhead.adapters.markdown import code
+from bulkhead.adapters.wording import clip, counted, did_you_mean
+from bulkhead.gateway.admin.call import Call, Command, Refusal
+from bulkhead.gateway.admin.confirming import CONFIRM, carry_on, confirming, insist_on_yes
+from bulkhead.gateway.admin.leaving import erasing
+from bulkhead.gateway.admin.leaving.plan import Leaver, Person
+from bulkhead.gateway.admin.leaving.warning import warning
+from bulkhead.gateway.resolution.names import fold_name
+from bulkhead.gateway.store.audit import AuditKind
+from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.routing.bindings import Compartment
+from bulkhead.routing.envelopes import Conversation
+from bulkhead.routing.ids import PersonId, UserId
+from bulkhead.routing.roles import Role
+
+_CONFIRMS = "erase-confirm"
+_OWN_ERASURES_APART = timedelta(minutes=10)
+"""Each rewrites SQLite's file while everybody waits, and any member can ask for one."""
+_DAYS = re.compile(r"(\d{1,9}) ?(?:d|days?)?", re.IGNORECASE)
+_MOST_DAYS = 36_500
+_FOREVER = "forever"
+
+
+async def erase(call: Call) -> Reply:
+    def agreed(tx: Transaction) -> list[Leaver]:
+        leavers: list[Leaver]
+        leavers = leavers_named(tx, call) if call.values else [_own_compartment(tx, call)]
+        insist_on_yes(call, warning(tx, call, *leavers))
+        if not (call.values or tx.notices.take_turn(f"erase/{call.author}", _OWN_ERASURES_APART)):
+            raise Refusal("You erased your compartment a moment ago. Try again in ten minutes.")
+        return leavers
+
+    done = await erasing.erase(call, *await call.db.write(agreed))
+    return Reply(done if call.values else f"{done} To start again, write `!reopen` here.")
+
+
+def leavers_named(tx: Transaction, call: Call) -> list[Leaver]:
+    if call.role is not Role.TENANT_ADMIN:
+        raise Refusal("Only a tenant admin can erase that. For your own, run `erase` in your DM.")
+    if len(call.values) > 1:
+        raise Refusal("Name one thing to erase: a compartment, a person or the tenant.")
+    store = tx.tenant(call.tenant.id)
+    if "tenant" in call.values:
+        if fold_name(call.values["tenant"]) != call.tenant.name:
+            raise Refusal(f"The tenant here is `{call.tenant.name}`, so nothing was erased.")
+        return [call.tenant]
+    if "person" in call.values:
+        return [*_persons(tx, call, call.values["person"])]
+    return [_team(store, call.values["compartment"])]
+
+
+def _persons(tx: Transaction, call: Call, typed: str) -> list[Person]:
+    """A platform gives somebody one id in all its spaces, and each has a record of its own."""
+    store = tx.tenant(call.tenant.id)
+    space, _, user = typed.partition("/")
+    found: dict[frozenset[PersonId], Person] = {}
+    for each in tx.tenants.spaces(call.tenant.id):
+        if space.startswith(each.platform) and (person := store.people.find(each, UserId(user))):
+            found.setdefault(frozenset(store.links.persons(person)), Person(person))
+    if not found:
+        raise Refusal("I know nobody by that account.")
+    return list(found.values())
+
+
+def _team(store: TenantStore, typed: str) -> Compartment:
+    if found := store.compartments.team_named(fold_name(typed)):
+        return found
+    hint = did_you_mean(typed, [team.name for team in store.compartments.teams()])
+    raise Refusal(f"There is no compartment {code(clip(typed, 60))}.{hint}")
+
+
+def _own_compartment(tx: Transaction, call: Call) -> Compartment:
+    """Not through the resolver: a DM that is closed or paused still has something to erase."""
+    chat, store = call.here, tx.tenant(call.tenant.id)
+    if chat.location.kind is not Conversation.DM:
+        raise Refusal(
+            "To erase your own compartment, run `erase` in your DM with me. "
+            "A tenant admin can name a `compartment`, a `person` or the `tenant`."
+        )
+    person = store.people.find(chat.space, chat.speaker.id)
+    if own := person and store.compartments.personal(store.links.of(person).keeper):
+        return own
+    raise Refusal("You have no compartment of your own, so there is nothing to erase.")
+
+
+async def reopen(call: Call) -> Reply:
+    def work(tx: Transaction) -> None:
+        chat, store = call.here, tx.tenant(call.tenant.id)
+        person = store.people.find(chat.space, chat.speaker.id)
+        if person is None or not store.closed_dms.has(chat.space, chat.speaker.id):
+            raise Refusal("Your own compartment is not closed, so there is nothing to reopen.")
+        store.closed_dms.reopen(store.links.accounts(person))
+        store.audit.record(AuditKind.ADMIN, "dm.reopen", space=chat.space, personal=True)
+
+    await call.db.write(work)
+    return Reply("Your DM with me is open again. Whatever was erased stays erased.")
+
+
+async def retain(call: Call) -> Reply:
+    def work(tx: Transaction) -> str:
+        store = tx.tenant(call.tenant.id)
+        team = _team(store, call.values["compartment"])
+        key = CompartmentKey(call.tenant.id, team.id)
+        days = old = tx.retention.days(key)
+        if "days" in call.values:
+            days = _read_days(call.values["days"])
+        if days and (old is None or days < old):
+            insist_on_yes(
+                call,
+                f"**Keep what is in `{team.name}` for only {counted(days, 'day')}?** Older "
+                "messages, memories and files will be deleted for good, from now on.",
+            )
+        if days != old:
+            tx.retention.set(key, days)
+            store.audit.record(AuditKind.ADMIN, "retention.set", compartment=team.id, days=days)
+        period = f"for {counted(days, 'day')}" if days else "until they are erased"
+        return f"`{team.name}` keeps its messages, memories and files {period}."
+
+    return Reply(await call.db.write(work))
+
+
+def _read_days(typed: str) -> int | None:
+    if fold_name(typed) == _FOREVER:
+        return None
+    match = _DAYS.fullmatch(typed.strip())
+    if match is None or not 1 <= int(match[1]) <= _MOST_DAYS:
+        raise Refusal(f"`days` is a whole number from 1 to {_MOST_DAYS:,}, or `{_FOREVER}`.")
+    return int(match[1])
+
+
+_ERASE = CommandSpec(
+    "erase",
+    "In your DM, erase your own compartment for good. A tenant admin can name something else",
+    (
+        Option("compartment", "A team's compartment", completes=True),
+        Option("person", "A mention, or an account such as `slack:T0001/U0001`"),
+        Option("tenant", "This tenant's name, to erase all of it"),
+    ),
+    apart=True,
+)
+_RETAIN = CommandSpec(
+    "compartment retain",
+    "Show or set how long a compartment keeps its messages, memories and files",
+    (
+        Option("compartment", "Its name", required=True, completes=True),
+        Option("days", f"A number of days, or `{_FOREVER}`"),
+        CONFIRM,
+    ),
+    apart=True,
+)
+_REOPEN = CommandSpec("reopen", "Use your DM again after it was closed or erased", apart=True)
+_CONFIRM = CommandSpec(
+    _CONFIRMS, "Confirm an erasure", (Option("id", "The question", required=True),), listed=False
+)
+
+COMMANDS = (
+    Command(_ERASE, confirming(erase, _CONFIRMS), chat_only=True, while_suspended=True),
+    Command(_REOPEN, reopen),
+    Command(_RETAIN, confirming(retain, _CONFIRMS), Role.TENANT_ADMIN),
+    Command(_CONFIRM, carry_on, while_suspended=True),
+)

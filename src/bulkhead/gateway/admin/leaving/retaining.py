@@ -1,0 +1,55 @@
+"""The gateway's upkeep: deletes what has outlived its retention period, and finishes scrubs."""
+
+import asyncio
+from datetime import timedelta
+
+import structlog
+
+from bulkhead.gateway.admin.leaving.erasing import BETWEEN_BATCHES_SECONDS
+from bulkhead.gateway.admin.leaving.scrubbing import finish_scrubs
+from bulkhead.gateway.store.audit import AuditKind
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.store.transaction import Transaction
+
+log = structlog.get_logger()
+
+_POLL_SECONDS = 60
+_SWEEPS_APART = timedelta(hours=1)
+_LEFT_TO_ITS_ERASURE = timedelta(minutes=2)
+
+
+async def keep_retaining(db: Database) -> None:
+    while True:
+        await asyncio.sleep(_POLL_SECONDS)
+        try:
+            await delete_overdue(db)
+            if await finish_scrubs(db, owed_for=_LEFT_TO_ITS_ERASURE):
+                log.info("erasure finished")
+        except Exception as error:
+            log.error("old content could not be deleted", exc_info=error)
+
+
+async def delete_overdue(db: Database) -> None:
+    deleted_any = False
+    while (deleted := await db.write(_delete_batch)) is not None:
+        if deleted:
+            deleted_any = True
+            await asyncio.sleep(BETWEEN_BATCHES_SECONDS)
+    if deleted_any:
+        await db.scrub()
+
+
+def _delete_batch(tx: Transaction) -> int | None:
+    """`None` if nothing is due. The period is read anew each time, since it may be lifted."""
+    due = tx.retention.next_due()
+    if due is None:
+        return None
+    key, days = due
+    deleted = tx.compartment(key).old_content.delete_batch(now() - timedelta(days=days))
+    # With more to do it goes to the back, so that a large one holds up no other.
+    tx.retention.put_off(key, timedelta() if deleted else _SWEEPS_APART)
+    if deleted:
+        audit = tx.tenant(key.tenant).audit
+        audit.record(AuditKind.ERASURE, "retention.delete", compartment=key.id, rows=deleted)
+    return deleted

@@ -1,0 +1,1 @@
+"""Deleting for good: whole compartments and tenants, one person, or what has grown old."""

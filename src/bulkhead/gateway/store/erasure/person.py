@@ -1,0 +1,81 @@
+"""Erases what one person left in other people's compartments, and in the tenant."""
+
+from collections.abc import Collection
+
+from bulkhead.gateway.store import spend
+from bulkhead.gateway.store.erasure.block_texts import withdraw_versions
+from bulkhead.gateway.store.erasure.derived import Derived, trace_from
+from bulkhead.gateway.store.erasure.rows import BY_SUBJECT, delete_where, in_batches, tables_with
+from bulkhead.gateway.store.handle import Topic
+from bulkhead.gateway.store.links import Account
+from bulkhead.gateway.store.memories import Memories
+from bulkhead.gateway.store.suggestions import Suggestions
+from bulkhead.gateway.store.tables import Wall
+from bulkhead.gateway.store.tables.blocks import block_versions
+from bulkhead.gateway.store.tables.compartment import messages, outbox, runs
+from bulkhead.gateway.store.tables.memory import memories, suggestions
+from bulkhead.gateway.store.tables.spend import spend as charges
+from bulkhead.gateway.store.tables.system import consolidations, visits
+from bulkhead.gateway.store.tables.tenant import identities, stewards
+from bulkhead.gateway.store.tables.tools import approvals, cached_results, long_results
+from bulkhead.routing.ids import PersonId
+
+_NOBODY = "somebody since erased"
+
+
+class Contributions(Topic):
+    """In one compartment."""
+
+    def trace(self, persons: Collection[PersonId]) -> Derived:
+        return trace_from(self._db, persons)
+
+    def erase(self, persons: Collection[PersonId], derived: Derived) -> None:
+        """In the transaction that traced it: half erased, the rest could not be traced again."""
+        self._erase_derived(derived)
+        self._erase_own(persons)
+
+    def _erase_derived(self, derived: Derived) -> None:
+        db = self._db
+        for lines in in_batches(derived.lines):
+            delete_where(db, messages, messages.c.id.in_(lines))
+        for memory in derived.memories:
+            Memories(db).forget(memory)
+        Suggestions(db).withdraw_about(derived.memories)
+        for batch in in_batches(derived.runs):
+            delete_where(db, suggestions, suggestions.c.trace.in_(batch))
+            delete_where(db, long_results, long_results.c.run_id.in_(batch))
+            asked = db.update(approvals).where(approvals.c.run_id.in_(batch))
+            db.run(asked.values(arguments={}, question=""))
+        for turns in in_batches(derived.turns):
+            db.run(db.update(outbox).where(outbox.c.turn.in_(turns)).values(text=""))
+        if derived.turns:
+            delete_where(db, cached_results)
+
+    def _erase_own(self, persons: Collection[PersonId]) -> None:
+        db = self._db
+        # The money was spent, so it stays on the compartment's account.
+        db.run(db.update(charges).where(charges.c.person_id.in_(persons)).values(person_id=None))
+        approved = db.update(memories).where(memories.c.approver_id.in_(persons))
+        db.run(approved.values(approver=_NOBODY))
+        their_runs = db.select(runs, runs.c.id).where(runs.c.person_id.in_(persons))
+        for table in tables_with("run_id", Wall.COMPARTMENT):
+            delete_where(db, table, table.c.run_id.in_(their_runs))
+        for table in tables_with("person_id", Wall.COMPARTMENT):
+            delete_where(db, table, table.c.person_id.in_(persons))
+
+
+class PersonEraser(Topic):
+    def erase(self, account: Account) -> None:
+        """The account's id stays, as in the audit record, and so does any suspension of it."""
+        db, person = self._db, account.person
+        wrote = (block_versions.c.person_id == person) | (block_versions.c.author == str(account))
+        withdraw_versions(db, wrote)
+        for table in tables_with("person_id", Wall.TENANT):
+            if table is not identities:
+                delete_where(db, table, table.c.person_id == person)
+        for table in BY_SUBJECT:
+            delete_where(db, table, table.c.subject == spend.subject(spend.PERSON, person))
+        delete_where(db, consolidations, consolidations.c.user_id == account.user)
+        delete_where(db, stewards, stewards.c.user_id == account.user)
+        here = visits.c.space == str(account.space)
+        db.run(db.delete(visits).where(here, visits.c.user_id == account.user))

@@ -1,0 +1,73 @@
+"""Erases a whole compartment, or a whole tenant. Wind it down first."""
+
+from bulkhead.gateway.store import spend
+from bulkhead.gateway.store.blocks import Blocks
+from bulkhead.gateway.store.erasure.block_texts import held_only_by, withdraw_versions
+from bulkhead.gateway.store.erasure.rows import (
+    BATCH,
+    BY_SUBJECT,
+    FILES_IN_A_BATCH,
+    delete_some,
+    delete_where,
+    tables_with,
+)
+from bulkhead.gateway.store.handle import Topic
+from bulkhead.gateway.store.tables import Wall
+from bulkhead.gateway.store.tables.blocks import block_versions
+from bulkhead.gateway.store.tables.compartment import messages, runs
+from bulkhead.gateway.store.tables.files import files
+from bulkhead.gateway.store.tables.system import claims, inbox, notices, spaces, tenants, visits
+from bulkhead.gateway.store.tables.tenant import bindings, compartments
+from bulkhead.routing.bindings import State
+from bulkhead.routing.ids import CompartmentId
+
+
+class CompartmentEraser(Topic):
+    def thin_out(self) -> bool:
+        """Delete one batch of its bulk. False once little enough is left for `erase`."""
+        more_messages = delete_some(self._db, messages, BATCH) == BATCH
+        return delete_some(self._db, files, FILES_IN_A_BATCH) == FILES_IN_A_BATCH or more_messages
+
+    def erase(self) -> None:
+        db, compartment = self._db, self._db.compartment_id
+        assert compartment is not None
+        itself = compartments.c.id == compartment
+        db.run(db.select(compartments).where(itself).with_for_update())  # No more rows can join it.
+        self._withdraw_from_blocks(compartment)
+        self._turn_its_messages_away()
+        # The record stays, or the place would fall through to a wider binding.
+        naming = db.update(bindings).where(bindings.c.compartment_id == compartment)
+        db.run(naming.values(state=State.CLOSED, compartment_id=None, target=None, profile_id=None))
+        for table in tables_with("compartment_id"):
+            delete_where(db, table, table.c.compartment_id == compartment)
+        for table in BY_SUBJECT:
+            delete_where(
+                db, table, table.c.subject == spend.subject(spend.COMPARTMENT, compartment)
+            )
+        db.run(db.delete(notices).where(notices.c.subject.contains(f"/{compartment}/")))
+        delete_where(db, compartments, itself)
+
+    def _withdraw_from_blocks(self, compartment: CompartmentId) -> None:
+        for block in held_only_by(self._db, compartment):
+            Blocks(self._db).remove(block)
+        withdraw_versions(self._db, block_versions.c.trace.in_(self._db.select(runs, runs.c.id)))
+
+    def _turn_its_messages_away(self) -> None:
+        """A claim stops a redelivery. One that is not accepted also stops reading it back."""
+        db = self._db
+        taken = db.select(inbox, inbox.c.key).where(inbox.c.compartment_id == db.compartment_id)
+        db.run(db.update(claims).where(claims.c.key.in_(taken)).values(accepted=False))
+
+
+class TenantEraser(Topic):
+    def blocks_held_only_by(self, compartment: CompartmentId) -> list[str]:
+        return held_only_by(self._db, compartment)
+
+    def erase(self) -> None:
+        """Its compartments must be gone: only their own handles reach what is in them."""
+        db = self._db
+        enrolled = db.select(spaces, spaces.c.space).where(spaces.c.tenant_id == db.tenant_id)
+        db.run(db.delete(visits).where(visits.c.space.in_(enrolled)))
+        for table in tables_with("tenant_id", Wall.TENANT, Wall.SYSTEM):
+            delete_where(db, table)
+        db.run(db.delete(tenants).where(tenants.c.id == db.tenant_id))
