@@ -65,9 +65,10 @@ class Meter:
 
     async def settle(self, reservation: str | None, *charges: Charge) -> None:
         def record(tx: Transaction) -> None:
-            for charge in charges:
+            tenant = tx.tenant(self.compartment.tenant)
+            # It may have been erased while the model worked.
+            for charge in charges if tenant.compartments.by_id([self.compartment.id]) else ():
                 tx.compartment(self.compartment).spend.add(self.trace, self.person, charge)
-                tenant = tx.tenant(self.compartment.tenant)
                 tenant.budgets.add(self._subjects, charge.amount)
                 tenant.spending.add(self.compartment.id, charge.amount)
             if reservation:

@@ -9,6 +9,7 @@ import structlog
 from bulkhead.adapters.errors import Misconfigured, TokenRefused
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.admin.block_review import keep_reviewing
+from bulkhead.gateway.admin.leaving.retaining import keep_retaining
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.models import NotSetUp
 from bulkhead.gateway.agent.probe import how_to_set_up
@@ -65,6 +66,7 @@ class Gateway:
             self._upkeep.start(self._recover(adapter))
         self._upkeep.start(keep_ticking(runtime, self._dispatcher))
         self._upkeep.start(keep_reviewing(runtime.db, runtime.adapters))
+        self._upkeep.start(keep_retaining(runtime.db))
         if runtime.settings.consolidate_minutes:
             self._upkeep.start(keep_consolidating(runtime))
         try:

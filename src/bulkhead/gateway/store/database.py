@@ -11,6 +11,7 @@ from typing import Self, TypeVar
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
+from bulkhead.gateway.store.erasure.rewrite import rewrite_files
 from bulkhead.gateway.store.errors import StoreError, StoreUnavailable
 from bulkhead.gateway.store.handle import ACTING_AS
 from bulkhead.gateway.store.postgres import Postgres
@@ -52,6 +53,12 @@ class Database:
     async def scrub(self) -> None:
         """Call after deleting what somebody wrote, so that it does not linger in a log file."""
         await asyncio.get_running_loop().run_in_executor(self._writers, self.backend.scrub)
+
+    async def rewrite(self) -> None:
+        """As `scrub`, but certain, and slow on a large SQLite file. Raises `StoreUnavailable`."""
+        if isinstance(self.backend, Sqlite):
+            loop = asyncio.get_running_loop()
+            await loop.run_in_executor(self._writers, rewrite_files, self.backend.path)
 
     @contextmanager
     def serving(self) -> Iterator[None]:

@@ -11,6 +11,10 @@ from bulkhead.gateway.store.compartments import Compartments
 from bulkhead.gateway.store.consolidations import Consolidations
 from bulkhead.gateway.store.copying import copy_set_up
 from bulkhead.gateway.store.decisions import Decisions
+from bulkhead.gateway.store.erasure.person import Contributions, PersonEraser
+from bulkhead.gateway.store.erasure.retention import OldContent, RetentionPeriods
+from bulkhead.gateway.store.erasure.scrubs import ScrubsOwed
+from bulkhead.gateway.store.erasure.whole import CompartmentEraser, TenantEraser
 from bulkhead.gateway.store.files import Files
 from bulkhead.gateway.store.handle import CompartmentKey, Handle
 from bulkhead.gateway.store.inbox import Inbox
@@ -71,6 +75,8 @@ class TenantStore:
         self.holders = Holders(handle)
         self.ties = Ties(handle)
         self.closed_dms = ClosedDms(handle)
+        self.eraser = TenantEraser(handle)
+        self.person_eraser = PersonEraser(handle)
 
 
 class CompartmentStore:
@@ -95,6 +101,9 @@ class CompartmentStore:
         self.schedules = Schedules(handle)
         self.spend = Spend(handle)
         self.blocks_shown = BlocksShown(handle)
+        self.eraser = CompartmentEraser(handle)
+        self.contributions = Contributions(handle)
+        self.old_content = OldContent(handle)
 
 
 class Transaction:
@@ -112,6 +121,8 @@ class Transaction:
         self.timers = Timers(system)
         self.reservations = Reservations(system)
         self.tombstones = Tombstones(system)
+        self.retention = RetentionPeriods(system)
+        self.scrubs_owed = ScrubsOwed(system)
 
     def tenant(self, tenant: TenantId) -> TenantStore:
         return TenantStore(Handle(self._connection, tenant))

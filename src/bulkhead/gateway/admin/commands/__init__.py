@@ -13,6 +13,7 @@ from bulkhead.gateway.admin.commands import (
     connecting,
     console,
     conversation,
+    erasing,
     exporting,
     files,
     inquiry,
@@ -54,6 +55,7 @@ _TOPICS = (
     blocks,
     block_sharing,
     block_preview,
+    erasing,
 )
 COMMANDS: dict[str, Command] = {
     command.spec.verb: command for topic in _TOPICS for command in topic.COMMANDS
