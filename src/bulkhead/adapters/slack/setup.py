@@ -25,6 +25,7 @@ _EVENTS = (
     "group_archive",
     "group_deleted",
     "group_unarchive",
+    "member_joined_channel",
     "message.channels",
     "message.groups",
     "message.im",

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.tenant_file import TenantFile
-from bulkhead.gateway.admin.toml_file import BadFile
+from bulkhead.gateway.admin.toml_file import BadFile, blaming
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.edits import Moment
 from bulkhead.routing.ids import Platform
@@ -14,16 +15,22 @@ DEMO_TENANT = "sandbox"
 _SETTINGS = ("admin_space", "admins", "staff_roles", "models")
 
 
-def enrol(tx: Transaction, file: TenantFile) -> tuple[Tenant, Moment, list[str]]:
+def enrol(
+    tx: Transaction, file: TenantFile, *, force: bool = False
+) -> tuple[Tenant, Moment, list[str]]:
     """The tenant, the edit that has begun on it, and the plan so far."""
     plan = []
     found = tx.tenants.named(file.tenant)
     if found is None:
+        if not force:
+            _check_not_erased(tx, file)
         found = tx.tenants.create(file.tenant, _first_admin_space(file))
         plan.append(f"+ tenant {found.name}")
     moment = tx.tenants.begin_edit(found.id)
     for space in file.spaces:
-        if _is_new(tx, found, space):
+        with blaming("spaces"):
+            is_new = is_new_space(tx, found, space)
+        if is_new:
             tx.tenants.enrol(found.id, space)
             plan.append(f"+ space {space}")
     tenant = _with_settings(found, file, tx.tenants.spaces(found.id))
@@ -41,13 +48,23 @@ def _first_admin_space(file: TenantFile) -> Space:
     return file.admin_space or file.spaces[0]
 
 
-def _is_new(tx: Transaction, tenant: Tenant, space: Space) -> bool:
+def _check_not_erased(tx: Transaction, file: TenantFile) -> None:
+    """A file that is applied as a routine must not bring back a tenant that has left."""
+    for space in file.spaces if file.tenant != DEMO_TENANT else []:
+        if tx.tenants.of_space(space) is None and (erased := tx.tombstones.erased_at(space)):
+            raise BadFile(
+                f"spaces: the tenant of {space} was erased on {erased:%Y-%m-%d}. "
+                "To start afresh there, use `bulkhead tenant create` or --force"
+            )
+
+
+def is_new_space(tx: Transaction, tenant: Tenant, space: Space) -> bool:
     # The sandbox has no sign-in, so it must never be a way into a real tenant.
     if (space.platform is Platform.SANDBOX) != (tenant.name == DEMO_TENANT):
-        raise BadFile(f"spaces: the tenant {DEMO_TENANT} and its space are for the demo alone")
+        raise Refusal(f"the tenant {DEMO_TENANT} and its space are for the demo alone")
     owner = tx.tenants.of_space(space)
     if owner and owner.id != tenant.id:
-        raise BadFile(f"spaces: {space} belongs to tenant {owner.name}")
+        raise Refusal(f"{space} belongs to tenant {owner.name}")
     return owner is None
 
 

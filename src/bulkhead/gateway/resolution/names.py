@@ -35,7 +35,8 @@ def free_name(store: TenantStore, wish: str) -> str:
     """A name for a new compartment, as near to `wish` as is free."""
     stem = "".join(filter(_is_allowed, fold_name(wish))).lstrip("._-")[:_LONGEST]
     name = stem = stem if stem[:1].isalnum() else "compartment"
-    while store.compartments.team_named(name):
+    # A tenant file may still use a former name, and must not reach somebody else by it.
+    while store.compartments.team_named(name) or store.names.last_called(name):
         name = with_suffix(stem, new_id()[:6])
     return name
 

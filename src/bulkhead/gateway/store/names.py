@@ -1,14 +1,20 @@
 """The names that admins give to people and spaces, and those that compartments used to have."""
 
 from bulkhead.gateway.store.handle import Topic
+from bulkhead.gateway.store.links import Account
 from bulkhead.gateway.store.tables.lifecycle import former_names, person_names, space_names
-from bulkhead.gateway.store.tables.tenant import compartments
+from bulkhead.gateway.store.tables.tenant import compartments, identities
 from bulkhead.routing.bindings import Compartment
-from bulkhead.routing.ids import PersonId
+from bulkhead.routing.ids import CompartmentId, PersonId
 from bulkhead.routing.places import Space
 
 
 class Names(Topic):
+    def accounts(self) -> list[Account]:
+        """What each person is called when they have no name."""
+        query = self._db.select(identities).order_by(identities.c.space, identities.c.user_id)
+        return [Account(r.person_id, Space.parse(r.space), r.user_id) for r in self._db.run(query)]
+
     def of_people(self) -> dict[PersonId, str]:
         return {row.person_id: row.name for row in self._db.run(self._db.select(person_names))}
 
@@ -28,9 +34,8 @@ class Names(Topic):
         self.release(name)
         self._db.upsert(former_names, name=compartment.name, compartment_id=compartment.id)
 
-    def renamed_to(self, former: str) -> str | None:
-        """The present name of the compartment that last had this one."""
-        query = self._db.select(compartments, compartments.c.name).join(former_names)
+    def last_called(self, former: str) -> CompartmentId | None:
+        query = self._db.select(former_names, former_names.c.compartment_id)
         return self._db.run(query.where(former_names.c.name == former)).scalar()
 
     def release(self, former: str) -> None:

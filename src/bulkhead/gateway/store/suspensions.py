@@ -11,7 +11,7 @@ from bulkhead.gateway.store.tables.lifecycle import suspensions
 from bulkhead.routing.ids import CompartmentId, UserId
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import account
-from bulkhead.routing.suspensions import Cause, Subject, Suspension, Unit
+from bulkhead.routing.suspensions import LEAVING, Cause, Subject, Suspension, Unit
 
 
 class Suspensions(Topic):
@@ -32,7 +32,32 @@ class Suspensions(Topic):
 
     def begin(self, subject: Subject, cause: Cause, by: str = SYSTEM) -> bool:
         """False if it was suspended for that cause already."""
-        is_new = self._db.insert_if_new(
+        if is_new := self._insert(subject, cause, by):
+            self._record("suspend", subject, by, cause=cause)
+        return is_new
+
+    def lift(self, subject: Subject, causes: Collection[Cause], by: str = SYSTEM) -> bool:
+        """False if it was suspended for none of them."""
+        lifted = self._delete(subject, causes)
+        for cause in lifted:
+            self._record("resume", subject, by, cause=cause)
+        return bool(lifted)
+
+    def begin_offboarding(self, subject: Subject, by: str, *, exports: bool, erases: bool) -> None:
+        """It takes the place of any earlier one."""
+        self._delete(subject, LEAVING)
+        self._insert(subject, Cause.OFFBOARDING, by)
+        self._record("offboard", subject, by, exports=exports, erases=erases)
+
+    def finish_offboarding(self, subject: Subject) -> None:
+        """Does nothing to what has been erased or resumed meanwhile."""
+        begun = self._db.update(suspensions).where(
+            suspensions.c.subject == subject.id, suspensions.c.cause == Cause.OFFBOARDING
+        )
+        self._db.run(begun.values(cause=Cause.OFFBOARDED))
+
+    def _insert(self, subject: Subject, cause: Cause, by: str) -> bool:
+        return self._db.insert_if_new(
             suspensions,
             subject=subject.id,
             cause=cause,
@@ -41,19 +66,12 @@ class Suspensions(Topic):
             made_by=by,
             made_at=now(),
         )
-        if is_new:
-            self._record("suspend", subject, by, cause=cause)
-        return is_new
 
-    def lift(self, subject: Subject, causes: Collection[Cause], by: str = SYSTEM) -> bool:
-        """False if it was suspended for none of them."""
-        lifting = self._db.delete(suspensions).where(
+    def _delete(self, subject: Subject, causes: Collection[Cause]) -> list[str]:
+        deleting = self._db.delete(suspensions).where(
             suspensions.c.subject == subject.id, suspensions.c.cause.in_(causes)
         )
-        lifted = self._db.run(lifting.returning(suspensions.c.cause)).scalars().all()
-        for cause in lifted:
-            self._record("resume", subject, by, cause=cause)
-        return bool(lifted)
+        return list(self._db.run(deleting.returning(suspensions.c.cause)).scalars())
 
     def _record(self, verb: str, subject: Subject, by: str, **details: Any) -> None:
         in_space = subject.unit in (Unit.SPACE, Unit.ACCOUNT)

@@ -1,0 +1,77 @@
+"""`suspend` and `resume`, which are the same for all four parties."""
+
+from bulkhead.adapters.commands import Reply
+from bulkhead.gateway.admin.call import Call, Refusal
+from bulkhead.gateway.admin.leaving.plan import Person
+from bulkhead.gateway.admin.lifecycle.parties import Finder, Party, describe_state
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.suspensions import ADMIN_CAUSES, LEAVING, Cause, Suspension, Unit
+
+
+async def suspend(find: Finder, call: Call) -> Reply:
+    def change(tx: Transaction) -> Reply:
+        tx.tenants.begin_edit(call.tenant.id)
+        party, suspensions = find(tx, call), tx.tenant(call.tenant.id).suspensions
+        check_not_self(call, party)
+        begun = [suspensions.begin(each, Cause.ADMIN, call.author) for each in party.subjects]
+        if not any(begun):
+            state = describe_state(suspensions.of(*party.subjects), call.confined_to)
+            return Reply(f"{party.title} is already {state}.")
+        return Reply(
+            f"Suspended {party}. Its messages are refused, its turns and schedules stop, "
+            f"and nothing is deleted. `{party.noun} resume {party.name}` undoes this."
+        )
+
+    return await call.db.write(change)
+
+
+async def resume(find: Finder, call: Call) -> Reply:
+    def change(tx: Transaction) -> Reply:
+        tx.tenants.begin_edit(call.tenant.id)
+        party, store = find(tx, call), tx.tenant(call.tenant.id)
+        held = store.suspensions.of(*party.subjects)
+        ours = [each for each in held if each.cause in ADMIN_CAUSES]
+        if not all(_may_lift(call, each) for each in ours):
+            state = describe_state(ours, call.confined_to)
+            raise Refusal(f"{party.title} was {state}, so only a tenant admin can resume it.")
+        for subject in party.subjects:
+            store.suspensions.lift(subject, ADMIN_CAUSES, call.author)
+        had_left = any(each.cause in LEAVING for each in ours)
+        if had_left and isinstance(party.leaver, Person):
+            store.closed_dms.reopen(store.links.accounts(party.leaver.id))
+        return Reply(_resumed(party, held, had_left))
+
+    return await call.db.write(change)
+
+
+def check_not_self(call: Call, party: Party) -> None:
+    """A suspended person can run nothing, and so could not undo it."""
+    if any(subject.id == call.author for subject in party.subjects):
+        raise Refusal("That is you. Ask another tenant admin, or whoever runs me.")
+
+
+def _may_lift(call: Call, held: Suspension) -> bool:
+    if call.confined_to is None:
+        return True
+    if held.cause in LEAVING:
+        return False
+    by_a_peer = held.by.startswith(f"{call.confined_to}/") and held.by not in call.tenant.admins
+    return by_a_peer or held.subject.unit is Unit.SPACE
+
+
+def _resumed(party: Party, held: tuple[Suspension, ...], had_left: bool) -> str:
+    theirs = [each for each in held if each.cause not in ADMIN_CAUSES]
+    if not held:
+        return f"{party.title} is not suspended."
+    sentences = [f"Resumed {party}."] if len(theirs) < len(held) else []
+    if had_left:
+        sentences.append(
+            "What offboarding did stands: bind its places again, "
+            "and give it back its secrets, blocks and schedules."
+        )
+    if theirs:
+        sentences.append(
+            f"{party.title} stays {describe_state(theirs)}. "
+            "That ends by itself when the platform says so."
+        )
+    return " ".join(sentences)
