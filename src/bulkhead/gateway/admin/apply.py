@@ -9,6 +9,7 @@ from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.cap_sections import apply_cap
 from bulkhead.gateway.admin.describe import describe_binding
 from bulkhead.gateway.admin.enrolment import enrol
+from bulkhead.gateway.admin.lifecycle.notices import still_suspended
 from bulkhead.gateway.admin.profile_changes import ProfileChanges
 from bulkhead.gateway.admin.tenant_file import (
     BindingSection,
@@ -44,7 +45,7 @@ def apply(
 
 
 def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
-    tenant, moment, plan = enrol(tx, file)
+    tenant, moment, plan = enrol(tx, file, force=force)
     changes = _Changes(tx.tenant(tenant.id), moment, tx.tenants.spaces(tenant.id), force, plan)
     for written, server in file.tool_servers.items():
         with blaming(f"tool_servers.{written}"):
@@ -62,7 +63,7 @@ def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
             BlockChanges(changes.store, tenant, force, plan).apply(written, block)
     with blaming("caps"):
         changes.caps(file.caps)
-    return plan
+    return plan + still_suspended(changes.store, tenant, file)
 
 
 @dataclass(frozen=True, slots=True)

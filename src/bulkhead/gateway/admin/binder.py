@@ -13,6 +13,7 @@ from bulkhead.routing.bindings import Admit, Binding, Compartment, Profile, Resp
 from bulkhead.routing.envelopes import Audience, Readers
 from bulkhead.routing.places import Place, PlaceKind, Space
 from bulkhead.routing.private_doors import door_owner
+from bulkhead.routing.suspensions import LEAVING, Subject, Unit
 
 PER = {"channel": Target.PER_CHANNEL, "thread": Target.PER_THREAD, "person": Target.PER_PERSON}
 _PROFILES_LISTED = 12
@@ -88,24 +89,19 @@ class Binder:
                 return kept
         place = wish.place
         stem = [wish.channel_name or place.channel or place.category or "space", place.thread]
-        name = free_name(self.store, self._local("-".join(filter(None, stem))))
+        name = free_name(self.store, local_name("-".join(filter(None, stem)), self.confined_to))
         return self._make(name, place, audience)
 
     def _named(self, name: str, place: Place, audience: Audience | None) -> Compartment:
-        for candidate in (name, self._local(name)):
-            found = self.store.compartments.team_named(candidate)
-            if found and self.confined_to in (None, found.made_in):
-                _check_audience(found, audience)
-                if audience:
-                    self.store.compartments.settle_audience(found.id, audience)
-                return found
-        return self._make(free_name(self.store, self._local(name)), place, audience)
-
-    def _local(self, name: str) -> str:
-        """A space admin's names get a suffix, so that a clash cannot reveal another space's."""
-        if self.confined_to is None:
-            return name
-        return with_suffix(name, f"{zlib.crc32(str(self.confined_to).encode()):08x}"[:4])
+        if found := visible_team(self.store, name, self.confined_to):
+            _check_not_offboarded(self.store, found)
+            _check_audience(found, audience)
+            if audience:
+                self.store.compartments.settle_audience(found.id, audience)
+            return found
+        check_not_renamed(self.store, name, self.confined_to)
+        free = free_name(self.store, local_name(name, self.confined_to))
+        return self._make(free, place, audience)
 
     def _make(self, name: str, place: Place, audience: Audience | None) -> Compartment:
         self.made = self.store.compartments.create(name, place.space, audience)
@@ -119,6 +115,42 @@ class Binder:
             self.store.bindings.at(place.without_thread),
         ]
         return any(binding.epoch for binding in wider if binding.place != place)
+
+
+def local_name(name: str, confined_to: Space | None) -> str:
+    """A space admin's names get a suffix, so that a clash cannot reveal another space's."""
+    if confined_to is None:
+        return name
+    return with_suffix(name, f"{zlib.crc32(str(confined_to).encode()):08x}"[:4])
+
+
+def visible_team(store: TenantStore, name: str, confined_to: Space | None) -> Compartment | None:
+    for candidate in (name, local_name(name, confined_to)):
+        found = store.compartments.team_named(candidate)
+        if found and confined_to in (None, found.made_in):
+            return found
+    return None
+
+
+def check_not_renamed(store: TenantStore, name: str, confined_to: Space | None) -> None:
+    """An old name may mean that compartment or a new client, and a wrong guess mixes the two."""
+    for candidate in (name, local_name(name, confined_to)):
+        if last := store.names.last_called(candidate):
+            found = store.compartments.by_id([last])[last]
+            if confined_to in (None, found.made_in):
+                raise Refusal(
+                    f"Compartment `{name}` was renamed `{found.name}`. Use that name, "
+                    f"or start another with `compartment create {name}`."
+                )
+
+
+def _check_not_offboarded(store: TenantStore, compartment: Compartment) -> None:
+    held = store.suspensions.of(Subject(Unit.COMPARTMENT, compartment.id))
+    if any(each.cause in LEAVING for each in held):
+        raise Refusal(
+            f"Compartment `{compartment.name}` was offboarded. "
+            f"To serve it again, first run `compartment resume {compartment.name}`."
+        )
 
 
 def usable_profiles(store: TenantStore, confined_to: Space | None) -> list[Profile]:

@@ -79,6 +79,8 @@ class Settings(BaseSettings):
 
     home: Annotated[Path, AfterValidator(_expanded)] = Path("~/.bulkhead")
     """The folder for the SQLite file, and for the keys that encrypt secrets."""
+    exports: Annotated[Path, AfterValidator(_expanded)] | None = None
+    """The folder where `offboard` writes archives. Keep it outside `BULKHEAD_HOME`."""
     database_url: SecretStr | None = None
     """A `postgresql://` URL, to use PostgreSQL in place of SQLite."""
     http: Annotated[str, AfterValidator(_host_and_port)] = "127.0.0.1:8470"

@@ -15,6 +15,7 @@ from bulkhead.gateway.admin.call import Call, Command
 from bulkhead.gateway.admin.commands import COMMANDS
 from bulkhead.gateway.admin.help import option_help
 from bulkhead.gateway.admin.paging import PAGE
+from bulkhead.gateway.cli import lifecycle
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, opened
 from bulkhead.routing.roles import Role
 
@@ -33,14 +34,18 @@ def install(cli: typer.Typer) -> None:
             continue
         group, _, word = command.spec.verb.rpartition(" ")
         if group not in groups:
-            groups[group] = typer.Typer(no_args_is_help=True, help=f"Manage {group}s.")
+            plural = "people" if group == "person" else f"{group}s"
+            groups[group] = typer.Typer(no_args_is_help=True, help=f"Manage {plural}.")
             cli.add_typer(groups[group], name=group, rich_help_panel=_PANEL)
         add = groups[group].command(word, help=f"{command.spec.help}.", rich_help_panel=_PANEL)
         add(_as_function(command))
+    lifecycle.install(groups["tenant"])
 
 
 def _as_function(command: Command) -> Callable[..., None]:
     def run(tenant: TenantOption, **given: str | None) -> None:
+        if command.spec.verb.startswith("tenant "):
+            tenant = tenant or given["name"]
         with opened() as (_, db):
             values = checked(command.spec, {name: text for name, text in given.items() if text})
             call = Call(

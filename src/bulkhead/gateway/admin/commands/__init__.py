@@ -10,6 +10,7 @@ from bulkhead.gateway.admin.commands import (
     block_preview,
     block_sharing,
     blocks,
+    compartments,
     connecting,
     console,
     conversation,
@@ -17,6 +18,7 @@ from bulkhead.gateway.admin.commands import (
     exporting,
     files,
     inquiry,
+    people,
     private_doors,
     profiles,
     recalling,
@@ -25,6 +27,8 @@ from bulkhead.gateway.admin.commands import (
     routes,
     schedules,
     secrets,
+    spaces,
+    tenants,
     tool_rights,
     usage,
     walls,
@@ -56,6 +60,10 @@ _TOPICS = (
     block_sharing,
     block_preview,
     erasing,
+    compartments,
+    people,
+    spaces,
+    tenants,
 )
 COMMANDS: dict[str, Command] = {
     command.spec.verb: command for topic in _TOPICS for command in topic.COMMANDS
