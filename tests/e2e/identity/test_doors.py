@@ -2,6 +2,7 @@
 
 import pytest
 
+from bulkhead.gateway.admin.toml_file import BadFile
 from bulkhead.gateway.turns import drafts
 from tests.e2e.identity.steps import accept, door_of, press, someone
 from tests.e2e.tools.steps import discord_only, slack_only
@@ -153,6 +154,9 @@ async def test_an_admin_can_stop_a_door_and_never_redirect_it(world, member, own
     assert "private door" in world.apply(section)[0]
     routes = await world.command(world.admin, general, "routes")
     assert "private door" in routes and owner.account in routes and "~" not in routes
+    walls = await world.command(world.admin, room, "walls")
+    room.members[:] = [member]
+    assert "Private doors" in walls and owner.account in walls
 
     await admin(world, "pause", room)
     assert "I am paused" in await world.command(member, room, "account accept")
@@ -168,6 +172,20 @@ async def test_an_admin_can_stop_a_door_and_never_redirect_it(world, member, own
     await admin(world, "bind", room, profile="legal")
     asked = await world.ask(member, room, "", tool_call("read_channel"))
     assert asked.saw(LEGAL) and not asked.saw("4B") and not asked.saw("behind the door")
+
+
+@slack_only
+async def test_a_file_binds_a_doors_threads_never_and_its_channel_only_by_force(world, owner):
+    room = await door_of(world, owner.user)
+    before = await world.ask(owner.user, room, "said behind the door")
+    section = 'bindings = [{{ place = "{}/{}", profile = "legal", compartment = "team" }}]'.format
+
+    with pytest.raises(BadFile, match="private door"):
+        world.apply(section(world.space, f"{room.id}/{before.message.id}"), force=True)
+    world.apply(section(world.space, room.id), force=True)
+
+    after = await world.ask(owner.user, before.place, "", tool_call("read_channel"))
+    assert after.saw(LEGAL) and not after.saw("4B") and not after.saw("behind the door")
 
 
 @slack_only
