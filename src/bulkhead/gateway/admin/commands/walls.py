@@ -15,18 +15,34 @@ from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.store.blocks import Holder
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.bindings import Compartment
+from bulkhead.routing.private_doors import door_owner
 from bulkhead.routing.roles import Role
 
 
 async def walls(call: Call) -> Reply:
     def read(tx: Transaction) -> Reply:
-        chosen = _chosen(call, tx.tenant(call.tenant.id))
-        lines = [line for each in chosen for line in _lines(call, tx, each)]
+        store = tx.tenant(call.tenant.id)
+        doors = _private_doors(call, store)
+        chosen = [] if doors and call.chat else _chosen(call, store)
+        lines = [line for each in chosen for line in _lines(call, tx, each)] + doors
         if not lines:
             return Reply("There is no compartment yet.")
-        return paged(call, f"walls {chosen[0].name}", "**Openings**", lines)
+        return paged(call, f"walls {chosen[0].name}" if chosen else "walls", "**Openings**", lines)
 
     return await call.db.read(read)
+
+
+def _private_doors(call: Call, store: TenantStore) -> list[str]:
+    """This channel's or, in the shell, all. What is behind one is its owner's business."""
+    if "compartment" in call.values:
+        return []
+    bindings = store.bindings
+    records = bindings.along(call.chat.location.chain).values() if call.chat else bindings.set_up()
+    lines = [
+        f"- {call.name(door.place)}: {_made('Accepted', door.bound_by, door.bound_at)}"
+        for door in filter(door_owner, records)
+    ]
+    return ["\nPrivate doors, each to one person's compartment", *lines] if lines else []
 
 
 def _chosen(call: Call, store: TenantStore) -> list[Compartment]:
