@@ -23,8 +23,8 @@ class Heading:
 
     id: CompartmentId
     name: str
-    is_external: bool
-    made_in: str
+    is_external: bool | None
+    """`None` until its first message."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +52,9 @@ class Catalogue(Topic):
         ids = list(self._db.run(query.offset(offset).limit(limit)).scalars())
         return list(Compartments(self._db).by_id(ids).values())
 
-    def headings(self) -> list[Heading]:
+    def headings(self, space: Space | None) -> list[Heading]:
         c = compartments.c
-        query = self._teams(None, "", c.id, c.name, c.audience == Audience.EXTERNAL, c.made_in)
+        query = self._teams(space, "", c.id, c.name, c.audience == Audience.EXTERNAL)
         return list(starmap(Heading, self._db.run(query.order_by(c.name))))
 
     def count_personal(self) -> int:

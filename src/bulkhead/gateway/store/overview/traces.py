@@ -102,6 +102,11 @@ class Arrivals(Topic):
         rows = self._db.run(query.order_by(audit.c.id.desc()).limit(limit))
         return [_arrival(row) for row in rows]
 
+    def compartment_of(self, run: str) -> CompartmentId | None:
+        """For a child run too, once the audit record has mentioned it."""
+        query = self._db.select(audit, audit.c.compartment_id).where(audit.c.trace == run)
+        return self._db.run(query.where(audit.c.compartment_id.is_not(None)).limit(1)).scalar()
+
 
 class Traces(Topic):
     """A compartment's."""
@@ -110,7 +115,7 @@ class Traces(Topic):
         return self._runs(runs.c.id.in_(ids))
 
     def family(self, trace: str) -> list[RunRecord]:
-        """A turn's own run and all that it led to, in the order of their starts."""
+        """Every run of the turn that this one belongs to, in the order of their starts."""
         own = self._db.run(self._db.select(runs).where(runs.c.id == trace)).first()
         if own is None:
             return []

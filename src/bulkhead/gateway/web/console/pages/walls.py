@@ -1,0 +1,117 @@
+"""Walls: the picture of compartments and their openings, and what `verify` last found."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from aiohttp import web
+
+from bulkhead.adapters.wording import counted
+from bulkhead.gateway.admin.last_verified import Verdict, Verified, last_verified
+from bulkhead.gateway.admin.openings import openings_of
+from bulkhead.gateway.resolution.names import fold_name
+from bulkhead.gateway.store.overview.catalogue import Heading
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.web.console.figures.grouping import MOST_ROWS, Group, Sharing, grouped
+from bulkhead.gateway.web.console.figures.walls import lay_out
+from bulkhead.gateway.web.console.page import Page, Visit
+from bulkhead.gateway.web.console.viewer import Viewer
+from bulkhead.routing.ids import CompartmentId
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Findings:
+    """The viewer's part of a result of `verify`."""
+
+    at: datetime
+    verdict: Verdict | None
+    """`None` if it covered nothing of theirs."""
+    probes: int | None
+    counts: Counter[Verdict]
+    newer: int
+    troubled: list[tuple[Heading, Verdict]]
+    crossings: list[tuple[Heading | None, Heading | None]]
+    """`None` stands for a compartment that is not theirs to see."""
+
+
+async def show(visit: Visit) -> web.Response:
+    viewer, wanted = visit.viewer, fold_name(visit.parameter("q"))
+    verified = await asyncio.to_thread(last_verified, visit.runtime.settings.home, viewer.tenant.id)
+    verdicts = verified.compartments if verified else {}
+    leaked = {compartment for compartment, found in verdicts.items() if found is Verdict.LEAKED}
+
+    def read(tx: Transaction) -> web.Response:
+        theirs = tx.tenant(viewer.tenant.id).catalogue.headings(viewer.confined_to)
+        chosen = [heading for heading in theirs if wanted in heading.name]
+        groups = _groups(tx, viewer, chosen, leaked)
+        if viewer.is_tenant_admin and not wanted:
+            groups += _personal(tx, viewer)
+        return visit.render(
+            "walls.html",
+            picture=lay_out(groups),
+            is_grouped=len(chosen) > MOST_ROWS,
+            findings=verified and _findings(viewer, verified, theirs),
+            q=visit.parameter("q"),
+        )
+
+    return await visit.db.read(read)
+
+
+def _groups(
+    tx: Transaction, viewer: Viewer, chosen: Sequence[Heading], leaked: set[CompartmentId]
+) -> list[Group]:
+    store = tx.tenant(viewer.tenant.id)
+    holdings = store.catalogue.holdings()
+    sharing = Sharing(chosen, holdings, {block.id: block.label for block in store.blocks.all()})
+    groups = grouped(chosen, sharing, store.entrances.named_widely(), leaked)
+    if len(chosen) <= MOST_ROWS:
+        compartments = store.compartments.by_id([heading.id for heading in chosen])
+        for group in groups:
+            openings = openings_of(tx, viewer.tenant.id, compartments[group.members[0].id])
+            numbers = {"secret": len(openings.grants), "consult": len(openings.consults)}
+            group.places = len(openings.doors)
+            group.notes = [counted(number, noun) for noun, number in numbers.items() if number]
+    if others := sharing.held.keys() - {heading.id for heading in chosen}:
+        title, ties = counted(len(others), "other holder"), sharing.ties(others)
+        groups.append(Group(title=title, is_many=len(others) > 1, kind="elsewhere", ties=ties))
+    return groups
+
+
+def _personal(tx: Transaction, viewer: Viewer) -> list[Group]:
+    number = tx.tenant(viewer.tenant.id).catalogue.count_personal()
+    group = Group(title=f"{number:,} personal", is_many=number > 1, kind="personal")
+    return [group] if number else []
+
+
+def _findings(viewer: Viewer, verified: Verified, theirs: Sequence[Heading]) -> Findings:
+    known = {heading.id: heading for heading in theirs}
+    verdicts = {
+        compartment: verdict
+        for compartment, verdict in verified.compartments.items()
+        if viewer.is_tenant_admin or compartment in known
+    }
+    counts = Counter(verdicts.values())
+    worst = next((verdict for verdict in Verdict if counts[verdict]), None)
+    return Findings(
+        at=verified.at,
+        verdict=verified.verdict if viewer.is_tenant_admin else worst,
+        probes=verified.probes if viewer.is_tenant_admin else None,
+        counts=counts,
+        newer=len(known.keys() - verdicts.keys()),
+        troubled=[
+            (heading, trouble)
+            for trouble in (Verdict.LEAKED, Verdict.UNPROVEN)
+            for heading in theirs
+            if verdicts.get(heading.id) is trouble
+        ],
+        crossings=[
+            (known.get(source), known.get(sink))
+            for source, sink in verified.crossings
+            if viewer.is_tenant_admin or source in known or sink in known
+        ],
+    )
+
+
+PAGES = (Page("/walls", show, label="Walls"),)

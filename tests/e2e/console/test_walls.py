@@ -1,0 +1,71 @@
+"""The picture of walls, the last check, and what the pages cost in a big tenant."""
+
+import pytest
+
+from bulkhead.gateway.admin.last_verified import Verified, keep_verified
+from bulkhead.gateway.store.handle import Handle, now
+from tests.e2e.console.stocking import add_clients, at_head_office, named, opened
+from tests.e2e.sharing.steps import FRIDAY, share
+
+pytestmark = pytest.mark.only("slack")
+
+
+async def test_it_shows_openings_and_findings_as_far_as_they_are_the_viewers(world, console):
+    await share(world)
+    await world.channel(compartment="acme")
+    board, acme = at_head_office(world, "cabinet"), named(world, "acme")
+    world.apply(f"""
+        blocks.release = {{ text = "{FRIDAY}", readers = ["acme", "cabinet"] }}
+        blocks.minutes = {{ text = "Theirs", readers = ["cabinet"] }}
+    """)
+    admin, local = console.tenant_admin(), console.space_admin()
+    assert "have not been checked yet" in await admin.get("/walls")
+    verdicts = {board.id: "leaked", acme.id: "held"}
+    result = Verified(at=now(), verdict="leaked", probes=77, compartments=verdicts)
+    with opened(world) as (_, tenant):
+        keep_verified(world.home, tenant, result)
+
+    whole, part = await admin.get("/walls"), await local.get("/walls")
+
+    for page in (whole, part):
+        assert "acme internal · 2 places reads release" in page
+        assert "internal internal · 1 place writes release" in page
+        assert "Not checked yet 1" in page
+    assert (
+        "Something crossed a wall" in whole and "cabinet leaked" in whole and "77 probes" in whole
+    )
+    assert "The walls held" in part and "1 other holder" in part
+    assert not any(text in part.html for text in ("cabinet", board.id, "minutes", "77 probes"))
+    assert "cabinet" not in (await local.get("/walls", q="abin")).html
+    assert "no compartment yet" in await console.neighbour().get("/walls")
+
+
+async def test_no_page_takes_more_queries_in_a_tenant_of_ten_thousand(
+    world, console, member, monkeypatch
+):
+    rooms = await share(world)
+    await world.ask(member, rooms.reader)
+    acme, admin = named(world, "acme"), console.tenant_admin()
+    home = f"/console/compartments/{acme.id}"
+    paths = [f"/console/{page}" for page in ("walls", "compartments", "runs", "spend", "audit")]
+    paths += [home, f"{home}/memories", f"{home}/blocks", "/console/walls?q=client-0001"]
+    run, statements = Handle.run, []
+
+    def counted_run(handle, *args):
+        statements.append(handle.tenant_id)
+        return run(handle, *args)
+
+    async def queries(path):
+        statements.clear()
+        assert (await admin.request("GET", path)).status == 200
+        return len(list(filter(None, statements)))  # The gateway's chores have no tenant.
+
+    monkeypatch.setattr(Handle, "run", counted_run)
+    add_clients(world, range(60), reading="release")
+    few = {path: await queries(path) for path in paths}
+    add_clients(world, range(60, 10_000), reading="release")
+    add_clients(world, range(10_000, 10_200), reading="release", into=acme)
+
+    assert {path: await queries(path) for path in paths} == few
+    walls = await admin.get("/walls")
+    assert "10,000 compartments" in walls and len(walls.html) < 20_000
