@@ -78,9 +78,7 @@ def openings_of(tx: Transaction, tenant: TenantId, compartment: Compartment) -> 
 
 def _held(store: TenantStore, holder: Holder) -> HeldBlock:
     (block,) = store.blocks.by_id([holder.block])
-    everyone = store.holders.of_block(block.id)
-    others = [each for each in everyone if each.compartment != holder.compartment]
-    named = sorted(others, key=lambda each: not each.writes)[:_OTHERS_NAMED]
+    named, others = store.holders.others(holder, _OTHERS_NAMED)
     compartments = store.compartments.by_id({each.compartment for each in named})
     profiles = store.profiles.by_id({each.profile for each in (holder, *named) if each.profile})
 
@@ -92,7 +90,7 @@ def _held(store: TenantStore, holder: Holder) -> HeldBlock:
         holder=holder,
         profile=profile_of(holder),
         others=[(Seat(compartments[each.compartment], profile_of(each)), each) for each in named],
-        more_others=len(others) - len(named),
+        more_others=others - len(named),
     )
 
 

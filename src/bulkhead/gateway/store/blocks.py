@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, func
 
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
@@ -155,6 +155,15 @@ class Holders(Topic):
     def of_block(self, block: str, *, detached: bool = False) -> list[Holder]:
         return self._where(block_holders.c.block_id == block, block_holders.c.detached == detached)
 
+    def others(self, holder: Holder, limit: int) -> tuple[list[Holder], int]:
+        """The first of its block's holders elsewhere, the writer foremost, and their number."""
+        c = block_holders.c
+        elsewhere = (c.block_id == holder.block) & (c.compartment_id != holder.compartment)
+        counting = self._db.select(block_holders, func.count()).where(elsewhere, ~c.detached)
+        writer = self._where(elsewhere, ~c.detached, c.writes)
+        readers = self._where(elsewhere, ~c.detached, ~c.writes, limit=limit - len(writer))
+        return writer + readers, self._db.run(counting).scalar_one()
+
     def in_compartment(self, compartment: CompartmentId) -> list[Holder]:
         return self._where(block_holders.c.compartment_id == compartment, ~block_holders.c.detached)
 
@@ -196,7 +205,7 @@ class Holders(Topic):
             outsiders=holder.outsiders,
         )
 
-    def _where(self, *conditions: ColumnElement[Any]) -> list[Holder]:
+    def _where(self, *conditions: ColumnElement[Any], limit: int | None = None) -> list[Holder]:
         query = self._db.select(block_holders).where(*conditions).order_by(block_holders.c.made_at)
         return [
             Holder(
@@ -209,7 +218,7 @@ class Holders(Topic):
                 made_by=row.made_by,
                 made_at=row.made_at,
             )
-            for row in self._db.run(query)
+            for row in self._db.run(query.limit(limit))
         ]
 
 
