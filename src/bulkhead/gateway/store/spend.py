@@ -70,12 +70,16 @@ class Cap:
     tokens: int | None = None
 
     def holds(self, amount: Amount) -> bool:
-        micros = amount.micros
-        if self.tokens is None:
-            micros += amount.unpriced_tokens * _UNPRICED_MICROS
-        elif amount.tokens > self.tokens:
-            return False
-        return self.micros is None or micros <= self.micros
+        return all(used <= most for used, most in self._measures(amount))
+
+    def share(self, amount: Amount) -> float:
+        """How much of it is used, by the figure that is nearest to its limit."""
+        return max((used / most if most else 1 for used, most in self._measures(amount)), default=0)
+
+    def _measures(self, amount: Amount) -> list[tuple[int, int]]:
+        unpriced = amount.unpriced_tokens * _UNPRICED_MICROS if self.tokens is None else 0
+        measures = [(amount.micros + unpriced, self.micros), (amount.tokens, self.tokens)]
+        return [(used, most) for used, most in measures if most is not None]
 
 
 class Spend(Topic):
