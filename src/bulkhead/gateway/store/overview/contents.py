@@ -49,10 +49,13 @@ class Contents(Topic):
     def tallies(self) -> Tallies:
         return Tallies(
             self._tally(memories, _CURRENT),
-            self._tally(suggestions),
+            self.suggestions(),
             self._tally(files),
             self._tally(schedules),
         )
+
+    def suggestions(self) -> Tally:
+        return self._tally(suggestions)
 
     def memories(self, *, offset: int, limit: int) -> list[Memory]:
         """The newest first."""
