@@ -34,6 +34,7 @@ class BlockSection(BaseModel):
     writer: str | list[str] | None = None
     """A list is let through, so that the message can say what is wrong with it."""
     outsiders: list[str] | None = None
+    withheld: list[str] = []
     removed: bool = False
 
 
@@ -53,6 +54,9 @@ class BlockChanges:
                 self.plan.append(f"- block {label}")
             return
         given = section.model_dump(include=set(_SETTINGS), exclude_none=True)
+        for note in ("description", "example"):
+            if old and given.get(note) == getattr(old, note).strip():
+                del given[note]  # Chat keeps the spaces around a text, and a file does not.
         block = replace(old or Block(label=label), **given)
         save_block(self.store, block, None if old else section.text, "operator")
         if old is None:
@@ -69,6 +73,8 @@ class BlockChanges:
             holders.remove(had[seat])
             self.plan.append(f"- block {block.label} from {seat}")
         detached = {holder.seat for holder in holders.of_block(block.id, detached=True)}
+        outsiders = {find_compartment(self.store, typed) for typed in section.outsiders or []}
+        withheld = {find_seat(self.store, typed) for typed in section.withheld}
         # Readers first, so that there are never two writers.
         for seat, writes in sorted(wanted.items(), key=lambda each: each[1]):
             if seat.ids in detached and not self.force:
@@ -77,7 +83,15 @@ class BlockChanges:
                     "--force attaches it."
                 )
             else:
-                self._attach(block, section, seat, writes, had.get(seat))
+                shown = None if section.outsiders is None else seat.compartment in outsiders
+                self._attach(
+                    block,
+                    seat,
+                    had.get(seat),
+                    writes=writes,
+                    shown=shown,
+                    withheld=seat in withheld,
+                )
 
     def _wanted(self, section: BlockSection, had: dict[Seat, Holder]) -> dict[Seat, bool]:
         """Whether each writes. `readers` and `writer` each stay as they are if left out."""
@@ -93,14 +107,22 @@ class BlockChanges:
         return dict.fromkeys(reading, False) | dict.fromkeys(writing, True)
 
     def _attach(
-        self, block: Block, section: BlockSection, seat: Seat, writes: bool, old: Holder | None
+        self,
+        block: Block,
+        seat: Seat,
+        old: Holder | None,
+        *,
+        writes: bool,
+        shown: bool | None,
+        withheld: bool,
     ) -> None:
-        confirmed = old is not None and old.outsiders
-        if section.outsiders is not None:
-            named = [find_compartment(self.store, typed) for typed in section.outsiders]
-            confirmed = seat.compartment in named
+        """`shown` is whether `outsiders` names its compartment, if the file has that field."""
+        confirmed = (old is not None and old.outsiders) if shown is None else shown
+        confirmed = confirmed and not withheld
         name = seat.compartment.name
-        if not (old or confirmed) and outsiders_read(self.store, self.tenant, seat.compartment):
+        if not (old or confirmed or withheld) and outsiders_read(
+            self.store, self.tenant, seat.compartment
+        ):
             raise Refusal(
                 f"outsiders read compartment `{name}`. To show them this block, "
                 f'write outsiders = ["{name}"]'

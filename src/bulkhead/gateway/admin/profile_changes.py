@@ -35,13 +35,14 @@ class ProfileChanges:
     def profile(self, name: str, section: ProfileSection) -> None:
         servers, old = self.store.tool_servers.all(), self._named[name]
         for rule in section.tools or {}:
-            check_rule(rule, servers)
+            if rule not in old.tools:  # A stored one may have outlived its server.
+                check_rule(rule, servers)
         if name in (section.consults or ()):
             raise Refusal("a profile cannot consult itself")
         offered, approvers, consults = section.offered_to, section.approvers, section.consults
         new = replace(
             old,
-            persona=section.persona or old.persona,
+            persona=_given(section.persona, old.persona) or "",
             model=_given(section.model, old.model),
             fallback_model=_given(section.fallback_model, old.fallback_model),
             offered_to=old.offered_to if offered is None else frozenset(offered),
@@ -90,4 +91,5 @@ class ProfileChanges:
 
 def _given(written: str | None, old: str | None) -> str | None:
     """Left out, it stays. Written empty, it is cleared."""
-    return old if written is None else written or None
+    is_same = written is None or (old and written == old.strip())
+    return old if is_same else written or None

@@ -42,7 +42,8 @@ class Lineup(BaseModel):
 
     def describe(self) -> str:
         if self.coordinator:
-            return f"A star: {self.coordinator} hands parts to {', '.join(self.workers)}."
+            workers = ", ".join(dict.fromkeys(self.workers))
+            return f"A star: {self.coordinator} hands parts to {workers}."
         return f"A pipeline: {', then '.join(stage.profile for stage in self.stages)}."
 
     def team(self, member: Callable[[str], ProfileId]) -> Team:

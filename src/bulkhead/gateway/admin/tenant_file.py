@@ -32,11 +32,19 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.resolution.names import clean_name
 from bulkhead.gateway.store.tool_servers import Caching, OAuth
 from bulkhead.routing.bindings import Admit, Respond
+from bulkhead.routing.envelopes import Audience, Readers
 from bulkhead.routing.ids import RoleId, UserId, check_ids
-from bulkhead.routing.places import Place, Space
+from bulkhead.routing.places import Place, PlaceKind, Space
 from bulkhead.routing.roles import account
 
 T = TypeVar("T")
+
+READERS = {
+    "public": Readers(Audience.MEMBERS),
+    "private": Readers(Audience.MEMBERS, private=True),
+    "shared": Readers(Audience.EXTERNAL),
+    "shared-private": Readers(Audience.EXTERNAL, private=True),
+}
 
 
 def _from_text(read: Callable[[str], T]) -> PlainValidator:
@@ -45,7 +53,7 @@ def _from_text(read: Callable[[str], T]) -> PlainValidator:
             raise ValueError(NEEDS_QUOTES)
         return read(value)
 
-    return PlainValidator(validate)
+    return PlainValidator(validate, json_schema_input_type=str)
 
 
 def _admit(value: object) -> Admit:
@@ -60,7 +68,7 @@ def _admit(value: object) -> Admit:
         raise ValueError(str(refusal)) from None
 
 
-def _account(text: str) -> str:
+def read_account(text: str) -> str:
     space, slash, user = text.strip().partition("/")
     if not slash:
         raise ValueError("write SPACE/USER_ID, as `whoami` shows it")
@@ -79,7 +87,9 @@ _Folded = BeforeValidator(lambda v: v.strip().casefold() if isinstance(v, str) e
 _Name = Annotated[str, AfterValidator(clean_name)]
 _Space = Annotated[Space, _from_text(read_space)]
 WrittenPlace = Annotated[Place, _from_text(read_place)]
-_Account = Annotated[str, _from_text(_account)]
+_Account = Annotated[str, _from_text(read_account)]
+_Admit = Annotated[Admit, PlainValidator(_admit, json_schema_input_type=str | list[str])]
+_Memory = Annotated[str, Field(min_length=1, max_length=limits.MEMORY_CHARACTERS)]
 
 
 class _Section(BaseModel):
@@ -105,14 +115,69 @@ class BindingSection(_Section):
     profile: _Name | None = None
     compartment: _Name | None = None
     per: Annotated[Literal["channel", "thread", "person"], _Folded] | None = None
-    admit: Annotated[Admit, PlainValidator(_admit)] | None = None
+    admit: _Admit | None = None
     respond: Annotated[Respond, _Folded] | None = None
-    state: Annotated[Literal["active", "paused", "closed"], _Folded] | None = None
+    state: Annotated[Literal["active", "paused", "closed", "door"], _Folded] | None = None
+    hold: Annotated[Literal["archived", "widened"], _Folded] | None = None
+    readers: Annotated[Literal["public", "private", "shared", "shared-private"], _Folded] | None = (
+        None
+    )
+    muted: bool | None = None
+
+    @property
+    def only_mutes(self) -> bool:
+        return self.model_fields_set == {"place", "muted"}
 
     @model_validator(mode="after")
     def _lists_ids(self) -> Self:
         if self.admit:
             check_people(self.place.space, self.admit.people, self.admit.roles)
+        return self
+
+    @model_validator(mode="after")
+    def _suits_its_place(self) -> Self:
+        if self.hold and self.state != "paused":
+            raise ValueError('`hold` goes with state = "paused"')
+        if self.readers and self.place.kind is not PlaceKind.CHANNEL:
+            raise ValueError("only a channel has `readers`")
+        if self.muted and self.place.kind is not PlaceKind.THREAD:
+            raise ValueError("only a thread can be `muted`")
+        return self
+
+
+class CompartmentSection(_Section):
+    space: _Space | None = None
+    audience: Annotated[Literal["members", "external"], _Folded] | None = None
+    made_for: WrittenPlace | None = None
+    made_by: WrittenPlace | None = None
+    tools: Rules | None = None
+    staff_only_memory: bool | None = None
+
+    @model_validator(mode="after")
+    def _names_both_places(self) -> Self:
+        if bool(self.made_for) != bool(self.made_by):
+            raise ValueError("give both `made_for` and `made_by`, or neither")
+        if self.made_for and self.made_by and self.made_for.space != self.made_by.space:
+            raise ValueError("`made_for` and `made_by` must be in one space")
+        return self
+
+
+class SuspendedSection(_Section):
+    tenant: bool = False
+    spaces: list[_Space] = []
+    people: list[_Account] = []
+    compartments: list[_Name] = []
+
+
+class SuggestionsSection(_Section):
+    compartment: _Name | None = None
+    person: _Account | None = None
+    texts: list[_Memory]
+
+    @model_validator(mode="after")
+    def _has_one_reviewer(self) -> Self:
+        if bool(self.compartment) == bool(self.person):
+            raise ValueError("give either `compartment` or `person`")
         return self
 
 
@@ -139,6 +204,9 @@ class TenantFile(_Section):
     blocks: dict[str, BlockSection] = {}
     teams: dict[str, TeamSection] = {}
     caps: CapsSection = CapsSection()
+    compartments: dict[_Name, CompartmentSection] = {}
+    suspended: SuspendedSection = SuspendedSection()
+    suggestions: list[SuggestionsSection] = []
 
 
 def read_tenant_file(path: Path) -> TenantFile:
@@ -159,6 +227,12 @@ def _section_at(path: Location) -> type[BaseModel]:
             return ProfileSection
         case ("bindings", _):
             return BindingSection
+        case ("compartments", _):
+            return CompartmentSection
+        case ("suspended",):
+            return SuspendedSection
+        case ("suggestions", _):
+            return SuggestionsSection
         case ("blocks", _):
             return BlockSection
         case ("teams", _, *within):

@@ -33,10 +33,10 @@ def blaming(field: str) -> Iterator[None]:
         raise BadFile(f"{field}: {error}") from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, largest: int = _LARGEST_BYTES) -> str:
     try:
-        if path.stat().st_size > _LARGEST_BYTES:
-            raise BadFile(f"it may have {_LARGEST_BYTES:,} bytes at most")
+        if path.stat().st_size > largest:
+            raise BadFile(f"it may have {largest:,} bytes at most")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise BadFile(error.strerror) from None

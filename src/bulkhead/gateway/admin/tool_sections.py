@@ -49,7 +49,9 @@ def _switch(value: Any) -> Any:
 class ServerSection(ToolServer):
     model_config = ConfigDict(str_strip_whitespace=True)
 
-    oauth: Annotated[OAuth | None, BeforeValidator(_switch)] = None
+    oauth: Annotated[
+        OAuth | None, BeforeValidator(_switch, json_schema_input_type=OAuth | bool)
+    ] = None
     removed: bool = False
 
     @model_validator(mode="after")

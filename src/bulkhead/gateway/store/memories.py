@@ -34,6 +34,7 @@ class Origin(StrEnum):
     USER = "user"
     SYSTEM = "system"
     AGENT = "agent-suggested"
+    IMPORTED = "imported"
 
 
 def short_id() -> str:
