@@ -1,0 +1,111 @@
+"""`bulkhead discover`, `bulkhead dump` and `bulkhead schema`."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from bulkhead.adapters.errors import PlatformError
+from bulkhead.adapters.listing import ListedSpace
+from bulkhead.adapters.wording import counted, visible
+from bulkhead.gateway.admin.enrolment import DEMO_TENANT
+from bulkhead.gateway.admin.moving import discovery
+from bulkhead.gateway.admin.moving.dump import dump as dump_tenant
+from bulkhead.gateway.admin.tenant_schema import tenant_schema
+from bulkhead.gateway.admin.written_places import read_space
+from bulkhead.gateway.base.settings import Settings, reveal
+from bulkhead.gateway.cli.session import TenantOption, choose_tenant, fail, opened
+from bulkhead.gateway.resolution.names import clean_name, unused_name
+from bulkhead.gateway.store.transaction import Transaction
+
+
+def discover(
+    space: Annotated[
+        list[str] | None, typer.Option(help="Only this space, as `slack:T0001`. Repeat it.")
+    ] = None,
+    toml: Annotated[bool, typer.Option("--toml", help="Print a starting tenant file.")] = False,
+    tenant: Annotated[
+        str | None, typer.Option(help="Only its spaces, and those that are in no tenant.")
+    ] = None,
+) -> None:
+    """List the channels that the bot can see, with their audiences and routes."""
+    with opened() as (settings, db):
+        wanted, name = [read_space(each) for each in space or []], tenant and clean_name(tenant)
+        try:
+            spaces = asyncio.run(_survey(settings))
+        except PlatformError as error:
+            fail(str(error))
+        if absent := set(wanted) - {each.space for each in spaces}:
+            fail(f"The bot is not in {absent.pop()}. `bulkhead doctor` lists its spaces.")
+        with db.transaction(read_only=True) as tx:
+            owners = {each.space: tx.tenants.of_space(each.space) for each in spaces}
+            names = {space: owner.name for space, owner in owners.items() if owner}
+            spaces = [each for each in spaces if each.space in (wanted or owners)]
+            spaces = [each for each in spaces if not name or names.get(each.space, name) == name]
+            if not spaces:
+                fail("The bot is in no such space. `bulkhead doctor` lists its spaces.")
+            if toml:
+                enrolled = {names[each.space] for each in spaces if each.space in names}
+                name = name or _only_tenant(tx, spaces, enrolled)
+                print_file(discovery.starting_file(tx, name, spaces))
+            else:
+                tables = [_table(tx, each, names.get(each.space)) for each in spaces]
+                typer.echo("\n\n".join(tables))
+
+
+def dump(tenant: TenantOption = None) -> None:
+    """Print a tenant's live set-up as a tenant file."""
+    with opened() as (_, db):
+        chosen = choose_tenant(db, tenant)
+        with db.transaction(read_only=True) as tx:
+            file, left_out = dump_tenant(tx, chosen)
+    print_file(file)
+    for line in left_out:
+        typer.echo(line, err=True)
+
+
+def schema() -> None:
+    """Print the tenant file's JSON Schema, for editors."""
+    print_file(tenant_schema())
+
+
+def print_file(text: str) -> None:
+    """As UTF-8, whatever the terminal's encoding is."""
+    typer.echo(text.encode(errors="replace"), nl=False)
+
+
+async def _survey(settings: Settings) -> list[ListedSpace]:
+    if not (settings.slack_bot_token or settings.discord_token):
+        fail("Set SLACK_BOT_TOKEN or DISCORD_TOKEN first. `bulkhead init` asks for them.")
+    spaces = []
+    if settings.slack_bot_token:
+        from bulkhead.adapters.slack import listing as slack
+
+        spaces += await slack.survey(reveal(settings.slack_bot_token), settings.slack_api_url)
+    if settings.discord_token:
+        from bulkhead.adapters.discord import listing as discord
+
+        spaces += await discord.survey(reveal(settings.discord_token), settings.discord_api_url)
+    return spaces
+
+
+def _only_tenant(tx: Transaction, spaces: list[ListedSpace], enrolled: set[str]) -> str:
+    """Anybody can add a public bot to a server, so a space joins a tenant only when asked."""
+    strangers = [each for each in spaces if tx.tenants.of_space(each.space) is None]
+    if len(enrolled) + len(strangers) > 1:
+        fail("These spaces are not all in one tenant. Choose with --space or --tenant.")
+    taken = {DEMO_TENANT, *(tenant.name for tenant in tx.tenants.all())}
+    return enrolled.pop() if enrolled else unused_name(spaces[0].name, taken)
+
+
+def _table(tx: Transaction, listed: ListedSpace, tenant: str | None) -> str:
+    rows = [("CHANNEL", "PLACE", "AUDIENCE", "ROUTE")]
+    for seen in discovery.sightings(tx, listed):
+        route = seen.described + ("" if seen.channel.joined else "; the bot is not in it")
+        name = visible(discovery.label(seen.channel))
+        rows.append((name, str(seen.channel.place), seen.audience, route))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    whose = f"tenant {tenant}" if tenant else "in no tenant"
+    title = f"{visible(listed.name)} ({listed.space}), {whose}"
+    return "\n".join([f"{title}: {counted(len(listed.channels), 'channel')}", *lines])
