@@ -1,32 +1,25 @@
 """Makes the database agree with a tenant file, all or nothing, and says what that changes."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from bulkhead.gateway.admin.binder import Binder, Wish
+from bulkhead.gateway.admin.binding_sections import BindingChanges
 from bulkhead.gateway.admin.block_sections import BlockChanges
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.cap_sections import apply_cap
-from bulkhead.gateway.admin.describe import describe_binding
+from bulkhead.gateway.admin.compartment_sections import CompartmentChanges
 from bulkhead.gateway.admin.enrolment import enrol
 from bulkhead.gateway.admin.lifecycle.notices import still_suspended
 from bulkhead.gateway.admin.profile_changes import ProfileChanges
-from bulkhead.gateway.admin.tenant_file import (
-    BindingSection,
-    CapsSection,
-    TenantFile,
-)
+from bulkhead.gateway.admin.tenant_file import CapsSection, TenantFile
 from bulkhead.gateway.admin.toml_file import blaming
 from bulkhead.gateway.admin.tool_sections import apply_server
 from bulkhead.gateway.resolution.names import clean_name
 from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
-from bulkhead.routing import edits
-from bulkhead.routing.bindings import Binding, Hold, State
 from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import Place, Space
-from bulkhead.routing.private_doors import door_owner
 
 
 class _OnlyLooking(Exception):
@@ -46,33 +39,54 @@ def apply(
 
 def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
     tenant, moment, plan = enrol(tx, file, force=force)
-    changes = _Changes(tx.tenant(tenant.id), moment, tx.tenants.spaces(tenant.id), force, plan)
+    store = tx.tenant(tenant.id)
+    compartments = CompartmentChanges(tx, tenant, store, plan)
+    changes = _Changes(store, tx.tenants.spaces(tenant.id), plan)
     for written, server in file.tool_servers.items():
         with blaming(f"tool_servers.{written}"):
-            plan += apply_server(changes.store.tool_servers, written, server)
+            plan += apply_server(store.tool_servers, written, server)
     changes.profiles_and_teams(file)
-    places: set[Place] = set()
-    for number, binding in enumerate(file.bindings, start=1):
-        with blaming(f"bindings[{number}] ({binding.place})"):
-            if binding.place in places:
-                raise Refusal("that place is in the file twice")
-            places.add(binding.place)
-            changes.binding(binding)
+    changes.places(file, compartments, BindingChanges(store, moment, force, plan))
     for written, block in file.blocks.items():
         with blaming(f"blocks.{written}"):
-            BlockChanges(changes.store, tenant, force, plan).apply(written, block)
+            BlockChanges(store, tenant, force, plan).apply(written, block)
     with blaming("caps"):
         changes.caps(file.caps)
-    return plan + still_suspended(changes.store, tenant, file)
+    with blaming("suspended"):
+        changes.check_enrolled(*file.suspended.spaces, *map(_space_of, file.suspended.people))
+        compartments.suspend(file.suspended)
+    for number, suggestions in enumerate(file.suggestions, start=1):
+        with blaming(f"suggestions[{number}]"):
+            changes.check_enrolled(_space_of(suggestions.person) if suggestions.person else None)
+            compartments.suggest(suggestions)
+    return plan + still_suspended(store, tenant, file)
 
 
 @dataclass(frozen=True, slots=True)
 class _Changes:
     store: TenantStore
-    moment: edits.Moment
     spaces: list[Space]
-    force: bool
     plan: list[str]
+
+    def places(
+        self, file: TenantFile, compartments: CompartmentChanges, bindings: BindingChanges
+    ) -> None:
+        for name, section in file.compartments.items():
+            with blaming(f"compartments.{name}"):
+                self.check_enrolled(section.space)
+                compartments.compartment(name, section)
+        places: set[Place] = set()
+        for number, binding in enumerate(file.bindings, start=1):
+            with blaming(f"bindings[{number}] ({binding.place})"):
+                if binding.place in places:
+                    raise Refusal("that place is in the file twice")
+                places.add(binding.place)
+                self.check_enrolled(binding.place.space)
+                bindings.apply(binding)
+        for name, section in file.compartments.items():
+            if section.made_for and section.made_by:
+                with blaming(f"compartments.{name}"):
+                    compartments.place(name, section.made_for, section.made_by)
 
     def profiles_and_teams(self, file: TenantFile) -> None:
         changes = ProfileChanges(self.store, self.plan)
@@ -83,29 +97,13 @@ class _Changes:
         for written, profile in file.profiles.items():
             with blaming(f"profiles.{written}"):
                 approvers = map(_space_of, profile.approvers or [])
-                self._check_enrolled(*profile.offered_to or [], *approvers)
+                self.check_enrolled(*profile.offered_to or [], *approvers)
                 changes.profile(clean_name(written), profile)
         for written, team in file.teams.items():
             with blaming(f"teams.{written}"):
-                self._check_enrolled(*team.offered_to or [])
+                self.check_enrolled(*team.offered_to or [])
                 changes.team(clean_name(written), team)
         changes.check_teams()
-
-    def binding(self, section: BindingSection) -> None:
-        self._check_enrolled(section.place.space)
-        old = self.store.bindings.at(section.place)
-        if section.state == "closed":
-            new = old if old.state is State.CLOSED else edits.close(old, self.moment, in_chat=False)
-        elif (reason := _protection(old)) and not self.force:
-            self.plan.append(f"! {old.place} is left as it is: {reason}. --force opens it.")
-            return
-        elif door_owner(old):
-            new = self._opened(edits.close(old, self.moment, in_chat=False), section)
-        else:
-            new = self._opened(old, section)
-        if replace(new, changed_at=old.changed_at) != old:
-            self.store.bindings.save(new)
-            self._note_change(old, new)
 
     def caps(self, section: CapsSection) -> None:
         wanted = [
@@ -119,56 +117,18 @@ class _Changes:
                 raise Refusal(f"there is no compartment `{name}`")
             wanted.append((spend.subject(spend.COMPARTMENT, compartment.id), name, each))
         for account, each in section.people.items():
-            self._check_enrolled(space := _space_of(account))
+            self.check_enrolled(space := _space_of(account))
             person = self.store.people.find_or_create(space, UserId(account.partition("/")[2]))
             wanted.append((spend.subject(spend.PERSON, person), account, each))
         for subject, label, cap in wanted:
             if cap is not None:
                 self.plan.extend(apply_cap(self.store.budgets, subject, label, cap))
 
-    def _opened(self, old: Binding, section: BindingSection) -> Binding:
-        binder = Binder(self.store, self.moment)
-        wish = Wish(
-            place=section.place,
-            profile=section.profile,
-            compartment=section.compartment,
-            per=section.per,
-            admit=section.admit,
-            respond=section.respond,
-        )
-        new = binder.bind(old, wish)
-        if binder.made:
-            self.plan.append(f"+ compartment {binder.made.name}")
-        if old.hold is Hold.WIDENED:
-            new = replace(new, readers=None)  # Its next message says who reads it now.
-        if section.state == "paused":
-            return edits.pause(new, self.moment.now, Hold.ADMIN)
-        if section.state is None and old.hold in (Hold.ADMIN, Hold.ARCHIVED):
-            return replace(new, state=State.PAUSED, hold=old.hold)
-        return new
-
-    def _note_change(self, old: Binding, new: Binding) -> None:
-        line = f"binding {new.place}: {describe_binding(self.store, new)}"
-        if old.state is State.INHERITS:
-            self.plan.append(f"+ {line}")
-        else:
-            self.plan.append(f"~ {line} (was: {describe_binding(self.store, old)})")
-
-    def _check_enrolled(self, *spaces: Space) -> None:
+    def check_enrolled(self, *spaces: Space | None) -> None:
         for space in spaces:
-            if space not in self.spaces:
+            if space and space not in self.spaces:
                 raise Refusal(f"`{space}` is not in `spaces`")
 
 
 def _space_of(account: str) -> Space:
     return Space.parse(account.partition("/")[0])
-
-
-def _protection(binding: Binding) -> str | None:
-    if binding.state is State.CLOSED and binding.closed_in_chat:
-        return "an admin closed it, or it was deleted"
-    if door_owner(binding):
-        return "it is one person's private door"
-    if binding.hold is Hold.WIDENED:
-        return "more people read it than when it was bound"
-    return None

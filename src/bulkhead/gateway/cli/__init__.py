@@ -12,7 +12,10 @@ from bulkhead.gateway.cli import (
     console,
     doctor,
     erase,
+    importing,
+    importing_gateways,  # noqa: F401 (it adds its commands to `importing`)
     init,
+    moving,
     rehearse,
     reindex,
     secrets,
@@ -53,6 +56,9 @@ def build_cli() -> typer.Typer:
         tenants.apply,
         tenants.explain,
         console.console,
+        moving.discover,
+        moving.dump,
+        moving.schema,
         rehearse.rehearse,
         reindex.reindex,
         erase.erase,
@@ -63,6 +69,7 @@ def build_cli() -> typer.Typer:
         cli.command()(command)
     cli.add_typer(secrets.secret, name="secret")
     cli.add_typer(secrets.keys, name="keys")
+    cli.add_typer(importing.importing, name="import")
     chat_commands.install(cli)
     return cli
 

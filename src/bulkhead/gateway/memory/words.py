@@ -23,6 +23,7 @@ _DROPPED_SHOWN = 10
 _MADE = {
     Origin.USER: "written by",
     Origin.AGENT: "suggested by the assistant and saved by",
+    Origin.IMPORTED: "imported and saved by",
     Origin.SYSTEM: "suggested by consolidation and saved by",
 }
 _QUESTIONS = {

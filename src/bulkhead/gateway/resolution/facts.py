@@ -2,6 +2,7 @@
 
 from bulkhead.gateway.resolution.links import keeping_of
 from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.resolution.misplaced import bindings_over
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.facts import Cue, Facts
@@ -19,7 +20,7 @@ def load_facts(
     if here.space is None or tenant is None:
         return Facts(location=here, speaker=speaker, cue=cue)
     store = tx.tenant(tenant.id)
-    bindings = store.bindings.along([*here.chain, Place.dms(here.space)])
+    bindings = bindings_over(store, here, Place.dms(here.space))
     route = find_served_route(here.chain, bindings, speaker)
     if speaker is None or not isinstance(route, Route):
         return Facts(

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Container
+from itertools import chain, count
 
 from bulkhead.gateway.store.handle import new_id
 from bulkhead.gateway.store.transaction import TenantStore
@@ -33,12 +35,18 @@ def clean_name(typed: str) -> str:
 
 def free_name(store: TenantStore, wish: str) -> str:
     """A name for a new compartment, as near to `wish` as is free."""
-    stem = "".join(filter(_is_allowed, fold_name(wish))).lstrip("._-")[:_LONGEST]
-    name = stem = stem if stem[:1].isalnum() else "compartment"
+    name = stem = _name_like(wish)
     # A tenant file may still use a former name, and must not reach somebody else by it.
     while store.compartments.team_named(name) or store.names.last_called(name):
         name = with_suffix(stem, new_id()[:6])
     return name
+
+
+def unused_name(wish: str, taken: Container[str]) -> str:
+    """As `free_name`, for a file that is being written. It is the same each time."""
+    stem = _name_like(wish)
+    numbered = (with_suffix(stem, str(number)) for number in count(2))
+    return next(name for name in chain([stem], numbered) if name not in taken)
 
 
 def with_suffix(name: str, suffix: str) -> str:
@@ -48,6 +56,11 @@ def with_suffix(name: str, suffix: str) -> str:
 def personal_name() -> str:
     """No typed name can start this way, so none can reach a personal compartment."""
     return f"~{new_id()}"
+
+
+def _name_like(wish: str) -> str:
+    stem = "".join(filter(_is_allowed, fold_name(wish))).lstrip("._-")[:_LONGEST]
+    return stem if stem[:1].isalnum() else "compartment"
 
 
 def _is_allowed(character: str) -> bool:

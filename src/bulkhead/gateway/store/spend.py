@@ -121,6 +121,10 @@ class Budgets(Topic):
         row = self._db.run(self._db.select(caps).where(caps.c.subject == name)).first()
         return Cap(row.micros, row.tokens) if row else None
 
+    def all_written(self) -> dict[str, Cap]:
+        rows = self._db.run(self._db.select(caps).order_by(caps.c.subject))
+        return {row.subject: Cap(row.micros, row.tokens) for row in rows}
+
     def set_cap(self, name: str, cap: Cap) -> None:
         self._db.upsert(caps, subject=name, **asdict(cap))
         Audit(self._db).record(AuditKind.ADMIN, "cap.set", subject=name, **asdict(cap))

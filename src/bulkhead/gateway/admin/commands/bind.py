@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
+from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.admit import describe_admit, read_admit
 from bulkhead.gateway.admin.binder import PER, Binder, Wish
@@ -10,6 +11,7 @@ from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.describe import describe_binding
 from bulkhead.gateway.admin.outlook import compartment_at, route_at, why_not
 from bulkhead.gateway.admin.spots import PLACE, Spot, find_spot
+from bulkhead.gateway.admin.written_places import check_people
 from bulkhead.gateway.resolution.decide import record_readers
 from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
@@ -25,6 +27,7 @@ from bulkhead.routing.bindings import (
 )
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Audience
+from bulkhead.routing.ids import MalformedId
 from bulkhead.routing.roles import Role
 
 
@@ -41,6 +44,11 @@ async def bind(call: Call) -> Reply:
         readers=here.readers if here else None,
         channel_name=here.name if here else "",
     )
+    if wish.admit:
+        try:
+            check_people(spot.place.space, wish.admit.people, wish.admit.roles)
+        except MalformedId as error:
+            raise Refusal(f"Nothing was bound. {escape(str(error))}.") from None
     if spot.address and call.caller:
         adapter = call.caller.runtime.adapter(spot.address)
         if obstacle := await adapter.obstacle(spot.address):
