@@ -13,6 +13,8 @@ from bulkhead.routing.envelopes import Address, Attachment, Location, Message, S
 from bulkhead.routing.ids import MessageId, Platform, UserId
 from bulkhead.routing.places import Space
 
+TRUSTED_WITHOUT_EVENTS_SECONDS = 15
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Post:
@@ -106,6 +108,15 @@ class IsInstalled(Protocol):
 
     async def installed_in(self) -> set[Space]:
         """As of this connection. A space that has an outage is among them."""
+
+
+@runtime_checkable
+class ServesWorkers(Protocol):
+    async def run_without_events(self) -> None:
+        """As `run`, for a process that only looks up and posts, while another holds the socket.
+
+        No event tells it of a change, so a look-up lasts `TRUSTED_WITHOUT_EVENTS_SECONDS`.
+        """
 
 
 @runtime_checkable

@@ -7,10 +7,10 @@ from datetime import datetime
 from functools import partial
 
 from bulkhead.adapters.commands import Reply
-from bulkhead.adapters.errors import Misconfigured
+from bulkhead.adapters.errors import LookupFailed, Misconfigured
 from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.markdown import SLACK, has_live_link, render
-from bulkhead.adapters.protocol import Post, Receiver
+from bulkhead.adapters.protocol import TRUSTED_WITHOUT_EVENTS_SECONDS, Post, Receiver
 from bulkhead.adapters.slack import blocks, scopes
 from bulkhead.adapters.slack.api import Api, Declined
 from bulkhead.adapters.slack.channels import Channels
@@ -51,6 +51,7 @@ class SlackAdapter:
         self._replies = Replies(self._workspace)
         self._socket = SocketMode(self._api.client.proxy)
         self._chores = Chores()
+        self._without_events = False
         # A new connection tries the token, and ends the run if it is dead.
         self._api.on_dead_token = self._socket.reconnect
 
@@ -66,8 +67,26 @@ class SlackAdapter:
                 # Time to show a command's reply, or to take a reaction off.
                 await self._chores.stop(grace=_PARTING_SECONDS)
 
+    async def run_without_events(self) -> None:
+        async with self._api.pooled():
+            self._without_events = True
+            try:
+                while True:
+                    await asyncio.sleep(TRUSTED_WITHOUT_EVENTS_SECONDS)
+                    self._channels.clear()
+                    self._people.clear()
+            finally:
+                self._without_events = False
+                await self._chores.stop(grace=_PARTING_SECONDS)
+
     async def is_connected(self) -> bool:
-        return self._socket.is_connected
+        if not self._without_events:
+            return self._socket.is_connected
+        try:
+            await self._workspace.installation()
+        except LookupFailed:
+            return False
+        return True
 
     async def _prepare(self, receiver: Receiver) -> tuple[str, Handler]:
         installation = await self._workspace.sign_in()
