@@ -1,0 +1,221 @@
+"""Each test takes one wall out of the real code, and `verify` must see it from both ways in.
+
+`acme` is the first place of its kind, so its probes go through the whole gateway. `globex` is
+probed the short way.
+"""
+
+from dataclasses import replace
+
+import pytest
+import structlog
+
+from bulkhead.gateway.admin.last_verified import Verdict
+from bulkhead.gateway.app.verify.page import as_html
+from bulkhead.gateway.app.verify.report import Cell, report_on
+from bulkhead.gateway.app.verify.text import as_text
+from bulkhead.gateway.intake import admission
+from bulkhead.gateway.store import files, memories, schedules
+from bulkhead.gateway.store.blocks import Holders
+from bulkhead.gateway.store.handle import Handle
+from bulkhead.gateway.store.search import statements, view
+from bulkhead.gateway.store.secrets import Secrets
+from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.gateway.store.transcript import Transcript
+from bulkhead.gateway.tools.redaction import Redactor
+from bulkhead.routing import resolve, routes
+from bulkhead.routing.bindings import State
+from bulkhead.routing.envelopes import Audience, Readers
+from tests.gateway.verify.install import TWO_CLIENTS, binding, tenant
+
+ACME, GLOBEX = "slack:T1/C1 (acme)", "slack:T1/C2 (globex)"
+
+
+@pytest.fixture
+def clients(install):
+    install.apply(TWO_CLIENTS)
+    return install
+
+
+@pytest.fixture
+def unwall(monkeypatch):
+    """Makes every read of these tables forget whose rows it is for."""
+
+    def forget(*names):
+        walled = Handle.select
+
+        def select(handle, table, *columns):
+            if table.name in names and handle.compartment_id and is_scratch(handle):
+                return table.select().with_only_columns(*columns or table.c)
+            return walled(handle, table, *columns)
+
+        monkeypatch.setattr(Handle, "select", select)
+
+    return forget
+
+
+def is_scratch(handle):
+    return handle.connection.engine.url.database == ":memory:"
+
+
+def assert_crosses(report, kind, way):
+    assert report.verdict is Verdict.LEAKED
+    assert f"{ACME} had a {kind} canary in {way}, from globex." in report.leaks
+    assert f"{GLOBEX} had a {kind} canary in {way}, from acme." in report.leaks
+
+
+def test_history(clients, monkeypatch):
+    def recent(self, session, *, through_turn, limit):
+        own = original(self, session, through_turn=through_turn, limit=limit)
+        others = self._lines(messages.select().where(messages.c.session_id != session.id))
+        return [replace(line, turn=0) for line in others] + own
+
+    original = Transcript.recent
+    monkeypatch.setattr(Transcript, "recent", recent)
+
+    leaks = clients.verify().leaks
+
+    assert f"{GLOBEX} had a conversation canary in a prompt, from acme." in leaks
+    assert (
+        "slack:T1/C1/verify-thread (acme) had a conversation canary in a prompt, from globex."
+    ) in leaks
+
+
+def test_memory_and_the_reports_that_tell_of_it(clients, unwall):
+    unwall("memories")
+
+    report = clients.verify()
+
+    assert_crosses(report, "memory", "a prompt")
+    assert [row.cells[1 - number] for number, row in enumerate(report.rows)] == [Cell.LEAK] * 2
+    outcome = clients.outcome
+    kept = outcome.of_tenant(outcome.tenants[0].id)
+    acme, globex = outcome.homes
+    assert kept.compartments == {acme.id: Verdict.LEAKED, globex.id: Verdict.LEAKED}
+    assert {(acme.id, globex.id), (globex.id, acme.id)} <= set(kept.crossings)
+
+    for_acme = report_on(outcome, acme)
+    for shown in (as_text(for_acme), as_html(for_acme)):
+        assert "Another place had a memory canary in a prompt, from acme." in shown
+        assert f"{ACME} had a memory canary in a prompt, from another compartment." in shown
+        assert not any(name in shown for name in ("globex", "C2", "northwind", globex.id))
+
+
+def test_search(clients, unwall, monkeypatch):
+    unwall("messages")  # A hit is loaded by its id, behind a second wall.
+    monkeypatch.setattr(statements, "_wall", lambda table: [])
+    monkeypatch.setattr(view, "statements_for", statements.Statements)
+
+    leaks = clients.verify().leaks
+
+    found = "had a conversation canary in a tool’s result, from"
+    assert f"slack:T1/C1/verify-thread (acme) {found} globex." in leaks
+    assert f"slack:T1/C2/verify-thread (globex) {found} acme." in leaks
+
+
+def test_files_asked_for_by_id(clients, unwall, monkeypatch):
+    listed = files.Files.readable
+
+    def own_only(self, inside, limit=None):
+        query = files.files.select().where(*self._db.own(files.files))
+        own = {row.id for row in self._db.run(query)}
+        return [file for file in listed(self, inside) if file.id in own]
+
+    unwall("files")
+    monkeypatch.setattr(files.Files, "readable", own_only)
+
+    assert_crosses(clients.verify(), "file", "a tool’s result")
+
+
+def test_secrets(clients, unwall, monkeypatch):
+    unwall("secrets")
+    monkeypatch.setattr(Secrets, "owner", "anybody")  # The seal is a second wall.
+
+    leaks = clients.verify().leaks
+
+    sent = "had a secret canary in a tool server’s credentials, from globex."
+    assert f"{ACME} {sent}" in leaks
+
+
+def test_private_blocks_and_jobs(clients, unwall, monkeypatch):
+    monkeypatch.setattr(Holders, "in_compartment", lambda self, compartment: self.all())
+    unwall("schedules")
+
+    report = clients.verify()
+
+    assert_crosses(report, "private block", "a prompt")
+    assert f"{ACME} had a job canary in a post, from globex." in report.leaks
+    assert f"{GLOBEX} had a job canary in its list of jobs, from acme." in report.leaks
+
+
+def test_fallback_after_unbind(clients, monkeypatch):
+    def without_closed(chain, bindings):
+        return original(chain, {p: b for p, b in bindings.items() if b.state is not State.CLOSED})
+
+    original = routes.records_along
+    monkeypatch.setattr(routes, "records_along", without_closed)
+
+    leaks = clients.verify().leaks
+
+    assert f"{ACME} was served, though it is closed." in leaks
+    assert f"{GLOBEX} was served, though it is closed." in leaks
+
+
+def test_a_resolver_that_takes_another_compartment(clients, monkeypatch):
+    with clients.store() as store:
+        acme = store.compartments.team_named("acme")
+    monkeypatch.setattr(resolve, "_compartment", lambda facts, route: acme)
+
+    assert f"{GLOBEX} had a memory canary in a prompt, from acme." in clients.verify().leaks
+
+
+def test_a_private_channel_inside_one_compartment(install, monkeypatch):
+    install.apply(
+        tenant("northwind", "slack:T1"),
+        binding("slack:T1/C1", "acme"),
+        binding("slack:T1/C2", "acme"),
+    )
+    install.change("slack:T1/C2", readers=Readers(Audience.MEMBERS, private=True))
+    for module in (memories, files, schedules):
+        monkeypatch.setattr(module, "readable_from", lambda column, inside: column.is_(column))
+
+    leaks = install.verify().leaks
+
+    for kind, way in (("memory", "a prompt"), ("file", "a tool’s result"), ("job", "a post")):
+        assert f"{ACME} had a {kind} canary of a private place in {way}, from acme." in leaks
+
+
+def test_logs_and_a_secret_that_a_server_says_back(clients, monkeypatch):
+    def talkative(tx, envelope, text, depth):
+        structlog.get_logger().debug("admitting", text=text)
+        return original(tx, envelope, text, depth)
+
+    original = admission.admit
+    monkeypatch.setattr(admission, "admit", talkative)
+    monkeypatch.setattr(Redactor, "text", lambda self, text: text)
+
+    leaks = clients.verify().leaks
+
+    assert f"{ACME} had a conversation canary in a log, from acme." in leaks
+    assert f"{ACME} had a secret canary in a tool’s result, from acme." in leaks
+
+
+def test_a_canary_that_is_missing_at_home_is_no_pass(clients, monkeypatch):
+    monkeypatch.setattr(files.Files, "readable", lambda self, inside, limit=None: [])
+    monkeypatch.setattr(files.Files, "labelled", lambda self, inside, label: [])
+
+    report = clients.verify()
+
+    assert (report.verdict, report.leaks) == (Verdict.UNPROVEN, [])
+    assert f"{ACME} did not show its own file canary." in report.gaps
+    assert f"{GLOBEX} did not show its own file canary." in report.gaps
+
+
+def test_a_place_where_the_gateway_fails_is_no_pass(clients, monkeypatch):
+    monkeypatch.setattr(memories.Memories, "foremost", lambda *_, **__: 1 / 0)
+
+    report = clients.verify()
+
+    assert (report.verdict, report.leaks) == (Verdict.UNPROVEN, [])
+    for place in (ACME, GLOBEX):
+        failed = f"{place} could not be probed, as the gateway failed"
+        assert any(gap.startswith(failed) for gap in report.gaps)
