@@ -3,7 +3,7 @@
 from bulkhead.gateway.admin.last_verified import Verdict
 from bulkhead.gateway.app.verify.report import Cell
 from bulkhead.gateway.app.verify.text import as_text
-from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.store.handle import CompartmentKey, now
 from bulkhead.gateway.store.memories import Confidence, Memory, Origin, Subject
 from bulkhead.gateway.store.scratch import Scratch
 from bulkhead.gateway.store.tables import metadata
@@ -11,8 +11,9 @@ from bulkhead.gateway.tools.keyring import Keyring
 from bulkhead.gateway.tools.vault import Vault
 from bulkhead.routing import edits, resolve, routes, suspensions
 from bulkhead.routing.bindings import Admit, Hold, Level, Slot, State
-from bulkhead.routing.envelopes import Audience
+from bulkhead.routing.envelopes import Audience, Readers
 from bulkhead.routing.places import Place, Space
+from bulkhead.routing.private_doors import open_door
 from tests.databases import dump
 from tests.gateway.verify.install import TWO_CLIENTS, binding, tenant
 
@@ -97,6 +98,7 @@ def test_every_kind_of_place_in_two_tenants(install):
         binding("slack:T1/C5", "listed"),
         binding("slack:T1/C6", per="thread"),
         binding("slack:T1/dms"),
+        binding(f"{DISCORD}/dms"),
         binding(f"{DISCORD}/category:700000000000000001"),
     )
     install.apply(tenant("contoso", "slack:T2"), binding("slack:T2/C1", "acme"))
@@ -107,6 +109,13 @@ def test_every_kind_of_place_in_two_tenants(install):
         suspend(store, "suspended")
         person = store.people.find_or_create(SLACK, "U-INES")
         own = store.compartments.create("~ines", SLACK, Audience.OWNER, person)
+        store.links.join(person, store.people.find_or_create(DISCORD, "600000000000000001"))
+        door, private = (
+            store.bindings.at(Place.parse("slack:T1/C7")),
+            Readers(Audience.MEMBERS, True),
+        )
+        support, moment = store.profiles.named("support").id, edits.Moment(now(), 100)
+        store.bindings.save(open_door(door, moment, "U-INES", support, private))
         category = store.bindings.at(Place.parse(f"{DISCORD}/category:700000000000000001"))
         made = store.compartments.create("first-used", DISCORD, Audience.MEMBERS)
         slot = Slot(Place.parse(f"{DISCORD}/800000000000000001"), category.place, category.epoch)
@@ -121,6 +130,7 @@ def test_every_kind_of_place_in_two_tenants(install):
         f"northwind/personal {own.id[:8]}": Verdict.HELD,
         **{f"northwind/{name}": Verdict.HELD for name in held},
     }
+    assert set(report.rows[-1].places) == {"slack:T1/dms", f"{DISCORD}/dms", "slack:T1/C7"}
     assert "ines" not in as_text(report).casefold()
 
 

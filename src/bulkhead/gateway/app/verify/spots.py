@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from bulkhead.gateway.admin.spots import chain_on_record
 from bulkhead.gateway.app.verify.canaries import Home
 from bulkhead.gateway.app.verify.expecting import Expectations, Served, Stopped
 from bulkhead.gateway.store.layout import Layout
@@ -69,6 +68,7 @@ class Survey:
         self._spaces = tx.tenants.spaces(tenant.id)
         self._records = {record.place: record for record in layout.bindings()}
         self._slots = layout.slots()
+        self._made_under = {at.without_thread: by.category for at, by in self._slots.items()}
         self._owners = layout.owners()
         self._expectations = Expectations(self._store, tenant, self._records)
 
@@ -124,8 +124,10 @@ class Survey:
         )
 
     def _category(self, channel: Place) -> CategoryId | None:
-        chain = [*chain_on_record(self._store, channel), self._slots.get(channel)]
-        return next((place.category for place in chain if place and place.category), None)
+        """As at its last message or, failing one, when a command made its compartment."""
+        if last := self._store.decisions.latest(channel):
+            return next((link.place.category for link in last.chain if link.place.category), None)
+        return self._made_under.get(channel)
 
     def _readers(self, channel: Place, threads: list[ThreadId]) -> Readers:
         """Until its first message, a channel has the readers that its compartment needs."""
