@@ -7,7 +7,7 @@ from bulkhead.gateway.memory.blocks import Standing
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing import edits
-from bulkhead.routing.bindings import Compartment, Profile
+from bulkhead.routing.bindings import Compartment, Profile, Slot
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.ids import CompartmentId, Platform, ProfileId
@@ -40,7 +40,7 @@ def doors_of_each(
         if not followed.isdisjoint([thread.without_thread, Place.whole(thread.space)])
     ]
     doors: dict[CompartmentId, list[Door]] = {compartment: [] for compartment in compartments}
-    for place, route in _routes(store, places).items():
+    for place, route in _routes(store, places, slots).items():
         if isinstance(route, Route):
             made = slots.get(route.slot) if route.slot else None
             if (behind := route.supplier.compartment or made) and behind in doors:
@@ -48,11 +48,15 @@ def doors_of_each(
     return doors
 
 
-def _routes(store: TenantStore, places: list[Place]) -> dict[Place, Route | Reason]:
+def _routes(
+    store: TenantStore, places: list[Place], slots: Collection[Slot]
+) -> dict[Place, Route | Reason]:
     """With no platform to ask, a channel's category is the one that its last message had."""
     routes = _along(store, {p: list(dict.fromkeys([p, p.without_thread])) for p in places})
     inheriting = [place for place, route in routes.items() if route is Reason.UNBOUND]
-    wider = store.entrances.wider_places({place.without_thread for place in inheriting})
+    # A command can make a channel's compartment before its first message.
+    wider = {s.place.without_thread: [s.binding] for s in slots if s.binding.is_wide}
+    wider |= store.entrances.wider_places({place.without_thread for place in inheriting})
     chains = {}
     for place in inheriting:
         above = wider.get(place.without_thread, [Place.whole(place.space)])

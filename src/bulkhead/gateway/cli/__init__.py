@@ -22,6 +22,7 @@ from bulkhead.gateway.cli import (
     serve,
     tenants,
     usage,
+    verify,
 )
 
 
@@ -60,6 +61,7 @@ def build_cli() -> typer.Typer:
         moving.dump,
         moving.schema,
         rehearse.rehearse,
+        verify.verify,
         reindex.reindex,
         erase.erase,
         usage.usage,
