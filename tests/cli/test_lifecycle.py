@@ -7,6 +7,7 @@ import pytest
 from bulkhead.gateway.admin.archives import export
 from bulkhead.gateway.admin.leaving import erasing
 from bulkhead.gateway.admin.lifecycle import offboarding
+from bulkhead.gateway.resolution.names import free_name
 from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.routing.places import Space
@@ -77,14 +78,16 @@ def test_each_of_the_four_is_made_named_and_found_by_its_name(northwind):
     assert "acme: active" in run("compartment list --tenant northwind")
 
 
-def test_apply_refuses_an_old_name_and_makes_no_twin(clients):
+def test_apply_refuses_an_old_name_and_makes_no_twin(clients, database):
     clients.run("compartment rename acme --to initech")
     assert "was renamed `initech`" in clients.apply(CLIENTS, status=1)
     renamed = CLIENTS.replace("acme", "initech")
     assert "Nothing to change" in clients.apply(renamed)
+    with database.transaction() as tx:  # Nor does a channel called #acme take the old name.
+        assert free_name(tx.tenant(tx.tenants.named("northwind").id), "acme").startswith("acme-")
     assert "Made compartment acme" in clients.run("compartment create acme")
 
-    clients.run("tenant rename --to contoso")
+    clients.run("tenant rename northwind --to contoso")
     assert "belongs to tenant contoso" in clients.apply(renamed, status=1)
     assert clients.run("tenant list") == "contoso: active\n"
 
@@ -96,6 +99,8 @@ def test_apply_reopens_nothing_that_was_suspended_offboarded_or_erased(clients):
     plan = clients.apply(CLIENTS)
     assert "compartment globex stays suspended" in plan and "acme stays offboarded" in plan
     assert "Nothing to change" in plan
+    explained = clients.run(f"explain {DISCORD}/900000000000000002")
+    assert "Refused (compartment_suspended): suspended by the operator" in explained
     assert "was offboarded" in clients.apply(CLIENTS, "--force", status=1)
 
     clients.run("compartment offboard acme --data erase --confirm yes")
@@ -111,7 +116,7 @@ def test_a_space_leaves_with_what_was_made_there(clients, database):
     line = f"space offboard {DISCORD} --data export-and-erase --out left.zip"
     before = dump(database)
     plan = clients.fails(line)
-    assert "erase for good its data (`globex`)" in plan and dump(database) == before
+    assert "erase for good the data (`globex`)" in plan and dump(database) == before
 
     clients.run(f"{line} --confirm yes")
 
@@ -126,6 +131,7 @@ def test_a_bad_choice_changes_nothing(clients, database):
 
     for flags, cause in {
         "--data export": "nowhere to put",
+        "--data export --out ~nobody-at-all/a.zip": "nobody's home",
         "--data erase --out a.zip": "goes with",
         "--data export --out home/a.zip": "outside `BULKHEAD_HOME`",
     }.items():

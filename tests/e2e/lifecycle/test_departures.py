@@ -1,14 +1,24 @@
 """What the platform says has gone is suspended, until the platform says that it is back."""
 
 import asyncio
+from datetime import timedelta
 
 import pytest
 
+from bulkhead.gateway.resolution.decide import decide
+from bulkhead.gateway.resolution.departures import note_departure
+from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.store.handle import now
 from bulkhead.routing.decisions import Reason
+from bulkhead.routing.envelopes import Audience, Conversation, Location, Readers, Speaker, Standing
+from bulkhead.routing.facts import Cue
+from bulkhead.routing.places import Space
 from bulkhead.routing.suspensions import Cause
 from tests.e2e.lifecycle.steps import admin, causes
 from tests.e2e.routing.steps import discord_only, refused, slack_only
 from tests.rig import until
+
+_SECOND = timedelta(seconds=1)
 
 
 async def test_leaving_stops_a_turn_and_coming_back_lifts_no_admins_suspension(world, member):
@@ -33,6 +43,27 @@ async def test_leaving_stops_a_turn_and_coming_back_lifts_no_admins_suspension(w
     assert refused(await world.send(member, room), Reason.PERSON_SUSPENDED)
     await admin(world, "person resume", person=account)
     await world.ask(member, room)
+
+
+@slack_only
+async def test_a_message_from_before_a_departure_does_not_undo_it(world, member):
+    room = await world.channel()
+    await world.ask(member, room)
+    with world.db.transaction() as tx:
+        space = Space.parse(world.space)
+        note_departure(tx, space, member.id)
+        here = Location(
+            space=space,
+            kind=Conversation.CHANNEL,
+            channel=room.id,
+            readers=Readers(Audience.MEMBERS),
+        )
+        remembered = Presence(here, Speaker(id=member.id, name="", standing=Standing.MEMBER))
+
+        earlier, later = (Cue(sent_at=now() + s * _SECOND, mentions_bot=True) for s in (-9, 9))
+
+        assert decide(tx, remembered, earlier).reason is Reason.SUSPENDED
+        assert decide(tx, remembered, later).reason is Reason.BOUND
 
 
 @discord_only

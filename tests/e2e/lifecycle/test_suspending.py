@@ -5,13 +5,21 @@ from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.suspensions import Cause
 from tests.e2e.lifecycle.steps import admin, causes
-from tests.e2e.routing.steps import HEAD_OFFICE, add_head_office, add_rival, refused, slack_only
+from tests.e2e.routing.steps import (
+    HEAD_OFFICE,
+    add_head_office,
+    add_rival,
+    discord_only,
+    refused,
+    slack_only,
+)
 from tests.e2e.tools.steps import client, press, requests
 from tests.e2e.tools.test_schedules import fall_due, schedule
 from tests.e2e.world import TENANT
 from tests.rig import tool_call
 
 
+@discord_only
 async def test_each_of_the_four_is_refused_and_then_resumed_with_all_it_knew(world):
     acme, globex = await world.channel(compartment="acme"), await world.channel()
     bystander = world.person()
@@ -19,8 +27,8 @@ async def test_each_of_the_four_is_refused_and_then_resumed_with_all_it_knew(wor
 
     for noun in ("compartment", "person", "space", "tenant"):
         member, reason = world.person(), Reason(f"{noun}_suspended")
-        target = {"compartment": {noun: "acme"}, "person": {noun: member}}.get(noun, {})
-        target = {name: _typed(world, value) for name, value in target.items()}
+        named = {"compartment": "acme", "person": world.chat.mention(member)}
+        target = {noun: named[noun]} if noun in named else {}
 
         assert "Suspended" in await admin(world, f"{noun} suspend", **target)
 
@@ -35,12 +43,6 @@ async def test_each_of_the_four_is_refused_and_then_resumed_with_all_it_knew(wor
 
         assert "Resumed" in await admin(world, f"{noun} resume", **target)
         assert (await world.ask(member, acme, "What is the code name?")).saw("juniper")
-
-
-def _typed(world, value):
-    """On Discord every option is text."""
-    is_text = isinstance(value, str) or world.chat.platform == "slack"
-    return value if is_text else world.chat.mention(value)
 
 
 @slack_only

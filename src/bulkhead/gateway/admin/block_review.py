@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
+from itertools import islice
 
 import structlog
 
@@ -65,7 +66,13 @@ def _likely_admins(store: TenantStore, tenant: Tenant) -> list[str]:
         *sorted(tenant.admins),
         *(binding.bound_by for binding in store.bindings.set_up(tenant.admin_space)),
     ]
-    return list(dict.fromkeys(each for each in accounts if each and "/" in each))[:_ACCOUNTS_TRIED]
+    known = dict.fromkeys(each for each in accounts if each and "/" in each)
+    return list(islice((each for each in known if _is_served(store, each)), _ACCOUNTS_TRIED))
+
+
+def _is_served(store: TenantStore, account: str) -> bool:
+    space, _, user = account.partition("/")
+    return not store.suspensions.over(Space.parse(space), UserId(user))
 
 
 async def _tell_if_admin(

@@ -2,12 +2,14 @@
 
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.describe import STOPPAGES, Describer, compartment_of
+from bulkhead.gateway.admin.lifecycle.parties import describe_state
 from bulkhead.gateway.admin.spots import chain_on_record
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Place
 from bulkhead.routing.routes import find_route, records_along
+from bulkhead.routing.suspensions import Unit, objection
 
 
 def explain_place(tx: Transaction, place: Place) -> list[str]:
@@ -22,12 +24,16 @@ def explain_place(tx: Transaction, place: Place) -> list[str]:
     lines = [f"Tenant {tenant.name}. Nearest first:"]
     lines += [f"  {b.place.kind:<8} {b.place}: {describer.binding(b)}" for b in records]
 
-    if isinstance(route, Reason):
+    serving = compartment_of(store, route)
+    held = store.suspensions.over(place.space, compartments=[serving.id] if serving else [])
+    if reason := objection(held, Unit.TENANT, Unit.SPACE, Unit.COMPARTMENT):
+        lines.append(f"Refused ({reason}): {describe_state(held)}.")
+    elif isinstance(route, Reason):
         lines.append(f"Refused ({route}): {STOPPAGES[route]}.")
     else:
         lines.append(f"Served through {route.nearest.place}: {describer.route(route)}.")
-        if route.slot and (made := compartment_of(store, route)):
-            lines.append(f"Its own compartment is `{made.name}`.")
+        if route.slot and serving:
+            lines.append(f"Its own compartment is `{serving.name}`.")
     if place.channel is None:
         return lines
     if last := store.decisions.latest(place.without_thread):

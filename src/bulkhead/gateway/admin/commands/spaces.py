@@ -1,5 +1,7 @@
 """`space list`, `show`, `create`, `rename`, `suspend`, `resume` and `offboard`."""
 
+from dataclasses import replace
+
 from bulkhead.adapters.commands import Option, Reply
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.call import Call, Refusal
@@ -65,7 +67,7 @@ def create(tx: Transaction, call: Call) -> str:
 
 
 def rename(tx: Transaction, call: Call) -> str:
-    space = find_space(tx, call, call.values.get("space"))
+    space = find_space(tx, call, call.values["space"])
     name = _name(tx, call, space, call.values["to"])
     tx.tenant(call.tenant.id).audit.record(AuditKind.ADMIN, "space.rename", space=space)
     return f"Admins can now call `{space}` `{name}`. Its name on the platform stays as it is."
@@ -106,7 +108,7 @@ COMMANDS = (
         "Set what admins call a space",
         editing(rename),
         Role.TENANT_ADMIN,
-        _WHICH,
+        replace(_WHICH, required=True),
         TO,
     ),
     *service_verbs("space", _find, _ADMIN, _WHICH),

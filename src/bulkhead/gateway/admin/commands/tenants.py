@@ -43,7 +43,7 @@ async def create(call: Call) -> Reply:
 
 
 def rename(tx: Transaction, call: Call) -> str:
-    old, name = find_tenant(call, call.values.get("name")).name, clean_name(call.values["to"])
+    old, name = find_tenant(call, call.values["name"]).name, clean_name(call.values["to"])
     tenant = tx.tenants.named(old)  # As it is now that other edits are held off.
     if DEMO_TENANT in (old, name):
         raise Refusal(f"The name `{DEMO_TENANT}` is the demo's, and the demo has no other.")
@@ -60,6 +60,7 @@ def _find(tx: Transaction, call: Call) -> Party:
 
 _ADMIN = Role.TENANT_ADMIN
 _WHICH = Option("name", "The tenant's name")
+_NAMED = replace(_WHICH, required=True)
 _CREATE = declare(
     "tenant create", "Make a tenant. Only the operator can", create, Role.SPACE_ADMIN, _WHICH
 )
@@ -67,7 +68,7 @@ _CREATE = declare(
 COMMANDS = (
     declare("tenant show", "Show the tenant's state, and what is suspended", show, _ADMIN, _WHICH),
     replace(_CREATE, chat_only=True),
-    declare("tenant rename", "Rename the tenant", editing(rename), _ADMIN, _WHICH, TO),
+    declare("tenant rename", "Rename the tenant", editing(rename), _ADMIN, _NAMED, TO),
     *service_verbs("tenant", _find, _ADMIN, _WHICH),
     Command(
         CommandSpec(CONFIRMS, "Go ahead", (Option("id", "The question", True),), listed=False),

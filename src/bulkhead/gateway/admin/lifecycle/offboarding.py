@@ -1,6 +1,7 @@
 """`offboard`: suspend and wind down, then export, then erase. Each step can be done again."""
 
 import asyncio
+import re
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
@@ -62,7 +63,7 @@ async def offboard(find: Finder, call: Call) -> Reply:
         raise Refusal(" ".join([*report, str(trouble), again])) from None
     await call.db.write(lambda tx: _finish(tx, call, party))
     if not fate.erases:
-        report.append(f"Its data is kept, and `{party.noun} resume {party.name}` brings it back.")
+        report.append(f"The data is kept, and `{party.noun} resume {party.name}` brings it back.")
     return Reply(" ".join([f"Offboarded {party}.", *report]))
 
 
@@ -76,7 +77,7 @@ def _read_fate(call: Call) -> _Fate:
     if not exports:
         return _Fate(None, False, erases)
     settings = call.caller.runtime.settings if call.caller else load_settings()
-    where = Path(typed).expanduser() if typed else settings.exports
+    where = _read_path(typed) if typed else settings.exports
     if where is None:
         other_way = "run this in the shell with `--out`" if call.caller else "give `--out FILE.zip`"
         raise Refusal(
@@ -86,6 +87,13 @@ def _read_fate(call: Call) -> _Fate:
     if where.resolve().is_relative_to(settings.home.resolve()):
         raise Refusal("Put the archive outside `BULKHEAD_HOME`, where an erasure leaves no trace.")
     return _Fate(where, typed is not None and not where.is_dir(), erases)
+
+
+def _read_path(typed: str) -> Path:
+    try:
+        return Path(typed).expanduser()
+    except RuntimeError:
+        raise Refusal(f"{code(typed)} is in nobody's home. Write the whole path.") from None
 
 
 def _begin(tx: Transaction, call: Call, party: Party, fate: _Fate) -> tuple[Party, Plan]:
@@ -107,7 +115,11 @@ def _begin(tx: Transaction, call: Call, party: Party, fate: _Fate) -> tuple[Part
 def _question(call: Call, party: Party, plan: Plan, fate: _Fate) -> str:
     # Runs come and go, and a yes holds only for the very same words.
     lasting = describe_plan(call, replace(plan, runs=[], approvals=0))
-    steps = ["suspend it", *lasting, "stop any runs, and void any approvals that they wait for"]
+    steps = [
+        f"suspend the {party.noun}",
+        *lasting,
+        "stop any runs, and void any approvals that they wait for",
+    ]
     data = _describe_data(plan.compartments)
     if fate.export_to:
         steps.append(f"export {data} to a file on the server, for whoever runs me")
@@ -125,7 +137,7 @@ def _describe_data(compartments: list[Compartment]) -> str:
         parts.append(counted(more, "more team compartment"))
     if personal := len(compartments) - len(teams):
         parts.append(counted(personal, "personal compartment"))
-    return f"its data ({', '.join(parts) or 'it has no compartment'})"
+    return f"the data ({', '.join(parts) or 'no compartment'})"
 
 
 async def _export(call: Call, party: Party, compartments: list[Compartment], fate: _Fate) -> str:
@@ -133,9 +145,10 @@ async def _export(call: Call, party: Party, compartments: list[Compartment], fat
     from bulkhead.gateway.admin.archives.export import export_archive  # Slow to import.
 
     if not compartments:
-        return "It has no compartment to export."
+        return "There was no compartment to export."
     assert fate.export_to is not None
-    named_for_us = f"{party.noun}-{compartments[0].id}-{now():%Y%m%d-%H%M%S}.zip"
+    whose = re.sub("[:/]", "-", party.subjects[0].id)
+    named_for_us = f"{party.noun}-{whose}-{now():%Y%m%d-%H%M%S}.zip"
     out = _not_taken(fate.export_to if fate.names_file else fate.export_to / named_for_us)
     ids = [compartment.id for compartment in compartments]
     await asyncio.to_thread(export_archive, call.db, call.tenant, ids, out)
