@@ -1,4 +1,4 @@
-"""`bulkhead export`."""
+"""`bulkhead export` and `bulkhead import archive`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +7,7 @@ import typer
 from rich.filesize import decimal
 
 from bulkhead.adapters.wording import counted
+from bulkhead.gateway.cli.importing import importing
 from bulkhead.gateway.cli.session import (
     TenantOption,
     choose_compartment,
@@ -14,7 +15,7 @@ from bulkhead.gateway.cli.session import (
     fail,
     opened,
 )
-from bulkhead.gateway.cli.transfers import destination, progress_bar
+from bulkhead.gateway.cli.transfers import destination, progress_bar, reading
 from bulkhead.gateway.store.database import Database
 from bulkhead.routing.ids import CompartmentId, UserId
 from bulkhead.routing.places import Space
@@ -37,6 +38,7 @@ def export(
 ) -> None:
     """Write compartments to a zip, with no secret. The gateway may go on running."""
     from bulkhead.gateway.admin.archives.export import export_archive
+    from bulkhead.gateway.admin.archives.next_steps import holdings
 
     if [bool(compartment), bool(person), everything].count(True) != 1:
         fail("Say what to export, with one of --compartment NAME, --person ACCOUNT and --all.")
@@ -48,12 +50,30 @@ def export(
             chosen = _personal(db, owner, person) if person else _all(db, owner)
         with progress_bar("Exporting") as progress:
             done = export_archive(db, owner, chosen, out, progress)
-    typer.echo(
-        f"Wrote {out} ({decimal(done.size)}): {counted(len(chosen), 'compartment')}, with "
-        f"{counted(done.counts['messages'], 'message')}, "
-        f"{counted(done.counts['memories'], 'memory', 'memories')} and "
-        f"{counted(done.counts['files'], 'file')}."
-    )
+    what = f"{counted(len(chosen), 'compartment')}, with {holdings(done.counts)}"
+    typer.echo(f"Wrote {out} ({decimal(done.size)}): {what}.")
+
+
+@importing.command("archive")
+def load(
+    file: Annotated[Path, typer.Argument(help="A zip that `export` wrote.")],
+    tenant: Annotated[str | None, typer.Option(help="The tenant, if not the archive's.")] = None,
+    compartment: Annotated[str | None, typer.Option(help="Another name for it.")] = None,
+) -> None:
+    """Load an export as new compartments, all or nothing."""
+    from bulkhead.gateway.admin.archives.archive_file import ArchiveFile
+    from bulkhead.gateway.admin.archives.importing import Wishes, import_archive
+    from bulkhead.gateway.admin.archives.next_steps import next_steps
+
+    with reading(file) as reader:
+        archive = ArchiveFile(reader)
+        with progress_bar("Checking") as progress:
+            archive.check(progress)
+        with opened() as (settings, db), progress_bar("Importing") as progress:
+            wishes = Wishes(tenant=tenant, name=compartment, file_quota=settings.file_quota)
+            done = import_archive(db, archive, wishes, progress)
+    for line in next_steps(done):
+        typer.echo(line)
 
 
 def _all(db: Database, tenant: Tenant) -> list[CompartmentId]:

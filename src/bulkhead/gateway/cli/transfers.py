@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress as Bar
 
+from bulkhead.gateway.admin.archives.zip_reading import BadZip, ZipReader, zip_reader
 from bulkhead.gateway.admin.archives.zip_writing import Progress
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.cli.session import fail
@@ -21,6 +22,15 @@ def progress_bar(title: str) -> Iterator[Progress]:
     with Bar(console=console, transient=True) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def reading(file: Path) -> Iterator[ZipReader]:
+    try:
+        with zip_reader(file.expanduser()) as reader:
+            yield reader
+    except BadZip as error:
+        fail(f"{file} {error}. Nothing was changed.")
 
 
 def destination(out: Path, settings: Settings, *, force: bool) -> Path:

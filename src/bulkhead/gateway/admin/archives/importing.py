@@ -1,0 +1,183 @@
+"""Loads a checked archive into a tenant, in one transaction. It binds nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from rich.filesize import decimal
+
+from bulkhead.gateway.admin.archives.archive_file import ArchiveFile
+from bulkhead.gateway.admin.archives.zip_reading import damaged
+from bulkhead.gateway.admin.archives.zip_writing import Progress, Tally
+from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.enrolment import DEMO_TENANT
+from bulkhead.gateway.resolution.names import clean_name, personal_name
+from bulkhead.gateway.store.archive import records
+from bulkhead.gateway.store.archive.contents import FILES, MESSAGES, SERIES, Series
+from bulkhead.gateway.store.archive.loading import Cast, Loader
+from bulkhead.gateway.store.archive.manifest import Packed
+from bulkhead.gateway.store.archive.values import Record
+from bulkhead.gateway.store.audit import OPERATOR, AuditKind
+from bulkhead.gateway.store.batches import RowsRefused, refusing_bad_rows
+from bulkhead.gateway.store.blocks import Block, Holder, Version
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.bindings import Compartment
+from bulkhead.routing.ids import PersonId, ProfileId, UserId
+from bulkhead.routing.places import Space
+from bulkhead.routing.roles import Tenant
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Wishes:
+    tenant: str | None = None
+    name: str | None = None
+    """Another name for the archive's one team compartment."""
+    file_quota: int
+
+
+@dataclass(slots=True, kw_only=True)
+class Imported:
+    tenant: Tenant
+    has_spaces: bool
+    compartments: list[tuple[Packed, Compartment]] = field(default_factory=list)
+    new_profiles: list[str] = field(default_factory=list)
+    blocks_passed_over: list[str] = field(default_factory=list)
+
+
+def import_archive(
+    db: Database, archive: ArchiveFile, wishes: Wishes, progress: Progress | None = None
+) -> Imported:
+    """Raises `Refusal` or `BadZip`, and then nothing has changed."""
+    teams = [packed for packed in archive.manifest.compartments if not packed.owner]
+    if wishes.name and len(teams) != 1:
+        raise Refusal("--compartment is for an archive that holds one team's compartment.")
+    if not archive.manifest.compartments:
+        raise Refusal("The archive holds no compartment.")
+    try:
+        with db.transaction() as tx, refusing_bad_rows("it"):
+            return _Import(tx, archive, wishes, Tally(progress, archive.total)).run()
+    except RowsRefused as error:
+        raise damaged(str(error)) from None
+
+
+def _tenant_for(tx: Transaction, archive: ArchiveFile, typed: str | None) -> Tenant:
+    """A new one has no space, so that nobody is served or made an admin on an archive's word."""
+    name = clean_name(typed or archive.manifest.tenant)
+    if found := tx.tenants.named(name):
+        return found
+    others = [tenant.name for tenant in tx.tenants.all() if tenant.name != DEMO_TENANT]
+    if name == DEMO_TENANT or (others and not (typed and name == archive.manifest.tenant)):
+        choice = f": {', '.join(others)}, or {archive.manifest.tenant} to make it" if others else ""
+        raise Refusal(f"There is no tenant {name}. Say which with --tenant{choice}.")
+    return tx.tenants.create(name, Space.parse(archive.manifest.compartments[0].made_in))
+
+
+class _Import:
+    def __init__(self, tx: Transaction, archive: ArchiveFile, wishes: Wishes, tally: Tally) -> None:
+        self._tx, self._archive, self._wishes, self._tally = tx, archive, wishes, tally
+        tenant = _tenant_for(tx, archive, wishes.tenant)
+        tx.tenants.begin_edit(tenant.id)
+        self._store = tx.tenant(tenant.id)
+        self._done = Imported(tenant=tenant, has_spaces=bool(tx.tenants.spaces(tenant.id)))
+
+    def run(self) -> Imported:
+        cast = Cast(
+            {person.id: self._person(person) for person in self._archive.people},
+            {profile.id: self._profile(profile) for profile in self._archive.profiles},
+        )
+        # All are made first, so that a name which is taken is refused at once.
+        made = [(each, self._make(each, cast)) for each in self._archive.manifest.compartments]
+        for packed, compartment in made:
+            self._fill(packed, compartment, cast)
+        by_id = {packed.id: compartment for packed, compartment in made}
+        for block in self._archive.blocks:
+            self._add_block(block, by_id, cast)
+        self._done.compartments = made
+        return self._done
+
+    def _person(self, person: records.Person) -> PersonId:
+        if person.space and person.user:
+            return self._store.people.find_or_create(Space.parse(person.space), UserId(person.user))
+        return self._store.people.create()
+
+    def _profile(self, profile: records.Profile) -> ProfileId:
+        """Past runs need one by that name. A persona is set-up, and no part of an archive."""
+        profiles, name = self._store.profiles, clean_name(profile.name)
+        if found := profiles.named(name):
+            return found.id
+        self._done.new_profiles.append(name)
+        return profiles.save(profiles.draft(name), by=OPERATOR).id
+
+    def _make(self, packed: Packed, cast: Cast) -> Compartment:
+        compartments, made_in = self._store.compartments, Space.parse(packed.made_in)
+        if packed.owner is None:
+            name = clean_name(self._wishes.name or packed.name or "")
+            if compartments.team_named(name):
+                raise Refusal(
+                    f"{self._done.tenant.name} already has a compartment {name}, and nothing is "
+                    "merged. Erase or rename it, or give the new one a name with --compartment."
+                )
+            return compartments.create(name, made_in, packed.audience)
+        owner = cast.people[packed.owner]
+        if compartments.personal(owner):
+            raise Refusal(
+                f"{self._store.links.account(owner)} already has a compartment of their own, and "
+                "nothing is merged. Erase it first."
+            )
+        if packed.owner_rules and not self._store.person_policies.current(owner).version:
+            self._store.person_policies.save(owner, packed.owner_rules)
+        return compartments.create(personal_name(), made_in, packed.audience, owner)
+
+    def _fill(self, packed: Packed, compartment: Compartment, cast: Cast) -> None:
+        archive, quota = self._archive, self._wishes.file_quota
+        size = sum(f.size for f in archive.each(packed, FILES) if isinstance(f, records.File))
+        if size > quota:
+            raise Refusal(
+                f"The files in {packed.folder} take {decimal(size)}, and a compartment may keep "
+                f"{decimal(quota)}. Raise BULKHEAD_FILE_QUOTA_MB."
+            )
+        loader = Loader(self._tx, self._done.tenant.id, compartment, cast)
+        loader.number(record for series in SERIES for record in archive.each(packed, series))
+        loader.load(partial(self._counted, packed), partial(archive.content, packed))
+        loader.settle(packed)
+        self._store.audit.record(
+            AuditKind.EXPORT,
+            "compartment.import",
+            compartment=compartment.id,
+            messages=packed.counts.get(MESSAGES.name),
+            files=packed.counts.get(FILES.name),
+        )
+
+    def _counted(self, packed: Packed, series: Series) -> Iterator[Record]:
+        for record in self._archive.each(packed, series):
+            self._tally.tick()
+            yield record
+
+    def _add_block(self, found: records.Block, made: dict[str, Compartment], cast: Cast) -> None:
+        """One that has the label already may be another's, so it is not attached."""
+        label = clean_name(found.label)
+        if self._store.blocks.labelled(label):
+            self._done.blocks_passed_over.append(label)
+            return
+        block = Block(
+            label=label,
+            description=found.description,
+            example=found.example,
+            limit=found.size_limit,
+            review=found.review,
+            stale_days=found.stale_days,
+        )
+        self._store.blocks.save(block)
+        self._store.blocks.write(block.id, Version(number=1, text=found.text, author=OPERATOR))
+        for each in found.holders:
+            holder = Holder(
+                block=block.id,
+                compartment=made[each.compartment].id,
+                profile=cast.profiles[each.profile] if each.profile else None,
+                writes=each.writes,
+                outsiders=each.outsiders,
+                detached=each.detached,
+                made_by=OPERATOR,
+            )
+            self._store.holders.save(holder)

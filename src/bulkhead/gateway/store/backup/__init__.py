@@ -1,0 +1,1 @@
+"""Copies every row out of the database, and puts such a copy in its place."""

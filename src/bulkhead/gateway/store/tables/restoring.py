@@ -1,0 +1,22 @@
+"""What backups and restores need. All of it is ids and times."""
+
+from sqlalchemy import Index
+
+from bulkhead.gateway.store.tables.columns import Instant
+from bulkhead.gateway.store.tables.compartment import ledger, outbox, steps
+from bulkhead.gateway.store.tables.declare import optional, required, system_table
+from bulkhead.gateway.store.tables.tools import rulings
+
+restores = system_table(
+    "restores",
+    required("restored_at", Instant, primary_key=True),
+    required("taken_at", Instant),
+    optional("resumed_at", Instant),
+)
+
+# Their audit record stays, and row security shows it only to whoever knows the id.
+former_tenants = system_table("former_tenants", required("id", primary_key=True))
+
+# These are read a compartment at a time, and no other index of theirs starts with it.
+for _table in (steps, ledger, outbox, rulings):
+    Index(f"ix_{_table.name}_owner", _table.c.tenant_id, _table.c.compartment_id)
