@@ -11,6 +11,7 @@ from bulkhead.adapters.wording import counted
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.probe import probe_model
 from bulkhead.gateway.app.block_checks import check_blocks
+from bulkhead.gateway.app.pause import check_pause
 from bulkhead.gateway.app.platforms import check_sandbox_address
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
@@ -32,6 +33,8 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
             for check in [*_check_database(settings, db), *_check_embeddings(settings, db)]:
                 yield check
             for check in [*_check_secrets(settings, db), *check_blocks(settings, db)]:
+                yield check
+            for check in await check_pause(db):
                 yield check
             for space in await _spaces_reached(settings):
                 yield _check_enrolled(db, space)

@@ -16,6 +16,7 @@ from bulkhead.gateway.cli.session import (
     opened,
 )
 from bulkhead.gateway.cli.transfers import destination, progress_bar, reading
+from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.store.database import Database
 from bulkhead.routing.ids import CompartmentId, UserId
 from bulkhead.routing.places import Space
@@ -29,10 +30,10 @@ def export(
         list[str] | None, typer.Option(help="A team's compartment. It may be repeated.")
     ] = None,
     person: Annotated[
-        str | None, typer.Option(help="This account's own compartment: `slack:T0001/U0001`.")
+        str | None, typer.Option(help="An account, such as `slack:T0001/U0001`, or its name.")
     ] = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="All the tenant's compartments, personal ones too.")
+    whole_tenant: Annotated[
+        bool, typer.Option("--whole-tenant", help="All its compartments, personal ones too.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
 ) -> None:
@@ -40,8 +41,8 @@ def export(
     from bulkhead.gateway.admin.archives.export import export_archive
     from bulkhead.gateway.admin.archives.next_steps import holdings
 
-    if [bool(compartment), bool(person), everything].count(True) != 1:
-        fail("Say what to export, with one of --compartment NAME, --person ACCOUNT and --all.")
+    if [bool(compartment), bool(person), whole_tenant].count(True) != 1:
+        fail("Say what to export, with one of --compartment, --person and --whole-tenant.")
     with opened() as (settings, db):
         out, owner = destination(out, settings, force=force), choose_tenant(db, tenant)
         if compartment:
@@ -87,6 +88,9 @@ def _personal(db: Database, tenant: Tenant, typed: str) -> list[CompartmentId]:
     space, _, user = typed.strip().partition("/")
     with db.transaction(read_only=True) as tx:
         store = tx.tenant(tenant.id)
-        person = store.people.find(Space.parse(space), UserId(user))
+        named = {name: person for person, name in store.names.of_people().items()}
+        person = named.get(fold_name(typed))
+        if user:
+            person = store.people.find(Space.parse(space), UserId(user))
         found = store.links.personal_compartments(person) if person else []
     return [each.id for each in found] or fail(f"{typed} has no compartment in {tenant.name}.")

@@ -58,7 +58,7 @@ class Messages:
         Raises `LookupFailed` if even that cannot be told, and `StoreUnavailable`.
         """
         db = self.runtime.db
-        if await db.read(lambda tx: tx.claims.exists(message.key)):
+        if await db.read(lambda tx: _was_taken(tx, message)):
             # The database may have stored it and then failed to say so, with nothing woken.
             item = await db.read(lambda tx: tx.inbox.of_message(message.key))
             if item and item.stage is not Stage.DONE:
@@ -130,6 +130,11 @@ class Messages:
     def _show(self, message: Message, decision: Decision) -> None:
         if isinstance(self.adapter, Observes):
             self.adapter.decided(message, decision, explain(decision))
+
+
+def _was_taken(tx: Transaction, message: Message) -> bool:
+    """A restored database cannot know, and answering twice is the worse mistake."""
+    return tx.claims.exists(message.key) or tx.restores.came_after(message.sent_at)
 
 
 def _is_addressed(envelope: Envelope) -> bool:

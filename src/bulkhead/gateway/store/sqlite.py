@@ -28,6 +28,7 @@ class Sqlite:
             hide_parameters=True,
         )
         event.listen(self.engine, "connect", _configure)
+        self.owner = self.engine
 
     def __str__(self) -> str:
         return f"SQLite at {self.path}"

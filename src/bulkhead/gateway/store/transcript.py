@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Row, Select
+from sqlalchemy import Row, Select, func
 
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.search.entries import Entries, Entry
@@ -97,6 +97,10 @@ class Transcript(Topic):
             .order_by(messages.c.turn, messages.c.id)
         )
         return next(iter(self._lines(query.limit(1))), None)
+
+    def last_turn(self, session: str) -> int:
+        query = self._db.select(messages, func.max(messages.c.turn))
+        return self._db.run(query.where(messages.c.session_id == session)).scalar() or 0
 
     def said_in(self, session: str, turn: int) -> Line | None:
         """The message that a turn answers."""

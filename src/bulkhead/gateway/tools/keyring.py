@@ -54,6 +54,9 @@ class Keyring:
         except (InvalidTag, ValueError):
             raise KeyProblem("it was changed, or sealed for another owner") from None
 
+    def ids(self) -> set[str]:
+        return set(self._read().keys)
+
     def add_key(self) -> str:
         """From now on it seals everything. The older keys still open what they sealed."""
         with self._editing() as ring:

@@ -140,7 +140,7 @@ class _Export:
             if packed.counts[series.name]:
                 found = _files(source) if series is FILES else source.each(series)
                 self._writer.put_lines(f"{packed.folder}/{series.name}.jsonl", self._lines(found))
-        for name, lines in readable.transcripts(self._counted(source.conversations())):
+        for name, lines in readable.transcripts(self._tally.counting(source.conversations())):
             self._writer.put_lines(f"{packed.folder}/transcripts/{name}", lines)
 
     def _write_shared(self) -> dict[str, int]:
@@ -148,6 +148,7 @@ class _Export:
         among = {CompartmentId(packed.id) for packed in self._packed}
         blocks = list(unloading.private_blocks(tx, tenant, among))
         self._profiles.update(holder.profile for block in blocks for holder in block.holders)
+        self._people.update(block.person for block in blocks)
         shared: dict[str, Iterable[Record]] = {
             "blocks": blocks,
             "people": unloading.people(tx, tenant, set(filter(None, self._people))),
@@ -169,13 +170,6 @@ class _Export:
                 self._profiles.add(record.profile)
             self._tally.tick()
             yield _line(record)
-
-    def _counted(
-        self, said: Iterable[tuple[str, records.Message]]
-    ) -> Iterator[tuple[str, records.Message]]:
-        for each in said:
-            self._tally.tick()
-            yield each
 
     def _source(self, compartment: str) -> Unloader:
         return Unloader(self._tx, CompartmentKey(self._tenant.id, CompartmentId(compartment)))

@@ -1,6 +1,5 @@
 """Loads a checked archive into a tenant, in one transaction. It binds nothing."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -13,10 +12,9 @@ from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.enrolment import DEMO_TENANT
 from bulkhead.gateway.resolution.names import clean_name, personal_name
 from bulkhead.gateway.store.archive import records
-from bulkhead.gateway.store.archive.contents import FILES, MESSAGES, SERIES, Series
+from bulkhead.gateway.store.archive.contents import FILES, MESSAGES, SERIES
 from bulkhead.gateway.store.archive.loading import Cast, Loader
 from bulkhead.gateway.store.archive.manifest import Packed
-from bulkhead.gateway.store.archive.values import Record
 from bulkhead.gateway.store.audit import OPERATOR, AuditKind
 from bulkhead.gateway.store.batches import RowsRefused, refusing_bad_rows
 from bulkhead.gateway.store.blocks import Block, Holder, Version
@@ -139,7 +137,10 @@ class _Import:
             )
         loader = Loader(self._tx, self._done.tenant.id, compartment, cast)
         loader.number(record for series in SERIES for record in archive.each(packed, series))
-        loader.load(partial(self._counted, packed), partial(archive.content, packed))
+        loader.load(
+            lambda series: self._tally.counting(archive.each(packed, series)),
+            partial(archive.content, packed),
+        )
         loader.settle(packed)
         self._store.audit.record(
             AuditKind.EXPORT,
@@ -148,11 +149,6 @@ class _Import:
             messages=packed.counts.get(MESSAGES.name),
             files=packed.counts.get(FILES.name),
         )
-
-    def _counted(self, packed: Packed, series: Series) -> Iterator[Record]:
-        for record in self._archive.each(packed, series):
-            self._tally.tick()
-            yield record
 
     def _add_block(self, found: records.Block, made: dict[str, Compartment], cast: Cast) -> None:
         """One that has the label already may be another's, so it is not attached."""
@@ -169,7 +165,9 @@ class _Import:
             stale_days=found.stale_days,
         )
         self._store.blocks.save(block)
-        self._store.blocks.write(block.id, Version(number=1, text=found.text, author=OPERATOR))
+        person = cast.people.get(found.person or "")  # So that erasing them still reaches it.
+        first = Version(number=1, text=found.text, author=OPERATOR, person=person)
+        self._store.blocks.write(block.id, first)
         for each in found.holders:
             holder = Holder(
                 block=block.id,

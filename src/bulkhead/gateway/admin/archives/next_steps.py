@@ -26,7 +26,7 @@ def next_steps(done: Imported) -> Iterator[str]:
         name = teams[0] if len(teams) == 1 else "NAME"
         yield f"To bind a channel, give this there: /bulkhead bind PROFILE compartment={name}"
     if len(teams) < len(done.compartments):
-        yield "A personal compartment serves its owner wherever their DM is served."
+        yield "A personal one serves its owner's DM. After an erasure they first write !reopen."
 
 
 def holdings(counts: Mapping[str, int]) -> str:

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import IO
+from typing import IO, TypeVar
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from bulkhead.adapters.markdown import code
 from bulkhead.gateway.admin.call import Refusal
+
+T = TypeVar("T")
 
 MANIFEST = "manifest.json"
 
@@ -29,6 +31,11 @@ class Tally:
         self._done += 1
         if self._progress:
             self._progress(self._done, self._total)
+
+    def counting(self, items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            self.tick()
+            yield item
 
 
 class ZipWriter:

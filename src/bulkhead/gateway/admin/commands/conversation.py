@@ -32,7 +32,10 @@ async def reset(call: Call) -> Reply:
     def clear(tx: Transaction, scope: Scope, session: Session | None) -> None:
         if session is None:
             raise Refusal("There is no conversation to reset here yet.")
-        tx.scoped(scope).sessions.reset(session.id, tx.inbox.last_turn(session.id))
+        store = tx.scoped(scope)
+        # Imported turns were never in the inbox.
+        last = max(tx.inbox.last_turn(session.id), store.transcript.last_turn(session.id))
+        store.sessions.reset(session.id, last)
 
     meant = await conversation_meant(call)
     await _halt(call, meant, Halt.QUIET, clear)

@@ -63,7 +63,7 @@ async def export(call: Call) -> Reply:
 
 
 def _take_turn(tx: Transaction, scope: Scope) -> CompartmentId:
-    if not tx.notices.take_turn(f"export/{scope.compartment.id}", _APART):
+    if not tx.notices.take_turn(f"export/{scope.compartment.id}/asked", _APART):
         raise Refusal("You asked for an export just now. Please wait a minute.")
     return scope.compartment.id
 

@@ -1,4 +1,4 @@
-"""Which tables an archive draws on. `left_out` accounts for all the rest."""
+"""Which tables an archive draws on. tests/archives/left_out.py accounts for the rest."""
 
 from dataclasses import dataclass
 
@@ -20,12 +20,9 @@ class Series:
     @property
     def columns(self) -> dict[str, str]:
         """By field. A reference drops its `_id`."""
-        return {
-            field: column
-            for field in self.record.model_fields
-            for column in (field, f"{field}_id")
-            if column in self.table.c
-        }
+        fields, names = self.record.model_fields, self.table.c
+        columns = {field: field if field in names else f"{field}_id" for field in fields}
+        return {field: column for field, column in columns.items() if column in names}
 
 
 SESSIONS = Series("sessions", records.Session, compartment.sessions)

@@ -50,6 +50,7 @@ class Block(Record):
     review: bool
     stale_days: Count
     text: str
+    person: Id | None = None
     holders: list[Holder]
 
 

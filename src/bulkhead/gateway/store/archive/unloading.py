@@ -14,7 +14,7 @@ from bulkhead.gateway.store.archive.values import Record
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.snapshots import streamed
 from bulkhead.gateway.store.tables.blocks import block_holders
-from bulkhead.gateway.store.tables.compartment import messages, runs, sessions
+from bulkhead.gateway.store.tables.compartment import messages, sessions
 from bulkhead.gateway.store.tables.erasure import retention_periods
 from bulkhead.gateway.store.tables.files import files
 from bulkhead.gateway.store.tables.tenant import compartments, identities
@@ -91,8 +91,6 @@ class Unloader:
             return [_SPOKEN]
         if series is AUDIT:
             return [series.table.c.compartment_id == self._id]
-        if "run_id" in series.table.c:  # Their index is by run, so this spares a whole scan.
-            return [series.table.c.run_id.in_(self._db.select(runs, runs.c.id))]
         return []
 
 
@@ -126,6 +124,7 @@ def private_blocks(
         )
     for block in blocks.all():
         if holders[block.id] and all(each.compartment in among for each in holders[block.id]):
+            current = blocks.current(block)
             yield records.Block(
                 label=block.label,
                 description=block.description,
@@ -133,7 +132,8 @@ def private_blocks(
                 size_limit=block.limit,
                 review=block.review,
                 stale_days=block.stale_days,
-                text=blocks.current(block).text,
+                text=current.text,
+                person=current.person,
                 holders=holders[block.id],
             )
 

@@ -46,7 +46,8 @@ def put_back(tx: Transaction, spool: IO[str]) -> Counter[str]:
 def _lacking(db: Handle, entries: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     last = db.run(db.select(audit, func.max(audit.c.at))).scalar()
     recent = db.select(audit, audit.c.at, audit.c.action)
-    restored = set(db.run(recent.where(audit.c.at > last - _IN_FLIGHT)).tuples()) if last else set()
+    found = db.run(recent.where(audit.c.at > last - _IN_FLIGHT)) if last else ()
+    restored = {(row.at, row.action) for row in found}
     for entry in entries:
         at = datetime.fromisoformat(entry["at"])
         if not last or (at > last - _IN_FLIGHT and (at, entry["action"]) not in restored):

@@ -1,0 +1,60 @@
+"""The format is a promise: it covers the tables, and changes only with its version."""
+
+import json
+from pathlib import Path
+
+from pydantic.json_schema import models_json_schema
+
+from bulkhead.gateway.memory.report import Report
+from bulkhead.gateway.store.archive import records
+from bulkhead.gateway.store.archive.contents import SERIES
+from bulkhead.gateway.store.archive.manifest import VERSION, Manifest
+from bulkhead.gateway.store.tables import metadata
+from tests.archives import left_out
+from tests.archives.zips import sample
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def schema():
+    models = [Manifest, records.Person, records.Profile, records.Block]
+    models += [series.record for series in SERIES]
+    pairs = [(model, "validation") for model in models]
+    return _bare(models_json_schema(pairs, title=f"Bulkhead archive, version {VERSION}")[1])
+
+
+def _bare(node):
+    """Without what pydantic makes of our names and docstrings."""
+    if not isinstance(node, dict):
+        return node
+    prose = ("title", "description") if "$defs" not in node else ()
+    return {k: _bare(v) for k, v in node.items() if not (k in prose and isinstance(v, str))}
+
+
+def test_every_column_is_exported_or_left_out_for_a_reason():
+    exported = {f"{s.table.name}.{column}" for s in SERIES for column in s.columns.values()}
+    exported |= {f"{table}.{c}" for table, columns in left_out.ELSEWHERE.items() for c in columns}
+    tables = [table for table in metadata.tables.values() if table.name not in left_out.TABLES]
+    columns = {str(column) for table in tables for column in table.c}
+    owners = {name for name in columns if name.endswith((".tenant_id", ".compartment_id"))}
+
+    assert columns - owners == exported | left_out.COLUMNS.keys(), "see left_out.py"
+    assert not exported & left_out.COLUMNS.keys()
+    assert left_out.TABLES.keys() <= metadata.tables.keys()
+
+
+def test_a_runs_report_is_exported_whole():
+    assert Report.model_fields.keys() == records.Report.model_fields.keys()
+
+
+def test_the_records_are_those_of_the_published_schema():
+    published = json.loads((DOCS / "archive.schema.json").read_text())
+
+    assert schema() == published, "raise VERSION, keep reading the old one, and publish schema()"
+
+
+def test_the_sample_and_the_manual_have_every_series():
+    manual, entries = (DOCS / "archives.md").read_text(), sample()
+    for series in SERIES:
+        assert entries[f"teams/acme/{series.name}.jsonl"]
+        assert f"`{series.name}`" in manual
