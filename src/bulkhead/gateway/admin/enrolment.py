@@ -26,6 +26,10 @@ def enrol(
             _check_not_erased(tx, file)
         found = tx.tenants.create(file.tenant, _first_admin_space(file))
         plan.append(f"+ tenant {found.name}")
+    elif file.spaces and not tx.tenants.spaces(found.id):
+        # An import made it, and only the operator may say whose admins run it.
+        found = replace(found, admin_space=_first_admin_space(file))
+        tx.tenants.save(found)
     moment = tx.tenants.begin_edit(found.id)
     for space in file.spaces:
         with blaming("spaces"):

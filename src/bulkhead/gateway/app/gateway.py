@@ -13,6 +13,7 @@ from bulkhead.gateway.admin.leaving.retaining import keep_retaining
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.models import NotSetUp
 from bulkhead.gateway.agent.probe import how_to_set_up
+from bulkhead.gateway.app.pause import is_paused, until_resumed
 from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.settings import Settings
@@ -61,14 +62,11 @@ class Gateway:
         await self._load_model()
         # This is the only server, so no model call is under way.
         await runtime.db.write(lambda tx: tx.reservations.release_all())
+        self._dispatcher.paused = await is_paused(runtime.db)
         for adapter in runtime.adapters.values():
             self._connections.start(self._connect(adapter, stop))
-            self._upkeep.start(self._recover(adapter))
-        self._upkeep.start(keep_ticking(runtime, self._dispatcher))
-        self._upkeep.start(keep_reviewing(runtime.db, runtime.adapters))
         self._upkeep.start(keep_retaining(runtime.db))
-        if runtime.settings.consolidate_minutes:
-            self._upkeep.start(keep_consolidating(runtime))
+        self._upkeep.start(self._start_work())
         try:
             await stop.wait()
         finally:
@@ -110,6 +108,19 @@ class Gateway:
                 log.error("BULKHEAD_MODEL cannot be loaded", reason=reason)
         elif not (settings.agent or Platform.SANDBOX in self.runtime.adapters):
             log.warning("BULKHEAD_MODEL is not set, so only profiles that name a model can answer")
+
+    async def _start_work(self) -> None:
+        """All that posts without being asked just now, and so must wait after a restore."""
+        runtime = self.runtime
+        if self._dispatcher.paused:
+            await until_resumed(runtime.db)
+            self._dispatcher.paused = False
+        for adapter in runtime.adapters.values():
+            self._upkeep.start(self._recover(adapter))
+        self._upkeep.start(keep_ticking(runtime, self._dispatcher))
+        self._upkeep.start(keep_reviewing(runtime.db, runtime.adapters))
+        if runtime.settings.consolidate_minutes:
+            self._upkeep.start(keep_consolidating(runtime))
 
     async def _connect(self, adapter: Adapter, stop: asyncio.Event) -> None:
         try:

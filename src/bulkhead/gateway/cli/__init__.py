@@ -8,6 +8,7 @@ import typer
 from bulkhead.gateway.cli import (
     archives,
     audit,
+    backups,
     chat_commands,
     console,
     doctor,
@@ -67,6 +68,8 @@ def build_cli() -> typer.Typer:
         usage.usage,
         audit.audit,
         archives.export,
+        backups.backup,
+        backups.restore,
     ):
         cli.command()(command)
     cli.add_typer(secrets.secret, name="secret")

@@ -36,9 +36,12 @@ class Database:
         return cls(backend)
 
     @contextmanager
-    def transaction(self, *, read_only: bool = False) -> Iterator[Transaction]:
-        """Blocks, so on the event loop use `write` or `read`."""
-        with _plain_errors(OperationalError, InterfaceError), self.backend.engine.begin() as link:
+    def transaction(
+        self, *, read_only: bool = False, as_owner: bool = False
+    ) -> Iterator[Transaction]:
+        """Blocks, so on the event loop use `write` or `read`. Only a restore is the owner."""
+        engine = self.backend.owner if as_owner else self.backend.engine
+        with _plain_errors(OperationalError, InterfaceError), engine.begin() as link:
             link.info.pop(ACTING_AS, None)
             self.backend.begin(link, read_only=read_only)
             yield Transaction(link)

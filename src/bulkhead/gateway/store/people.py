@@ -14,11 +14,16 @@ class People(Topic):
         )
         return self._db.run(query).scalar()
 
+    def create(self) -> PersonId:
+        """Somebody with no account."""
+        person = PersonId(new_id())
+        self._db.insert(people, id=person, created_at=now())
+        return person
+
     def find_or_create(self, space: Space, user: UserId) -> PersonId:
         if person := self.find(space, user):
             return person
-        person = PersonId(new_id())
-        self._db.insert(people, id=person, created_at=now())
+        person = self.create()
         if self._db.insert_if_new(identities, space=str(space), user_id=user, person_id=person):
             return person
         # Another transaction met them first.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from sqlalchemy import URL, Connection, NullPool, create_engine, event, func, select, text
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, func, select, text
 from sqlalchemy.exc import IntegrityError, OperationalError, ProgrammingError
 
 from bulkhead.gateway.store.errors import AlreadyServed
@@ -31,6 +31,10 @@ class Postgres:
             connect_args=_CONNECT,
             hide_parameters=True,
         )
+
+    @property
+    def owner(self) -> Engine:
+        return self._owner
 
     def __str__(self) -> str:
         return f"PostgreSQL database {self._url.database} on {self._url.host or 'a local socket'}"

@@ -33,6 +33,7 @@ from bulkhead.gateway.store.passes import Passes
 from bulkhead.gateway.store.people import People, Stewards, Visits
 from bulkhead.gateway.store.policies import CompartmentPolicy, PersonPolicies, Rulings
 from bulkhead.gateway.store.profiles import Profiles
+from bulkhead.gateway.store.restores import Restores
 from bulkhead.gateway.store.results import CachedResults, LongResults
 from bulkhead.gateway.store.runs import Runs
 from bulkhead.gateway.store.schedules import Schedules, Timers
@@ -120,6 +121,7 @@ class Transaction:
         self.passes = Passes(system)
         self.timers = Timers(system)
         self.reservations = Reservations(system)
+        self.restores = Restores(system)
         self.tombstones = Tombstones(system)
         self.retention = RetentionPeriods(system)
         self.scrubs_owed = ScrubsOwed(system)

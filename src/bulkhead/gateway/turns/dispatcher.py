@@ -30,9 +30,13 @@ class Dispatcher:
         self._alarms: dict[str, asyncio.TimerHandle] = {}
         """For each session that waits for an approval, to wake it when that expires."""
         self._closing = False
+        self.paused = False
+        """Messages wait in the inbox meanwhile. Call `recover` after ending it."""
 
     def wake(self, session: str) -> None:
         """Call after adding to a session's inbox."""
+        if self.paused:
+            return
         if alarm := self._alarms.pop(session, None):
             alarm.cancel()
         if session not in self._has_news and not self._closing:

@@ -16,6 +16,7 @@ from bulkhead.gateway.store.tables import Wall
 from bulkhead.gateway.store.tables.blocks import block_versions
 from bulkhead.gateway.store.tables.compartment import messages, runs
 from bulkhead.gateway.store.tables.files import files
+from bulkhead.gateway.store.tables.restoring import former_tenants
 from bulkhead.gateway.store.tables.system import claims, inbox, notices, spaces, tenants, visits
 from bulkhead.gateway.store.tables.tenant import bindings, compartments
 from bulkhead.routing.bindings import State
@@ -71,3 +72,4 @@ class TenantEraser(Topic):
         for table in tables_with("tenant_id", Wall.TENANT, Wall.SYSTEM):
             delete_where(db, table)
         db.run(db.delete(tenants).where(tenants.c.id == db.tenant_id))
+        db.insert_if_new(former_tenants, id=db.tenant_id)
