@@ -1,13 +1,16 @@
+import re
 from pathlib import Path
 
 import aiohttp
 
 from bulkhead.adapters import sandbox
+from bulkhead.gateway.web import console
 from tests.cli.shell import NORTHWIND, free_address
 from tests.packaging.providers import Providers
 from tests.rig import Process
 
 PAGE_FILES = sorted(Path(sandbox.__file__).with_name("page").iterdir())
+CONSOLE_FILES = sorted(Path(console.__file__).with_name("static").iterdir())
 PATIENCE_SECONDS = 180
 """The first start also compiles every module."""
 
@@ -18,11 +21,22 @@ async def finished(command, env, folder):
     return process.logs
 
 
+async def check_console(printed, http):
+    """Each section is drawn, so its templates are in the wheel."""
+    home = await (await http.post(re.search(r"/console/sign-in/\w+", printed)[0])).text()
+    links = set(re.findall(r'href="(/console/[^"?]+)"', home))
+    assert {"/console/walls", "/console/blocks"} <= links
+    for path in [*links, *(f"/console/static/{file.name}" for file in CONSOLE_FILES)]:
+        assert await (await http.get(path)).read(), path
+
+
 async def test_it_migrates_an_empty_home_and_serves_the_sandbox(bulkhead, tmp_path):
     address = free_address()
     async with (
         Process([bulkhead, "serve"], {"BULKHEAD_HTTP": address}, tmp_path) as server,
-        aiohttp.ClientSession(f"http://{address}", raise_for_status=True) as http,
+        aiohttp.ClientSession(
+            f"http://{address}", raise_for_status=True, cookie_jar=aiohttp.CookieJar(unsafe=True)
+        ) as http,
     ):
         await server.alive_until(server.logged('"connected"', PATIENCE_SECONDS))
 
@@ -31,6 +45,7 @@ async def test_it_migrates_an_empty_home_and_serves_the_sandbox(bulkhead, tmp_pa
             path = "/" if file.name == "index.html" else f"/sandbox/page/{file.name}"
             assert await (await http.get(path)).read(), path
         assert "compartment acme" in await finished([bulkhead, "routes"], {}, tmp_path)
+        await check_console(await finished([bulkhead, "console"], {}, tmp_path), http)
         assert await server.stop() == 0
 
 

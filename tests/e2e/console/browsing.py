@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+from types import SimpleNamespace
 from urllib.parse import urljoin
 
 from aiohttp import ClientSession, CookieJar
+
+from bulkhead.gateway.web.console.sessions import form_token
 
 
 @dataclass
@@ -76,6 +79,12 @@ class Browser:
         form = page.form(button, **having or {})
         values = {name: value or "" for name, value in form.values.items()}
         return await self.request("POST", form.action, data=values | typed)
+
+    async def send(self, form):
+        """Somebody else's form, with this session's own token."""
+        token = form_token(SimpleNamespace(cookies={c.key: c.value for c in self.http.cookie_jar}))
+        values = {name: value or "" for name, value in form.values.items()}
+        return await self.request("POST", form.action, data=values | {"csrf": token})
 
     async def request(self, method, url, **how):
         async with self.http.request(method, urljoin(self.origin, url), **how) as response:

@@ -37,6 +37,7 @@ async def _serve(settings: Settings, db: Database) -> bool:
         log.info("listening", http=settings.http, database=str(db.backend))
         if Platform.SANDBOX in gateway.runtime.adapters:
             typer.echo(f"No platform token is set. Try the sandbox: http://{settings.http}/")
+            typer.echo("Its Console button leads to the admin console of the demo tenant.")
         ended_well = await gateway.run(stop)
     log.info("stopped")
     return ended_well

@@ -1,5 +1,5 @@
 import { byId, el, nodeCache, setChildren } from "./dom.js";
-import { connect } from "./server.js";
+import { act, connect } from "./server.js";
 import { state, update } from "./state.js";
 
 const cached = nodeCache();
@@ -7,6 +7,14 @@ const cached = nodeCache();
 export function drawSidebar() {
   setChildren(byId("people"), state.directory.people.map(personChoice));
   setChildren(byId("channels"), state.directory.channels.map(channelButton));
+  byId("console").onclick = askForConsole;
+}
+
+/** As on a real platform, an admin asks for a link, and gets it in a private reply. */
+async function askForConsole() {
+  if (state.person !== "admin") await connect("admin");
+  update({ lesson: false });
+  await act("send", { channel: state.channel, text: "/bulkhead console" });
 }
 
 function personChoice({ id, name }) {

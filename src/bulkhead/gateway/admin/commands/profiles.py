@@ -11,11 +11,12 @@ from bulkhead.gateway.admin.binder import find_profile, how_to_get_a_profile, us
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.resolution.names import clean_name, fold_name
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.places import Space
-from bulkhead.routing.roles import Role
+from bulkhead.routing.roles import Role, Tenant
 
 _UNSET = ("default", "none")
 _PERSONA_SHOWN = 6_000
@@ -100,8 +101,12 @@ async def list_all(call: Call) -> Reply:
 
 def listed_models(call: Call) -> list[str]:
     """Chat may not name any other: a model's name decides which server gets the prompts."""
-    default = call.caller.runtime.settings.model if call.caller else None
-    return list(dict.fromkeys(filter(None, [default, *call.tenant.models])))
+    assert call.caller
+    return models_for(call.tenant, call.caller.runtime.settings)
+
+
+def models_for(tenant: Tenant, settings: Settings) -> list[str]:
+    return list(dict.fromkeys(filter(None, [settings.model, *tenant.models])))
 
 
 def _changed(tx: Transaction, call: Call, profile: Profile) -> Profile:

@@ -41,9 +41,6 @@ class Names:
             case PlaceKind.THREAD:
                 return f"Thread {place.thread}"
 
-    def is_private(self, place: Place) -> bool:
-        return place in self.channels and self.channels[place].readers.private
-
 
 async def names_for(visit: Visit) -> Names:
     """Chat names a private channel to its members alone, so here it goes by its id."""

@@ -11,6 +11,7 @@ from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.store.handle import new_id
 from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.web.console.commands import Commands
 from bulkhead.gateway.web.console.page import Missing, Page, Visit
 from bulkhead.gateway.web.console.pages import PAGES
 from bulkhead.gateway.web.console.rendering import ROOT, Renderer
@@ -30,6 +31,7 @@ def install(app: web.Application, runtime: Runtime) -> None:
         ("GET", "/sign-in/{token}", sessions.offer),
         ("POST", "/sign-in/{token}", sessions.sign_in),
         ("POST", "/sign-out", sessions.sign_out),
+        ("POST", "/command", partial(site.serve, Page("/command", site.commands.run))),
         *(("GET", page.path, partial(site.serve, page)) for page in (*PAGES, *_FALLBACKS)),
     ]
     app.add_routes(
@@ -43,6 +45,7 @@ class _Site:
         self._runtime = runtime
         self.renderer = Renderer(runtime.settings.public_url)
         self.sessions = Sessions(runtime, self.renderer)
+        self.commands = Commands()
 
     async def serve(self, page: Page, request: web.Request) -> web.Response:
         bearer = await self.sessions.bearer(request)
@@ -51,12 +54,14 @@ class _Site:
         if request.method == "POST":
             await self.sessions.check_form(request)
         viewer = await viewer_of(self._runtime, bearer)
+        csrf = form_token(request)
         frame = {
             "viewer": viewer,
             "navigation": [each for each in PAGES if each.label and viewer.role >= each.role],
             "section": "/" + page.path.strip("/").partition("/")[0],
             "here": request.raw_path.removeprefix(ROOT),
-            "csrf": form_token(request),
+            "csrf": csrf,
+            "result": self.commands.results.pop(csrf, None),
         }
         visit = Visit(
             request=request,

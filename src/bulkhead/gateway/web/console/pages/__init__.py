@@ -1,13 +1,32 @@
 """Every page, in the order of the navigation."""
 
-from bulkhead.gateway.web.console.page import Page
-from bulkhead.gateway.web.console.pages import audit, compartments, contents, runs, spend, walls
-
-PAGES: tuple[Page, ...] = (
-    *walls.PAGES,
-    *compartments.PAGES,
-    *contents.PAGES,
-    *runs.PAGES,
-    *spend.PAGES,
-    *audit.PAGES,
+from bulkhead.gateway.web.console.pages import (
+    audit,
+    blocks,
+    compartments,
+    contents,
+    lifecycle,
+    profiles,
+    refusals,
+    routes,
+    runs,
+    spend,
+    suggestions,
+    walls,
 )
+
+_TOPICS = (
+    routes,
+    refusals,
+    walls,
+    compartments,
+    contents,
+    suggestions,
+    profiles,
+    blocks,
+    runs,
+    spend,
+    audit,
+    lifecycle,
+)
+PAGES = tuple(page for topic in _TOPICS for page in topic.PAGES)

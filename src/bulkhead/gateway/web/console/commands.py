@@ -1,0 +1,130 @@
+"""Every change in the console is a chat command, run as its viewer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, unquote
+
+import structlog
+from aiohttp import web
+from cachetools import TTLCache
+
+from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.errors import LookupFailed
+from bulkhead.adapters.parsing import BadCommand, parse
+from bulkhead.gateway.admin.call import Call, Command, Confirmations, Console, Refusal
+from bulkhead.gateway.admin.commands import COMMANDS, SPECS
+from bulkhead.gateway.admin.confirming import carry_on
+from bulkhead.gateway.resolution.names import BadName
+from bulkhead.gateway.web.console.page import Missing, Visit
+
+log = structlog.get_logger()
+
+# The others need a conversation, or tell what the pages show already.
+_OFFERED = {
+    "": ("bind", "unbind", "inherit", "pause", "resume"),
+    "profile": ("create", "edit"),
+    "block": ("create", "edit", "revert", "delete", "attach", "detach"),
+    "memory": ("save", "dismiss"),
+    "compartment": ("rename", "suspend", "resume", "offboard"),
+    "person": ("suspend", "resume", "offboard"),
+    "space": ("suspend", "resume", "offboard"),
+}
+VERBS = frozenset(f"{group} {word}".strip() for group in _OFFERED for word in _OFFERED[group])
+
+_OF_THE_FORM = ("csrf", "line", "back")
+_KEPT = 1_000
+_SECONDS = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Commands:
+    questions: Confirmations = field(default_factory=lambda: TTLCache(_KEPT, _SECONDS))
+    results: TTLCache[str, str] = field(default_factory=lambda: TTLCache(_KEPT, _SECONDS))
+    """What each session's last command said, by its form token, until the next page shows it."""
+
+    async def run(self, visit: Visit) -> web.Response:
+        form = {name: _as_typed(value) for name, value in (await visit.request.post()).items()}
+        line, back = form.get("line", ""), _Back.read(form.get("back", ""))
+        given = {name: value for name, value in form.items() if name not in _OF_THE_FORM}
+        command = _offered(line)
+        if command is None:
+            raise Missing
+        try:
+            reply = await self._carry_out(visit, command, line, given)
+        except (BadCommand, BadName, Refusal) as error:
+            return _try_again(visit, command, line, given, back, str(error))
+        except LookupFailed:
+            text = "Slack or Discord did not say what that place is. Try again in a moment."
+            return _try_again(visit, command, line, given, back, text)
+        if reply.form:
+            wanted = {each.name: each.value for each in reply.form.fields}
+            text = f"Fill in the {reply.form.fields[0].label.lower()}."
+            return _try_again(visit, command, line, wanted | given, back, text)
+        if buttons := [button for button in reply.buttons if _offered(button.action)]:
+            return visit.render("confirm.html", text=reply.text, buttons=buttons, back=back)
+        self.results[visit.frame["csrf"]] = reply.text
+        return visit.redirect(back.path, **back.query)
+
+    async def _carry_out(
+        self, visit: Visit, command: Command, line: str, given: Mapping[str, str]
+    ) -> Reply:
+        viewer = visit.viewer
+        log.info("command", verb=command.spec.verb, at="console", user=viewer.account)
+        console = Console(
+            runtime=visit.runtime,
+            space=viewer.space,
+            speaker=viewer.speaker,
+            confirmations=self.questions,
+        )
+        _, values = parse(line, given, SPECS)
+        return await command.carry_out(
+            Call(
+                db=visit.db, tenant=viewer.tenant, role=viewer.role, values=values, console=console
+            )
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class _Back:
+    """The page to return to. Whatever the form says, it is one of the console's."""
+
+    written: str
+    path: str
+    query: Mapping[str, str]
+
+    @classmethod
+    def read(cls, written: str) -> "_Back":
+        path, _, query = written.partition("?")
+        path = unquote(path)
+        if not path.startswith("/") or ".." in path.split("/"):
+            return cls.read("/routes")
+        return cls(written, path, dict(parse_qsl(query)))
+
+
+def _offered(line: str) -> Command | None:
+    words = line.split(" ")
+    command = COMMANDS.get(" ".join(words[:2])) or COMMANDS.get(words[0])
+    is_offered = command and (command.spec.verb in VERBS or command.run is carry_on)
+    return command if is_offered else None
+
+
+def _as_typed(value: object) -> str:
+    """A browser sends each line break as two characters. A file is no option's value."""
+    text = value if isinstance(value, str) else ""
+    return text.replace("\r\n", "\n").replace("\0", "").encode(errors="replace").decode()
+
+
+def _try_again(
+    visit: Visit, command: Command, line: str, given: Mapping[str, str], back: _Back, text: str
+) -> web.Response:
+    """The form comes back with the refusal, so that nothing typed is lost."""
+    may_run = visit.viewer.role >= command.role
+    return visit.render(
+        "refused.html",
+        status=400 if may_run else 403,
+        text=text,
+        line=line,
+        options=[each for each in command.spec.options if may_run and each.name in given],
+        given=given,
+        back=back,
+    )

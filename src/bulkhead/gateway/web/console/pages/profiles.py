@@ -1,0 +1,44 @@
+"""Profiles. A space admin sees those that are offered to their space, and changes none."""
+
+from aiohttp import web
+
+from bulkhead.gateway.admin.binder import usable_profiles
+from bulkhead.gateway.admin.commands.profiles import models_for
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.resolution.names import fold_name
+from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.web.console.leaves import Leaf
+from bulkhead.gateway.web.console.page import Missing, Page, Visit
+
+
+async def list_all(visit: Visit) -> web.Response:
+    viewer = visit.viewer
+    profiles = await visit.db.read(
+        lambda tx: usable_profiles(tx.tenant(viewer.tenant.id), viewer.confined_to)
+    )
+    leaf = Leaf.asked_for(visit, len(profiles))
+    return visit.render("profiles.html", profiles=leaf.of(profiles), leaf=leaf)
+
+
+async def show(visit: Visit) -> web.Response:
+    viewer, name = visit.viewer, fold_name(visit.parameter("name"))
+
+    def read(tx: Transaction) -> web.Response:
+        usable = usable_profiles(tx.tenant(viewer.tenant.id), viewer.confined_to)
+        profile = next((each for each in usable if each.name == name), None)
+        if profile is None:
+            raise Missing
+        colleagues = profile.team.members if profile.team else profile.consults
+        return visit.render(
+            "profile.html",
+            profile=profile,
+            colleagues=[each for each in usable if each.id in colleagues],
+            models=models_for(viewer.tenant, visit.runtime.settings),
+            spaces=tx.tenants.spaces(viewer.tenant.id),
+            longest=limits.PERSONA_CHARACTERS,
+        )
+
+    return await visit.db.read(read)
+
+
+PAGES = (Page("/profiles", list_all, label="Profiles"), Page("/profiles/{name}", show))

@@ -1,0 +1,73 @@
+"""Where people asked lately and were refused."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from aiohttp import web
+
+from bulkhead.gateway.admin.binder import usable_profiles
+from bulkhead.gateway.store.audit import AuditEntry, AuditFilter
+from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.gateway.web.console.names import Names, names_for
+from bulkhead.gateway.web.console.page import Page, Visit
+from bulkhead.gateway.web.console.tree import Outlook, outlook_of
+from bulkhead.routing.places import Place, PlaceKind
+
+_REFUSALS_READ = 1_000
+_PLACES_SHOWN = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Refused:
+    place: Place
+    reason: str
+    last: datetime
+    times: int
+    people: int
+    outlook: Outlook
+    """As it is now."""
+
+
+async def show(visit: Visit) -> web.Response:
+    viewer, names = visit.viewer, await names_for(visit)
+
+    def read(tx: Transaction) -> web.Response:
+        store = tx.tenant(viewer.tenant.id)
+        alike = defaultdict(list)
+        for entry in store.audit.latest(viewer.reader, AuditFilter(refusals=True), _REFUSALS_READ):
+            if entry.place and entry.place.space in names.spaces:
+                alike[_chain(entry.place, entry), entry.action].append(entry)
+        latest = list(alike.items())[:_PLACES_SHOWN]
+        return visit.render(
+            "refusals.html",
+            refusals=[_summary(store, names, chain, entries) for (chain, _), entries in latest],
+            profiles=usable_profiles(store, viewer.confined_to),
+            names=names,
+        )
+
+    return await visit.db.read(read)
+
+
+def _chain(channel: Place, entry: AuditEntry) -> tuple[Place, ...]:
+    """A thread counts as its channel, unless it had a binding of its own."""
+    links = [(Place.parse(place), state) for place, state in entry.details["chain"]]
+    chain = [p for p, state in links if p.kind is not PlaceKind.THREAD or state != "inherits"]
+    return tuple(chain) or (channel,)
+
+
+def _summary(
+    store: TenantStore, names: Names, chain: tuple[Place, ...], entries: list[AuditEntry]
+) -> Refused:
+    listed = names.channels.get(chain[0].without_thread)
+    return Refused(
+        place=chain[0],
+        reason=entries[0].action,
+        last=entries[0].at,
+        times=len(entries),
+        people=len({entry.actor for entry in entries}),
+        outlook=outlook_of(chain, store.bindings.along(chain), listed.readers if listed else None),
+    )
+
+
+PAGES = (Page("/refusals", show, label="Refusals"),)
