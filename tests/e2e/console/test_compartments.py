@@ -80,6 +80,18 @@ async def test_a_tenant_admin_reads_a_blocks_history_and_a_space_admin_its_label
     assert (await admin.get(f"{home}/blocks/minutes")).status == 404
 
 
+async def test_a_channel_that_inherits_is_a_place_until_it_is_closed(world, console, member):
+    room, admin = await world.channel(None), console.tenant_admin()
+    await world.command(world.admin, room, "bind support place=space")
+    await world.ask(member, room)
+    home = f"/compartments/{named(world, room.name).id}"
+
+    await world.command(world.admin, room, "pause place=space")
+    assert f"#{room.name} paused inherited" in await admin.get(home)
+    await world.command(world.admin, room, "unbind")
+    assert "no assistant can reach it" in await admin.get(home)
+
+
 async def test_the_list_is_searched_and_turned(world, console):
     world.apply('blocks.release.text = "Friday"')
     add_clients(world, range(120), reading="release")

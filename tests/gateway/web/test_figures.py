@@ -1,6 +1,7 @@
 """What the console's pictures are made from."""
 
 import random
+from collections import Counter
 from itertools import pairwise
 
 import pytest
@@ -35,12 +36,11 @@ def test_any_tenant_folds_into_a_small_picture_that_hides_no_opening(compartment
     drawn = {block.label for block in picture.blocks}
     for group in groups:
         ids = {member.id for member in group.members}
-        held = [each for each in holdings if each.compartment in ids]
+        held = Counter((each.block, each.writes) for each in holdings if each.compartment in ids)
         ties = {(tie.block.label, tie.writes): tie.is_certain for tie in group.ties}
-        for each in held:
-            if each.block in drawn:
-                alike = [h for h in held if (h.block, h.writes) == (each.block, each.writes)]
-                assert ties[each.block, each.writes] == (len(alike) == len(ids))
+        for (block, writes), holders in held.items():
+            if block in drawn:
+                assert ties[block, writes] == (holders == len(ids))
             else:
                 assert any("other blocks" in label for label, _ in ties)
     middles = sorted(picture.blocks.values())
