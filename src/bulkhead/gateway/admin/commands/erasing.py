@@ -2,27 +2,29 @@
 
 import re
 from datetime import timedelta
+from itertools import product
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
-from bulkhead.adapters.markdown import code
-from bulkhead.adapters.wording import clip, counted, did_you_mean
+from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.confirming import CONFIRM, carry_on, confirming, insist_on_yes
 from bulkhead.gateway.admin.leaving import erasing
 from bulkhead.gateway.admin.leaving.plan import Leaver, Person
 from bulkhead.gateway.admin.leaving.warning import warning
+from bulkhead.gateway.admin.lifecycle.targets import find_compartment, find_person, find_tenant
 from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.store.audit import AuditKind
 from bulkhead.gateway.store.handle import CompartmentKey
-from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.envelopes import Conversation
-from bulkhead.routing.ids import PersonId, UserId
+from bulkhead.routing.ids import PersonId
 from bulkhead.routing.roles import Role
 
 _CONFIRMS = "erase-confirm"
 _OWN_ERASURES_APART = timedelta(minutes=10)
 """Each rewrites SQLite's file while everybody waits, and any member can ask for one."""
+_ACCOUNT = re.compile(r"<@|\w+:\w+/")
 _DAYS = re.compile(r"(\d{1,9}) ?(?:d|days?)?", re.IGNORECASE)
 _MOST_DAYS = 36_500
 _FOREVER = "forever"
@@ -46,34 +48,25 @@ def leavers_named(tx: Transaction, call: Call) -> list[Leaver]:
         raise Refusal("Only a tenant admin can erase that. For your own, run `erase` in your DM.")
     if len(call.values) > 1:
         raise Refusal("Name one thing to erase: a compartment, a person or the tenant.")
-    store = tx.tenant(call.tenant.id)
-    if "tenant" in call.values:
-        if fold_name(call.values["tenant"]) != call.tenant.name:
-            raise Refusal(f"The tenant here is `{call.tenant.name}`, so nothing was erased.")
-        return [call.tenant]
-    if "person" in call.values:
-        return [*_persons(tx, call, call.values["person"])]
-    return [_team(store, call.values["compartment"])]
+    ((kind, typed),) = call.values.items()
+    if kind == "tenant":
+        return [find_tenant(call, typed)]
+    # Typed bare, it arrives as the first option. No compartment's name looks like an account.
+    if kind == "person" or (call.caller and _ACCOUNT.match(typed)):
+        return [*_persons(tx, call, typed)]
+    return [find_compartment(tx.tenant(call.tenant.id), call, typed)]
 
 
 def _persons(tx: Transaction, call: Call, typed: str) -> list[Person]:
     """A platform gives somebody one id in all its spaces, and each has a record of its own."""
     store = tx.tenant(call.tenant.id)
-    space, _, user = typed.partition("/")
+    accounts = store.links.accounts(find_person(store, call, typed).person)
     found: dict[frozenset[PersonId], Person] = {}
-    for each in tx.tenants.spaces(call.tenant.id):
-        if space.startswith(each.platform) and (person := store.people.find(each, UserId(user))):
+    for space, account in product(tx.tenants.spaces(call.tenant.id), accounts):
+        same_platform = space.platform is account.space.platform
+        if same_platform and (person := store.people.find(space, account.user)):
             found.setdefault(frozenset(store.links.persons(person)), Person(person))
-    if not found:
-        raise Refusal("I know nobody by that account.")
     return list(found.values())
-
-
-def _team(store: TenantStore, typed: str) -> Compartment:
-    if found := store.compartments.team_named(fold_name(typed)):
-        return found
-    hint = did_you_mean(typed, [team.name for team in store.compartments.teams()])
-    raise Refusal(f"There is no compartment {code(clip(typed, 60))}.{hint}")
 
 
 def _own_compartment(tx: Transaction, call: Call) -> Compartment:
@@ -106,7 +99,7 @@ async def reopen(call: Call) -> Reply:
 async def retain(call: Call) -> Reply:
     def work(tx: Transaction) -> str:
         store = tx.tenant(call.tenant.id)
-        team = _team(store, call.values["compartment"])
+        team = find_compartment(store, call, call.values["compartment"])
         key = CompartmentKey(call.tenant.id, team.id)
         days = old = tx.retention.days(key)
         if "days" in call.values:

@@ -1,0 +1,90 @@
+"""A person's words leave the compartments that they shared, with what was made from them."""
+
+import pytest
+
+from tests.e2e.leaving.steps import confirm, confirmed, erase_from_the_shell, question, still_stored
+from tests.e2e.memory.steps import offers, press, remember, suggesting
+from tests.e2e.sharing.steps import FRIDAY, share, text_of, update
+from tests.e2e.tools.steps import requests
+from tests.rig import tool_call
+
+slack_only = pytest.mark.only("slack")
+
+
+async def test_their_words_go_and_other_peoples_stay(world, member):
+    other, channel = world.person(), await world.channel()
+    before = await world.ask(other, await world.chat.open_thread(channel, user=other), "platypus")
+    thread = await world.chat.open_thread(channel, "kumquat", user=member)
+    unread = await world.chat.open_thread(channel, "aardvark", user=member)
+    await world.ask(member, await world.dm(member), "dugong")
+    said = await world.ask(member, thread, "quokka", files={"tapir.txt": b"okapi"})
+    await remember(world, member, channel, "narwhal")
+    echo = await world.ask(other, thread, "Keep what they said", suggesting("It is quokka"))
+    await press(world, other, offers(world)[-1], "Save")
+    await world.ask(other, thread, "Keep my wombat", suggesting("A wombat"))
+    await press(world, other, offers(world)[-1], "Save")
+    theirs = ("kumquat", "dugong", "quokka", "tapir", "okapi", "narwhal", member.name)
+    answers = (said.answer, echo.answer)
+    assert still_stored(world, *theirs, *answers) == [*theirs, *answers]
+
+    await world.command(world.admin, channel, "erase", person=f"<@{member.id}>")
+    asked = question(world).text
+    await confirm(world, world.admin)
+    await world.chat.redeliver(said.message)
+    await world.chat.edit(said.message, "quokka again")
+    later = await world.ask(other, unread, "", tool_call("read_channel", in_thread=True))
+
+    assert member.id in asked and not any(text in asked for text in theirs)
+    assert not later.saw("aardvark") and later.saw("A wombat")
+    assert still_stored(world, *theirs, *answers, "aardvark") == []
+    assert world.stored(before.answer)
+    assert (await world.ask(other, thread)).saw("Keep what they said")
+    await world.ask(member, thread)
+
+
+@slack_only
+async def test_their_schedules_requests_and_block_texts_go(world, member):
+    room = await share(world, "review = false")
+    await world.ask(member, room.writer, "", update("narwhal"))
+    when = {"cron": "0 9 * * MON", "timezone": "UTC"}
+    await world.send(member, room.reader, "", tool_call("schedule_create", task="okapi", **when))
+    await press(world, member, requests(world)[-1], "Approve")
+    await world.send(member, room.reader, "", tool_call("schedule_create", task="gecko", **when))
+    waiting = requests(world)[-1]
+    assert len(still_stored(world, "narwhal", "okapi", "gecko")) == 3
+
+    await confirmed(world, world.admin, room.reader, "erase", person=f"{world.space}/{member.id}")
+    await press(world, world.admin, waiting, "Approve")
+
+    assert still_stored(world, "narwhal", "okapi", "gecko") == []
+    assert text_of(world) == FRIDAY
+
+
+@slack_only
+async def test_somebody_elses_turn_that_has_read_them_is_stopped(world, member):
+    other, channel = world.person(), await world.channel()
+    thread = (await world.ask(member, channel, "quokka")).place
+    with world.model.hold("repeat it") as gate:
+        turn = await world.say(other, thread, "repeat it")
+        await gate.reached()
+        await erase_from_the_shell(world, person=f"{world.space}/{member.id}")
+    await world.settled()
+
+    assert turn.saw("quokka")
+    assert [post.text for post in turn.posts] == ["Stopped."]
+    assert still_stored(world, "quokka", turn.answer) == []
+
+
+@slack_only
+async def test_a_message_that_arrives_after_its_writer_is_erased_is_not_kept(world, member):
+    channel = await world.channel()
+    await world.ask(member, channel)
+    await world.stop()
+    late = await world.say(member, channel, "quokka")
+
+    await erase_from_the_shell(world, person=f"{world.space}/{member.id}")
+    await world.start()
+    await world.chat.redeliver(late.message)
+    await world.settled()
+
+    assert not late.prompts and not world.stored("quokka")
