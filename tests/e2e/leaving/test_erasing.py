@@ -69,6 +69,7 @@ async def test_what_its_assistant_wrote_leaves_shared_blocks_and_its_own_blocks_
     assert (await world.ask(member, room.reader)).saw(FRIDAY)
 
 
+@pytest.mark.only("discord")
 async def test_a_person_erases_their_own_compartment_and_nobody_elses(world, member):
     other, channel = world.person(), await world.channel(compartment="team")
     mine, theirs = await world.dm(member), await world.dm(other)

@@ -11,6 +11,7 @@ from tests.rig import tool_call
 slack_only = pytest.mark.only("slack")
 
 
+@slack_only
 async def test_their_words_go_and_other_peoples_stay(world, member):
     other, channel = world.person(), await world.channel()
     before = await world.ask(other, await world.chat.open_thread(channel, user=other), "platypus")
