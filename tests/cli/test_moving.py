@@ -97,3 +97,10 @@ def test_import_prints_the_file_and_reports_apart(shell):
     assert "Left out route 2" in result.stderr
     shell.apply(result.stdout)
     assert "profile legal" in shell.run("explain slack:T1/C1")
+
+
+def test_bind_stores_no_id_that_a_dump_could_not_write(northwind):
+    bind = "bind support --place slack:T0001/C0002 --admit"
+
+    assert "Bound" in northwind.run(f"{bind} user:U1")
+    assert "not a Slack id of a person" in northwind.fails(f"{bind} user:bob")
