@@ -76,7 +76,12 @@ class Source(Protocol):
 
 class Files(Topic):
     def add(
-        self, source: Source, name: str, document: Document, quota: int, source_key: str | None = None
+        self,
+        source: Source,
+        name: str,
+        document: Document,
+        quota: int,
+        source_key: str | None = None,
     ) -> File:
         """Raises `OverQuota`. Call `index_more` until it has no more to do."""
         Sessions(self._db).lock(self._shelf(source).id)

@@ -1,6 +1,6 @@
 """The short way of a probe: the resolver, the context builder and the tools that read.
 
-It leaves out the inbox, the gate, the ledger and the outbox, which make three quarters of a turn's
+It leaves out the inbox, the gate, the ledger and the outbox, which make most of a turn's
 queries and are the same for every place of one kind.
 """
 

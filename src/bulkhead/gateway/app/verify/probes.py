@@ -144,7 +144,7 @@ class Probes:
 
 
 def closed_by(door: Doorway) -> Place:
-    """The place to unbind: its own, unless it was made up to stand for a wide binding."""
+    """The place to list and to unbind: its own, or the wide one that it was made up for."""
     spot = door.spot
     return spot.place if spot.is_on_record or spot.place.thread else door.served.binding
 

@@ -21,6 +21,8 @@ NOT_COVERED = (
     "Live content. What people have copied from one compartment to another is not looked for.",
     "Search by meaning, memory consolidation, attachments, approvals, long tool results and "
     "turns that run at the same time.",
+    "Posts and running jobs, past the first twenty places. Those are then tried in one place of "
+    "each kind, and in all those of a compartment that has a report of its own.",
     "PostgreSQL’s row-level security. The copy is on SQLite, so the queries hold without it.",
     "The console, exports and backups, and whoever can read the database itself.",
 )

@@ -110,9 +110,8 @@ class _Verification:
 
     async def _visit(self) -> None:
         for door in self._track(self._doorways.all, "Probing each place"):
-            if door.spot.is_on_record or door.served.binding.kind is not PlaceKind.CHANNEL:
-                place = door.spot.place if door.spot.is_on_record else door.served.binding
-                self._bench.findings.places[door.served.home][place] = None
+            if door.spot.is_on_record or not door.spot.place.thread:
+                self._bench.findings.places[door.served.home][closed_by(door)] = None
             await self._probes.visit(door)
         for door in self._track(self._doorways.all, "Probing from threads"):
             await self._probes.revisit(door)

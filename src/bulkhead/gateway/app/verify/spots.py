@@ -13,6 +13,8 @@ from bulkhead.routing.ids import CategoryId, ChannelId, Platform, ThreadId, User
 from bulkhead.routing.places import Place, PlaceKind, Space
 from bulkhead.routing.roles import Tenant
 
+_MADE_UP = "verify-"
+"""How each id here begins, as no platform's does."""
 _NEW = ("verify-new-1", "verify-new-2")
 """Two, so that there is a wall between them. Each space has the same, so their ids collide."""
 _THREAD = ThreadId("verify-thread")
@@ -36,7 +38,7 @@ class Spot:
 
     @property
     def is_on_record(self) -> bool:
-        return not (self.location.thread or self.location.channel).startswith("verify-")
+        return not (self.location.thread or self.location.channel).startswith(_MADE_UP)
 
     @property
     def address(self) -> Address:
