@@ -14,9 +14,12 @@ from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.tables import metadata
 
 POSTGRES = os.environ.get("BULKHEAD_TEST_POSTGRES")
+WORKERS = int(os.environ.get("BULKHEAD_TEST_WORKERS", 0))
+"""With PostgreSQL, how many workers take the turns of the end-to-end tests."""
 
 postgres_only = pytest.mark.skipif(not POSTGRES, reason="BULKHEAD_TEST_POSTGRES is not set")
 sqlite_only = pytest.mark.skipif(bool(POSTGRES), reason="this run is on PostgreSQL")
+one_process = pytest.mark.skipif(bool(WORKERS), reason="it counts what each process has of its own")
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import socket
 import aiohttp
 
 from tests.cli.shell import free_address, space_of
+from tests.databases import POSTGRES, sqlite_only
 
 PATIENCE_SECONDS = 120
 
@@ -38,9 +39,10 @@ async def test_one_platform_serves_while_the_other_fails_and_term_lets_an_answer
         assert json.loads(body) == {"database": "ok", "slack": "ok", "discord": "failed"}
         assert (await get(server, "/"))[0] == 404, "a real platform has no sandbox beside it"
 
-        shell.env["BULKHEAD_HTTP"] = free_address()
-        (refusal,) = (await shell.run_beside_doubles("serve", status=1)).splitlines()
-        assert refusal.startswith("another `bulkhead serve` is already using")
+        if not POSTGRES:  # There, a second one waits to take over.
+            shell.env["BULKHEAD_HTTP"] = free_address()
+            (refusal,) = (await shell.run_beside_doubles("serve", status=1)).splitlines()
+            assert refusal.startswith("another `bulkhead serve` is already using")
 
         shell.apply(f"""
             tenant = "northwind"
@@ -89,3 +91,12 @@ def test_a_port_in_use_is_one_line(shell):
         (line,) = shell.fails("serve").splitlines()
 
     assert line.endswith("Set BULKHEAD_HTTP to another host:port.")
+
+
+@sqlite_only
+def test_a_worker_says_what_it_lacks(shell):
+    assert "same tokens as `serve`" in shell.fails("worker")
+
+    shell.env |= {"SLACK_BOT_TOKEN": "xoxb-1", "SLACK_API_URL": "http://127.0.0.1:9/"}
+
+    assert "need PostgreSQL" in shell.fails("worker")

@@ -10,7 +10,7 @@ from bulkhead.gateway.admin.tenant_file import parse_tenant_file
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.store.audit import AuditFilter, Reader
-from tests.databases import dump
+from tests.databases import WORKERS, dump
 from tests.rig import Message, Slack, until
 
 SUPPORT = "You answer support questions."
@@ -77,12 +77,15 @@ class World:
 
     async def start(self, **settings):
         """With the test's own settings, and for this run alone those given here."""
-        chosen = Settings(**self._settings | settings)
+        chosen = Settings(front_only=bool(WORKERS), **self._settings | settings)
         self.gateway, self._stop = Gateway(chosen, self.db), asyncio.Event()
-        self._running = asyncio.create_task(self.gateway.run(self._stop))
+        workers = [Gateway(chosen, self.db, is_worker=True) for _ in range(WORKERS)]
+        self.processes = [self.gateway, *workers]
+        self._running = asyncio.gather(*(each.run(self._stop) for each in self.processes))
         async with asyncio.timeout(30):
-            while set((await self.gateway.state()).values()) != {"ok"}:  # noqa: ASYNC110
-                await asyncio.sleep(0.01)
+            for each in self.processes:
+                while set((await each.state()).values()) != {"ok"}:  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
         if not isinstance(self.chat, Slack):
             await until(lambda: self.chat.commands, 10, "the commands to be registered")
 
@@ -160,11 +163,14 @@ class World:
     async def settled(self):
         """Wait until nothing is under way, so that a test can say that nothing more happened."""
         await self.heard()
-        await until(self._is_idle, 60, "the gateway to fall idle")
+        async with asyncio.timeout(60):
+            while not await self._is_idle():  # noqa: ASYNC110
+                await asyncio.sleep(0.005)
 
-    def _is_idle(self):
-        gateway = self.gateway
-        busy = gateway._dispatcher._drains._tasks or gateway.runtime.background._tasks
+    async def _is_idle(self):
+        if self._events.under_way or not await self.gateway.is_idle():
+            return False
+        busy = [each for each in self.processes if not each.runtime.background.is_idle]
         return not (busy or self._events.under_way)
 
     def _follow_script(self, prompt):

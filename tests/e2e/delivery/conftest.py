@@ -1,20 +1,19 @@
 import pytest
 
 from bulkhead.gateway.agent import models
-from bulkhead.gateway.app import gateway
 from bulkhead.gateway.intake import messages, receiver
-from bulkhead.gateway.turns import delivery, dispatcher, drafts, sending
+from bulkhead.gateway.turns import delivery, drafts, draining, sending
 from tests.e2e.delivery import support
 
 
 @pytest.fixture(autouse=True)
-def short_pauses(monkeypatch):
-    for module in (delivery, dispatcher, models, receiver):
+def short_pauses(monkeypatch, no_real_settings):
+    for module in (delivery, draining, models, receiver):
         monkeypatch.setattr(module, "backoff", lambda failures: 0.02)
     monkeypatch.setattr(messages, "_PAUSES", (0, 0))
     monkeypatch.setattr(sending, "_LANDING_SECONDS", 0)
     # So that stopping the gateway cuts off whatever is under way, as a crash does.
-    monkeypatch.setattr(gateway, "_TURN_GRACE_SECONDS", 0)
+    monkeypatch.setenv("BULKHEAD_DRAIN_SECONDS", "0")
     # Nothing is streamed unless a test asks for it, however slow the machine.
     monkeypatch.setattr(drafts, "_FIRST_DRAFT_SECONDS", 600)
 

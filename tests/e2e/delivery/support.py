@@ -71,7 +71,8 @@ def at_send(world, monkeypatch, number, trouble):
         reached.append(post)
         return await trouble(lambda: real(to, post))
 
-    monkeypatch.setattr(adapter, "send", send)
+    for process in world.processes:
+        monkeypatch.setattr(process.runtime.adapters[adapter.platform], "send", send)
     return reached
 
 

@@ -5,6 +5,7 @@ import pytest
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
+from tests.databases import one_process
 from tests.e2e.delivery.support import outcome, slack_only, texts, until
 
 
@@ -36,6 +37,7 @@ async def test_a_thread_is_joined_before_its_first_answer(world, member):
 
 @slack_only
 @pytest.mark.settings(queue_depth=limits.TURNS_IN_A_COMPARTMENT + 2)
+@one_process
 async def test_a_flood_slows_only_its_own_compartment_and_is_told_once(world, member):
     noisy, quiet = await world.channel(), await world.channel()
     width = limits.TURNS_IN_A_COMPARTMENT

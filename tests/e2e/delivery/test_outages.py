@@ -9,6 +9,7 @@ from bulkhead.gateway.intake import admission
 from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.turns import endings, lanes, start
+from tests.databases import one_process
 from tests.e2e.delivery.support import (
     database_down,
     discord_only,
@@ -129,6 +130,7 @@ async def test_stale_messages_share_one_notice_and_a_fresh_one_is_answered(
 
 
 @slack_only
+@one_process
 async def test_a_live_message_does_not_wait_for_the_backlog(world, member, monkeypatch):
     monkeypatch.setattr(lanes, "_BACKLOG_AGE", timedelta(0))
     channel = await world.channel()

@@ -2,7 +2,6 @@ import pytest
 
 from bulkhead.adapters.discord import interactions
 from bulkhead.gateway.agent import models
-from bulkhead.gateway.app import gateway
 from bulkhead.gateway.tools import connections
 from bulkhead.gateway.turns import drafts
 from tests.e2e.tools.steps import define, listener, serving
@@ -10,12 +9,12 @@ from tests.e2e.tools.tracker import Tracker
 
 
 @pytest.fixture(autouse=True)
-def independent_of_the_machines_speed(monkeypatch):
+def independent_of_the_machines_speed(monkeypatch, no_real_settings):
     monkeypatch.setattr(interactions, "PATIENCE_SECONDS", 60)
     monkeypatch.setattr(connections, "_PATIENCE_SECONDS", 60)
     monkeypatch.setattr(drafts, "_FIRST_DRAFT_SECONDS", 600)
     monkeypatch.setattr(models, "backoff", lambda failures: 0)
-    monkeypatch.setattr(gateway, "_TURN_GRACE_SECONDS", 0)
+    monkeypatch.setenv("BULKHEAD_DRAIN_SECONDS", "0")
 
 
 @pytest.fixture

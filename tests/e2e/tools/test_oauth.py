@@ -16,7 +16,7 @@ from mcp.server.auth.provider import (
 from mcp.server.auth.settings import AuthSettings, ClientRegistrationOptions, RevocationOptions
 from mcp.shared.auth import OAuthToken
 
-from bulkhead.gateway.web.server import listening
+from bulkhead.gateway.web.server import build_app, listening
 from tests.cli.shell import free_address
 from tests.e2e.tools.steps import OPS, listener, results, said, serving, slack_only
 from tests.e2e.tools.tracker import Tracker
@@ -90,7 +90,10 @@ async def guarded(world):
         {OPS}
     """)
     await world.restart(http=address, public_url=f"http://{address}/")
-    async with serving(tracker, opened), listening(world.gateway):
+    async with (
+        serving(tracker, opened),
+        listening(build_app(world.gateway), world.gateway.runtime.settings.http),
+    ):
         yield tracker
         await world.stop()
 

@@ -78,9 +78,11 @@ async def test_a_dm_does_not_give_up_what_was_said_to_another_tenant(world, memb
     """
     apply(world.db, parse_tenant_file(theirs))
     # The double has one server, so it vouches for the other's members too.
-    adapter = world.gateway.runtime.adapters[rival.platform]
-    identify, ours = adapter.identify, Space.parse(world.space)
-    monkeypatch.setattr(adapter, "identify", lambda _, *who, **how: identify(ours, *who, **how))
+    kind = type(world.gateway.runtime.adapters[rival.platform])
+    identify, ours = kind.identify, Space.parse(world.space)
+    monkeypatch.setattr(
+        kind, "identify", lambda it, _, *who, **how: identify(it, ours, *who, **how)
+    )
 
     await world.db.write(lambda tx: tx.visits.choose_home(rival, member.id))
     await world.ask(member, dm, "we chose mauve")

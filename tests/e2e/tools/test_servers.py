@@ -43,7 +43,7 @@ async def test_f6a_each_call_carries_its_own_compartments_token(world, member, t
     assert sorted(tracker.uses) == sorted([("lookup", n, f"{n}-token") for n in rooms] * 2)
     assert "tracker_lookup" not in without.prompts[0].tools
     assert "secret set TRACKER_TOKEN" in said(without)
-    assert len(world.gateway.runtime.connections._open) == 2
+    assert len({link for each in world.processes for link in each.runtime.connections._open}) == 2
 
 
 async def test_f6b_a_program_gets_its_own_variables_and_folder(world, member, monkeypatch):
@@ -80,10 +80,13 @@ async def test_f6b_a_program_gets_its_own_variables_and_folder(world, member, mo
 
 @pytest.mark.settings(tool_idle_seconds=0.05)
 async def test_an_idle_connection_closes_and_the_next_call_opens_one(world, member, tracker):
-    room, pool = await client(world, "acme"), world.gateway.runtime.connections
+    room, pools = (
+        await client(world, "acme"),
+        [each.runtime.connections for each in world.processes],
+    )
     await world.ask(member, room, "", looking_up("T-1"))
 
-    await until(lambda: not (pool._open or pool._tasks._tasks), 30)
+    await until(lambda: not any(pool._open or pool._tasks._tasks for pool in pools), 30)
     await world.ask(member, room, "", looking_up("T-2"))
 
     assert tracker.tickets("lookup") == ["T-1", "T-2"]

@@ -10,6 +10,7 @@ from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import CompartmentKey, now
+from bulkhead.gateway.store.leases import holding
 from bulkhead.gateway.store.spend import Amount, Cap, Charge, kind_of, subject, this_month
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.ids import PersonId
@@ -75,7 +76,8 @@ class Meter:
                 tx.reservations.release(reservation)
 
         if reservation or charges:
-            await asyncio.shield(self.db.write(record))
+            with holding(None):  # It was spent, whoever has the session now.
+                await asyncio.shield(self.db.write(record))
 
     @property
     def _subjects(self) -> list[str]:

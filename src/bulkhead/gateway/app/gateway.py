@@ -7,7 +7,7 @@ from contextlib import suppress
 import structlog
 
 from bulkhead.adapters.errors import Misconfigured, TokenRefused
-from bulkhead.adapters.protocol import Adapter
+from bulkhead.adapters.protocol import Adapter, ServesWorkers
 from bulkhead.gateway.admin.block_review import keep_reviewing
 from bulkhead.gateway.admin.leaving.retaining import keep_retaining
 from bulkhead.gateway.agent.cores import Cores
@@ -16,30 +16,45 @@ from bulkhead.gateway.agent.probe import how_to_set_up
 from bulkhead.gateway.app.pause import is_paused, until_resumed
 from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.app.search import open_search
-from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.gateway.base.tasks import Background, backoff
 from bulkhead.gateway.intake.receiver import Intake
 from bulkhead.gateway.resolution.departures import note_dead_token
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.store.postgres import Postgres
 from bulkhead.gateway.tools.connections import Connections
 from bulkhead.gateway.tools.keyring import Keyring
 from bulkhead.gateway.turns.consolidation import keep_consolidating
-from bulkhead.gateway.turns.dispatcher import Dispatcher
+from bulkhead.gateway.turns.dispatcher import Dispatcher, TaskDispatcher
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.turns.ticker import keep_ticking
 from bulkhead.routing.ids import Platform
 
 log = structlog.get_logger()
 
-_TURN_GRACE_SECONDS = 5
 _NOTICE_GRACE_SECONDS = 1
 _POLL_SECONDS = 0.05
+_IDLE_POLL_SECONDS = 0.002
+
+WORKERS_NEED_POSTGRES = (
+    "Workers and BULKHEAD_FRONT_ONLY need PostgreSQL: set BULKHEAD_DATABASE_URL."
+)
 
 
 class Gateway:
-    def __init__(self, settings: Settings, db: Database, adapters: Sequence[Adapter] = ()) -> None:
-        """With no `adapters`, the settings choose them. Raises `SettingsError`."""
+    def __init__(
+        self,
+        settings: Settings,
+        db: Database,
+        adapters: Sequence[Adapter] = (),
+        *,
+        is_worker: bool = False,
+    ) -> None:
+        """With no `adapters`, the settings choose them. Raises `SettingsError`.
+
+        A worker takes no events: it only runs what a `serve` has stored.
+        """
         adapters = adapters or open_adapters(settings, db)
         keyring = Keyring(settings.home)
         self.runtime = Runtime(
@@ -51,7 +66,9 @@ class Gateway:
             search=open_search(settings, db),
             adapters={adapter.platform: adapter for adapter in adapters},
         )
-        self._dispatcher = Dispatcher(self.runtime)
+        self._is_worker = is_worker
+        self._takes_turns = is_worker or not settings.front_only
+        self._dispatcher = self._choose_dispatcher()
         self._connections = Background()
         self._upkeep = Background()
         self._failed: set[Platform] = set()
@@ -59,31 +76,32 @@ class Gateway:
     async def run(self, stop: asyncio.Event) -> bool:
         """Serve until `stop` is set. False if it ended because every platform had failed."""
         runtime = self.runtime
-        await self._load_model()
-        # This is the only server, so no model call is under way.
-        await runtime.db.write(lambda tx: tx.reservations.release_all())
+        if self._takes_turns:
+            await self._load_model()
         self._dispatcher.paused = await is_paused(runtime.db)
-        for adapter in runtime.adapters.values():
-            self._connections.start(self._connect(adapter, stop))
-        self._upkeep.start(keep_retaining(runtime.db))
-        self._upkeep.start(self._start_work())
         try:
-            await stop.wait()
+            async with self._dispatcher.running():
+                try:
+                    self._start(stop)
+                    await stop.wait()
+                finally:
+                    log.info("stopping")
+                    await self._upkeep.close()
         finally:
-            log.info("stopping")
             # The platforms go last: answers still need them, and what arrives is still stored.
-            await self._upkeep.close()
-            await self._dispatcher.close(_TURN_GRACE_SECONDS)
             await runtime.background.close(_NOTICE_GRACE_SECONDS)
             await runtime.connections.close()
             await self._connections.close()
             await runtime.background.close()
         return self._failed != runtime.adapters.keys()
 
+    async def is_idle(self) -> bool:
+        """Whether every message so far has its answer, notice or request for approval."""
+        return await self._dispatcher.is_idle() and self.runtime.background.is_idle
+
     async def idle(self) -> None:
-        """Wait until every message so far has its answer, notice or request for approval."""
-        await self._dispatcher.idle()
-        await self.runtime.background.idle()
+        while not await self.is_idle():  # noqa: ASYNC110 (other processes have no event for it)
+            await asyncio.sleep(_IDLE_POLL_SECONDS)
 
     async def state(self) -> dict[str, str]:
         """`ok`, or what is wrong, for the database and each platform."""
@@ -97,6 +115,38 @@ class Gateway:
             state[platform] = "ok" if await adapter.is_connected() else trouble
         return state
 
+    def _choose_dispatcher(self) -> Dispatcher:
+        backend = self.runtime.db.backend
+        if not isinstance(backend, Postgres):
+            if self._is_worker or not self._takes_turns:
+                raise SettingsError(WORKERS_NEED_POSTGRES)
+            return TaskDispatcher(self.runtime)
+        from bulkhead.gateway.turns.job_dispatcher import JobDispatcher  # Slow to load.
+
+        return JobDispatcher(self.runtime, backend, takes_turns=self._takes_turns)
+
+    def _start(self, stop: asyncio.Event) -> None:
+        for adapter in self.runtime.adapters.values():
+            self._connections.start(self._connect(adapter, stop))
+        if not self._is_worker:
+            self._upkeep.start(keep_retaining(self.runtime.db))
+        self._upkeep.start(self._start_work())
+
+    async def _start_work(self) -> None:
+        """All that posts without being asked just now, and so must wait after a restore."""
+        runtime = self.runtime
+        if self._dispatcher.paused:
+            await until_resumed(runtime.db)
+            self._dispatcher.paused = False
+        for adapter in runtime.adapters.values():
+            self._upkeep.start(self._recover(adapter))
+        if not self._is_worker:
+            self._upkeep.start(keep_reviewing(runtime.db, runtime.adapters))
+        if self._takes_turns:
+            self._upkeep.start(keep_ticking(runtime, self._dispatcher))
+            if runtime.settings.consolidate_minutes:
+                self._upkeep.start(keep_consolidating(runtime))
+
     async def _load_model(self) -> None:
         """Now, so that the first message does not wait for it and a mistake shows at once."""
         settings = self.runtime.settings
@@ -109,25 +159,17 @@ class Gateway:
         elif not (settings.agent or Platform.SANDBOX in self.runtime.adapters):
             log.warning("BULKHEAD_MODEL is not set, so only profiles that name a model can answer")
 
-    async def _start_work(self) -> None:
-        """All that posts without being asked just now, and so must wait after a restore."""
-        runtime = self.runtime
-        if self._dispatcher.paused:
-            await until_resumed(runtime.db)
-            self._dispatcher.paused = False
-        for adapter in runtime.adapters.values():
-            self._upkeep.start(self._recover(adapter))
-        self._upkeep.start(keep_ticking(runtime, self._dispatcher))
-        self._upkeep.start(keep_reviewing(runtime.db, runtime.adapters))
-        if runtime.settings.consolidate_minutes:
-            self._upkeep.start(keep_consolidating(runtime))
-
     async def _connect(self, adapter: Adapter, stop: asyncio.Event) -> None:
         try:
-            await adapter.run(Intake(self.runtime, self._dispatcher, adapter))
+            if self._is_worker:
+                assert isinstance(adapter, ServesWorkers)
+                self._dispatcher.lanes.connected(adapter.platform)
+                await adapter.run_without_events()
+            else:
+                await adapter.run(Intake(self.runtime, self._dispatcher, adapter))
         except Misconfigured as error:
             log.error(str(error), platform=adapter.platform)
-            if isinstance(error, TokenRefused):
+            if isinstance(error, TokenRefused) and not self._is_worker:
                 with suppress(StoreUnavailable):
                     await self.runtime.db.write(lambda tx: note_dead_token(tx, adapter.platform))
         except Exception as error:

@@ -120,6 +120,15 @@ class Settings(BaseSettings):
     file_quota_mb: PositiveFloat = 200
     """How many megabytes of files one compartment may keep."""
 
+    front_only: bool = False
+    """On PostgreSQL, `serve` leaves turns, schedules and consolidation to `worker` processes."""
+    worker_http: Annotated[str, AfterValidator(_host_and_port)] | None = None
+    """Where a `worker` serves `/healthz`, `/readyz` and `/metrics`. Unset, it serves nothing."""
+    drain_seconds: float = Field(5, ge=0)
+    """How long the turns under way may go on after TERM. Another process resumes the rest."""
+    takeover_seconds: float = Field(10, ge=1)
+    """On PostgreSQL, how long a process may be silent before another takes over its work."""
+
     slack_bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
     """The bot's token, which starts `xoxb-`."""
     slack_app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
@@ -143,11 +152,16 @@ class Settings(BaseSettings):
 
     @property
     def host(self) -> str:
-        return self.http.rpartition(":")[0].strip("[]")
+        return split_address(self.http)[0]
 
     @property
     def port(self) -> int:
-        return int(self.http.rpartition(":")[2])
+        return split_address(self.http)[1]
+
+
+def split_address(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    return host.strip("[]"), int(port)
 
 
 def variable_of(field: str) -> str:

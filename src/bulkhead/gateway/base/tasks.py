@@ -28,6 +28,16 @@ class Background:
         task.add_done_callback(self._ended)
         return task
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._tasks
+
+    async def wind_up(self) -> None:
+        """Cancel each task once, and let it take its time."""
+        for task in self._tasks:
+            task.cancel()
+        await self.idle()
+
     async def idle(self) -> None:
         while self._tasks:
             await asyncio.wait(self._tasks)

@@ -53,6 +53,7 @@ def build_cli() -> typer.Typer:
     )
     for command in (
         serve.serve,
+        serve.worker,
         init.init,
         doctor.doctor,
         tenants.apply,

@@ -114,6 +114,7 @@ def _accept(tx: Transaction, envelope: Envelope, scope: Scope, text: str, trace:
         session=session.id,
         trace=trace,
         reads_tail=reads_tail,
+        seen=Presence(here, envelope.speaker).fingerprint,
     )
     for waiting in store.approvals.withdraw(session=session.id):
         tx.inbox.unpark(waiting)

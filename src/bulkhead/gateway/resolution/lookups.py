@@ -1,5 +1,6 @@
 """Asks a platform where an address is and who a person is."""
 
+import hashlib
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -25,6 +26,15 @@ class Presence:
     location: Location
     speaker: Speaker | None
     """`None` where there is no space to ask."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the facts that routing rests on and a cache may hold out of date."""
+        here, who = self.location, self.speaker
+        facts = [here.kind, here.readers, here.category, sorted(here.viewers)]
+        if who:
+            facts += [who.standing, who.is_platform_admin, sorted(who.roles)]
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)

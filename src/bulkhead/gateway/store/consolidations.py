@@ -55,12 +55,13 @@ class Consolidations(Topic):
             due_at=row.due_at,
         )
 
-    def remove(self, job: Job) -> None:
-        """Leaves it if a newer turn has scheduled it again."""
-        self._db.run(
+    def take(self, job: Job) -> bool:
+        """False if another worker has it, or a newer turn has put it off."""
+        taken = self._db.run(
             self._db.delete(consolidations).where(
                 consolidations.c.compartment_id == job.compartment.id,
                 consolidations.c.private_to == str(job.private_to or ""),
                 consolidations.c.due_at == job.due_at,
             )
         )
+        return taken.rowcount > 0

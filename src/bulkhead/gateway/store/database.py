@@ -12,8 +12,9 @@ from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
 from bulkhead.gateway.store.erasure.rewrite import rewrite_files
-from bulkhead.gateway.store.errors import StoreError, StoreUnavailable
+from bulkhead.gateway.store.errors import StoreError, plain_errors
 from bulkhead.gateway.store.handle import ACTING_AS
+from bulkhead.gateway.store.leases import check_lease
 from bulkhead.gateway.store.postgres import Postgres
 from bulkhead.gateway.store.sqlite import Sqlite
 from bulkhead.gateway.store.transaction import Transaction
@@ -31,7 +32,7 @@ class Database:
     def open(cls, home: Path, url: str | None = None) -> Self:
         """Connect, and bring the schema up to date. Raises `StoreError`."""
         backend = _backend(home, url)
-        with _plain_errors(DBAPIError):
+        with plain_errors(DBAPIError):
             backend.prepare()
         return cls(backend)
 
@@ -41,9 +42,11 @@ class Database:
     ) -> Iterator[Transaction]:
         """Blocks, so on the event loop use `write` or `read`. Only a restore is the owner."""
         engine = self.backend.owner if as_owner else self.backend.engine
-        with _plain_errors(OperationalError, InterfaceError), engine.begin() as link:
+        with plain_errors(OperationalError, InterfaceError), engine.begin() as link:
             link.info.pop(ACTING_AS, None)
             self.backend.begin(link, read_only=read_only)
+            if not read_only:
+                check_lease(link)
             yield Transaction(link)
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
@@ -65,7 +68,7 @@ class Database:
 
     @contextmanager
     def serving(self) -> Iterator[None]:
-        """Be the only server on this database. Raises `AlreadyServed`."""
+        """Keep every server off this database meanwhile. Raises `AlreadyServed`."""
         with self.backend.server_lock():
             yield
 
@@ -95,12 +98,3 @@ def _backend(home: Path, url: str | None) -> Sqlite | Postgres:
     if parsed.get_backend_name() not in ("postgresql", "postgres"):
         raise StoreError("BULKHEAD_DATABASE_URL must start postgresql://. For SQLite, unset it.")
     return Postgres(parsed.set(drivername="postgresql+psycopg"))
-
-
-@contextmanager
-def _plain_errors(*kinds: type[DBAPIError]) -> Iterator[None]:
-    try:
-        yield
-    except kinds as error:
-        cause = str(error.orig).partition("\n")[0]
-        raise StoreUnavailable(f"the database cannot be used: {cause}") from error

@@ -1,5 +1,6 @@
 """Accepted messages, in order, until each has its answer or notice. It holds ids alone."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -52,6 +53,8 @@ class Item:
     """While it waits for an approval, when that expires. Afterwards, when the wait ended."""
     schedule: str | None = None
     """Set if a schedule fell due. No message was written then, and `message` is only a position."""
+    seen: str | None = None
+    """The `Presence.fingerprint` that it was admitted with."""
 
     @property
     def is_parked(self) -> bool:
@@ -74,6 +77,7 @@ class Inbox(Topic):
         trace: str,
         reads_tail: bool = False,
         schedule: str | None = None,
+        seen: str | None = None,
     ) -> int:
         """`address` is where it is answered. Returns the turn's number."""
         return self._db.insert_numbered(
@@ -94,6 +98,7 @@ class Inbox(Topic):
             attempts=0,
             sent_at=message.sent_at,
             schedule_id=schedule,
+            seen=seen,
         )
 
     def get(self, turn: int) -> Item:
@@ -125,6 +130,17 @@ class Inbox(Topic):
             _OPEN, inbox.c.space.startswith(f"{platform}:")
         )
         return list(dict.fromkeys(self._db.run(query.order_by(inbox.c.id)).scalars()))
+
+    def ready_sessions(self, platform: Platform) -> set[str]:
+        """The open ones that do not wait for an approval."""
+        parked = self._db.select(inbox, inbox.c.session_id).where(
+            _WAITING, inbox.c.halt.is_(None), inbox.c.parked_until > now()
+        )
+        return set(self.open_sessions(platform)) - set(self._db.run(parked).scalars())
+
+    def halted_among(self, turns: Collection[int]) -> list[int]:
+        query = self._db.select(inbox, inbox.c.id).where(_WAITING, inbox.c.halt.is_not(None))
+        return [turn for turn in self._db.run(query).scalars() if turn in turns]
 
     def depth(self, compartment: CompartmentId) -> int:
         query = self._db.select(inbox, func.count()).where(
@@ -201,4 +217,5 @@ def _item(row: Row[Any]) -> Item:
         sent_at=row.sent_at,
         parked_until=row.parked_until,
         schedule=row.schedule_id,
+        seen=row.seen,
     )

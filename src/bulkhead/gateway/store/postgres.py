@@ -1,19 +1,20 @@
 """What is particular to PostgreSQL: the runtime role, and locks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, func, select, text
-from sqlalchemy.exc import IntegrityError, OperationalError, ProgrammingError
+from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError, ProgrammingError
 
-from bulkhead.gateway.store.errors import AlreadyServed
+from bulkhead.gateway.store.errors import AlreadyServed, plain_errors
 from bulkhead.gateway.store.migrate import migrate
 from bulkhead.gateway.store.tables import Wall, metadata
 
 RUNTIME_ROLE = "bulkhead_runtime"
+JOBS_CLIENT = "bulkhead-jobs"
+SERVER_LOCK = 8470_002
 _MIGRATION_LOCK = 8470_001
-_SERVER_LOCK = 8470_002
 _CONNECT = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
 
 
@@ -40,11 +41,12 @@ class Postgres:
         return f"PostgreSQL database {self._url.database} on {self._url.host or 'a local socket'}"
 
     def prepare(self) -> None:
-        with self._owner.begin() as connection:
-            connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        def bring_up_to_date(connection: Connection) -> None:
             migrate(connection)
             if _provide_runtime_role(connection):
                 event.listen(self.engine, "connect", _assume_runtime_role)
+
+        self.change_schema(bring_up_to_date)
 
     def begin(self, connection: Connection, *, read_only: bool) -> None:
         """Nothing to do: writers lock the rows that they depend on."""
@@ -54,14 +56,39 @@ class Postgres:
 
     @contextmanager
     def server_lock(self) -> Iterator[None]:
+        """For a command that must be alone. `serve` holds it through `ServerLock`."""
         connection = self._owner.connect().execution_options(isolation_level="AUTOCOMMIT")
         try:
-            if not connection.scalar(select(func.pg_try_advisory_lock(_SERVER_LOCK))):
-                raise AlreadyServed(f"another `bulkhead serve` is already using the {self}")
+            is_free = connection.scalar(select(func.pg_try_advisory_lock(SERVER_LOCK)))
+            if not is_free or connection.scalar(text(_HAS_WORKERS), {"name": JOBS_CLIENT}):
+                raise AlreadyServed(f"a `bulkhead serve` or `worker` is already using the {self}")
             yield
         finally:
             with suppress(OperationalError):  # The database may have restarted since.
                 connection.close()
+
+    def change_schema(self, change: Callable[[Connection], None]) -> None:
+        """As the owner, and as the only process that does so. Raises `StoreUnavailable`."""
+        with plain_errors(DBAPIError), self._owner.begin() as connection:
+            connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            change(connection)
+
+    def connection_settings(self, **parameters: str) -> dict[str, Any]:
+        """For a psycopg connection of one's own, with some of the server's `parameters` set."""
+        _, settings = self.engine.dialect.create_connect_args(self._url)
+        settings = {name: value for name, value in settings.items() if name != "context"}
+        options = [f"-c {name}={value}" for name, value in parameters.items()]
+        return settings | _CONNECT | {"options": " ".join([settings.get("options", ""), *options])}
+
+    def end_stalled_transactions(self, seconds: float) -> None:
+        """Or a frozen process would keep its locks from the one that takes over."""
+
+        def limit(connection: Any, _record: object) -> None:
+            connection.execute(f"SET idle_in_transaction_session_timeout = '{seconds}s'")
+            connection.commit()
+
+        event.listen(self.engine, "connect", limit)
+        self.engine.dispose()
 
     def weaknesses(self) -> list[str]:
         """Each way in which row-level security would not bind the runtime, and how to mend it."""
@@ -94,6 +121,10 @@ class Postgres:
         return found
 
 
+_HAS_WORKERS = """
+    SELECT count(*) FROM pg_stat_activity
+    WHERE datname = current_database() AND application_name = :name
+"""
 _CURRENT_ROLE = """
     SELECT rolname, rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user
 """

@@ -51,7 +51,8 @@ class _Consolidation:
     async def run(self) -> None:
         # Taken off first, so that a job that keeps failing cannot hold up the others. Its sessions
         # stay marked as new, and the compartment's next job reads them.
-        await self._runtime.db.write(lambda tx: tx.consolidations.remove(self._job))
+        if not await self._runtime.db.write(lambda tx: tx.consolidations.take(self._job)):
+            return
         try:
             async with asyncio.timeout(self._runtime.settings.turn_seconds):
                 await self._consolidate()

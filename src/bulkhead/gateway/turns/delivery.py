@@ -88,7 +88,7 @@ class Delivery:
         if draft.progress is Progress.SENDING:
             found = await self._sender.find(draft, after=previous)
             message = found or await self._sender.send_again(draft, quoting=previous is None)
-            await self._sent(draft, message)
+            await self._sender.record(draft, message)
             return
         is_plain = piece is not None and not (piece.buttons or piece.file)
         if draft.message and piece and is_plain and editor.can_edit_to(piece.text):
@@ -96,7 +96,7 @@ class Delivery:
                 return
             with suppress(Rejected):  # Somebody may have deleted the draft.
                 await editor.edit(address, draft.message, piece.text)
-                await self._sent(piece, draft.message, in_place_of=draft)
+                await self._sender.record(piece, draft.message, in_place_of=draft)
                 return
         if draft.message:
             await editor.delete(address, draft.message)
@@ -110,11 +110,13 @@ class Delivery:
             await self._upload(piece)
         elif piece.progress is Progress.PENDING:
             if await self._cleared(piece, mark=True):
-                await self._sent(piece, await self._sender.send_first(piece, quoting=quoting))
+                await self._sender.record(
+                    piece, await self._sender.send_first(piece, quoting=quoting)
+                )
         elif found := await self._sender.find(piece, after=previous):
-            await self._sent(piece, found)
+            await self._sender.record(piece, found)
         elif await self._cleared(piece):
-            await self._sent(piece, await self._sender.send_again(piece, quoting=quoting))
+            await self._sender.record(piece, await self._sender.send_again(piece, quoting=quoting))
 
     async def _whisper(self, piece: Piece) -> None:
         """A whisper cannot be looked for, so one in doubt is not repeated."""
@@ -183,16 +185,6 @@ class Delivery:
             outbox.drop(piece.key)
         if any(piece.purpose is Purpose.ANSWER for piece in unsent):
             endings.end_unanswered(tx, self._adapter, self._item, status, notice)
-
-    async def _sent(
-        self, piece: Piece, message: MessageId, in_place_of: Piece | None = None
-    ) -> None:
-        def record(outbox: Outbox) -> None:
-            outbox.sent(piece.key, message)
-            if in_place_of:
-                outbox.drop(in_place_of.key)
-
-        await self._write(record)
 
     async def _write(self, work: Callable[[Outbox], T]) -> T:
         return await self._runtime.db.write(lambda tx: work(self._outbox(tx)))

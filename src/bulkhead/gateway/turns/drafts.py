@@ -10,6 +10,7 @@ from bulkhead.adapters.errors import PlatformError, RateLimited
 from bulkhead.adapters.protocol import Edits
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.store.leases import TakenOver
 from bulkhead.gateway.store.outbox import Piece, Progress, Purpose
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.guard import Guard, Interrupted
@@ -73,7 +74,7 @@ class _Drafts:
                         handled = text
                 except RateLimited as limit:
                     pause = max(pause, limit.seconds)
-        except (PlatformError, StoreUnavailable, Interrupted) as error:
+        except (PlatformError, StoreUnavailable, Interrupted, TakenOver) as error:
             # Delivery settles whatever state this leaves a draft in.
             log.info("streaming stopped", cause=type(error).__name__)
         finally:
@@ -117,8 +118,6 @@ class _Drafts:
             outbox.sending(draft.key)
 
         await self._guard.routed(record)
-        message = await Sender(self._guard.runtime, item).send_first(draft, quoting=quoting)
-        await self._guard.runtime.db.write(
-            lambda tx: tx.compartment(item.compartment).outbox.sent(draft.key, message)
-        )
+        sender = Sender(self._guard.runtime, item)
+        await sender.record(draft, await sender.send_first(draft, quoting=quoting))
         self._shown[draft.key] = words

@@ -9,6 +9,7 @@ from bulkhead.gateway.agent.protocol import AwaitsApproval
 from bulkhead.gateway.resolution.decide import recheck
 from bulkhead.gateway.store.errors import Erased
 from bulkhead.gateway.store.inbox import Item, Stage
+from bulkhead.gateway.store.leases import TakenOver
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.gate import Gate, gate_of
 from bulkhead.gateway.turns.runtime import Runtime
@@ -37,7 +38,7 @@ def ungrouped() -> Iterator[None]:
     try:
         yield
     except BaseExceptionGroup as group:
-        for kind in (Fenced, RouteChanged, AwaitsApproval):
+        for kind in (TakenOver, Fenced, RouteChanged, AwaitsApproval):
             if group.subgroup(kind):
                 raise kind from None
         raise

@@ -2,19 +2,24 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
-from bulkhead.adapters.errors import RateLimited
-from bulkhead.adapters.protocol import Post, Transfers
+from bulkhead.adapters.errors import PlatformError, RateLimited
+from bulkhead.adapters.protocol import Edits, Post, Transfers
+from bulkhead.gateway.store.errors import StoreError
 from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.store.inbox import Item
+from bulkhead.gateway.store.inbox import Item, Stage
+from bulkhead.gateway.store.leases import TakenOver
 from bulkhead.gateway.store.outbox import Piece, Progress, Purpose
+from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.ids import MessageId
 
 _LANDING_SECONDS = 2
 """A request whose response was lost may still be on its way into the platform's history."""
+_SUCCESSOR_SECONDS = 60
+_SUCCESSOR_POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +64,40 @@ class Sender:
         if piece.purpose is Purpose.DRAFT:
             piece = replace(piece, text="…")
         return await self._send(piece, quoting)
+
+    async def record(
+        self, piece: Piece, message: MessageId, in_place_of: Piece | None = None
+    ) -> None:
+        def sent(tx: Transaction) -> None:
+            outbox = tx.compartment(self.item.compartment).outbox
+            outbox.sent(piece.key, message)
+            if in_place_of:
+                outbox.drop(in_place_of.key)
+
+        try:
+            await self.runtime.db.write(sent)
+        except TakenOver:
+            with suppress(PlatformError, StoreError, TimeoutError):
+                async with asyncio.timeout(_SUCCESSOR_SECONDS):
+                    await self._take_back_if_spare(message)
+            raise
+
+    async def _take_back_if_spare(self, message: MessageId) -> None:
+        """A platform cannot fence off a frozen worker's post, so one that came late is deleted.
+
+        The worker that took over may yet find it and keep it, so that one must finish first.
+        """
+        item, adapter = self.item, self.runtime.adapter(self.item.address)
+
+        def kept(tx: Transaction) -> list[MessageId | None] | None:
+            if tx.inbox.get(item.turn).stage is not Stage.DONE:
+                return None
+            return [p.message for p in tx.compartment(item.compartment).outbox.pieces(item.turn)]
+
+        while (posts := await self.runtime.db.read(kept)) is None:  # noqa: ASYNC110
+            await asyncio.sleep(_SUCCESSOR_POLL_SECONDS)
+        if message not in posts and isinstance(adapter, Edits):
+            await adapter.delete(item.address, message)
 
     @asynccontextmanager
     async def _unsent_if_limited(self, piece: Piece) -> AsyncIterator[None]:

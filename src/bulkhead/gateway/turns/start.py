@@ -63,7 +63,11 @@ async def end_unrun(runtime: Runtime, item: Item) -> None:
 
 
 async def start_turn(runtime: Runtime, item: Item) -> Start | None:
-    presence = await vetted_presence(runtime.lookups(item.address), item.address, item.user)
+    lookups = runtime.lookups(item.address)
+    if item.seen and item.seen != (await lookups.presence(item.address, item.user)).fingerprint:
+        # A worker gets no events, so its cache can be older than what `serve` knew.
+        await lookups.presence(item.address, item.user, fresh=True)
+    presence = await vetted_presence(lookups, item.address, item.user)
     return await runtime.db.write(lambda tx: _start(tx, runtime, item, presence))
 
 

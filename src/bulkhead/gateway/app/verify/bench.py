@@ -34,7 +34,7 @@ from bulkhead.gateway.store.schedules import Timer
 from bulkhead.gateway.store.scratch import Scratch
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.turns.dispatcher import Dispatcher
+from bulkhead.gateway.turns.dispatcher import TaskDispatcher
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.turns.ticker import start_due
 from bulkhead.routing.decisions import Decision, Routed
@@ -138,7 +138,7 @@ class Bench:
 
     def _start(self) -> None:
         self._failed = asyncio.Event()
-        self._dispatcher = Dispatcher(self.runtime)
+        self._dispatcher = TaskDispatcher(self.runtime)
         self._intakes = {
             name: Intake(self.runtime, self._dispatcher, platform)
             for name, platform in self._platforms.items()

@@ -86,6 +86,7 @@ inbox = system_table(
     required("sent_at", Instant),
     optional("parked_until", Instant),
     optional("schedule_id"),
+    optional("seen"),
     in_tenant("compartment_id", "compartments"),
     Index(None, "session_id", "state", "id"),
     Index(None, "state", "compartment_id"),
