@@ -1,6 +1,6 @@
 """Sends messages while `bulkhead serve` is killed again and again, and counts what became of them.
 
-python -m benchmarks.crashes [slack] [discord] [--postgres URL] [--seed N] [--aim]
+python -m benchmarks.crashes [slack] [discord] [--postgres URL [--workers N]] [--seed N] [--aim]
 
 docs/guarantees.md has the method and the result.
 """
@@ -69,8 +69,10 @@ PLATFORMS = {"slack": LaggingSlack, "discord": LaggingDiscord}
 
 
 class Trial:
-    def __init__(self, chat: Chat, model: Model, server: Process, seed: int) -> None:
-        self.chat, self.server = chat, server
+    def __init__(
+        self, chat: Chat, model: Model, server: Process, workers: list[Process], seed: int
+    ) -> None:
+        self.chat, self.server, self.workers = chat, server, workers
         self.chance = random.Random(seed)
         self.questions: list[Question] = []
         self.people: dict[Channel, User] = {}
@@ -80,10 +82,11 @@ class Trial:
         model.piece_size, model.piece_delay = 50, 0.05
         model.respond = self._answer
 
-    async def start(self) -> None:
-        await until(lambda: not self.chat.connections, PATIENCE, "the old socket to close")
-        await self.server.start()
-        await self.server.alive_until(self.server.logged('"connected"', PATIENCE))
+    async def start(self, process: Process) -> None:
+        if process is self.server:
+            await until(lambda: not self.chat.connections, PATIENCE, "the old socket to close")
+        await process.start()
+        await process.alive_until(process.logged('"connected"', PATIENCE))
 
     async def open_conversations(self, channels: list[Channel]) -> None:
         """Each addresses the bot once. On Discord, one that never has cannot be read back."""
@@ -107,11 +110,15 @@ class Trial:
                     await until(lambda: self.chat.unconfirmed, 30)
             self.tally["kills"] += 1
             self.tally["kills with a post or edit unconfirmed"] += self.chat.unconfirmed > 0
-            await self.server.kill()
+            victim = (
+                self.chance.choice([self.server, *self.workers]) if self.workers else self.server
+            )
+            self.tally["kills of a worker"] += victim is not self.server
+            await victim.kill()
             down = min(self.chance.randint(0, MOST_SENT_WHILE_DOWN), following - moment)
             self.tally["sent while down"] += down
             await self._send_until(moment + down)
-            await self.start()
+            await self.start(victim)
             # Slack's retries come late, so newer messages overtake them.
             await self._send_until(min(moment + down + 5, following))
             if isinstance(self.chat, Slack):
@@ -185,20 +192,24 @@ async def run(platform: str, url: str | None, options: argparse.Namespace) -> Co
             "BULKHEAD_HTTP": "127.0.0.1:0",
             "BULKHEAD_MODEL": f"openai-chat:{model.name}",
         }
-        trial = Trial(chat, model, server, options.seed)
+        server.env["BULKHEAD_FRONT_ONLY"] = str(options.workers > 0)
+        workers = [Process([BULKHEAD, "worker"], server.env) for _ in range(options.workers)]
+        trial = Trial(chat, model, server, workers, options.seed)
         channels = [chat.add_channel(f"room{number}") for number in range(CHANNELS)]
         try:
             with closing(Database.open(server.folder, url)) as db:
                 apply(db, parse_tenant_file(tenant_file(chat, channels)))
-            await trial.start()
+            for process in (server, *workers):
+                await trial.start(process)
             await trial.open_conversations(channels)
             await trial.send_through_kills(options.messages, options.kills, aim=options.aim)
             with closing(Database.open(server.folder, url)) as db:
                 return await trial.finish(db)
         finally:
-            await server.close()
-            if options.log:
-                options.log.write(server.logs)
+            for process in (server, *workers):
+                await process.close()
+                if options.log:
+                    options.log.write(process.logs)
 
 
 def main() -> None:
@@ -209,10 +220,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--aim", action="store_true", help="kill while a post is unconfirmed")
     parser.add_argument("--postgres", metavar="URL", help="a server on which to make a database")
+    parser.add_argument("--workers", type=int, default=0, help="with --postgres, also killed")
     parser.add_argument("--log", type=argparse.FileType("w"), help="keep the server's log here")
     options = parser.parse_args()
     if not set(options.platforms) <= PLATFORMS.keys() or not 0 < options.kills < options.messages:
         parser.error("name slack or discord, at least one kill, and more messages than kills")
+    if options.workers and not options.postgres:
+        parser.error("--workers needs --postgres")
     faults = 0
     for platform in options.platforms or PLATFORMS:
         with fresh_database_url(server=options.postgres) as url:
