@@ -106,9 +106,9 @@ async def started(chat, *, token=None, gateway_url=None):
 
 
 @asynccontextmanager
-async def running(chat, adapter):
+async def running(chat, adapter, *, events=True):
     gateway = Recorder()
-    task = asyncio.create_task(adapter.run(gateway))
+    task = asyncio.create_task(adapter.run(gateway) if events else adapter.run_without_events())
     try:
         yield Bot(chat, adapter, gateway, task)
     finally:

@@ -54,6 +54,9 @@ class DiscordAdapter:
             connection.spawn(register(connection, receiver.commands), "registering commands")
             await connection.listen(client)
 
+    async def run_without_events(self) -> None:
+        await self._connection.stay_without_events()
+
     async def is_connected(self) -> bool:
         return self._connection.is_live
 

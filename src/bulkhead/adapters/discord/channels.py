@@ -49,9 +49,6 @@ class Channels:
     def forget_thread(self, thread_id: int) -> None:
         self._threads.pop(thread_id, None)
 
-    def forget_threads(self) -> None:
-        self._threads.clear()
-
     async def locate(self, address: Address, *, fresh: bool) -> Location:
         if address.space is None:
             return await self._locate_dm(address)
@@ -89,10 +86,12 @@ class Channels:
         return Location(space=None, kind=Conversation.DM, channel=address.channel, readers=readers)
 
     async def _find(self, address: Address, *, fresh: bool) -> _Found | None:
-        guild = await self._connection.guild(address.space) if address.space else None
+        guild = await self._connection.guild(address.space, fresh=fresh) if address.space else None
         channel_id = snowflake(address.channel)
         if guild is None or channel_id is None:
             return None
+        # Without events, the server has just been fetched, and its channels with it.
+        fresh = fresh and self._connection.hears_events
         channel = await self._get(guild, channel_id, fresh=fresh)
         if not isinstance(channel, discord.Thread):
             return _Found(channel) if channel else None
@@ -103,16 +102,17 @@ class Channels:
         self, guild: discord.Guild, channel_id: int, *, fresh: bool
     ) -> GuildChannel | discord.Thread | None:
         """A channel or thread of this server, and of no other."""
-        known: GuildChannel | discord.Thread | PrivateChannel | None
         known = guild.get_channel_or_thread(channel_id) or self._threads.get(channel_id)
-        if fresh or known is None or not self._connection.is_live:
-            self.forget_thread(channel_id)
-            known = await self._fetch(channel_id)
-            if isinstance(known, discord.Thread):
-                self._threads[channel_id] = known
-        if isinstance(known, GuildChannel | discord.Thread) and known.guild.id == guild.id:
+        if known and known.guild is guild and self._connection.is_live and not fresh:
             return known
-        return None
+        self.forget_thread(channel_id)
+        found = await self._fetch(channel_id)
+        if not isinstance(found, GuildChannel | discord.Thread) or found.guild.id != guild.id:
+            return None
+        found.guild = guild  # discord.py may have let go of the server meanwhile.
+        if isinstance(found, discord.Thread):
+            self._threads[channel_id] = found
+        return found
 
     async def _fetch(
         self, channel_id: int

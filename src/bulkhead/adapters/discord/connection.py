@@ -12,6 +12,7 @@ from bulkhead.adapters.discord.addresses import snowflake
 from bulkhead.adapters.discord.backoff import Backoff
 from bulkhead.adapters.discord.client import Client, Listener, log_in
 from bulkhead.adapters.discord.failures import describe, lookup_errors, write_errors
+from bulkhead.adapters.discord.fetched import FetchedServers
 from bulkhead.adapters.discord.supervisor import Supervisor
 from bulkhead.adapters.errors import LookupFailed, RateLimited
 from bulkhead.routing.ids import SpaceId
@@ -29,15 +30,22 @@ class Connection:
         self._gateway_url = gateway_url
         self._client: Client | None = None
         self._supervisor: Supervisor | None = None
+        self._fetched: FetchedServers | None = None
         self._logged_in = asyncio.Event()
         self._servers_arrived = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
 
     @property
     def is_live(self) -> bool:
-        """While it is, events keep discord.py's cache true."""
+        """While it is, what `guild` gives can be trusted."""
+        if self._fetched:
+            return True
         live = self._supervisor is not None and self._supervisor.live
         return live and self._servers_arrived.is_set()
+
+    @property
+    def hears_events(self) -> bool:
+        return self._fetched is None
 
     @property
     def bot_id(self) -> int:
@@ -57,7 +65,7 @@ class Connection:
         try:
             yield client
         finally:
-            self._client = self._supervisor = None
+            self._client = self._supervisor = self._fetched = None
             self._logged_in.clear()
             self._servers_arrived.clear()
             for task in self._tasks:
@@ -69,6 +77,12 @@ class Connection:
         """Receive events until cancelled."""
         self._supervisor = Supervisor(client, self._gateway_url, self._check_servers)
         await self._supervisor.run()
+
+    async def stay_without_events(self) -> None:
+        """Stay logged in until cancelled, with no socket."""
+        async with self.opened(lambda event, args: None) as client:
+            self._fetched = FetchedServers(client)
+            await asyncio.Future()
 
     def spawn(self, work: Coroutine[Any, Any, None], name: str) -> asyncio.Task[None]:
         """Tasks start in the order they are spawned, and end with the connection."""
@@ -97,12 +111,20 @@ class Connection:
             with _safe_to_cancel(client):
                 yield client
 
-    async def guild(self, space: SpaceId) -> discord.Guild | None:
-        """`None` if the bot is not in it."""
-        async with self.looking_up() as client:
-            await self._servers_arrived.wait()
+    async def guild(self, space: SpaceId, *, fresh: bool = False) -> discord.Guild | None:
+        """`None` if the bot is not in it. `fresh` matters only where no events keep it true.
+
+        A new session or a new fetch gives a new object, and outdates what came with the old one.
+        """
         guild_id = snowflake(space)
-        guild = client.get_guild(guild_id) if guild_id else None
+        if guild_id is None:
+            return None
+        async with self.looking_up() as client:
+            if self._fetched:
+                guild = await self._fetched.get(guild_id, fresh=fresh)
+            else:
+                await self._servers_arrived.wait()
+                guild = client.get_guild(guild_id)
         if guild and guild.unavailable:
             raise LookupFailed(f"Discord has an outage in server {space}")
         return guild

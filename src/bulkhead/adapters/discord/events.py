@@ -33,8 +33,6 @@ class Events:
         """Runs while the socket waits, so whatever takes time becomes a task."""
         match event, args:
             case "connect", []:
-                self._channels.forget_threads()
-                self._members.forget_all()
                 self._receiver.connected_afresh()
             case "message", [message]:
                 self._written(message)

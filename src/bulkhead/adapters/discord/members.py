@@ -30,11 +30,8 @@ class Members:
     def forget(self, guild_id: int, user_id: int) -> None:
         self._recent.pop((guild_id, user_id), None)
 
-    def forget_all(self) -> None:
-        self._recent.clear()
-
     async def identify(self, space: Space, user: UserId, *, fresh: bool) -> Speaker:
-        guild = await self._connection.guild(space.id)
+        guild = await self._connection.guild(space.id, fresh=fresh)
         user_id = snowflake(user)
         member = await self._get(guild, user_id, fresh=fresh) if guild and user_id else None
         if member is None:
@@ -51,7 +48,8 @@ class Members:
     async def _get(
         self, guild: discord.Guild, user_id: int, *, fresh: bool
     ) -> discord.Member | None:
-        if not fresh and (member := self._recent.get((guild.id, user_id))):
+        member = self._recent.get((guild.id, user_id))
+        if member and member.guild is guild and not fresh:
             return member
         async with self._connection.looking_up():
             try:
