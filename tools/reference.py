@@ -9,7 +9,7 @@ from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 from bulkhead.adapters.commands import CommandSpec
 from bulkhead.adapters.parsing import usage
-from bulkhead.gateway.admin.help import AUDIENCES, option_help, specs_for
+from bulkhead.gateway.admin.help import APART_ON_DISCORD, AUDIENCES, option_help, specs_for
 from bulkhead.gateway.base.settings import Settings, variable_of
 from bulkhead.gateway.cli import build_cli
 
@@ -32,7 +32,7 @@ _SHELL = """\
 ## Shell commands
 
 A command that fails exits with 1, and one that is mistyped with 2. Those that chat has too act as a
-tenant admin. All but `serve` may run beside a running server."""
+tenant admin. All but `restore` may run beside a running server."""
 
 _SETTINGS = """\
 ## Settings
@@ -55,7 +55,7 @@ Each provider reads its own variables, which may be in `.env` too.
 
 
 def render() -> str:
-    blocks = [_TITLE, _CHAT, *_chat_commands(), _SHELL, _shell_commands()]
+    blocks = [_TITLE, _CHAT, APART_ON_DISCORD, *_chat_commands(), _SHELL, _shell_commands()]
     return "\n\n".join([*blocks, _SETTINGS, _settings(), _PROVIDERS]) + "\n"
 
 

@@ -12,6 +12,11 @@ AUDIENCES = {
     Role.SPACE_ADMIN: "Admins",
     Role.TENANT_ADMIN: "Tenant admins",
 }
+_APART = sorted({spec.verb.split()[0] for spec in LISTED if spec.apart})
+APART_ON_DISCORD = (
+    f"On Discord, write {one_of(_APART)} with a hyphen, as in `/{ROOT}-{_APART[0]}`. "
+    "One slash command there cannot hold them all."
+)
 
 
 def help_text(typed: str) -> str:
@@ -39,12 +44,20 @@ def option_help(option: Option) -> str:
 def _overview() -> str:
     parts = [
         f"Type `/{ROOT} COMMAND`, or mention me and write `!COMMAND`, which also works in a Slack "
-        "thread. Only you see the result. `help COMMAND` shows its options."
+        "thread. Only you see the result. `help WORD` explains one, or a group."
     ]
     for role, audience in AUDIENCES.items():
-        lines = [f"- `{spec.verb}`: {spec.help}" for spec in specs_for(role)]
-        parts.append("\n".join([f"**{audience}**", *lines]))
-    return "\n\n".join(parts)
+        groups: dict[str, list[CommandSpec]] = {}
+        for spec in specs_for(role):
+            groups.setdefault(spec.verb.split()[0], []).append(spec)
+        parts.append("\n".join([f"**{audience}**", *map(_in_brief, groups.values())]))
+    return "\n\n".join([*parts, APART_ON_DISCORD])
+
+
+def _in_brief(group: list[CommandSpec]) -> str:
+    if len(group) == 1:
+        return f"- `{group[0].verb}`: {group[0].help}"
+    return "- " + ", ".join(f"`{spec.verb}`" for spec in group)
 
 
 def _in_full(spec: CommandSpec) -> str:
