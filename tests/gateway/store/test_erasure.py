@@ -26,7 +26,15 @@ from tests.gateway.store.neighbours import NEXT_DOOR, STRANGER, US, fill
 
 TABLES = metadata.sorted_tables
 
-OUTLIVE_A_TENANT = {"audit", "bookmarks", "claims", "notices", "scrubs_owed", "tombstones"}
+OUTLIVE_A_TENANT = {
+    "audit",
+    "bookmarks",
+    "claims",
+    "former_tenants",
+    "notices",
+    "scrubs_owed",
+    "tombstones",
+}
 """These hold ids and times alone."""
 
 NOT_ERASED_BY_PERSON_ID = {
