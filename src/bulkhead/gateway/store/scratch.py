@@ -71,7 +71,9 @@ class Scratch(Database):
         return Layout(Handle(self._connection, tenant))
 
     @contextmanager
-    def transaction(self, *, read_only: bool = False) -> Iterator[Transaction]:
+    def transaction(
+        self, *, read_only: bool = False, as_owner: bool = False
+    ) -> Iterator[Transaction]:
         with self._begun():
             yield Transaction(self._connection)
 
