@@ -96,10 +96,13 @@ class Bot:
 
 
 @asynccontextmanager
-async def started(chat, *, token=None, gateway_url=None):
+async def started(chat, *, token=None, gateway_url=None, shards=None):
     env = chat.env()
     adapter = DiscordAdapter(
-        token or chat.token, env["DISCORD_API_URL"], gateway_url or env["DISCORD_GATEWAY_URL"]
+        token or chat.token,
+        env["DISCORD_API_URL"],
+        gateway_url or env["DISCORD_GATEWAY_URL"],
+        shards,
     )
     async with running(chat, adapter) as bot:
         yield bot

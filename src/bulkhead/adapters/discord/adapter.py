@@ -1,5 +1,6 @@
 """Discord as the gateway sees it: an `Adapter`, with the capabilities of a real platform."""
 
+import asyncio
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 
@@ -38,9 +39,15 @@ class DiscordAdapter:
     redelivers = False
 
     def __init__(
-        self, token: str, api_url: str | None = None, gateway_url: str | None = None
+        self,
+        token: str,
+        api_url: str | None = None,
+        gateway_url: str | None = None,
+        shards: int | None = None,
     ) -> None:
-        self._connection = Connection(token, api_url, gateway_url)
+        self._connection = Connection(token, api_url)
+        self._gateway_url = gateway_url
+        self._shards = shards
         self._channels = Channels(self._connection)
         self._members = Members(self._connection)
         self._posts = Posts(self._connection)
@@ -52,10 +59,11 @@ class DiscordAdapter:
         events = Events(receiver, connection, self._channels, self._members)
         async with connection.opened(events.hear) as client:
             connection.spawn(register(connection, receiver.commands), "registering commands")
-            await connection.listen(client)
+            await connection.listen(client, self._gateway_url, self._shards)
 
     async def run_without_events(self) -> None:
-        await self._connection.stay_without_events()
+        async with self._connection.opened(lambda event, args: None):
+            await asyncio.Future()
 
     async def is_connected(self) -> bool:
         return self._connection.is_live
@@ -70,8 +78,7 @@ class DiscordAdapter:
         return await cached_channels(self._connection, space)
 
     async def installed_in(self) -> set[Space]:
-        async with self._connection.looking_up() as client:
-            return {space_of(guild.id) for guild in client.guilds}
+        return {space_of(guild_id) for guild_id in await self._connection.guild_ids()}
 
     async def reads_alone(self, channel: Address, user: UserId) -> bool:
         return await reads_alone(self._connection, channel, user)

@@ -90,8 +90,8 @@ class Channels:
         channel_id = snowflake(address.channel)
         if guild is None or channel_id is None:
             return None
-        # Without events, the server has just been fetched, and its channels with it.
-        fresh = fresh and self._connection.hears_events
+        # A server that has just been fetched has brought its channels.
+        fresh = fresh and not self._connection.is_fetched(guild)
         channel = await self._get(guild, channel_id, fresh=fresh)
         if not isinstance(channel, discord.Thread):
             return _Found(channel) if channel else None
@@ -103,7 +103,7 @@ class Channels:
     ) -> GuildChannel | discord.Thread | None:
         """A channel or thread of this server, and of no other."""
         known = guild.get_channel_or_thread(channel_id) or self._threads.get(channel_id)
-        if known and known.guild is guild and self._connection.is_live and not fresh:
+        if known and known.guild is guild and self._connection.is_current(guild) and not fresh:
             return known
         self.forget_thread(channel_id)
         found = await self._fetch(channel_id)

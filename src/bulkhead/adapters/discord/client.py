@@ -7,6 +7,7 @@ from typing import Any
 
 import discord
 from discord.http import Route
+from discord.state import AutoShardedConnectionState
 
 from bulkhead.adapters.discord.failures import BAD_TOKEN, LONGEST_RATE_LIMIT_WAIT, lookup_errors
 from bulkhead.adapters.errors import Misconfigured
@@ -19,6 +20,16 @@ _DISCORD_API_URL = Route.BASE
 _INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=True)
 
 
+class _State(AutoShardedConnectionState[Any]):
+    def parse_ready(self, data: Any) -> None:
+        """discord.py would keep the servers that the bot left while this shard was away."""
+        shard, _ = data["shard"]
+        for guild in self.guilds:
+            if guild.shard_id == shard:
+                self._remove_guild(guild)
+        super().parse_ready(data)
+
+
 class Client(discord.Client):
     def __init__(self, listener: Listener | None) -> None:
         super().__init__(
@@ -26,7 +37,7 @@ class Client(discord.Client):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             max_ratelimit_timeout=LONGEST_RATE_LIMIT_WAIT,
-            guild_ready_timeout=0,  # `Connection` knows sooner when the servers have arrived.
+            guild_ready_timeout=0,  # `Shard` knows sooner when the servers have arrived.
         )
         self._listener = listener
 
@@ -54,10 +65,23 @@ class Client(discord.Client):
         if self._listener:
             self._listener(event, args)
 
+    def split_into(self, shards: int) -> None:
+        self.shard_count = self._connection.shard_count = shards
+
     def conversation(self, address: Address) -> discord.PartialMessageable:
         """Enough to post and read there, with no look-up."""
         guild_id = int(address.space) if address.space else None
         return self.get_partial_messageable(int(address.channel), guild_id=guild_id)
+
+    def _get_state(self, **options: Any) -> _State:
+        """The cache of `discord.AutoShardedClient`, without its way of holding sockets."""
+        return _State(
+            dispatch=self.dispatch,
+            handlers=self._handlers,
+            hooks=self._hooks,
+            http=self.http,
+            **options,
+        )
 
 
 async def log_in(token: str, api_url: str | None, listener: Listener | None = None) -> Client:

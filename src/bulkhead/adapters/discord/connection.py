@@ -13,39 +13,30 @@ from bulkhead.adapters.discord.backoff import Backoff
 from bulkhead.adapters.discord.client import Client, Listener, log_in
 from bulkhead.adapters.discord.failures import describe, lookup_errors, write_errors
 from bulkhead.adapters.discord.fetched import FetchedServers
-from bulkhead.adapters.discord.supervisor import Supervisor
+from bulkhead.adapters.discord.shard import Shard
+from bulkhead.adapters.discord.shards import Shards
 from bulkhead.adapters.errors import LookupFailed, RateLimited
 from bulkhead.routing.ids import SpaceId
 
 log = structlog.get_logger()
 
 _START_SECONDS = 5.0
-"""How long to wait for the log-in, and for a new session's servers to arrive."""
+"""How long to wait for the log-in."""
 
 
 class Connection:
-    def __init__(self, token: str, api_url: str | None, gateway_url: str | None) -> None:
+    def __init__(self, token: str, api_url: str | None) -> None:
         self._token = token
         self._api_url = api_url
-        self._gateway_url = gateway_url
         self._client: Client | None = None
-        self._supervisor: Supervisor | None = None
+        self._shards: Shards | None = None
         self._fetched: FetchedServers | None = None
         self._logged_in = asyncio.Event()
-        self._servers_arrived = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
 
     @property
     def is_live(self) -> bool:
-        """While it is, what `guild` gives can be trusted."""
-        if self._fetched:
-            return True
-        live = self._supervisor is not None and self._supervisor.live
-        return live and self._servers_arrived.is_set()
-
-    @property
-    def hears_events(self) -> bool:
-        return self._fetched is None
+        return self._shards.are_live if self._shards else self._client is not None
 
     @property
     def bot_id(self) -> int:
@@ -57,32 +48,27 @@ class Connection:
         """Log in, however many tries it takes. Leaving ends every task and closes the client."""
 
         def hear(event: str, args: tuple[Any, ...]) -> None:
-            self._follow_session(event)
+            if self._shards:
+                self._shards.hear(event, args)
             listener(event, args)
 
         client = self._client = await self._log_in(hear)
+        self._fetched = FetchedServers(client)
         self._logged_in.set()
         try:
             yield client
         finally:
-            self._client = self._supervisor = self._fetched = None
+            self._client = self._shards = self._fetched = None
             self._logged_in.clear()
-            self._servers_arrived.clear()
             for task in self._tasks:
                 task.cancel()
             await client.close()
             await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def listen(self, client: Client) -> None:
-        """Receive events until cancelled."""
-        self._supervisor = Supervisor(client, self._gateway_url, self._check_servers)
-        await self._supervisor.run()
-
-    async def stay_without_events(self) -> None:
-        """Stay logged in until cancelled, with no socket."""
-        async with self.opened(lambda event, args: None) as client:
-            self._fetched = FetchedServers(client)
-            await asyncio.Future()
+    async def listen(self, client: Client, url: str | None, shards: int | None) -> None:
+        """Receive events until cancelled. Call it at once on entering `opened`, or never."""
+        self._shards = Shards(client, url, shards)
+        await self._shards.run()
 
     def spawn(self, work: Coroutine[Any, Any, None], name: str) -> asyncio.Task[None]:
         """Tasks start in the order they are spawned, and end with the connection."""
@@ -120,14 +106,39 @@ class Connection:
         if guild_id is None:
             return None
         async with self.looking_up() as client:
-            if self._fetched:
-                guild = await self._fetched.get(guild_id, fresh=fresh)
-            else:
-                await self._servers_arrived.wait()
+            if self._shards:
+                await self._shards.counted.wait()
+            if shard := self._shard_telling_of(guild_id):
+                await shard.servers_arrived.wait()
                 guild = client.get_guild(guild_id)
+            else:
+                assert self._fetched is not None, "it comes and goes with the client"
+                guild = await self._fetched.get(guild_id, fresh=fresh)
         if guild and guild.unavailable:
             raise LookupFailed(f"Discord has an outage in server {space}")
         return guild
+
+    async def guild_ids(self) -> list[int]:
+        """Waits for every shard, however long: a server left out would count as uninstalled."""
+        client, shards = await self._client_soon(), self._shards
+        if client is None or shards is None:
+            raise LookupFailed("not connected to Discord")
+        await shards.all_begun.wait()
+        return [guild.id for guild in client.guilds]
+
+    def is_fetched(self, guild: discord.Guild) -> bool:
+        """Whether it comes from REST, and not from events."""
+        return self._shard_telling_of(guild.id) is None
+
+    def is_current(self, guild: discord.Guild) -> bool:
+        """False while the socket that should keep it true is down."""
+        shard = self._shard_telling_of(guild.id)
+        return shard is None or shard.is_live
+
+    def _shard_telling_of(self, guild_id: int) -> Shard | None:
+        """Shards after the first may queue for minutes, so until one begins, REST stands in."""
+        shard = self._shards.carrying(guild_id) if self._shards else None
+        return shard if shard and (shard.number == 0 or shard.has_begun) else None
 
     async def _log_in(self, listener: Listener) -> Client:
         backoff = Backoff()
@@ -143,29 +154,6 @@ class Connection:
             async with asyncio.timeout(_START_SECONDS):
                 await self._logged_in.wait()
         return self._client
-
-    def _follow_session(self, event: str) -> None:
-        if self._supervisor and event == "connect":
-            self._supervisor.session_began()
-            self._servers_arrived.clear()
-            self.spawn(self._give_up_on_absent_servers(), "waiting for servers")
-        elif self._supervisor and event == "resumed":
-            self._supervisor.session_resumed()
-
-    def _check_servers(self) -> None:
-        """READY names the servers, and each then arrives in an event of its own."""
-        client, supervisor = self._client, self._supervisor
-        if self._servers_arrived.is_set() or not (client and supervisor and supervisor.live):
-            return
-        if not any(guild.unavailable for guild in client.guilds):
-            self._servers_arrived.set()
-
-    async def _give_up_on_absent_servers(self) -> None:
-        """One server's outage must not hold up the others."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_START_SECONDS):
-                await self._servers_arrived.wait()
-        self._servers_arrived.set()
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

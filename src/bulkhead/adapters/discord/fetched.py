@@ -1,4 +1,4 @@
-"""Servers as REST describes them, for a process that hears no events."""
+"""Servers as REST describes them, where no socket tells of them."""
 
 import asyncio
 import time
@@ -26,7 +26,10 @@ class _Answer:
 
 
 class _Answers(LRUCache[int, _Answer]):
-    """Keeps discord.py's own list of servers in step, since messages find their server there."""
+    """Keeps discord.py's own list of servers in step, since messages find their server there.
+
+    A server that a socket has put there is left alone.
+    """
 
     def __init__(self, client: Client) -> None:
         super().__init__(_MOST_PARTS, getsizeof=_Answer.parts)
@@ -35,11 +38,12 @@ class _Answers(LRUCache[int, _Answer]):
     def keep(self, guild_id: int, answer: _Answer) -> None:
         self.pop(guild_id, None)
         self[guild_id] = answer
-        if answer.guild:
+        if answer.guild and self._state._get_guild(guild_id) is None:
             self._state._add_guild(answer.guild)
 
     def __delitem__(self, guild_id: int) -> None:
-        if guild := self[guild_id].guild:
+        guild = self[guild_id].guild
+        if guild and self._state._get_guild(guild_id) is guild:
             self._state._remove_guild(guild)
         super().__delitem__(guild_id)
 

@@ -1,4 +1,4 @@
-"""Keeps the gateway socket open, judging it by its heartbeat alone.
+"""Keeps one shard's socket open, judging it by its heartbeat alone.
 
 It stands in for `discord.Client.connect`, which fails if its very first attempt does, reconnects
 with no pause to a server that keeps hanging up, and otherwise may pause for a quarter of an hour.
@@ -7,7 +7,7 @@ with no pause to a server that keeps hanging up, and otherwise may pause for a q
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import discord
 import structlog
@@ -17,13 +17,15 @@ from yarl import URL
 from bulkhead.adapters.discord.backoff import Backoff
 from bulkhead.adapters.discord.client import Client
 from bulkhead.adapters.discord.failures import BAD_TOKEN, MISSING_INTENT, UNEXPECTED_DATA, describe
+from bulkhead.adapters.discord.starts import SessionStarts
 from bulkhead.adapters.errors import Misconfigured, TokenRefused
 
 log = structlog.get_logger()
 
 _NOT_AUTHENTICATED = 4004
+_SHARDING_REQUIRED = 4011
 _FATAL_CLOSE_CODES = {
-    4011: "Discord requires sharding from 2,500 servers: split them between several bots.",
+    4010: "Discord refused the number of shards: unset DISCORD_SHARDS, and start again.",
     4014: MISSING_INTENT,
 }
 _END_SESSION = 1000
@@ -32,12 +34,25 @@ _OPEN_SECONDS = 75.0
 _CLOSE_SECONDS = 1.0
 
 
+class TooFewShards(Exception):
+    """A shard would carry more servers than Discord allows."""
+
+
 class Supervisor:
-    def __init__(self, client: Client, url: str | None, on_frame: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        client: Client,
+        shard: int,
+        url: URL,
+        starts: SessionStarts,
+        on_frame: Callable[[], None],
+    ) -> None:
         self.live = False
         """Whether a session is running on a socket whose heartbeats are answered."""
         self._client = client
-        self._url = URL(url) if url else None
+        self._shard = shard
+        self._url = url
+        self._starts = starts
         self._on_frame = on_frame
         self._backoff = Backoff()
         self._session: str | None = None
@@ -59,25 +74,27 @@ class Supervisor:
                 code = error.code if isinstance(error, discord.ConnectionClosed) else None
                 if code == _NOT_AUTHENTICATED:
                     raise TokenRefused(BAD_TOKEN) from None
+                if code == _SHARDING_REQUIRED:
+                    raise TooFewShards from None
                 if code in _FATAL_CLOSE_CODES:
                     raise Misconfigured(_FATAL_CLOSE_CODES[code]) from None
                 # Discord asks for a new connection every few hours.
                 report = log.info if isinstance(error, ReconnectWebSocket) else log.warning
-                report("discord.reconnecting", cause=describe(error))
+                report("discord.reconnecting", shard=self._shard, cause=describe(error))
             await self._backoff.pause()
 
     async def _open(self) -> DiscordWebSocket:
         # A session's own host gets one try, since it may be what failed.
         resume_url, self._resume_url = self._resume_url, None
-        async with asyncio.timeout(_OPEN_SECONDS):
-            if self._url is None:
-                _, url, _ = await self._client.http.get_bot_gateway()
-                self._url = URL(url)
+        resume = self._session is not None
+        turn = nullcontext() if resume else self._starts.turn(self._shard)
+        async with turn, asyncio.timeout(_OPEN_SECONDS):
             return await DiscordWebSocket.from_client(
                 self._client,
                 initial=True,  # Otherwise discord.py adds a pause of its own.
                 gateway=resume_url or self._url,
-                resume=self._session is not None,
+                shard_id=self._shard,
+                resume=resume,
                 session=self._session,
                 sequence=self._sequence,
             )
