@@ -141,6 +141,8 @@ class Settings(BaseSettings):
     """Another address for Discord's REST API."""
     discord_gateway_url: str | None = Field(None, validation_alias="DISCORD_GATEWAY_URL")
     """Another address for Discord's gateway."""
+    discord_shards: PositiveInt | None = Field(None, validation_alias="DISCORD_SHARDS")
+    """How many shards to run. Unset, as many as Discord recommends."""
 
     @property
     def has_platform(self) -> bool:
