@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 log = structlog.get_logger()
 
-_SPACING_SECONDS = 5.0
+_SPACING_SECONDS = 5.25
+"""Discord asks for five, as it sees them arrive."""
 _DAY_SECONDS = 86_400
 
 
