@@ -22,7 +22,9 @@ def open_adapters(settings: Settings, db: Database) -> list[Adapter]:
         from bulkhead.adapters.discord.adapter import DiscordAdapter
 
         urls = settings.discord_api_url, settings.discord_gateway_url
-        adapters.append(DiscordAdapter(reveal(settings.discord_token), *urls))
+        adapters.append(
+            DiscordAdapter(reveal(settings.discord_token), *urls, settings.discord_shards)
+        )
     return adapters or [_open_sandbox(settings, db)]
 
 
