@@ -16,22 +16,22 @@ from aiohttp.test_utils import TestClient, TestServer
 from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.adapters.sandbox.demo import ADMIN, SPACE
-from bulkhead.gateway.admin.binder import Binder, Wish
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.handle import Handle, now
 from bulkhead.gateway.store.passes import Bearer, PassKind
+from bulkhead.gateway.store.tables.tenant import bindings, compartments
 from bulkhead.gateway.web.console.sessions import COOKIE
 from bulkhead.gateway.web.server import build_app
-from bulkhead.routing.bindings import Binding
+from bulkhead.routing.bindings import State, Target
 from bulkhead.routing.envelopes import Audience, Readers
 from bulkhead.routing.ids import ChannelId
 from bulkhead.routing.places import Place, Space
 
-REQUESTS = 9
+REQUESTS = 5
 PAGES = (
     "/routes",
-    "/routes?page=40",
     "/routes?q=client-77",
     f"/routes/place?place={SPACE}/C000077",
     "/refusals",
@@ -59,19 +59,35 @@ class Crowded(SandboxAdapter):
         return self.listed
 
 
+def binding_row(channel: ListedChannel, profile: str) -> dict[str, object]:
+    return {
+        "place": str(channel.place),
+        "space": str(SPACE),
+        "channel": channel.place.channel,
+        "state": State.ACTIVE,
+        "profile_id": profile,
+        "target": Target.FIXED,
+        "compartment_id": channel.name,
+        "audience": Audience.MEMBERS,
+        "closed_in_chat": False,
+        "private": False,
+        "muted": False,
+        "epoch": 1,
+    }
+
+
 def fill(db: Database, channels: list[ListedChannel]) -> str:
     """Gives each channel a binding and a compartment. Returns an admin's session."""
     with db.transaction() as tx:
         tenant = tx.tenants.create("measured", SPACE)
         tx.tenants.enrol(tenant.id, SPACE)
         store = tx.tenant(tenant.id)
-        store.profiles.save(store.profiles.draft("support"), by="operator")
-        binder = Binder(store, tx.tenants.begin_edit(tenant.id))
-        for each in channels:
-            wish = Wish(
-                place=each.place, profile="support", readers=each.readers, channel_name=each.name
-            )
-            store.bindings.save(binder.bind(Binding(place=each.place), wish))
+        profile = store.profiles.save(store.profiles.draft("support"), by="operator")
+        # Row by row, the filling would take longer than the measuring.
+        handle = Handle(tx._connection, tenant.id)
+        team = {"audience": Audience.MEMBERS, "made_in": str(SPACE), "created_at": now()}
+        handle.insert_many(compartments, [team | {"id": c.name, "name": c.name} for c in channels])
+        handle.insert_many(bindings, [binding_row(each, profile.id) for each in channels])
         return tx.passes.issue(PassKind.SESSION, Bearer(tenant.id, SPACE, ADMIN.id))
 
 
@@ -80,15 +96,14 @@ async def measure(home: Path, db: Database, count: int) -> None:
     cookies = {COOKIE: fill(db, adapter.listed)}
     server = TestServer(build_app(Gateway(Settings(home=home), db, [adapter])))
     async with TestClient(server, cookies=cookies, raise_for_status=True) as client:
-        print(f"{count:,} bindings, median of {REQUESTS} requests")
+        print(f"{count:,} bindings, {REQUESTS} requests a page")
         for page in PAGES:
-            cpu, wall = [], []
+            cpu = []
             for _ in range(REQUESTS):
-                started = time.process_time(), time.perf_counter()
+                started = time.process_time()
                 body = await (await client.get(f"/console{page}")).read()
-                cpu.append(1000 * (time.process_time() - started[0]))
-                wall.append(1000 * (time.perf_counter() - started[1]))
-            times = f"{median(cpu):5.0f} ms of CPU, {median(wall):5.0f} ms in all"
+                cpu.append(1000 * (time.process_time() - started))
+            times = f"first {cpu[0]:5.0f}, median {median(cpu):5.0f} ms of CPU"
             print(f"{page:45} {times}, {len(body) / 1000:4.0f} kB")
 
 

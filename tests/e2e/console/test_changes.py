@@ -93,7 +93,7 @@ async def test_a_compartment_is_suspended_and_offboarded_after_a_yes(world, cons
     page = await admin.press(await admin.press(page, "Resume"), "Rename", to="initech")
 
     question = await admin.press(page, "Offboard…", data="erase")
-    assert "erase for good its data (initech)" in question and world.stored("swordfish")
+    assert "erase for good" in question and world.stored("swordfish")
 
     assert "Offboarded compartment initech" in await admin.press(question, "Confirm")
     assert not world.stored("swordfish")

@@ -98,6 +98,7 @@ async def test_a_refused_channel_is_bound_with_one_click_and_then_changed(world,
     page = await admin.get("/routes/place", place=place_of(world, room))
     assert f"{world.space}/{world.admin.id}" in page
     page = await admin.press(page, "Pause")
+    assert statuses(await admin.get("/routes", q="legal"))[f"#{room.name}"] == "paused"
     assert not (await world.send(member, room)).prompts
     page = await admin.press(await admin.press(page, "Resume"), "Close")
     assert "as it is closed" in page and not (await world.send(member, room)).prompts

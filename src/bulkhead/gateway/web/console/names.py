@@ -3,11 +3,14 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.listing import ListedChannel, ListsChannels
-from bulkhead.gateway.web.console.page import Visit
 from bulkhead.routing.places import Place, PlaceKind, Space
+
+if TYPE_CHECKING:  # A visit holds the trees, which hold names.
+    from bulkhead.gateway.web.console.page import Visit
 
 _PATIENCE_SECONDS = 2
 
@@ -42,7 +45,7 @@ class Names:
                 return f"Thread {place.thread}"
 
 
-async def names_for(visit: Visit) -> Names:
+async def names_for(visit: "Visit") -> Names:
     """Chat names a private channel to its members alone, so here it goes by its id."""
     viewer = visit.viewer
     enrolled = await visit.db.read(lambda tx: tx.tenants.spaces(viewer.tenant.id))
@@ -56,7 +59,7 @@ async def names_for(visit: Visit) -> Names:
     return Names(spaces, unlisted, channels, shown)
 
 
-async def _listing(visit: Visit, space: Space) -> list[ListedChannel] | None:
+async def _listing(visit: "Visit", space: Space) -> list[ListedChannel] | None:
     adapter = visit.runtime.adapters.get(space.platform)
     if not isinstance(adapter, ListsChannels):
         return None

@@ -9,6 +9,7 @@ from aiohttp import web
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.web.console.rendering import Renderer
+from bulkhead.gateway.web.console.trees import Trees
 from bulkhead.gateway.web.console.viewer import Viewer
 from bulkhead.routing.roles import Role
 
@@ -27,6 +28,7 @@ class Visit:
     runtime: Runtime
     viewer: Viewer
     renderer: Renderer
+    trees: Trees
     frame: dict[str, Any]
     """What the base template and the macros need."""
 

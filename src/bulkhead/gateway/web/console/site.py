@@ -16,6 +16,7 @@ from bulkhead.gateway.web.console.page import Missing, Page, Visit
 from bulkhead.gateway.web.console.pages import PAGES
 from bulkhead.gateway.web.console.rendering import ROOT, Renderer
 from bulkhead.gateway.web.console.sessions import HOW_TO_SIGN_IN, Forged, Sessions, form_token
+from bulkhead.gateway.web.console.trees import Trees
 from bulkhead.gateway.web.console.viewer import viewer_of
 
 log = structlog.get_logger()
@@ -46,6 +47,7 @@ class _Site:
         self.renderer = Renderer(runtime.settings.public_url)
         self.sessions = Sessions(runtime, self.renderer)
         self.commands = Commands()
+        self._trees = Trees()
 
     async def serve(self, page: Page, request: web.Request) -> web.Response:
         bearer = await self.sessions.bearer(request)
@@ -68,6 +70,7 @@ class _Site:
             runtime=self._runtime,
             viewer=viewer,
             renderer=self.renderer,
+            trees=self._trees,
             frame=frame,
         )
         try:

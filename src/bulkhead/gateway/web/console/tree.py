@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.overview.catalogue import Heading
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.gateway.web.console.names import Names
+from bulkhead.routing import edits
 from bulkhead.routing.bindings import Binding, Hold, State, Target
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Audience, Readers
@@ -36,15 +38,17 @@ class Outlook:
     """What the status alone does not say."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Row:
     place: Place
     name: str
     parent: "Row | None"
     readers: Readers | None
     outlook: Outlook
-    profile: str
-    compartment: Heading | None
+    profile: str = ""
+    target: Target | None = None
+    compartment: Heading | None = None
+    """For a paused place, these three are what `resume` would bring back."""
 
     @property
     def ancestors(self) -> list["Row"]:
@@ -87,18 +91,11 @@ def rows_of(store: TenantStore, names: Names, confined_to: Space | None) -> list
         for name, place in named:
             readers = parent.readers if parent and place.thread else _readers(place, names, records)
             outlook = outlook_of(chains[place], records, readers)
-            route = outlook.route
-            profile = route and route.supplier.target is not Target.DOOR and route.nearest.profile
-            compartment = compartment_of(route) if route else None
-            row = Row(
-                place,
-                name,
-                parent,
-                readers,
-                outlook,
-                profiles[profile] if profile else "",
-                compartment,
-            )
+            row = Row(place, name, parent, readers, outlook)
+            if route := outlook.route or _once_resumed(outlook, chains[place], records):
+                row.target, row.compartment = route.supplier.target, compartment_of(route)
+                if route.nearest.profile and row.target is not Target.DOOR:
+                    row.profile = profiles[route.nearest.profile]
             yield row
             if place in children:
                 yield from branch(row)
@@ -161,6 +158,14 @@ def _stopped(chain: Chain, records: Mapping[Place, Binding]) -> Outlook:
     elif stopper.hold is Hold.ARCHIVED:
         because = "while it is archived"
     return Outlook(Status.CLOSED if stopper.state is State.CLOSED else Status.PAUSED, None, because)
+
+
+def _once_resumed(outlook: Outlook, chain: Chain, records: Mapping[Place, Binding]) -> Route | None:
+    if outlook.status is not Status.PAUSED:
+        return None
+    resumed = {place: edits.resume(records[place], now()) for place in chain if place in records}
+    route = find_route(chain, resumed)
+    return route if isinstance(route, Route) else None
 
 
 def _compartment_finder(store: TenantStore) -> Callable[[Route], Heading | None]:

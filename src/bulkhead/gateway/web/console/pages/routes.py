@@ -12,7 +12,7 @@ from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.gateway.web.console.leaves import Leaf
 from bulkhead.gateway.web.console.names import Names, names_for
 from bulkhead.gateway.web.console.page import Missing, Page, Visit
-from bulkhead.gateway.web.console.tree import Chain, Status, outlook_of, rows_of, with_ancestors
+from bulkhead.gateway.web.console.tree import Chain, Status, outlook_of, with_ancestors
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Respond
 from bulkhead.routing.ids import MalformedId
@@ -30,7 +30,7 @@ async def tree(visit: Visit) -> web.Response:
 
     def read(tx: Transaction) -> web.Response:
         store = tx.tenant(viewer.tenant.id)
-        rows = rows_of(store, names, space)
+        rows = visit.trees.rows(tx, viewer.tenant.id, space, names)
         found = [row for row in rows if row.matches(words)] if words else rows
         counts = Counter(row.outlook.status for row in found)
         if wanted in list(Status):
@@ -62,7 +62,7 @@ async def explain(visit: Visit) -> web.Response:
 
     def read(tx: Transaction) -> web.Response:
         store = tx.tenant(viewer.tenant.id)
-        chain = chain_of(store, names, place)
+        chain = _chain_of(store, names, place)
         bindings = store.bindings.along(chain)
         records, channel = records_along(chain, bindings), place.without_thread
         known = names.channels.get(channel) or bindings.get(channel)
@@ -87,7 +87,7 @@ async def explain(visit: Visit) -> web.Response:
     return await visit.db.read(read)
 
 
-def chain_of(store: TenantStore, names: Names, place: Place) -> Chain:
+def _chain_of(store: TenantStore, names: Names, place: Place) -> Chain:
     if listed := names.channels.get(place.without_thread):
         return tuple(dict.fromkeys([place, *listed.chain]))
     return chain_on_record(store, place)
