@@ -36,7 +36,7 @@ async def both(database, tmp_path, monkeypatch):
         """
         apply(database, parse_tenant_file(text))
         await one.start()
-        two.gateway = one.gateway
+        two.gateway, two.processes = one.gateway, one.processes
         await until(lambda: discord.commands, 10, "the commands to be registered")
         yield SimpleNamespace(slack=one, discord=two)
         await one.stop()

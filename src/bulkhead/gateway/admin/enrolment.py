@@ -1,10 +1,12 @@
 """Applies the head of a tenant file: the tenant itself, and its spaces."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.tenant_file import TenantFile
 from bulkhead.gateway.admin.toml_file import BadFile, blaming
+from bulkhead.gateway.store.audit import OPERATOR, AuditFilter, AuditKind, Reader
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.edits import Moment
 from bulkhead.routing.ids import Platform
@@ -30,6 +32,11 @@ def enrol(
         # An import made it, and only the operator may say whose admins run it.
         found = replace(found, admin_space=_first_admin_space(file))
         tx.tenants.save(found)
+    elif may_be_namesake(tx, found, file.spaces):
+        raise BadFile(
+            f"tenant: {found.name} was given that name by its own admin, and has none of these "
+            "spaces. If it is the tenant that you mean, list one of its spaces too"
+        )
     moment = tx.tenants.begin_edit(found.id)
     for space in file.spaces:
         with blaming("spaces"):
@@ -42,6 +49,15 @@ def enrol(
         tx.tenants.save(tenant)
         plan.append(f"~ tenant {tenant.name}: {', '.join(changed)}")
     return tenant, moment, plan
+
+
+def may_be_namesake(tx: Transaction, tenant: Tenant, spaces: Iterable[Space]) -> bool:
+    """An admin can rename their tenant to any free name, so that alone must bring it nothing."""
+    if set(spaces) & set(tx.tenants.spaces(tenant.id)):
+        return False
+    renamings = AuditFilter(kind=AuditKind.ADMIN, action="tenant.rename")
+    last = tx.tenant(tenant.id).audit.latest(Reader(), renamings, 1)
+    return any(entry.actor != OPERATOR for entry in last)
 
 
 def _first_admin_space(file: TenantFile) -> Space:

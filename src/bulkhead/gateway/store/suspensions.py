@@ -36,6 +36,11 @@ class Suspensions(Topic):
             self._record("suspend", subject, by, cause=cause)
         return is_new
 
+    def take_over(self, held: Suspension, by: str) -> None:
+        """It goes on, as theirs."""
+        self._delete(held.subject, [held.cause])
+        self.begin(held.subject, held.cause, by)
+
     def lift(self, subject: Subject, causes: Collection[Cause], by: str = SYSTEM) -> bool:
         """False if it was suspended for none of them."""
         lifted = self._delete(subject, causes)

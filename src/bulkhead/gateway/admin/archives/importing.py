@@ -9,7 +9,7 @@ from bulkhead.gateway.admin.archives.archive_file import ArchiveFile
 from bulkhead.gateway.admin.archives.zip_reading import damaged
 from bulkhead.gateway.admin.archives.zip_writing import Progress, Tally
 from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.enrolment import DEMO_TENANT
+from bulkhead.gateway.admin.enrolment import DEMO_TENANT, may_be_namesake
 from bulkhead.gateway.resolution.names import clean_name, personal_name
 from bulkhead.gateway.store.archive import records
 from bulkhead.gateway.store.archive.contents import FILES, MESSAGES, SERIES
@@ -63,6 +63,12 @@ def _tenant_for(tx: Transaction, archive: ArchiveFile, typed: str | None) -> Ten
     """A new one has no space, so that nobody is served or made an admin on an archive's word."""
     name = clean_name(typed or archive.manifest.tenant)
     if found := tx.tenants.named(name):
+        spaces = [Space.parse(packed.made_in) for packed in archive.manifest.compartments]
+        if not typed and may_be_namesake(tx, found, spaces):
+            raise Refusal(
+                f"Tenant {name} was given that name by its own admin, and has none of the "
+                "archive's spaces. Say which tenant gets the archive with --tenant."
+            )
         return found
     others = [tenant.name for tenant in tx.tenants.all() if tenant.name != DEMO_TENANT]
     if name == DEMO_TENANT or (others and not (typed and name == archive.manifest.tenant)):

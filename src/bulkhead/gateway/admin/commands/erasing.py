@@ -2,7 +2,6 @@
 
 import re
 from datetime import timedelta
-from itertools import product
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.wording import counted
@@ -12,11 +11,15 @@ from bulkhead.gateway.admin.leaving import erasing
 from bulkhead.gateway.admin.leaving.plan import Leaver, Person
 from bulkhead.gateway.admin.leaving.warning import warning
 from bulkhead.gateway.admin.lifecycle.targets import find_compartment, find_person, find_tenant
+from bulkhead.gateway.admin.standing import check_in_service
+from bulkhead.gateway.resolution.links import keeping_of
 from bulkhead.gateway.resolution.names import fold_name
+from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.audit import AuditKind
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Compartment
+from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Conversation
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.roles import Role
@@ -61,11 +64,12 @@ def _persons(tx: Transaction, call: Call, typed: str) -> list[Person]:
     """A platform gives somebody one id in all its spaces, and each has a record of its own."""
     store = tx.tenant(call.tenant.id)
     accounts = store.links.accounts(find_person(store, call, typed).person)
+    ids = {(account.space.platform, account.user) for account in accounts}
     found: dict[frozenset[PersonId], Person] = {}
-    for space, account in product(tx.tenants.spaces(call.tenant.id), accounts):
-        same_platform = space.platform is account.space.platform
-        if same_platform and (person := store.people.find(space, account.user)):
-            found.setdefault(frozenset(store.links.persons(person)), Person(person))
+    # Not by the tenant's spaces: an import brings accounts from spaces that are not enrolled.
+    for each in store.names.accounts():
+        if (each.space.platform, each.user) in ids:
+            found.setdefault(frozenset(store.links.persons(each.person)), Person(each.person))
     return list(found.values())
 
 
@@ -77,8 +81,12 @@ def _own_compartment(tx: Transaction, call: Call) -> Compartment:
             "To erase your own compartment, run `erase` in your DM with me. "
             "A tenant admin can name a `compartment`, a `person` or the `tenant`."
         )
+    check_in_service(store, chat.space, chat.speaker.id)
     person = store.people.find(chat.space, chat.speaker.id)
-    if own := person and store.compartments.personal(store.links.of(person).keeper):
+    keeping = keeping_of(store, person) if person else None
+    if keeping and keeping.keeper_suspended:
+        raise Refusal(REFUSALS[Reason.LINK_SUSPENDED])
+    if own := keeping and store.compartments.personal(keeping.keeper):
         return own
     raise Refusal("You have no compartment of your own, so there is nothing to erase.")
 

@@ -1,6 +1,7 @@
 """Erases a leaver. Each step is a transaction, and all can be run again after an interruption."""
 
 import asyncio
+from datetime import timedelta
 from functools import partial
 
 from bulkhead.adapters.wording import counted
@@ -21,6 +22,7 @@ from bulkhead.routing.roles import Tenant
 
 BETWEEN_BATCHES_SECONDS = 0.1
 """SQLite has no queue for its lock, so another process gets it only during a pause."""
+_REWRITES_APART = timedelta(minutes=10)
 
 
 async def erase(call: Call, *leavers: Leaver) -> str:
@@ -32,7 +34,8 @@ async def erase(call: Call, *leavers: Leaver) -> str:
     except StoreUnavailable as error:
         raise Refusal(f"The erasure stopped part way, since {error}. Run it again.") from None
     try:
-        await finish_scrubs(call.db)
+        if is_now := await _may_rewrite_now(call):
+            await finish_scrubs(call.db)
     except StoreUnavailable as error:
         raise Refusal(
             f"The erasure is not finished. Its rows are deleted, but the database’s files may "
@@ -42,7 +45,15 @@ async def erase(call: Call, *leavers: Leaver) -> str:
     what = counted(erased, "compartment")
     if any(isinstance(leaver, Person) for leaver in leavers):
         what = f"{what}, and what they left in others" if erased else "what they left"
-    return f"Erased {what}."
+    later = "" if is_now else " The last traces leave the database’s files within five minutes."
+    return f"Erased {what}.{later}"
+
+
+async def _may_rewrite_now(call: Call) -> bool:
+    """Every tenant waits for a rewrite, so a run of erasures is left to the gateway's upkeep."""
+    if call.caller is None or not call.db.is_slow_to_rewrite():
+        return True
+    return await call.db.write(lambda tx: tx.notices.take_turn("rewrite", _REWRITES_APART))
 
 
 async def _erase(call: Call, leaver: Leaver) -> int:
@@ -96,8 +107,9 @@ async def _erase_person(call: Call, person: PersonId) -> None:
     tenant = call.tenant.id
     accounts = await call.db.read(lambda tx: tx.tenant(tenant).links.accounts(person))
     persons = [account.person for account in accounts]
-    for team in await call.db.read(lambda tx: tx.tenant(tenant).compartments.teams()):
-        key = CompartmentKey(tenant, team.id)
+    # Personal ones too: they may have used somebody's through a link that has since ended.
+    for each in await call.db.read(lambda tx: tx.tenant(tenant).compartments.all()):
+        key = CompartmentKey(tenant, each.id)
         interrupt(call, await call.db.write(partial(_remove_contributions, key, persons)))
     await call.db.write(lambda tx: _remove_accounts(tx, tenant, accounts))
 

@@ -15,11 +15,12 @@ from bulkhead.gateway.admin.leaving.erasing import erase
 from bulkhead.gateway.admin.leaving.plan import Plan, plan_for
 from bulkhead.gateway.admin.leaving.winding_down import describe_plan, settle, wind_down
 from bulkhead.gateway.admin.lifecycle.parties import Finder, Party
-from bulkhead.gateway.admin.lifecycle.suspending import check_not_self
+from bulkhead.gateway.admin.lifecycle.suspending import check_may_lift, check_not_self
 from bulkhead.gateway.base.settings import load_settings
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Compartment
+from bulkhead.routing.suspensions import LEAVING
 
 CONFIRMS = "tenant confirm"
 OPTIONS = (
@@ -104,6 +105,9 @@ def _begin(tx: Transaction, call: Call, party: Party, fate: _Fate) -> tuple[Part
             "or first have `admin_space` changed in its tenant file."
         )
     tx.tenants.begin_edit(call.tenant.id)
+    # This offboarding would take the place of an earlier one, and could then be resumed.
+    held = tx.tenant(call.tenant.id).suspensions.of(*party.subjects)
+    check_may_lift(call, party, [each for each in held if each.cause in LEAVING])
     insist_on_yes(call, _question(call, party, plan_for(tx, call.tenant.id, party.leaver), fate))
     for subject in party.subjects:
         tx.tenant(call.tenant.id).suspensions.begin_offboarding(

@@ -4,6 +4,7 @@ from bulkhead.adapters.commands import Reply
 from bulkhead.gateway.admin.call import Call, Refusal
 from bulkhead.gateway.admin.leaving.plan import Person
 from bulkhead.gateway.admin.lifecycle.parties import Finder, Party, describe_state
+from bulkhead.gateway.store.audit import OPERATOR
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.suspensions import ADMIN_CAUSES, LEAVING, Cause, Suspension, Unit
 
@@ -14,7 +15,15 @@ async def suspend(find: Finder, call: Call) -> Reply:
         party, suspensions = find(tx, call), tx.tenant(call.tenant.id).suspensions
         check_not_self(call, party)
         begun = [suspensions.begin(each, Cause.ADMIN, call.author) for each in party.subjects]
-        if not any(begun):
+        # Or whoever suspended it first could lift what somebody above them wants to hold.
+        others = [
+            held
+            for held in suspensions.of(*party.subjects)
+            if held.cause is Cause.ADMIN and held.by != call.author and _may_lift(call, held)
+        ]
+        for held in others:
+            suspensions.take_over(held, call.author)
+        if not (any(begun) or others):
             state = describe_state(suspensions.of(*party.subjects), call.confined_to)
             return Reply(f"{party.title} is already {state}.")
         return Reply(
@@ -31,9 +40,7 @@ async def resume(find: Finder, call: Call) -> Reply:
         party, store = find(tx, call), tx.tenant(call.tenant.id)
         held = store.suspensions.of(*party.subjects)
         ours = [each for each in held if each.cause in ADMIN_CAUSES]
-        if not all(_may_lift(call, each) for each in ours):
-            state = describe_state(ours, call.confined_to)
-            raise Refusal(f"{party.title} was {state}, so only a tenant admin can resume it.")
+        check_may_lift(call, party, ours)
         for subject in party.subjects:
             store.suspensions.lift(subject, ADMIN_CAUSES, call.author)
         had_left = any(each.cause in LEAVING for each in ours)
@@ -50,13 +57,21 @@ def check_not_self(call: Call, party: Party) -> None:
         raise Refusal("That is you. Ask another tenant admin, or whoever runs me.")
 
 
+def check_may_lift(call: Call, party: Party, held: list[Suspension]) -> None:
+    if not all(_may_lift(call, each) for each in held):
+        who = "a tenant admin" if call.confined_to else "whoever runs me"
+        state = describe_state(held, call.confined_to)
+        raise Refusal(f"{party.title} was {state}, so only {who} can resume it.")
+
+
 def _may_lift(call: Call, held: Suspension) -> bool:
+    if held.subject.unit is Unit.TENANT and held.by == OPERATOR:
+        return call.author == OPERATOR
     if call.confined_to is None:
         return True
     if held.cause in LEAVING:
         return False
-    by_a_peer = held.by.startswith(f"{call.confined_to}/") and held.by not in call.tenant.admins
-    return by_a_peer or held.subject.unit is Unit.SPACE
+    return held.by.startswith(f"{call.confined_to}/") and held.by not in call.tenant.admins
 
 
 def _resumed(party: Party, held: tuple[Suspension, ...], had_left: bool) -> str:
