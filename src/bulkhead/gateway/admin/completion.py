@@ -6,9 +6,12 @@ from bulkhead.gateway.admin.call import Call
 from bulkhead.gateway.admin.commands.profiles import listed_models
 from bulkhead.gateway.admin.spots import WORDS
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.roles import Role
 
 
 def candidates(tx: Transaction, call: Call, option: str) -> list[str]:
+    if call.role is Role.MEMBER and option != "place":
+        return []  # A member's command may have an option that is only for admins.
     store = tx.tenant(call.tenant.id)
     match option:
         case "profile" | "name":

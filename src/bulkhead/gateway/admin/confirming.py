@@ -33,6 +33,9 @@ def confirming(handler: Handler, action: str) -> Handler:
             token, asked, values = new_id(), str(question), call.values
 
             async def again(later: Call) -> Reply:
+                # The button's own verb may need fewer rights than the command that asked.
+                if later.role < call.role:
+                    raise Refusal("You have lost rights since I asked. Give the command again.")
                 return await run(replace(later, values=values, confirmed=asked))
 
             call.caller.confirmations[call.author, token] = again

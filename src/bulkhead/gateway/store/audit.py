@@ -71,6 +71,7 @@ class Reader:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AuditFilter:
     kind: AuditKind | None = None
+    action: str | None = None
     refusals: bool = False
     actor: str | None = None
     place: Place | None = None
@@ -152,6 +153,7 @@ def _visible_to(reader: Reader) -> list[ColumnElement[bool]]:
 def _matching(wanted: AuditFilter) -> list[ColumnElement[bool]]:
     equal = {
         audit.c.kind: wanted.kind,
+        audit.c.action: wanted.action,
         audit.c.actor: wanted.actor,
         audit.c.compartment_id: wanted.compartment,
         audit.c.trace: wanted.trace,

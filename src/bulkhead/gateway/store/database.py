@@ -21,6 +21,8 @@ from bulkhead.gateway.store.transaction import Transaction
 
 T = TypeVar("T")
 
+QUICK_REWRITE_BYTES = 10_000_000
+
 
 class Database:
     def __init__(self, backend: Sqlite | Postgres) -> None:
@@ -65,6 +67,10 @@ class Database:
         if isinstance(self.backend, Sqlite):
             loop = asyncio.get_running_loop()
             await loop.run_in_executor(self._writers, rewrite_files, self.backend.path)
+
+    def is_slow_to_rewrite(self) -> bool:
+        backend = self.backend
+        return isinstance(backend, Sqlite) and backend.path.stat().st_size > QUICK_REWRITE_BYTES
 
     @contextmanager
     def serving(self) -> Iterator[None]:
