@@ -34,8 +34,7 @@ async def test_what_was_done_after_the_backup_is_not_done_again(
     await world.start()
     await world.chat.redeliver(later.message)
     waiting = await world.say(member, first.place, "What is our mascot?")
-    await world.heard()
-    await world.chat.silence()  # On PostgreSQL its job waits, so the gateway never falls idle.
+    await world.settled()
 
     assert (len(world.chat.posts), len(world.model.requests)) == (posts, asked)
     assert "bulkhead restore --resume" in capsys.readouterr().out

@@ -47,7 +47,8 @@ class JobDispatcher(Dispatcher):
                 await self._wakes.close(_PARTING_SECONDS)
 
     def wake(self, session: str) -> None:
-        self._wakes.start(self._add_job(session))
+        if not self.paused:
+            self._wakes.start(self._add_job(session))
 
     async def is_idle(self) -> bool:
         return self._wakes.is_idle and not await self._jobs.sessions() and self._wakes.is_idle

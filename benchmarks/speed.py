@@ -1,0 +1,123 @@
+"""Measures a turn's cost, start-up and memory, beside nanobot if it is given.
+
+python -m benchmarks.speed [beside] [scale] [in-flight] [endurance] [--nanobot PATH --rig FOLDER]
+
+docs/performance.md has the method and the result.
+"""
+
+import argparse
+import asyncio
+import importlib
+import resource
+import statistics
+import sys
+import time
+from pathlib import Path
+from types import ModuleType
+
+from benchmarks.speed_setup import PATIENCE, Maker, bulkhead, running
+
+PEOPLE, WARM_UP, TURNS, BURST = 10, 20, 100, 100
+IN_FLIGHT = 1_000
+FEW_BINDINGS, MANY_BINDINGS = 10, 10_000
+EARLY_TURNS, ALL_TURNS, LONG_TERM_PEOPLE = 2_000, 20_000, 200
+
+Figures = dict[str, float]
+
+
+async def one_round(rig: ModuleType, make: Maker) -> Figures:
+    async with running(rig, make) as gateway:
+        await asyncio.sleep(3)  # For whatever it loads after connecting.
+        idle = gateway.process.usage().rss_mb
+        people = gateway.people(PEOPLE)
+        await gateway.converse(people, WARM_UP)
+        cpu = await gateway.cpu_per_turn(people, TURNS)
+        crowd, began = gateway.people(BURST), time.monotonic()
+        for person in crowd:
+            await gateway.send(person)
+        await gateway.all_answered()
+        return {
+            "CPU for a warm turn, ms": cpu,
+            f"a burst of {BURST} DMs, s": time.monotonic() - began,
+            "start to connected, s": gateway.seconds_to_connect,
+            "idle memory, MiB": idle,
+        }
+
+
+async def interleaved(rig: ModuleType, makers: dict[str, Maker], rounds: int) -> None:
+    """Each takes its turn in every round, so that a change in the machine's load falls on all."""
+    taken: dict[str, list[Figures]] = {name: [] for name in makers}
+    for _ in range(rounds):
+        for name, make in makers.items():
+            taken[name].append(await one_round(rig, make))
+    for measure in next(iter(taken.values()))[0]:
+        cells, medians = [], []
+        for name, figures in taken.items():
+            values = [each[measure] for each in figures]
+            medians.append(statistics.median(values))
+            cells.append(f"{name} {medians[-1]:.2f} ({min(values):.2f} to {max(values):.2f})")
+        ratio = f", ratio {medians[0] / medians[1]:.2f}" if len(medians) > 1 else ""
+        print(f"{measure}: {', '.join(cells)}{ratio}", flush=True)
+
+
+async def in_flight(rig: ModuleType) -> None:
+    async with running(rig, bulkhead()) as gateway:
+        with gateway.model.hold() as gate:
+            for person in gateway.people(IN_FLIGHT):
+                await gateway.send(person)
+            await gateway.process.alive_until(gate.reached(IN_FLIGHT, PATIENCE))
+            held = gateway.process.usage().rss_mb
+        await gateway.all_answered()
+    print(f"{IN_FLIGHT} conversations waiting for the model, MiB: {held:.0f}", flush=True)
+
+
+async def endurance(rig: ModuleType) -> None:
+    async with running(rig, bulkhead()) as gateway:
+        people, memory = gateway.people(LONG_TERM_PEOPLE), {}
+        for turns in (EARLY_TURNS, ALL_TURNS):
+            while gateway.asked < turns:
+                for _ in range(PEOPLE):
+                    await gateway.send(people[gateway.asked % len(people)])
+                await gateway.all_answered()
+                gateway.model.requests.clear()  # Or the double would keep every prompt.
+            memory[turns] = gateway.process.usage().rss_mb
+    early, late = memory.values()
+    print(f"memory after {EARLY_TURNS} and {ALL_TURNS} turns, MiB: {early:.0f}, {late:.0f}", end="")
+    print(f", ratio {late / early:.2f}", flush=True)
+
+
+def main() -> None:
+    parts = ["beside", "scale", "in-flight", "endurance"]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", metavar="|".join(parts), help="default: all")
+    parser.add_argument("--nanobot", type=Path, help="its command, in an environment of its own")
+    parser.add_argument("--rig", type=Path, help="a copy of the doubles that has peer_nanobot.py")
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    if not set(options.parts) <= set(parts) or bool(options.nanobot) != bool(options.rig):
+        parser.error(f"name any of {', '.join(parts)}, and give --nanobot with --rig")
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+
+    rig, rivals = importlib.import_module("tests.rig"), {"Bulkhead": bulkhead()}
+    if options.rig:
+        folder = options.rig.resolve()
+        sys.path.append(str(folder.parent))
+        rig = importlib.import_module(folder.name)
+        peer = importlib.import_module(f"{folder.name}.peer_nanobot")
+        rivals["nanobot"] = lambda _, chat, model: peer.nanobot(
+            options.nanobot.resolve(), model, chat
+        )
+    sizes = {f"{count} bindings": bulkhead(count) for count in (MANY_BINDINGS, FEW_BINDINGS)}
+    runs = {
+        "beside": lambda: interleaved(rig, rivals, options.rounds),
+        "scale": lambda: interleaved(rig, sizes, options.rounds),
+        "in-flight": lambda: in_flight(rig),
+        "endurance": lambda: endurance(rig),
+    }
+    for part in options.parts or parts:
+        asyncio.run(runs[part]())
+
+
+if __name__ == "__main__":
+    main()
