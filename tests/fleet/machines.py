@@ -8,6 +8,7 @@ from sqlalchemy import make_url
 
 from tests.cli.shell import BULKHEAD, free_address, space_of
 from tests.rig import Process, until
+from tests.scraping import scrape
 
 PATIENCE = 90
 
@@ -100,6 +101,10 @@ class Fleet:
         return [
             post.text for post in self.chat.posts if post.channel is self.dm and not post.only_for
         ]
+
+
+async def scraped(process):
+    return await scrape(f"http://{process.env['BULKHEAD_HTTP']}")
 
 
 async def until_status(process, wanted):

@@ -3,7 +3,7 @@
 import signal
 
 from tests.databases import postgres_only
-from tests.fleet.machines import PATIENCE, until_status
+from tests.fleet.machines import PATIENCE, scraped, until_status
 
 pytestmark = postgres_only
 
@@ -19,6 +19,7 @@ async def test_a_killed_workers_session_goes_on_in_order_and_term_drains(fleet):
     await fleet.posted(2)
 
     assert ["two" in prompt.last_user for prompt in fleet.model.requests] == [False, False, True]
+    assert (await scraped(second))["takeovers_total:session"] >= 1
 
     with fleet.model.hold() as gate:
         await fleet.say("three")
@@ -57,9 +58,11 @@ async def test_a_second_serve_takes_over_and_all_outlast_their_database(fleet):
     first, worker = await fleet.start("serve", "worker")
     second = await fleet.launch("serve")
     assert (await until_status(second, 503))["serve"] == "waiting to take over"
+    assert (await scraped(second))["role:waiting"] == (await scraped(worker))["role:worker"] == 1
 
     first.send(signal.SIGSTOP)
     await until_status(second, 200)
+    assert (await scraped(second))["takeovers_total:serve"] == 1
     first.send(signal.SIGCONT)
     await first.logged("waiting to take over", PATIENCE)
     await first.stop()
@@ -69,6 +72,7 @@ async def test_a_second_serve_takes_over_and_all_outlast_their_database(fleet):
     fleet.cable.pull()
     for process in (second, worker):
         assert (await until_status(process, 503))["database"] == "unreachable"
+        assert (await scraped(process))["database_up"] == 0
     fleet.cable.is_in = True
     for process in (second, worker):
         await until_status(process, 200)

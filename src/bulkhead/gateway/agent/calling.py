@@ -22,6 +22,7 @@ from bulkhead.gateway.agent import prices
 from bulkhead.gateway.agent.meter import Meter
 from bulkhead.gateway.agent.protocol import Tool
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.metrics import Work
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.store.spend import Charge
 
@@ -116,7 +117,9 @@ async def ask_metered(
         return prices.charge_for(name, prices.estimate(messages, tools, output))
 
     try:
-        response = await ask(settings, model, replace(request, show=show, max_tokens=most))
+        response = await _ask_watched(
+            meter, name, model, replace(request, show=show, max_tokens=most)
+        )
     except _Empty as empty:
         await meter.settle(reservation, charge(empty.response))
         raise
@@ -127,6 +130,16 @@ async def ask_metered(
         raise
     await meter.settle(reservation, charge(response))
     return response
+
+
+async def _ask_watched(meter: Meter, name: str, model: Model, request: Request) -> ModelResponse:
+    details = {"bulkhead.trace": meter.trace, "gen_ai.request.model": name}
+    with meter.monitor.watching(Work.MODEL_CALL, details) as span:
+        response = await ask(meter.settings, model, request)
+        span.outcome = "ok"
+        span.details["gen_ai.usage.input_tokens"] = response.usage.input_tokens
+        span.details["gen_ai.usage.output_tokens"] = response.usage.output_tokens
+        return response
 
 
 def _text_in(event: object) -> str:

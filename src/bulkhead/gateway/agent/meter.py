@@ -6,12 +6,21 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from bulkhead.gateway.agent.protocol import NoAnswer
+from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import CompartmentKey, now
 from bulkhead.gateway.store.leases import holding
-from bulkhead.gateway.store.spend import Amount, Cap, Charge, kind_of, subject, this_month
+from bulkhead.gateway.store.spend import (
+    MICROS_IN_A_DOLLAR,
+    Amount,
+    Cap,
+    Charge,
+    kind_of,
+    subject,
+    this_month,
+)
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.ids import PersonId
 
@@ -30,6 +39,7 @@ class OverCap(NoAnswer):
 class Meter:
     db: Database
     settings: Settings
+    monitor: Monitor
     compartment: CompartmentKey
     person: PersonId | None
     """`None` for work that nobody asked for."""
@@ -75,6 +85,8 @@ class Meter:
             if reservation:
                 tx.reservations.release(reservation)
 
+        for charge in charges:
+            self._count(charge)
         if reservation or charges:
             with holding(None):  # It was spent, whoever has the session now.
                 await asyncio.shield(self.db.write(record))
@@ -83,6 +95,13 @@ class Meter:
     def _subjects(self) -> list[str]:
         person = [subject(spend.PERSON, self.person)] if self.person else []
         return [*person, subject(spend.COMPARTMENT, self.compartment.id), spend.TENANT]
+
+    def _count(self, charge: Charge) -> None:
+        metrics = self.monitor.metrics
+        metrics.tokens.add("input", charge.input_tokens)
+        metrics.tokens.add("output", charge.output_tokens)
+        metrics.unpriced_tokens.inc(charge.amount.unpriced_tokens)
+        metrics.dollars.inc(charge.amount.micros / MICROS_IN_A_DOLLAR)
 
     def _caps(self, tx: Transaction, *, lock: bool = False) -> dict[str, Cap]:
         return tx.tenant(self.compartment.tenant).budgets.caps(self._subjects, lock=lock)

@@ -121,7 +121,11 @@ class Messages:
         message, reason = envelope.message, outcome.decision.reason
         log.info("message decided", message=message.key, reason=reason, trace=outcome.trace)
         self._show(message, outcome.decision)
+        metrics = self.runtime.monitor.metrics
+        if isinstance(outcome.decision, Refused):
+            metrics.refusals.add(reason)
         if outcome.session:
+            metrics.accepted.add(self.adapter.platform)
             self.dispatcher.wake(outcome.session)
         if outcome.tell:
             notice = tell(self.adapter, envelope.answer_address, REFUSALS[reason], message.id)

@@ -69,6 +69,10 @@ class Connections:
         self._problems = LRUCache[Link, str](_LISTS_KEPT)
         self._listing: dict[Link, asyncio.Task[None]] = {}
 
+    @property
+    def count(self) -> int:
+        return len(self._open)
+
     async def tools(self, link: Link) -> list[RemoteTool]:
         """The last list that the server gave. Raises `Unavailable` if it has given none."""
         is_due = link not in self._fresh and link not in self._failed_lately

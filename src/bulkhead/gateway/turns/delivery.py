@@ -175,6 +175,7 @@ class Delivery:
             self._abandon_rest(tx, Status.FAILED, endings.UNDELIVERED)
         elif piece:
             self._outbox(tx).drop(piece.key)
+        self._runtime.monitor.metrics.posts_given_up.inc()
         log.error("gave up on a post", purpose=piece and piece.purpose)
 
     def _abandon_rest(self, tx: Transaction, status: Status, notice: str) -> None:

@@ -74,6 +74,7 @@ class JobDispatcher(Dispatcher):
         """Finds what no job covers: a lost wake, a lapsed approval, a silent worker's sessions."""
         if taken := await self._jobs.take_over_stalled():
             log.warning("taking over from a silent worker", sessions=taken)
+            self._runtime.monitor.metrics.takeovers.add("session", taken)
         platforms = self._runtime.adapters
         covered = await self._jobs.sessions()
         ready = await self._runtime.db.read(

@@ -11,6 +11,8 @@ from bulkhead.adapters.protocol import Observes, ShowsWork
 from bulkhead.gateway.agent.meter import OverCap
 from bulkhead.gateway.agent.models import NotSetUp
 from bulkhead.gateway.agent.protocol import AwaitsApproval, NoAnswer, TooManySteps
+from bulkhead.gateway.base.metrics import Work
+from bulkhead.gateway.base.tracing import Span
 from bulkhead.gateway.memory.context import OverBudget
 from bulkhead.gateway.memory.report import Report
 from bulkhead.gateway.memory.words import describe_report
@@ -43,13 +45,27 @@ log = structlog.get_logger()
 
 async def run_turn(runtime: Runtime, item: Item) -> None:
     """If it raises, the message is still waiting, and will be tried again."""
-    if start := await start_turn(runtime, item):
+    with runtime.monitor.watching(Work.TURN, _ids(item)) as span:
+        start = await start_turn(runtime, item)
+        if start is None:
+            span.outcome = "not_started"
+            return
         try:
             with acting_as(account(item.space, item.user)):
                 async with _sign_of_life(runtime, item):
-                    await _Run(runtime, item, start, []).to_its_end()
+                    await _Run(runtime, item, start, [], span).to_its_end()
         except Fenced:
             log.info("turn fenced off")
+
+
+def _ids(item: Item) -> dict[str, str]:
+    return {
+        "bulkhead.trace": item.trace,
+        "bulkhead.tenant": item.compartment.tenant,
+        "bulkhead.compartment": item.compartment.id,
+        "bulkhead.session": item.session,
+        "bulkhead.platform": item.address.platform.value,
+    }
 
 
 def _sign_of_life(runtime: Runtime, item: Item) -> AbstractAsyncContextManager[None]:
@@ -65,6 +81,7 @@ class _Run:
     item: Item
     start: Start
     steps: list[Step]
+    span: Span
 
     async def to_its_end(self) -> None:
         try:
@@ -123,6 +140,7 @@ class _Run:
             park(tx, item, requests, pieces)
 
         await guard.fenced(record)
+        self.span.outcome = "awaits_approval"
         log.info("turn waits for approval")
 
     async def _finish(self, answer: str, report: Report) -> None:
@@ -143,6 +161,7 @@ class _Run:
             tx.inbox.advance(item.turn, Stage.DELIVERING)
 
         await self.start.guard.routed(record)
+        self.span.outcome = Status.ANSWERED
         log.info("turn answered", pieces=len(pieces), tokens=report.tokens)
         runtime.embed_soon(item.compartment)
         if isinstance(adapter, Observes):
@@ -192,3 +211,4 @@ class _Run:
             endings.end_unanswered(tx, self.runtime.adapter(item.address), item, status, words)
 
         await self.start.guard.fenced(record)
+        self.span.outcome = status

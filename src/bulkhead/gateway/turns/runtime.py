@@ -8,6 +8,7 @@ from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.agent.calling import Account
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.meter import Meter
+from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import Background
 from bulkhead.gateway.memory.search import Search
@@ -33,6 +34,7 @@ class Runtime:
     adapters: Mapping[Platform, Adapter]
     keyring: Keyring
     connections: Connections
+    monitor: Monitor = field(default_factory=Monitor)
     invitations: Invitations = field(default_factory=Invitations)
     background: Background = field(default_factory=Background)
     streams: Counter[Platform] = field(default_factory=Counter)
@@ -50,7 +52,7 @@ class Runtime:
     def account(
         self, compartment: CompartmentKey, person: PersonId | None, trace: str, secrets: Opened
     ) -> Account:
-        meter = Meter(self.db, self.settings, compartment, person, trace)
+        meter = Meter(self.db, self.settings, self.monitor, compartment, person, trace)
         return Account(meter, {name: secret.value for name, secret in secrets.items()})
 
     def embed_soon(self, compartment: CompartmentKey) -> None:

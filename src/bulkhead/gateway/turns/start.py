@@ -43,14 +43,14 @@ def must_end_unrun(runtime: Runtime, item: Item) -> bool:
 async def end_unrun(runtime: Runtime, item: Item) -> None:
     """For a message that was halted, has gone stale, or keeps crashing its turn."""
 
-    def end(tx: Transaction) -> None:
+    def end(tx: Transaction) -> str | None:
         tx.compartment(item.compartment).sessions.lock(item.session)
         if not item.halt:
             fresh_from = now() - timedelta(minutes=runtime.settings.stale_minutes)
             tx.inbox.halt_session(item.session, Halt.EXPIRED, sent_before=fresh_from)
         current = tx.inbox.get(item.turn)
         if current.stage is not Stage.WAITING:
-            return
+            return None
         log.warning("turn not run", reason=current.halt or "set aside")
         status, notice = Status.FAILED, endings.SET_ASIDE
         if current.halt is Halt.EXPIRED:
@@ -58,8 +58,10 @@ async def end_unrun(runtime: Runtime, item: Item) -> None:
         elif current.halt:
             status, notice = Status.STOPPED, _NOTICES[current.halt]
         endings.end_unanswered(tx, runtime.adapter(item.address), item, status, notice)
+        return current.halt or "set_aside"
 
-    await runtime.db.write(end)
+    if reason := await runtime.db.write(end):
+        runtime.monitor.metrics.unrun.add(reason)
 
 
 async def start_turn(runtime: Runtime, item: Item) -> Start | None:

@@ -12,6 +12,7 @@ from bulkhead.gateway.agent.protocol import AwaitsApproval
 from bulkhead.gateway.agent.together import side_by_side
 from bulkhead.gateway.agent.tools import Arguments, BadCall
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.metrics import Work
 from bulkhead.gateway.memory.report import Report
 from bulkhead.gateway.store.approvals import Approval, Verdict
 from bulkhead.gateway.store.runs import Run, Step
@@ -66,10 +67,10 @@ class Caller:
             return _NO_SUCH_TOOL
         if not _is_json(arguments):
             return await self.record(name, {}, Result("The arguments must be JSON.", "failed"))
+        is_known = name == CONSULT or name in BUILT_INS or name in self.toolbox.remote
 
         def rule(tx: Transaction, scope: Scope, gate: Gate) -> Ruled:
             ruling = gate.ruling(name)
-            is_known = name == CONSULT or name in BUILT_INS or name in self.toolbox.remote
             tx.scoped(scope).rulings.record(self.guard.seat.run, name, ruling, is_known=is_known)
             return Ruled(
                 name=name,
@@ -80,10 +81,17 @@ class Caller:
                 approval=approval,
             )
 
-        try:
-            result = await self._attempt(await self.guard.ruled(rule))
-        except BadCall as problem:
-            result = Result(str(problem), "failed")
+        # A name that the model made up is its own writing, and may quote someone.
+        details = {"gen_ai.tool.name": name if is_known else "(unknown)"}
+        with self.guard.runtime.monitor.watching(Work.TOOL_CALL, details) as span:
+            try:
+                result = await self._attempt(await self.guard.ruled(rule))
+            except BadCall as problem:
+                result = Result(str(problem), "failed")
+            except AwaitsApproval:
+                span.outcome = "awaits_approval"
+                raise
+            span.outcome = result.outcome
         return await self.record(name, arguments, result)
 
     async def take_up(self) -> None:

@@ -1,0 +1,1 @@
+from tests.collector import collector  # noqa: F401
