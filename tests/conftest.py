@@ -58,6 +58,8 @@ def database(tmp_path, template, database_url):
 def no_real_settings(monkeypatch):
     """A developer's own tokens and database must never reach a test."""
     for name in os.environ:
-        ours = name.startswith(("BULKHEAD_", "SLACK_", "DISCORD_", "OPENAI_", "ANTHROPIC_"))
+        ours = name.startswith(
+            ("BULKHEAD_", "SLACK_", "DISCORD_", "OPENAI_", "ANTHROPIC_", "OTEL_")
+        )
         if ours and name != "BULKHEAD_PAYLOADS":
             monkeypatch.delenv(name)

@@ -16,8 +16,10 @@ from bulkhead.gateway.agent.probe import how_to_set_up
 from bulkhead.gateway.app.pause import is_paused, until_resumed
 from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.app.search import open_search
+from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.gateway.base.tasks import Background, backoff
+from bulkhead.gateway.base.tracing import Tracer
 from bulkhead.gateway.intake.receiver import Intake
 from bulkhead.gateway.resolution.departures import note_dead_token
 from bulkhead.gateway.store.database import Database
@@ -50,6 +52,7 @@ class Gateway:
         adapters: Sequence[Adapter] = (),
         *,
         is_worker: bool = False,
+        tracer: Tracer | None = None,
     ) -> None:
         """With no `adapters`, the settings choose them. Raises `SettingsError`.
 
@@ -65,8 +68,9 @@ class Gateway:
             connections=Connections(db, keyring, settings.tool_idle_seconds),
             search=open_search(settings, db),
             adapters={adapter.platform: adapter for adapter in adapters},
+            monitor=Monitor(tracer or Tracer()),
         )
-        self._is_worker = is_worker
+        self.is_worker = is_worker
         self._takes_turns = is_worker or not settings.front_only
         self._dispatcher = self._choose_dispatcher()
         self._connections = Background()
@@ -118,7 +122,7 @@ class Gateway:
     def _choose_dispatcher(self) -> Dispatcher:
         backend = self.runtime.db.backend
         if not isinstance(backend, Postgres):
-            if self._is_worker or not self._takes_turns:
+            if self.is_worker or not self._takes_turns:
                 raise SettingsError(WORKERS_NEED_POSTGRES)
             return TaskDispatcher(self.runtime)
         from bulkhead.gateway.turns.job_dispatcher import JobDispatcher  # Slow to load.
@@ -128,7 +132,7 @@ class Gateway:
     def _start(self, stop: asyncio.Event) -> None:
         for adapter in self.runtime.adapters.values():
             self._connections.start(self._connect(adapter, stop))
-        if not self._is_worker:
+        if not self.is_worker:
             self._upkeep.start(keep_retaining(self.runtime.db))
         self._upkeep.start(self._start_work())
 
@@ -140,7 +144,7 @@ class Gateway:
             self._dispatcher.paused = False
         for adapter in runtime.adapters.values():
             self._upkeep.start(self._recover(adapter))
-        if not self._is_worker:
+        if not self.is_worker:
             self._upkeep.start(keep_reviewing(runtime.db, runtime.adapters))
         if self._takes_turns:
             self._upkeep.start(keep_ticking(runtime, self._dispatcher))
@@ -161,7 +165,7 @@ class Gateway:
 
     async def _connect(self, adapter: Adapter, stop: asyncio.Event) -> None:
         try:
-            if self._is_worker:
+            if self.is_worker:
                 assert isinstance(adapter, ServesWorkers)
                 self._dispatcher.lanes.connected(adapter.platform)
                 await adapter.run_without_events()
@@ -169,7 +173,7 @@ class Gateway:
                 await adapter.run(Intake(self.runtime, self._dispatcher, adapter))
         except Misconfigured as error:
             log.error(str(error), platform=adapter.platform)
-            if isinstance(error, TokenRefused) and not self._is_worker:
+            if isinstance(error, TokenRefused) and not self.is_worker:
                 with suppress(StoreUnavailable):
                     await self.runtime.db.write(lambda tx: note_dead_token(tx, adapter.platform))
         except Exception as error:

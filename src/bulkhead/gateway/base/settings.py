@@ -84,7 +84,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     """A `postgresql://` URL, to use PostgreSQL in place of SQLite."""
     http: Annotated[str, AfterValidator(_host_and_port)] = "127.0.0.1:8470"
-    """Where `/healthz`, `/readyz` and the sandbox listen."""
+    """Where `/healthz`, `/readyz`, `/metrics` and the sandbox listen."""
     public_url: Annotated[str, AfterValidator(_web_address)] | None = None
     """The address at which people's browsers reach `BULKHEAD_HTTP`. `connect` needs it."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _Lower] = "info"

@@ -2,11 +2,13 @@
 
 import asyncio
 import signal
+from contextlib import closing
 
 import structlog
 import typer
 
 from bulkhead.gateway.base.settings import Settings, unknown_variables
+from bulkhead.gateway.base.tracing import Tracer, open_tracer
 from bulkhead.gateway.cli.session import opened
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.postgres import Postgres
@@ -25,7 +27,7 @@ def worker() -> None:
 
 
 def _run_until_signalled(*, is_worker: bool) -> None:
-    async def run(settings: Settings, db: Database) -> bool:
+    async def run(settings: Settings, db: Database, tracer: Tracer) -> bool:
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -33,14 +35,14 @@ def _run_until_signalled(*, is_worker: bool) -> None:
         # It takes a second to load, which the other commands are spared.
         from bulkhead.gateway.cli import processes
 
-        return await (processes.work if is_worker else processes.serve)(settings, db, stop)
+        return await (processes.work if is_worker else processes.serve)(settings, db, tracer, stop)
 
-    with opened() as (settings, db):
+    with opened() as (settings, db), closing(open_tracer()) as tracer:
         for line in unknown_variables():
             log.warning(line)
         if isinstance(db.backend, Postgres):
             db.backend.end_stalled_transactions(settings.takeover_seconds)
-        ended_well = asyncio.run(run(settings, db))
+        ended_well = asyncio.run(run(settings, db, tracer))
     log.info("stopped")
     if not ended_well:
         raise typer.Exit(1)

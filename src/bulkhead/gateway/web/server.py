@@ -1,4 +1,4 @@
-"""Serves `/healthz`, `/readyz`, the console, `connect` and, with no platform, the sandbox."""
+"""Serves `/healthz`, `/readyz`, `/metrics`, the console, `connect` and perhaps the sandbox."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -9,11 +9,14 @@ from bulkhead.adapters.sandbox import web as sandbox
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import SettingsError, split_address
-from bulkhead.gateway.web import connect
+from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.web import connect, metrics
 from bulkhead.gateway.web.console import site as console
 
 
-def status_app(state: Callable[[], Awaitable[dict[str, str]]]) -> web.Application:
+def status_app(
+    state: Callable[[], Awaitable[dict[str, str]]], db: Database, gateway: Gateway | None = None
+) -> web.Application:
     """All that a worker serves, or a `serve` that waits to take over."""
 
     async def healthz(_request: web.Request) -> web.Response:
@@ -26,11 +29,12 @@ def status_app(state: Callable[[], Awaitable[dict[str, str]]]) -> web.Applicatio
     app = web.Application()
     app.router.add_get("/healthz", healthz)
     app.router.add_get("/readyz", readyz)
+    metrics.install(app, db, gateway)
     return app
 
 
 def build_app(gateway: Gateway) -> web.Application:
-    app = status_app(gateway.state)
+    app = status_app(gateway.state, gateway.runtime.db, gateway)
     console.install(app, gateway.runtime)
     if public_url := gateway.runtime.settings.public_url:
         connect.install(app, gateway.runtime.invitations, public_url)
