@@ -1,12 +1,15 @@
 """What was imported belongs to the right tenant, and can leave again."""
 
+import re
+
 import pytest
 
 from bulkhead.gateway.store.audit import AuditKind
+from bulkhead.gateway.store.tables.erasure import tombstones
 from tests.archives.zips import pack, sample
 
 
-def test_a_person_is_erased_though_their_space_is_not_enrolled(stocked, database):
+def test_an_imported_person_is_erased_here_and_not_in_the_tenant_of_their_space(stocked, database):
     def personal():
         with database.transaction() as tx:
             store = tx.tenant(tx.tenants.named("example").id)
@@ -14,9 +17,23 @@ def test_a_person_is_erased_though_their_space_is_not_enrolled(stocked, database
             return [store.links.account(owner) for owner in owners]
 
     (owner,) = personal()
+    stocked.run(f"tenant create neighbour --space {owner.space}")
+    with database.transaction() as tx:
+        tx.visits.note(owner.space, owner.user)
 
-    assert "Erased 1 compartment" in stocked.run(f"erase --person {owner} --yes")
+    assert "Erased 1 compartment" in stocked.run(f"erase --tenant example --person {owner} --yes")
+
     assert personal() == []
+    with database.transaction() as tx:
+        assert owner.space in tx.visits.of(owner.space.platform, owner.user)
+        assert not tx.handle().run(tombstones.select()).all()
+
+
+def test_erasing_the_tenant_says_how_to_find_its_record(stocked):
+    reply = stocked.run("erase --tenant example --whole-tenant --yes")
+
+    (tenant,) = re.findall("[0-9a-f]{16}", reply)
+    assert "tenant.erase" in stocked.run(f"audit --erased-tenant {tenant} --jsonl -")
 
 
 @pytest.mark.parametrize(("namer", "status"), [("operator", 0), ("slack:T0002/U0001", 1)])

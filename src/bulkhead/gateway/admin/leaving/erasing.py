@@ -45,6 +45,8 @@ async def erase(call: Call, *leavers: Leaver) -> str:
     what = counted(erased, "compartment")
     if any(isinstance(leaver, Person) for leaver in leavers):
         what = f"{what}, and what they left in others" if erased else "what they left"
+    if any(isinstance(leaver, Tenant) for leaver in leavers):
+        what = f"the tenant, with {what}. Its audit record stays, under the id `{call.tenant.id}`"
     later = "" if is_now else " The last traces leave the database’s files within five minutes."
     return f"Erased {what}.{later}"
 
@@ -76,7 +78,10 @@ def _begin(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
         case Compartment() | Person():
             within = Place.dms if isinstance(leaver, Compartment) else Place.whole
             for account in dms_of(tx.tenant(tenant), leaver):
-                tx.tombstones.lay(within(account.space), account.user)
+                # An imported account's space may be another tenant's, whose messages these are.
+                enrolled = tx.tenants.of_space(account.space)
+                if enrolled is None or enrolled.id == tenant:
+                    tx.tombstones.lay(within(account.space), account.user)
         case Space():
             tx.tombstones.lay(Place.whole(leaver))
         case Tenant():

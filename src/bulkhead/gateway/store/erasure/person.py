@@ -15,7 +15,7 @@ from bulkhead.gateway.store.tables.blocks import block_versions
 from bulkhead.gateway.store.tables.compartment import messages, outbox, runs
 from bulkhead.gateway.store.tables.memory import memories, suggestions
 from bulkhead.gateway.store.tables.spend import spend as charges
-from bulkhead.gateway.store.tables.system import consolidations, visits
+from bulkhead.gateway.store.tables.system import consolidations, spaces, visits
 from bulkhead.gateway.store.tables.tenant import identities, stewards
 from bulkhead.gateway.store.tables.tools import approvals, cached_results, long_results
 from bulkhead.routing.ids import PersonId
@@ -77,5 +77,6 @@ class PersonEraser(Topic):
             delete_where(db, table, table.c.subject == spend.subject(spend.PERSON, person))
         delete_where(db, consolidations, consolidations.c.user_id == account.user)
         delete_where(db, stewards, stewards.c.user_id == account.user)
-        here = visits.c.space == str(account.space)
+        ours = db.select(spaces, spaces.c.space).where(spaces.c.tenant_id == db.tenant_id)
+        here = (visits.c.space == str(account.space)) & visits.c.space.in_(ours)
         db.run(db.delete(visits).where(here, visits.c.user_id == account.user))
