@@ -8,7 +8,7 @@ _CREDENTIAL = "a credential"
 _TOTALS = "totals over many compartments"
 
 TABLES = {
-    **dict.fromkeys(("secrets", "link_codes", "console_passes"), _CREDENTIAL),
+    **dict.fromkeys(("secrets", "link_codes", "console_passes", "installations"), _CREDENTIAL),
     **dict.fromkeys(("search_entries", "search_postings", "copies"), _DERIVED),
     **dict.fromkeys(("spend_totals", "spend_days"), _TOTALS),
     **dict.fromkeys(

@@ -129,8 +129,11 @@ class Edits(Protocol):
     def can_edit_to(self, text: str) -> bool:
         """False if an edit could make the platform fetch a link in this rendered piece."""
 
+    def edit_allowance(self, at: Address) -> str:
+        """Names the rate limit that edits there draw on."""
+
     def edit_interval(self, streams: int) -> float:
-        """Seconds between the edits of one answer, while `streams` answers are being shown."""
+        """Seconds between the edits of one answer, while `streams` answers share an allowance."""
 
     async def edit(self, at: Address, message: MessageId, text: str) -> None: ...
 

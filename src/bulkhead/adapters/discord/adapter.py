@@ -111,6 +111,9 @@ class DiscordAdapter:
         """A post is sent with its previews off, and an edit leaves them off."""
         return True
 
+    def edit_allowance(self, at: Address) -> str:
+        return self.platform
+
     def edit_interval(self, streams: int) -> float:
         return max(_SHORTEST_EDIT_INTERVAL, streams / _EDITS_PER_SECOND)
 

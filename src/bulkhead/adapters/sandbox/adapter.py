@@ -114,6 +114,9 @@ class SandboxAdapter:
     def can_edit_to(self, text: str) -> bool:
         return True
 
+    def edit_allowance(self, at: Address) -> str:
+        return self.platform
+
     def edit_interval(self, streams: int) -> float:
         return 0.1
 

@@ -1,1 +1,1 @@
-"""Slack, over Socket Mode. `adapter` serves a workspace and `setup` prepares one."""
+"""Slack, over Socket Mode or HTTP. `adapter` serves its workspaces and `setup` prepares the app."""

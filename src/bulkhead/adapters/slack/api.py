@@ -1,8 +1,9 @@
 """Slack's Web API, with every failure turned into one of ours."""
 
 import logging
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
@@ -25,7 +26,9 @@ _DEFAULT_WAIT = 5.0
 _RESPONSE_ORIGINS = (URL("https://hooks.slack.com"), URL("https://hooks.slack-gov.com"))
 # Slack can send these with status 200, and part of the call may have succeeded.
 _SERVER_FAULTS = ("internal_error", "fatal_error", "request_timeout", "service_unavailable")
-_DEAD_TOKEN = ("account_inactive", "token_revoked")
+DEAD_TOKEN = ("account_inactive", "token_revoked")
+# A living token gets `invalid_auth` too, when it is used from an address that the app forbids.
+_REFUSED_TOKEN = (*DEAD_TOKEN, "invalid_auth")
 
 
 class Declined(Rejected):
@@ -36,34 +39,45 @@ class Declined(Rejected):
         self.code = code
 
 
-def silent_logger() -> logging.Logger:
-    """For Bolt and the SDK, whose lines quote whole requests and events."""
+def _silent_logger() -> logging.Logger:
+    """For the SDK, whose lines quote whole requests and events."""
     logger = logging.Logger("silent", logging.CRITICAL)
     logger.disabled = True
     return logger
 
 
+@dataclass(slots=True)
+class _Pool:
+    session: aiohttp.ClientSession | None = None
+
+
 class Api:
-    def __init__(self, token: str, url: str | None) -> None:
-        self.on_dead_token: Callable[[], None] = lambda: None
+    def __init__(self, token: str, url: str | None, pool: _Pool | None = None) -> None:
+        self.on_refused_token: Callable[[str, str], Awaitable[str | None]] | None = None
+        """Given the token and Slack's word against it, it may return a newer one to try."""
+        self._pool = pool or _Pool()
         self.client = AsyncWebClient(
-            token=token,
+            token=token or None,
             base_url=url or AsyncWebClient.BASE_URL,
             timeout=_TIMEOUT,
-            logger=silent_logger(),
+            logger=_silent_logger(),
             # By default the SDK repeats a request whose connection broke, which can post twice.
             retry_handlers=[],
         )
+
+    def with_token(self, token: str) -> "Api":
+        """It shares this one's connections, and nothing else."""
+        return Api(token, self.client.base_url, self._pool)
 
     @asynccontextmanager
     async def pooled(self) -> AsyncIterator[aiohttp.ClientSession]:
         """Calls share connections inside this block. Outside it, each opens its own."""
         async with _new_session() as session:
-            self.client.session = session
+            self._pool.session = session
             try:
                 yield session
             finally:
-                self.client.session = None
+                self._pool.session = None
 
     async def call(self, method: str, **arguments: Any) -> Json:
         """Raises `RateLimited`, `Declined` or `OutcomeUnknown`."""
@@ -73,6 +87,10 @@ class Api:
     async def submit(self, method: str, **arguments: Any) -> Json:
         """As `call`, for a method that takes no JSON."""
         return _body(await self.request(method, params=arguments))
+
+    async def post_form(self, method: str, **fields: str) -> Json:
+        """As `submit`, with nothing in the URL."""
+        return _body(await self.request(method, data=fields))
 
     async def look_up(self, method: str, *, absent: Collection[str] = (), **query: Any) -> Json:
         """Empty when Slack's error is one of `absent`. Raises `LookupFailed` for any other."""
@@ -84,17 +102,19 @@ class Api:
             raise LookupFailed(str(error)) from None
 
     async def request(self, method: str, **how: Any) -> AsyncSlackResponse:
+        token, self.client.session = self.client.token or "", self._pool.session
         # The libraries' exceptions quote what was sent and received, so none is chained.
         try:
             return await self.client.api_call(method, **how)
         except SlackApiError as error:
             failure = _failure(method, error.response)
-            if isinstance(failure, Declined) and failure.code in _DEAD_TOKEN:
-                self.on_dead_token()
-            raise failure from None
         # The SDK raises AttributeError on a plain-text body, such as a proxy's.
         except (aiohttp.ClientError, TimeoutError, AttributeError) as error:
-            raise OutcomeUnknown(f"{method}: {type(error).__name__}") from None
+            failure = OutcomeUnknown(f"{method}: {type(error).__name__}")
+        if newer := await self._successor_of(token, failure):
+            self.client.token = newer
+            return await self.request(method, **how)
+        raise failure
 
     async def respond(self, response_url: str, message: Json) -> None:
         """Post to the URL that came with a command or a click, if it is Slack's."""
@@ -113,6 +133,12 @@ class Api:
         if status != 200:
             raise (OutcomeUnknown if status >= 500 else Rejected)(f"response_url: {status}")
 
+    async def _successor_of(self, token: str, failure: PlatformError) -> str | None:
+        code = failure.code if isinstance(failure, Declined) else ""
+        if self.on_refused_token and code in _REFUSED_TOKEN:
+            return await self.on_refused_token(token, code)
+        return None
+
     def _is_slacks(self, url: str) -> bool:
         try:
             return URL(url).origin() in (*_RESPONSE_ORIGINS, URL(self.client.base_url).origin())
@@ -121,7 +147,9 @@ class Api:
 
 
 def _new_session() -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=_TIMEOUT))
+    """It keeps no cookies, which would pass from one workspace's calls to another's."""
+    timeout = aiohttp.ClientTimeout(total=_TIMEOUT)
+    return aiohttp.ClientSession(timeout=timeout, cookie_jar=aiohttp.DummyCookieJar())
 
 
 def _body(response: AsyncSlackResponse) -> Json:

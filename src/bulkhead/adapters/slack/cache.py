@@ -18,8 +18,8 @@ class Cache(Generic[T]):
     on its way when `forget` was called is not kept.
     """
 
-    def __init__(self) -> None:
-        self._look_ups: TTLCache[Hashable, asyncio.Task[T]] = TTLCache(_ENTRIES, _SECONDS)
+    def __init__(self, entries: int = _ENTRIES) -> None:
+        self._look_ups: TTLCache[Hashable, asyncio.Task[T]] = TTLCache(entries, _SECONDS)
 
     async def get(
         self, key: Hashable, fetch: Callable[[], Coroutine[Any, Any, T]], *, fresh: bool = False

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
-from typing import Any
+from typing import Any, TypeVar
 
 import structlog
 
@@ -10,12 +10,14 @@ from bulkhead.adapters.errors import PlatformError
 
 log = structlog.get_logger()
 
+T = TypeVar("T")
+
 
 class Chores:
     def __init__(self) -> None:
-        self._running: set[asyncio.Task[None]] = set()
+        self._running: set[asyncio.Task[Any]] = set()
 
-    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Chores begin in the order they are started. A failure is logged."""
         task = asyncio.create_task(work, name=getattr(work, "__qualname__", None))
         self._running.add(task)
@@ -32,7 +34,7 @@ class Chores:
                 task.cancel()
             await asyncio.gather(*self._running, return_exceptions=True)
 
-    def _finished(self, task: asyncio.Task[None]) -> None:
+    def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log.warning("slack_chore_failed", chore=task.get_name(), error=describe(error))

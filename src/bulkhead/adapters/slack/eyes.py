@@ -1,10 +1,10 @@
 """The eyes reaction, on a message whose answer is taking a while."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from bulkhead.adapters.errors import OutcomeUnknown, RateLimited, Rejected
-from bulkhead.adapters.slack.workspace import Workspace
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import MessageId
 
@@ -15,7 +15,10 @@ _REMOVAL_TRIES = 3
 
 
 async def show_eyes(
-    workspace: Workspace, at: Address, message: MessageId, answered: asyncio.Event
+    write: Callable[..., Awaitable[object]],
+    at: Address,
+    message: MessageId,
+    answered: asyncio.Event,
 ) -> None:
     with suppress(TimeoutError):
         await asyncio.wait_for(answered.wait(), DELAY)
@@ -23,11 +26,11 @@ async def show_eyes(
         return
     # Whatever Slack says, the reaction may be there: a crashed turn leaves one behind.
     with suppress(RateLimited, Rejected, OutcomeUnknown):
-        await workspace.write("reactions.add", at, timestamp=message, name="eyes")
+        await write("reactions.add", at, timestamp=message, name="eyes")
     await answered.wait()
     for _ in range(_REMOVAL_TRIES):
         try:
-            await workspace.write("reactions.remove", at, timestamp=message, name="eyes")
+            await write("reactions.remove", at, timestamp=message, name="eyes")
         except RateLimited as limit:
             await asyncio.sleep(limit.seconds)
         except OutcomeUnknown:

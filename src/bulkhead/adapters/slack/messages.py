@@ -38,7 +38,7 @@ def read_message(raw: Json, channel: str, installation: Installation) -> Message
         opens_thread=thread is None,
         # A file in a Slack Connect channel can arrive without its name.
         attachments=tuple(
-            Attachment(file.get("name") or "file", file.get("id") or "")
+            Attachment(file.get("name") or "file", f"{installation.space.id}/{file.get('id', '')}")
             for file in raw.get("files") or ()
         ),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from bulkhead.adapters.errors import Misconfigured
 from bulkhead.adapters.slack.installation import Installation
 
 REQUIRED = (
@@ -27,10 +28,17 @@ OPTIONAL = {
 }
 """Each with what is lost without it."""
 
+ALL = sorted([*REQUIRED, *OPTIONAL])
+
 
 def missing(installation: Installation, wanted: Iterable[str]) -> list[str]:
     granted = installation.scopes
     return [] if granted is None else [scope for scope in wanted if scope not in granted]
+
+
+def require(installation: Installation) -> None:
+    if lacking := missing(installation, REQUIRED):
+        raise Misconfigured(how_to_add(lacking))
 
 
 def how_to_add(scopes: Iterable[str]) -> str:

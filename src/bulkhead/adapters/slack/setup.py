@@ -1,6 +1,7 @@
 """What `bulkhead init` and `bulkhead doctor` need from Slack."""
 
 import json
+import re
 from urllib.parse import quote
 
 from bulkhead.adapters.commands import ROOT
@@ -8,11 +9,15 @@ from bulkhead.adapters.errors import LookupFailed, Misconfigured, PlatformError
 from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.slack import scopes
 from bulkhead.adapters.slack.api import Api
+from bulkhead.adapters.slack.app import CALLBACK_PATH, EVENTS_PATH, INSTALL_PATH, SlackApp
 from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.tokens import authenticate, socket_url
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.routing.places import Space
 
+_SIGNING_SECRET = re.compile(r"[0-9a-f]{32}")
+_CLIENT_ID = re.compile(r"[0-9]+\.[0-9]+")
+_WHERE = "from Basic Information at https://api.slack.com/apps."
 _EVENTS = (
     "app_mention",
     "app_uninstalled",
@@ -36,13 +41,18 @@ _EVENTS = (
 )
 
 
-def manifest() -> Json:
+def manifest(public_url: str | None = None, *, http: bool = False, oauth: bool = False) -> Json:
+    """`http` and `oauth` need `public_url`."""
+    events = f"{public_url}{EVENTS_PATH}"
+    requests = {"request_url": events} if http else {}
+    redirects = {"redirect_urls": [f"{public_url}{CALLBACK_PATH}"]} if oauth else {}
     command = {
         "command": f"/{ROOT}",
         "description": "Set up and inspect the assistant here",
         "usage_hint": "help",
         # Channels and people then arrive as ids.
         "should_escape": True,
+        **({"url": events} if http else {}),
     }
     return {
         "display_information": {
@@ -54,20 +64,20 @@ def manifest() -> Json:
             "bot_user": {"display_name": ROOT, "always_online": True},
             "slash_commands": [command],
         },
-        "oauth_config": {"scopes": {"bot": sorted([*scopes.REQUIRED, *scopes.OPTIONAL])}},
+        "oauth_config": {"scopes": {"bot": scopes.ALL}, **redirects},
         "settings": {
-            "event_subscriptions": {"bot_events": list(_EVENTS)},
-            "interactivity": {"is_enabled": True},
+            "event_subscriptions": {"bot_events": list(_EVENTS), **requests},
+            "interactivity": {"is_enabled": True, **requests},
             "org_deploy_enabled": False,
-            "socket_mode_enabled": True,
+            "socket_mode_enabled": not http,
             "token_rotation_enabled": False,
         },
     }
 
 
-def manifest_link() -> str:
+def manifest_link(described: Json) -> str:
     """Opens Slack's page for a new app, with the manifest filled in."""
-    packed = quote(json.dumps(manifest(), separators=(",", ":")), safe="")
+    packed = quote(json.dumps(described, separators=(",", ":")), safe="")
     return f"https://api.slack.com/apps?new_app=1&manifest_json={packed}"
 
 
@@ -82,9 +92,11 @@ async def workspace(bot_token: str, api_url: str | None = None) -> tuple[Space, 
     return installation.space, installation.name
 
 
-async def diagnose(bot_token: str, app_token: str, api_url: str | None = None) -> list[Check]:
-    api = Api(bot_token, api_url)
-    return [*await _check_bot_token(api), await _check_app_token(api, app_token)]
+async def diagnose(app: SlackApp) -> list[Check]:
+    api = Api(app.bot_token, app.api_url)
+    checks = await _check_bot_token(api) if app.bot_token or not app.uses_oauth else []
+    checks.append(_check_http(app) if app.uses_http else await _check_app_token(api, app))
+    return [*checks, *_check_oauth(app)] if app.uses_oauth else checks
 
 
 async def _check_bot_token(api: Api) -> list[Check]:
@@ -106,12 +118,45 @@ def _check_scopes(installation: Installation) -> Check:
     return Check("Slack scopes", True, "; ".join(["all that are needed", *losses]))
 
 
-async def _check_app_token(api: Api, app_token: str) -> Check:
+async def _check_app_token(api: Api, app: SlackApp) -> Check:
     try:
-        await socket_url(api, app_token)
+        await socket_url(api, app.app_token)
     except PlatformError as error:
         return Check("Slack app token", False, _mend(error))
-    return Check("Slack app token", True, "can open a Socket Mode connection")
+    found = "can open a Socket Mode connection"
+    if app.signing_secret:
+        found += ", so SLACK_SIGNING_SECRET is not used. For HTTP, unset SLACK_APP_TOKEN"
+    return Check("Slack app token", True, found, is_warning=bool(app.signing_secret))
+
+
+def _check_http(app: SlackApp) -> Check:
+    """Slack has no call that tries a signing secret."""
+    subject, url = "Slack over HTTP", f"{app.public_url or 'https://YOUR-HOST'}{EVENTS_PATH}"
+    if not _SIGNING_SECRET.fullmatch(app.signing_secret):
+        mend = f"SLACK_SIGNING_SECRET does not look like one: copy the Signing Secret {_WHERE}"
+        return Check(subject, True, mend, is_warning=True)
+    if not url.startswith("https:"):
+        return Check(subject, True, f"Slack needs https, and not {url}", is_warning=True)
+    return Check(subject, True, f"the app's Request URL must be {url}; only Slack can try it")
+
+
+def _check_oauth(app: SlackApp) -> list[Check]:
+    subject, link = "Slack OAuth", f"{app.public_url}{INSTALL_PATH}"
+    if problem := app.oauth_problem:
+        return [Check(subject, False, problem)]
+    if not _CLIENT_ID.fullmatch(app.client_id):
+        return [Check(subject, False, f"SLACK_CLIENT_ID is not one: copy the Client ID {_WHERE}")]
+    found = f"workspaces install at {link}, and return to {app.public_url}{CALLBACK_PATH}"
+    warnings = [] if link.startswith("https:") else [f"Slack needs https, and not {link}"]
+    if not (app.authorizations_token or app.app_token):
+        warnings.append(
+            "without SLACK_AUTHORIZATIONS_TOKEN, when two workspaces with the app share a "
+            "channel, each message reaches only one of them"
+        )
+    return [
+        Check(subject, True, found),
+        *(Check(subject, True, warning, is_warning=True) for warning in warnings),
+    ]
 
 
 def _mend(error: PlatformError) -> str:

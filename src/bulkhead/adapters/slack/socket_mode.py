@@ -14,7 +14,7 @@ import structlog
 
 from bulkhead.adapters.errors import OutcomeUnknown, RateLimited
 from bulkhead.adapters.slack.chores import Chores, describe
-from bulkhead.adapters.slack.wire import Json
+from bulkhead.adapters.slack.wire import Handler, Json
 
 log = structlog.get_logger()
 
@@ -28,8 +28,6 @@ _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 30.0
 _CLOSING = aiohttp.ClientWSTimeout(ws_close=1.0)
 
-Handler = Callable[[Json], Awaitable[bool]]
-"""Takes a payload, and says whether to acknowledge it."""
 Socket = aiohttp.ClientWebSocketResponse
 
 
@@ -51,16 +49,17 @@ class SocketMode:
     async def run(
         self,
         session: aiohttp.ClientSession,
-        prepare: Callable[[], Awaitable[tuple[str, Handler]]],
+        prepare: Callable[[], Awaitable[str]],
+        handle: Handler,
         on_hello: Callable[[], None],
     ) -> None:
-        """`prepare` gives each connection its URL and its handler, or raises `Misconfigured`."""
+        """`prepare` gives each connection its URL, or raises `Misconfigured`."""
         pause = 0.0
         try:
             while True:
                 began, told_to_wait = time.monotonic(), 0.0
                 try:
-                    await self._connect(session, *await prepare(), on_hello)
+                    await self._connect(session, await prepare(), handle, on_hello)
                     if time.monotonic() - began > _STEADY_AFTER:
                         pause = 0.0
                 except RateLimited as limit:

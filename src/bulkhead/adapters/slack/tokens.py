@@ -27,7 +27,8 @@ _MEND_BOT_TOKEN = (
 )
 _MEND_APP_TOKEN = (
     "SLACK_APP_TOKEN does not work ({}): turn on Socket Mode and make an App-Level Token "
-    "(xapp-...) with connections:write under Basic Information at https://api.slack.com/apps."
+    "(xapp-...) with connections:write under Basic Information at https://api.slack.com/apps. "
+    "For events over HTTP, set SLACK_SIGNING_SECRET in its place."
 )
 _MEND_ORG_INSTALL = (
     "SLACK_BOT_TOKEN belongs to a whole Enterprise Grid organisation: install the app in one "

@@ -1,10 +1,13 @@
 """Slack's JSON, its timestamps, and the workspace that a payload was sent to."""
 
+from collections.abc import Callable, Coroutine
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
 Json = dict[str, Any]
+Handler = Callable[[Json], Coroutine[Any, Any, bool]]
+"""Takes a payload, and says whether to acknowledge it."""
 
 
 def time_of(ts: str) -> datetime:
@@ -14,6 +17,12 @@ def time_of(ts: str) -> datetime:
 def order_of(ts: str) -> Decimal:
     """A timestamp is also an id, so it is compared without rounding."""
     return Decimal(ts)
+
+
+def channel_of(body: Json) -> str | None:
+    """Of an event. Some kinds have none, or a whole description in its place."""
+    channel = (body.get("event") or {}).get("channel")
+    return channel if isinstance(channel, str) else None
 
 
 def workspace_of(body: Json) -> str | None:

@@ -16,13 +16,13 @@ from bulkhead.adapters.slack.tokens import authenticate
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.routing.envelopes import Address
 
-_SIGN_IN_PAUSE = 2.0
+UNTRIED_PAUSE = 2.0
 
 
 class Workspace:
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: Api, installation: Installation | None = None) -> None:
         self.api = api
-        self._installation: Installation | None = None
+        self._installation = installation
 
     async def sign_in(self) -> Installation:
         self._installation = await authenticate(self.api)
@@ -43,7 +43,7 @@ class Workspace:
             raise Rejected(str(error)) from None
         except OutcomeUnknown:
             # The write itself has not been tried, so it is safe to try later.
-            raise RateLimited(_SIGN_IN_PAUSE) from None
+            raise RateLimited(UNTRIED_PAUSE) from None
         if not installation.holds(at):
             raise Rejected(f"{method}: no token for workspace {at.space}")
         return await self.api.call(method, channel=at.channel, **arguments)

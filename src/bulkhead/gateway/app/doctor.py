@@ -11,6 +11,7 @@ from bulkhead.adapters.wording import counted
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.probe import probe_model
 from bulkhead.gateway.app.block_checks import check_blocks
+from bulkhead.gateway.app.installation_checks import check_installations
 from bulkhead.gateway.app.pause import check_pause
 from bulkhead.gateway.app.platforms import check_sandbox_address
 from bulkhead.gateway.app.search import open_search
@@ -36,6 +37,8 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
                 yield check
             for check in await check_pause(db):
                 yield check
+            for check in check_installations(settings, db):
+                yield check
             for space in await _spaces_reached(settings):
                 yield _check_enrolled(db, space)
             named_models = _models_of_profiles(db)
@@ -60,9 +63,8 @@ async def _check_platforms(settings: Settings) -> list[Check]:
     if not settings.has_platform:
         return [_check_sandbox(settings)]
     checks = []
-    if settings.slack_bot_token or settings.slack_app_token:
-        tokens = reveal(settings.slack_bot_token), reveal(settings.slack_app_token)
-        checks += await slack.diagnose(*tokens, settings.slack_api_url)
+    if settings.slack.is_set:
+        checks += await slack.diagnose(settings.slack)
     if settings.discord_token:
         checks += await discord.diagnose(reveal(settings.discord_token), settings.discord_api_url)
     return checks

@@ -9,15 +9,14 @@ from bulkhead.gateway.admin.apply import apply
 from bulkhead.gateway.admin.tenant_file import parse_tenant_file
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.tools.keyring import Keyring
+from bulkhead.gateway.tools.slack_grants import StoredGrants
 
 
 def open_adapters(settings: Settings, db: Database) -> list[Adapter]:
     adapters: list[Adapter] = []
-    if settings.slack_bot_token or settings.slack_app_token:
-        from bulkhead.adapters.slack.adapter import SlackAdapter
-
-        tokens = reveal(settings.slack_bot_token), reveal(settings.slack_app_token)
-        adapters.append(SlackAdapter(*tokens, settings.slack_api_url))
+    if settings.slack.is_set:
+        adapters.append(_open_slack(settings, db))
     if settings.discord_token:
         from bulkhead.adapters.discord.adapter import DiscordAdapter
 
@@ -35,6 +34,15 @@ def check_sandbox_address(settings: Settings) -> None:
             "With no platform token Bulkhead serves its sandbox, which has no sign-in. "
             "Set BULKHEAD_HTTP to a loopback address, or set a platform's tokens."
         )
+
+
+def _open_slack(settings: Settings, db: Database) -> Adapter:
+    from bulkhead.adapters.slack.adapter import SlackAdapter
+
+    app = settings.slack
+    if problem := app.oauth_problem:
+        raise SettingsError(problem)
+    return SlackAdapter(app, StoredGrants(db, Keyring(settings.home)) if app.uses_oauth else None)
 
 
 def _open_sandbox(settings: Settings, db: Database) -> SandboxAdapter:

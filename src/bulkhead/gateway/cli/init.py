@@ -31,14 +31,14 @@ _PERSONA = "You are a helpful assistant. Answer briefly, and say when you do not
 
 def init() -> None:
     """Connect Slack or Discord, enrol the space, and make a first profile."""
-    from bulkhead.gateway.cli import init_platforms  # It loads both platforms' libraries.
+    from bulkhead.gateway.cli import init_discord, init_slack  # Each loads its platform's library.
 
     with opened() as (settings, db):
         typer.echo(f"Tokens and keys are saved in {ENV_FILE.resolve()}, which only you can read.")
         with db.transaction(read_only=True) as tx:
             owners = {space: t for t in tx.tenants.all() for space in tx.tenants.spaces(t.id)}
-        found = init_platforms.connect_slack(settings)
-        found += init_platforms.connect_discord(settings, owners)
+        found = init_slack.connect_slack(settings)
+        found += init_discord.connect_discord(settings, owners)
         if not found:
             fail("No space was connected. With no token, `bulkhead serve` runs the sandbox.")
         _choose_model(settings)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import typer
 from dotenv import dotenv_values, set_key
 
+from bulkhead.adapters.protocol import Check
 from bulkhead.gateway.base.settings import ENV_FILE, SettingsError
 from bulkhead.gateway.resolution.names import BadName, clean_name
 from bulkhead.routing.ids import RoleId
@@ -60,6 +61,13 @@ def ask_for_some(question: str, names: Sequence[str]) -> list[int]:
         if all(word in known for word in words):
             return sorted({known[word] for word in words})
         typer.echo(f"Write numbers from 1 to {len(names)}, with commas between.")
+
+
+def all_pass(checks: list[Check]) -> bool:
+    for check in checks:
+        if not check.ok or check.is_warning:
+            typer.echo(f"{check.subject}: {check.detail}")
+    return all(check.ok for check in checks)
 
 
 def save(variable: str, value: str) -> None:

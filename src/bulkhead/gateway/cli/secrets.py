@@ -9,6 +9,7 @@ from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.cli.session import TenantOption, choose_compartment, fail, opened
 from bulkhead.gateway.tools.keyring import KeyProblem, Keyring
+from bulkhead.gateway.tools.slack_grants import reseal
 from bulkhead.gateway.tools.vault import Vault, clean_secret_name, every_compartments_secrets
 
 secret = typer.Typer(no_args_is_help=True, help="Manage a compartment's secrets.")
@@ -71,6 +72,15 @@ def rotate() -> None:
                     resealed += 1
                 except KeyProblem as problem:
                     problems.append(f"{label}: {each.name} cannot be opened: {problem}")
+        with db.transaction(read_only=True) as tx:
+            installed = tx.installations.all()
+        for token in installed:
+            try:
+                with db.transaction() as tx:
+                    reseal(tx, keyring, token)
+                resealed += 1
+            except KeyProblem as problem:
+                problems.append(f"{token.space}: its token cannot be opened: {problem}")
         db.backend.scrub()
     typer.echo(f"Key {key} now encrypts {counted(resealed, 'secret')}. Back up {keyring.path}.")
     if problems:
@@ -85,6 +95,8 @@ def retire() -> None:
     with opened() as (settings, db):
         for _, stored in every_compartments_secrets(db):
             in_use |= {each.key_id for each in stored.all()}
+        with db.transaction(read_only=True) as tx:
+            in_use |= {each.key_id for each in tx.installations.all()}
         retired = Keyring(settings.home).retire(in_use)
     typer.echo(f"Deleted {counted(len(retired), 'key')}.")
 

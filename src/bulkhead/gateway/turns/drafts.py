@@ -62,13 +62,14 @@ class _Drafts:
                 await asyncio.wait_for(self._task, _CLOSING_SECONDS)
 
     async def _keep_up(self) -> None:
-        streams, platform = self._guard.runtime.streams, self._guard.item.address.platform
+        streams = self._guard.runtime.streams
+        allowance = self._editor.edit_allowance(self._guard.item.address)
         pause: float = _FIRST_DRAFT_SECONDS
         handled = ""
-        streams[platform] += 1
+        streams[allowance] += 1
         try:
             while not await self._closes_within(pause):
-                pause = self._editor.edit_interval(streams[platform])
+                pause = self._editor.edit_interval(streams[allowance])
                 try:
                     if (text := self._text) != handled and await self._update(text):
                         handled = text
@@ -78,7 +79,7 @@ class _Drafts:
             # Delivery settles whatever state this leaves a draft in.
             log.info("streaming stopped", cause=type(error).__name__)
         finally:
-            streams[platform] -= 1
+            streams[allowance] -= 1
 
     async def _closes_within(self, seconds: float) -> bool:
         with suppress(TimeoutError):

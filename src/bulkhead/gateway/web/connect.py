@@ -1,32 +1,15 @@
 """The pages of `connect`: one that says who will use the account, and the OAuth callback."""
 
 from dataclasses import dataclass
-from html import escape
 
 from aiohttp import web
 
 from bulkhead.gateway.tools.invitations import MINUTES, Invitations
 from bulkhead.gateway.tools.links import Unavailable
+from bulkhead.gateway.web.plain_page import page, send_away
 
 _COOKIE = "bulkhead-connect"
 _BROWSER = "browser"
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
-    ),
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
-_PAGE = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>{title}</title>
-<style>
-:root {{ color-scheme: light dark; font: 1.1rem/1.5 system-ui, sans-serif }}
-body {{ max-width: 32rem; margin: 15vh auto; padding: 0 1rem }}
-button {{ font: inherit; padding: .4rem 1.4rem }}
-</style>
-<h1>{title}</h1><p>{text}</p>{action}</html>"""
 _AGAIN = "Run <code>/bulkhead connect</code> again for a new link."
 
 
@@ -52,12 +35,12 @@ class _Pages:
             "Go on only if you asked for this link yourself."
         )
         form = '<form method="post"><button>Continue</button></form>'
-        return _page(f"Connect {invitation.server}", text, form)
+        return page(f"Connect {invitation.server}", text, form)
 
     async def start(self, request: web.Request) -> web.Response:
         # Another site could otherwise send a visitor past the page that says who benefits.
         if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
-            return _page("Not connected", "Open the link itself, and press Continue.", status=403)
+            return page("Not connected", "Open the link itself, and press Continue.", status=403)
         invitation = self.invitations.take(request.match_info["token"])
         if invitation is None:
             return _spent()
@@ -66,12 +49,7 @@ class _Pages:
             there = await invitation.sign_in.start(self.public_url, browser)
         except Unavailable as problem:
             return _failed(invitation.server, str(problem))
-        response = web.Response(status=303, headers=_HEADERS | {"Location": there})
-        is_secure = self.public_url.startswith("https:")
-        response.set_cookie(
-            _COOKIE, browser, max_age=MINUTES * 60, httponly=True, secure=is_secure, samesite="Lax"
-        )
-        return response
+        return send_away(there, _COOKIE, browser, minutes=MINUTES, public_url=self.public_url)
 
     async def finish(self, request: web.Request) -> web.Response:
         browser = request.cookies.get(_COOKIE, "")
@@ -85,20 +63,14 @@ class _Pages:
             await invitation.sign_in.finish(callback, browser, by=invitation.author)
         except Unavailable as problem:
             return _failed(invitation.server, str(problem))
-        return _page(f"Connected {invitation.server}", "You can close this page.")
+        return page(f"Connected {invitation.server}", "You can close this page.")
 
 
 def _spent() -> web.Response:
     text = "It has been used or has expired, or the sign-in began in another browser."
-    return _page("This link no longer works", text, f"<p>{_AGAIN}</p>", status=404)
+    return page("This link no longer works", text, f"<p>{_AGAIN}</p>", status=404)
 
 
 def _failed(server: str, reason: str) -> web.Response:
     text = f"{server} was not connected: {reason}."
-    return _page("Not connected", text, f"<p>{_AGAIN}</p>", status=400)
-
-
-def _page(title: str, text: str, action: str = "", *, status: int = 200) -> web.Response:
-    """`action` is our own HTML."""
-    body = _PAGE.format(title=escape(title), text=escape(text), action=action)
-    return web.Response(text=body, content_type="text/html", status=status, headers=_HEADERS)
+    return page("Not connected", text, f"<p>{_AGAIN}</p>", status=400)

@@ -12,6 +12,7 @@ from bulkhead.gateway.base.settings import SettingsError, split_address
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.web import connect, metrics
 from bulkhead.gateway.web.console import site as console
+from bulkhead.routing.ids import Platform
 
 
 def status_app(
@@ -38,6 +39,10 @@ def build_app(gateway: Gateway) -> web.Application:
     console.install(app, gateway.runtime)
     if public_url := gateway.runtime.settings.public_url:
         connect.install(app, gateway.runtime.invitations, public_url)
+    if Platform.SLACK in gateway.runtime.adapters:
+        from bulkhead.gateway.web import slack  # Slack's library is slow to load.
+
+        slack.install(app, gateway.runtime)
     for adapter in gateway.runtime.adapters.values():
         if isinstance(adapter, SandboxAdapter):
             sandbox.install(app, adapter)

@@ -31,6 +31,7 @@ class Everything:
 
     def __init__(self, tx: Transaction) -> None:
         self._system = tx.handle()
+        self._installations = tx.installations
         tenants = tenant_ids(tx)
         self._handles = {
             Wall.SYSTEM: [self._system],
@@ -54,8 +55,8 @@ class Everything:
         }
 
     def key_ids(self) -> list[str]:
-        """Of the keys that the secrets are sealed with."""
-        found: set[str] = set()
+        """Of the keys that the secrets and Slack's tokens are sealed with."""
+        found = {each.key_id for each in self._installations.all()}
         for handle in self._handles[Wall.COMPARTMENT]:
             found.update(handle.run(handle.select(secrets, secrets.c.key_id)).scalars())
         return sorted(found)

@@ -16,6 +16,7 @@ from bulkhead.gateway.store.tables import Wall
 from bulkhead.gateway.store.tables.blocks import block_versions
 from bulkhead.gateway.store.tables.compartment import messages, runs
 from bulkhead.gateway.store.tables.files import files
+from bulkhead.gateway.store.tables.installations import installations
 from bulkhead.gateway.store.tables.restoring import former_tenants
 from bulkhead.gateway.store.tables.system import claims, inbox, notices, spaces, tenants, visits
 from bulkhead.gateway.store.tables.tenant import bindings, compartments
@@ -69,6 +70,7 @@ class TenantEraser(Topic):
         db = self._db
         enrolled = db.select(spaces, spaces.c.space).where(spaces.c.tenant_id == db.tenant_id)
         db.run(db.delete(visits).where(visits.c.space.in_(enrolled)))
+        db.run(db.delete(installations).where(installations.c.space.in_(enrolled)))
         for table in tables_with("tenant_id", Wall.TENANT, Wall.SYSTEM):
             delete_where(db, table)
         db.run(db.delete(tenants).where(tenants.c.id == db.tenant_id))

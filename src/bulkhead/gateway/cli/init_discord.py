@@ -1,4 +1,4 @@
-"""The questions of `bulkhead init` that connect Slack and Discord."""
+"""The questions of `bulkhead init` that connect Discord."""
 
 import asyncio
 from collections.abc import Collection
@@ -7,41 +7,10 @@ import typer
 
 from bulkhead.adapters.discord import setup as discord
 from bulkhead.adapters.errors import PlatformError
-from bulkhead.adapters.protocol import Check
-from bulkhead.adapters.slack import setup as slack
 from bulkhead.gateway.base.settings import Settings, reveal
-from bulkhead.gateway.cli.questions import Found, ask_for_some, ask_secret, heading, save
+from bulkhead.gateway.cli.questions import Found, all_pass, ask_for_some, ask_secret, heading, save
 from bulkhead.routing.ids import RoleId
 from bulkhead.routing.places import Space
-
-
-def connect_slack(settings: Settings) -> list[Found]:
-    heading("Slack")
-    if not typer.confirm("Connect a Slack workspace?", default=True):
-        return []
-    bot, app = reveal(settings.slack_bot_token), reveal(settings.slack_app_token)
-    if not (bot and app):
-        typer.echo(
-            f"1. Make the app from Bulkhead's manifest:\n\n{slack.manifest_link()}\n\n"
-            "2. Under Install App, install it and copy the bot token.\n"
-            "3. Under Basic Information, make an app-level token with the scope connections:write."
-        )
-    while True:
-        bot = bot or ask_secret("Bot token (xoxb-…)")
-        app = app or ask_secret("App-level token (xapp-…)")
-        try:
-            if _all_pass(asyncio.run(slack.diagnose(bot, app, settings.slack_api_url))):
-                space, name = asyncio.run(slack.workspace(bot, settings.slack_api_url))
-                break
-        except PlatformError as error:
-            typer.echo(error)
-        if not typer.confirm("Try again?", default=True):
-            return []
-        bot = app = ""
-    save("SLACK_BOT_TOKEN", bot)
-    save("SLACK_APP_TOKEN", app)
-    typer.echo(f"Connected to {name} ({space}).")
-    return [Found(space, name)]
 
 
 def connect_discord(settings: Settings, enrolled: Collection[Space]) -> list[Found]:
@@ -73,7 +42,7 @@ def _invite(token: str, api_url: str | None) -> tuple[discord.Server, ...]:
     application = asyncio.run(discord.inspect(token, api_url))
     save("DISCORD_TOKEN", token)
     typer.echo(f"This link invites {application.name} to a server:\n\n{application.invite_link}\n")
-    while not _all_pass(asyncio.run(discord.diagnose(token, api_url))):
+    while not all_pass(asyncio.run(discord.diagnose(token, api_url))):
         if not typer.confirm("When that is done, look again?", default=True):
             return ()
     return asyncio.run(discord.inspect(token, api_url)).servers
@@ -93,10 +62,3 @@ def _staff(server: discord.Server) -> tuple[RoleId, ...]:
     chosen = ask_for_some(f"Which roles are staff in {server.name}?", list(server.roles.values()))
     roles = list(server.roles)
     return tuple(roles[position] for position in chosen)
-
-
-def _all_pass(checks: list[Check]) -> bool:
-    for check in checks:
-        if not check.ok:
-            typer.echo(f"{check.subject}: {check.detail}")
-    return all(check.ok for check in checks)

@@ -1,0 +1,129 @@
+"""Every workspace that has installed the app. What befalls one leaves the others alone."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+import structlog
+
+from bulkhead.adapters.changes import SpaceChanged
+from bulkhead.adapters.errors import LookupFailed, Misconfigured, PlatformError, TokenRefused
+from bulkhead.adapters.protocol import Receiver
+from bulkhead.adapters.slack import scopes
+from bulkhead.adapters.slack.api import DEAD_TOKEN, Api
+from bulkhead.adapters.slack.app import SlackApp
+from bulkhead.adapters.slack.authorizations import addressees
+from bulkhead.adapters.slack.cache import Cache
+from bulkhead.adapters.slack.client import Client
+from bulkhead.adapters.slack.grants import Grant, Grants
+from bulkhead.adapters.slack.tokens import authenticate
+from bulkhead.adapters.slack.wire import Json
+from bulkhead.adapters.slack.workspace import Workspace
+from bulkhead.routing.ids import Platform, SpaceId
+from bulkhead.routing.places import Space
+from bulkhead.routing.suspensions import Cause
+
+log = structlog.get_logger()
+
+CLIENTS_KEPT = 2_000
+"""Each for a minute, with all that it has looked up. Any other is made again from its grant."""
+
+
+class ManyWorkspaces:
+    def __init__(self, api: Api, app: SlackApp, grants: Grants) -> None:
+        self._api = api
+        self._grants = grants
+        self._app_level = api.with_token(app.authorizations_token or app.app_token)
+        self._clients: Cache[Client | None] = Cache(CLIENTS_KEPT)
+        self._bot_token = app.bot_token
+        self._configured: Grant | None = None
+
+    async def prepare(self) -> None:
+        """No workspace's token is needed to connect."""
+
+    async def is_ready(self) -> bool:
+        return True
+
+    async def spaces(self) -> set[Space]:
+        configured = await self._configured_grant()
+        granted = await self._grants.spaces()
+        return granted | {configured.installation.space} if configured else granted
+
+    async def find(self, workspace: str | None) -> Client | None:
+        if not workspace:
+            return None
+        space = Space(Platform.SLACK, SpaceId(workspace))
+        return await self._clients.get(space, partial(self._open, space))
+
+    async def recipients(self, body: Json) -> list[Client]:
+        found = [await self.find(each) for each in await addressees(self._app_level, body)]
+        return [client for client in found if client]
+
+    async def keep(self, grant: Grant) -> None:
+        await self._grants.keep(grant)
+        self._clients.forget(grant.installation.space)
+
+    async def lose(self, change: SpaceChanged, body: Json, receiver: Receiver) -> None:
+        grant = await self._grant_of(change.space)
+        if grant is None or change.lost is None:
+            return
+        # Slack may send the event again after the workspace has installed the app anew.
+        may_be_old = body.get("event_time", 0) <= grant.given_at.timestamp()
+        if not (may_be_old and await self._still_works(grant)):
+            await self._withdraw(grant, change.lost)
+
+    def clear(self) -> None:
+        self._clients.clear()
+
+    async def _open(self, space: Space) -> Client | None:
+        grant = await self._grant_of(space)
+        if grant is None:
+            return None
+        api = self._api.with_token(grant.token)
+        api.on_refused_token = partial(self._on_refused_token, space)
+        return Client(Workspace(api, grant.installation))
+
+    async def _grant_of(self, space: Space) -> Grant | None:
+        if grant := await self._grants.of(space):
+            return grant
+        configured = await self._configured_grant()
+        return configured if configured and configured.installation.space == space else None
+
+    async def _configured_grant(self) -> Grant | None:
+        """That of SLACK_BOT_TOKEN. Only Slack can say whose it is."""
+        if (token := self._bot_token) and self._configured is None:
+            try:
+                installation = await authenticate(self._api.with_token(token))
+                scopes.require(installation)
+                self._configured = Grant(installation, token, datetime.now(UTC))
+            except Misconfigured as error:
+                log.error(str(error), platform=Platform.SLACK)
+                self._bot_token = ""
+            except PlatformError as error:
+                raise LookupFailed(str(error)) from None
+        return self._configured
+
+    async def _on_refused_token(self, space: Space, token: str, code: str) -> str | None:
+        with suppress(LookupFailed):
+            grant = await self._grant_of(space)
+            if grant and grant.token != token:
+                self._clients.forget(space)
+                return grant.token  # Another process has taken in a new installation.
+            if grant and code in DEAD_TOKEN:
+                await self._withdraw(grant, Cause.TOKEN_REVOKED)
+        return None
+
+    async def _still_works(self, grant: Grant) -> bool:
+        try:
+            await authenticate(self._api.with_token(grant.token))
+        except TokenRefused:
+            return False
+        return True
+
+    async def _withdraw(self, grant: Grant, cause: Cause) -> None:
+        space = grant.installation.space
+        await self._grants.withdraw(grant, cause)
+        if self._configured and self._configured.installation.space == space:
+            self._bot_token, self._configured = "", None
+        self._clients.forget(space)
+        log.warning("slack_installation_lost", space=str(space), cause=cause)
