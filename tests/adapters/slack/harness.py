@@ -5,11 +5,36 @@ from contextlib import asynccontextmanager
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.slack.adapter import SlackAdapter
+from bulkhead.adapters.slack.app import SlackApp
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Space
 from tests.rig import until
 from tests.rig.slack_socket import Envelope
+
+
+class KeptGrants:
+    """The adapter's `Grants`, in memory."""
+
+    def __init__(self):
+        self.kept, self.withdrawn = {}, []
+        self.failure = None
+
+    async def of(self, space):
+        await asyncio.sleep(0)
+        if self.failure:
+            raise self.failure
+        return self.kept.get(space)
+
+    async def spaces(self):
+        return set(self.kept)
+
+    async def keep(self, grant):
+        self.kept[grant.installation.space] = grant
+
+    async def withdraw(self, grant, cause):
+        self.kept.pop(grant.installation.space, None)
+        self.withdrawn.append((grant.installation.space.id, cause))
 
 
 class Recorder:
@@ -44,8 +69,13 @@ class Recorder:
             raise self.failure
 
 
-def adapter_for(slack):
-    return SlackAdapter(slack.bot_token, slack.app_token, api_url(slack))
+def app_of(slack, **changes):
+    usual = {"bot_token": slack.bot_token, "app_token": slack.app_token, "api_url": api_url(slack)}
+    return SlackApp(**usual | changes)
+
+
+def adapter_for(slack, **changes):
+    return SlackAdapter(app_of(slack, **changes))
 
 
 def api_url(slack):

@@ -7,8 +7,7 @@ import pytest
 from bulkhead.adapters.errors import Misconfigured
 from bulkhead.adapters.protocol import Post
 from bulkhead.adapters.slack import socket_mode
-from bulkhead.adapters.slack.adapter import SlackAdapter
-from tests.adapters.slack.harness import Recorder, address_of, api_url, handled, running
+from tests.adapters.slack.harness import Recorder, adapter_for, address_of, handled, running
 from tests.rig import until
 
 OPEN = "apps.connections.open"
@@ -94,7 +93,7 @@ async def test_passing_trouble_is_retried_at_the_pace_slack_asks(slack, adapter)
 )
 async def test_a_bad_token_is_one_line_that_names_it(slack, bot_token, app_token, named):
     with pytest.raises(Misconfigured, match=named) as failure:
-        await SlackAdapter(bot_token, app_token, api_url(slack)).run(Recorder())
+        await adapter_for(slack, bot_token=bot_token, app_token=app_token).run(Recorder())
 
     assert not any(part in str(failure.value) for part in ("\n", "rig", "wrong"))
 
@@ -119,18 +118,6 @@ async def test_a_revocation_ends_the_run_once_the_token_fails(slack, adapter, ev
         with pytest.raises(Misconfigured, match="SLACK_BOT_TOKEN"):
             await asyncio.wait_for(run, 10)
         assert not await adapter.is_connected()
-
-
-async def test_oauth_variables_change_nothing(slack, adapter, ann, monkeypatch):
-    monkeypatch.setenv("SLACK_CLIENT_ID", "1.2")
-    monkeypatch.setenv("SLACK_CLIENT_SECRET", "secret")
-    gateway = Recorder()
-
-    async with running(adapter, gateway):
-        await slack.dm(ann, "hello")
-        await handled(slack)
-
-    assert len(gateway.messages) == 1
 
 
 async def test_cancelling_leaves_nothing_open_and_acknowledges_nothing(slack, adapter, ann):

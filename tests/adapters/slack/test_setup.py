@@ -6,22 +6,48 @@ from yarl import URL
 
 from bulkhead.adapters.errors import LookupFailed, Misconfigured
 from bulkhead.adapters.slack.setup import diagnose, manifest, manifest_link, workspace
-from tests.adapters.slack.harness import api_url, space_of
+from tests.adapters.slack.harness import api_url, app_of, space_of
 
 SCOPES = manifest()["oauth_config"]["scopes"]["bot"]
 
 
 async def failures(slack, **tokens):
-    given = {"bot_token": slack.bot_token, "app_token": slack.app_token} | tokens
-    checks = await diagnose(**given, api_url=api_url(slack))
+    checks = await diagnose(app_of(slack, **tokens))
     return {check.subject: check.detail for check in checks if not check.ok}
 
 
 def test_the_link_carries_the_manifest():
-    link = URL(manifest_link())
+    link = URL(manifest_link(manifest()))
 
     assert link.host == "api.slack.com"
     assert json.loads(link.query["manifest_json"]) == manifest()
+
+
+def test_the_manifest_names_the_addresses_of_the_modes_chosen():
+    over_http = manifest("https://b.example", http=True)
+    for_many = manifest("https://b.example", oauth=True)
+
+    assert json.dumps(over_http).count('"https://b.example/slack/events"') == 3
+    assert not over_http["settings"]["socket_mode_enabled"]
+    assert for_many["oauth_config"]["redirect_urls"] == ["https://b.example/slack/installed"]
+    assert for_many["settings"]["socket_mode_enabled"] and "/events" not in json.dumps(for_many)
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"signing_secret": "a" * 32}, "SLACK_SIGNING_SECRET is not used"),
+        ({"app_token": "", "signing_secret": "xapp-1"}, "does not look like one"),
+        ({"client_id": "1.2"}, "set SLACK_CLIENT_SECRET, and BULKHEAD_PUBLIC_URL"),
+        ({"client_id": "A01", "client_secret": "s", "public_url": "https://b"}, "Client ID"),
+        ({"client_id": "1.2", "client_secret": "s", "public_url": "http://b"}, "needs https"),
+    ],
+)
+async def test_a_mode_that_is_half_set_up_is_pointed_out(slack, changes, said):
+    checks = await diagnose(app_of(slack, **changes))
+
+    (amiss,) = [check for check in checks if check.is_warning or not check.ok]
+    assert said in amiss.detail
 
 
 def test_the_manual_explains_every_scope():
@@ -62,7 +88,7 @@ async def test_each_failure_comes_with_its_mend(slack):
 async def test_an_optional_scope_is_mentioned_and_fails_nothing(slack):
     slack.scopes.remove("reactions:write")
 
-    checks = await diagnose(slack.bot_token, slack.app_token, api_url(slack))
+    checks = await diagnose(app_of(slack))
 
     assert all(check.ok for check in checks)
     assert any("reactions:write" in check.detail for check in checks)
