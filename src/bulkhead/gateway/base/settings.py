@@ -21,6 +21,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from bulkhead.adapters.slack.app import SlackApp
 from bulkhead.adapters.wording import did_you_mean
 
 ENV_FILE = Path(".env")
@@ -133,6 +134,16 @@ class Settings(BaseSettings):
     """The bot's token, which starts `xoxb-`."""
     slack_app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
     """The app-level token for Socket Mode, which starts `xapp-`."""
+    slack_signing_secret: SecretStr | None = Field(None, validation_alias="SLACK_SIGNING_SECRET")
+    """In place of `SLACK_APP_TOKEN`, to take Slack's events over HTTP."""
+    slack_client_id: str | None = Field(None, validation_alias="SLACK_CLIENT_ID")
+    """To let any workspace install the app. It needs the next, and `BULKHEAD_PUBLIC_URL`."""
+    slack_client_secret: SecretStr | None = Field(None, validation_alias="SLACK_CLIENT_SECRET")
+    """The app's client secret."""
+    slack_authorizations_token: SecretStr | None = Field(
+        None, validation_alias="SLACK_AUTHORIZATIONS_TOKEN"
+    )
+    """An app-level token with `authorizations:read`, for channels that such workspaces share."""
     slack_api_url: str | None = Field(None, validation_alias="SLACK_API_URL")
     """Another address for Slack's Web API."""
     discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
@@ -145,8 +156,21 @@ class Settings(BaseSettings):
     """How many shards to run. Unset, as many as Discord recommends."""
 
     @property
+    def slack(self) -> SlackApp:
+        return SlackApp(
+            bot_token=reveal(self.slack_bot_token),
+            app_token=reveal(self.slack_app_token),
+            signing_secret=reveal(self.slack_signing_secret),
+            client_id=self.slack_client_id or "",
+            client_secret=reveal(self.slack_client_secret),
+            authorizations_token=reveal(self.slack_authorizations_token),
+            public_url=self.public_url,
+            api_url=self.slack_api_url,
+        )
+
+    @property
     def has_platform(self) -> bool:
-        return bool(self.slack_bot_token or self.slack_app_token or self.discord_token)
+        return bool(self.slack.is_set or self.discord_token)
 
     @property
     def file_quota(self) -> int:

@@ -16,6 +16,7 @@ from bulkhead.gateway.cli import (
     importing,
     importing_gateways,  # noqa: F401 (it adds its commands to `importing`)
     init,
+    installations,
     moving,
     rehearse,
     reindex,
@@ -75,6 +76,7 @@ def build_cli() -> typer.Typer:
         cli.command()(command)
     cli.add_typer(secrets.secret, name="secret")
     cli.add_typer(secrets.keys, name="keys")
+    cli.add_typer(installations.installation, name="installation")
     cli.add_typer(importing.importing, name="import")
     chat_commands.install(cli)
     return cli

@@ -18,6 +18,7 @@ from bulkhead.gateway.store.erasure.whole import CompartmentEraser, TenantEraser
 from bulkhead.gateway.store.files import Files
 from bulkhead.gateway.store.handle import CompartmentKey, Handle
 from bulkhead.gateway.store.inbox import Inbox
+from bulkhead.gateway.store.installations import Installations
 from bulkhead.gateway.store.ledger import Ledger
 from bulkhead.gateway.store.link_codes import LinkCodes
 from bulkhead.gateway.store.links import Links
@@ -112,6 +113,7 @@ class Transaction:
         self._connection = connection
         system = Handle(connection)
         self.tenants = Tenants(system)
+        self.installations = Installations(system)
         self.visits = Visits(system)
         self.claims = Claims(system)
         self.copies = Copies(system)

@@ -37,7 +37,7 @@ class Runtime:
     monitor: Monitor = field(default_factory=Monitor)
     invitations: Invitations = field(default_factory=Invitations)
     background: Background = field(default_factory=Background)
-    streams: Counter[Platform] = field(default_factory=Counter)
+    streams: Counter[str] = field(default_factory=Counter)
     """How many answers each platform is showing as they come."""
 
     def adapter(self, address: Address) -> Adapter:
