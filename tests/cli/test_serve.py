@@ -41,7 +41,9 @@ async def test_one_platform_serves_while_the_other_fails_and_term_lets_an_answer
 
         if not POSTGRES:  # There, a second one waits to take over.
             shell.env["BULKHEAD_HTTP"] = free_address()
-            (refusal,) = (await shell.run_beside_doubles("serve", status=1)).splitlines()
+            async with shell.server() as second:
+                assert await second.wait(PATIENCE_SECONDS) == 1
+            (refusal,) = second.logs.splitlines()
             assert refusal.startswith("another `bulkhead serve` is already using")
 
         shell.apply(f"""
