@@ -20,8 +20,8 @@ from sqlalchemy import (
     literal,
     select,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 
+from bulkhead.gateway.store import statements
 from bulkhead.gateway.store.tables.declare import OWNER_COLUMNS
 from bulkhead.routing.ids import CompartmentId, TenantId
 from bulkhead.routing.places import Place
@@ -57,7 +57,8 @@ class Handle:
     compartment_id: CompartmentId | None = None
 
     def select(self, table: Table, *columns: Any) -> Select[Any]:
-        return select(*columns or table.c).select_from(table).where(*self.own(table))
+        query = select(*columns).select_from(table) if columns else statements.all_columns(table)
+        return query.where(*self.own(table))
 
     def update(self, table: Table) -> Update:
         return table.update().where(*self.own(table))
@@ -66,38 +67,30 @@ class Handle:
         return table.delete().where(*self.own(table))
 
     def insert(self, table: Table, **values: Any) -> CursorResult[Any]:
-        return self.run(table.insert(), values | self._owners(table))
+        return self.run(statements.inserting(table), values | self._owners(table))
 
     def insert_many(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            self.run(table.insert(), [{**row, **self._owners(table)} for row in rows])
+            self.run(statements.inserting(table), [{**row, **self._owners(table)} for row in rows])
 
     def insert_numbered(self, table: Table, **values: Any) -> int:
         """Returns the id that the database gave the row."""
-        statement = table.insert().returning(table.c.id)
+        statement = statements.inserting_numbered(table)
         return int(self.run(statement, values | self._owners(table)).scalar_one())
 
     def insert_if_new(self, table: Table, **values: Any) -> bool:
         """False if a unique constraint says that it is already there."""
-        statement = self._dialect_insert(table).on_conflict_do_nothing().returning(table.c[0])
+        statement = statements.inserting_if_new(self._dialect, table)
         return self.run(statement, values | self._owners(table)).first() is not None
 
     def upsert(self, table: Table, **values: Any) -> None:
-        statement = self._dialect_insert(table)
-        replacing = statement.on_conflict_do_update(
-            index_elements=list(table.primary_key),
-            set_={name: statement.excluded[name] for name in values},
-        )
-        self.run(replacing, values | self._owners(table))
+        statement = statements.replacing(self._dialect, table, tuple(values))
+        self.run(statement, values | self._owners(table))
 
     def add_to(self, table: Table, amounts: Mapping[str, int], **key: Any) -> None:
         """Raise a row's counters, which start at nothing."""
-        statement = self._dialect_insert(table)
-        adding = statement.on_conflict_do_update(
-            index_elements=list(table.primary_key),
-            set_={name: table.c[name] + statement.excluded[name] for name in amounts},
-        )
-        self.run(adding, {**amounts, **key, **self._owners(table)})
+        statement = statements.adding(self._dialect, table, tuple(amounts))
+        self.run(statement, {**amounts, **key, **self._owners(table)})
 
     def rename_place(self, column: Column[str], old: Place | str, new: Place | str) -> None:
         """Rewrite a channel, and whatever is under it, in a column of places, addresses or keys."""
@@ -107,10 +100,10 @@ class Handle:
 
     def own(self, table: Table) -> list[ColumnElement[bool]]:
         """The wall as conditions. A join needs them for each further table."""
-        return [table.c[name] == value for name, value in self._owners(table).items()]
+        return [statements.owned_by(table, *owner) for owner in self._owners(table).items()]
 
     def run(self, statement: Executable, parameters: Any = None) -> CursorResult[Any]:
-        if self.tenant_id and self.connection.dialect.name == "postgresql":
+        if self.tenant_id and self._dialect == "postgresql":
             self._tell_row_security()
         return self.connection.execute(statement, parameters)
 
@@ -120,10 +113,9 @@ class Handle:
             raise PermissionError(f"{table.name} needs a {table.info['wall']} handle")
         return owners
 
-    def _dialect_insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
-        if self.connection.dialect.name == "postgresql":
-            return postgresql.insert(table)
-        return sqlite.insert(table)
+    @property
+    def _dialect(self) -> str:
+        return self.connection.dialect.name
 
     def _tell_row_security(self) -> None:
         """The settings last until the transaction ends, or until another handle runs."""
