@@ -13,6 +13,12 @@ def row(listing, name):
     return " ".join(line.split()[2:])
 
 
+def imported(shell, line):
+    with patch.dict(os.environ, shell.env):
+        words = ["import", *shlex.split(line)]
+        return CliRunner().invoke(build_cli(), words, catch_exceptions=False)
+
+
 async def test_discover_shows_routes_and_its_file_binds_only_the_rest(shell, slack):
     shell.env |= slack.env()
     space = space_of(slack)
@@ -90,13 +96,30 @@ def test_import_prints_the_file_and_reports_apart(shell):
     assert "no such file" in shell.fails("import openclaw . --space slack:T1")
     assert "--owner" in shell.fails("import hermes config.yaml --space slack:T1 --owner U1")
 
-    with patch.dict(os.environ, shell.env):
-        line = "import hermes config.yaml --space slack:T1 --admit members"
-        result = CliRunner().invoke(build_cli(), shlex.split(line), catch_exceptions=False)
+    result = imported(shell, "hermes config.yaml --space slack:T1 --admit members")
 
     assert "Left out route 2" in result.stderr
     shell.apply(result.stdout)
     assert "profile legal" in shell.run("explain slack:T1/C1")
+
+
+def test_import_closes_the_dms_that_it_refuses_in_a_tenant_that_had_them_open(shell):
+    shell.write("config.yaml", "{}")
+    shell.apply("""
+        tenant = "hermes"
+        spaces = ["slack:T1"]
+        profiles.assistant.persona = "Help."
+        bindings = [{ place = "slack:T1/dms", profile = "assistant" }]""")
+    line = "hermes config.yaml --space slack:T1 --admit members"
+    assert "profile assistant" in shell.run("explain slack:T1/dms")
+
+    narrow = imported(shell, line)
+    shell.apply(narrow.stdout)
+    assert "closed" in shell.run("explain slack:T1/dms")
+    assert "stay open" in narrow.stderr
+
+    shell.apply(imported(shell, f"{line} --catch-all").stdout)
+    assert "profile default" in shell.run("explain slack:T1/dms")
 
 
 def test_bind_stores_no_id_that_a_dump_could_not_write(northwind):

@@ -31,8 +31,9 @@ class Imported:
 
     @property
     def routes(self):
-        """By place within its space, the profile or `closed`."""
-        return {place: entry.get("profile", "closed") for place, entry in self.bindings.items()}
+        """By place within its space, the profile or `closed`. DMs count only if they are served."""
+        found = {place: entry.get("profile", "closed") for place, entry in self.bindings.items()}
+        return {place: to for place, to in found.items() if (place, to) != ("dms", "closed")}
 
 
 class _Undo(Exception):

@@ -43,7 +43,7 @@ def tenant_file_from(source: Source, request: Request, notes: list[str]) -> tupl
         "Bound": [writer.described(each) for each in served],
         "Refused": [f"{_where(each)}: {each.remark}" for each in placed if not each.profile],
         "Not carried over": [*_idle_rules(source, request.spaces, placed), *notes],
-        "To do": list(_to_do(source, served)),
+        "To do": list(_to_do(source, placed)),
     }
     report = [
         line
@@ -89,10 +89,10 @@ class _Writer:
             fields: dict[str, Any] = {"place": str(each.place)}
             if each.profile:
                 fields |= self._served(each, each.profile, taken)
-            elif each.place.channel:
-                fields["state"] = "closed"
-            else:
+            elif each.place.kind is PlaceKind.SPACE:
                 continue  # There is nothing wider to fall through to.
+            else:
+                fields["state"] = "closed"  # DMs too, which `bulkhead init` opens to every member.
             self.file.entry("bindings", fields, self.safe(each.remark))
 
     def memories(self, placed: list[Placement]) -> None:
@@ -184,7 +184,8 @@ def _idle_rules(source: Source, spaces: list[Space], placed: list[Placement]) ->
         yield f"Left out {rule.label}: {why}."
 
 
-def _to_do(source: Source, served: list[Placement]) -> Iterable[str]:
+def _to_do(source: Source, placed: list[Placement]) -> Iterable[str]:
+    served = [each for each in placed if each.profile]
     if any(each.is_paused for each in served):
         yield (
             f"Bindings are paused, since no file that was read says whom {source.name} admitted. "
@@ -196,5 +197,10 @@ def _to_do(source: Source, served: list[Placement]) -> Iterable[str]:
         yield "`members` leaves out Slack's guests and other organisations. Widen `admit` for them."
     if any(each.place.space.platform is Platform.DISCORD and each.place.channel for each in served):
         yield "If a Discord id above is a thread's, it is refused. Write SERVER/CHANNEL/THREAD."
+    if any(each.place.kind is PlaceKind.SPACE and not each.profile for each in placed):
+        yield (
+            "If the tenant has bindings already, those that this file does not name stay open. "
+            "`bulkhead routes` lists them."
+        )
     if not served:
         yield "Nothing is bound, so this file would serve nobody. The reasons are above."
