@@ -180,3 +180,18 @@ def test_memories_come_only_with_the_flag_and_personal_ones_only_to_their_owner(
     owned = imported(home, more, files=files | {".env": "SLACK_ALLOWED_USERS=U1"}, memories=True)
 
     assert {"person": "slack:T1/U1", "texts": ["Has a bad knee"]} in owned.file["suggestions"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"slack:\n\ttoken: {TOKEN}", "line 2: YAML allows no tab here"),
+        (f"slack: {{token: {TOKEN}\nb: 1", "line 2: expected ',' or '}'"),
+        (f"token: *{TOKEN}", "line 1: found undefined alias …"),
+    ],
+)
+def test_a_syntax_error_names_the_punctuation_and_no_value(home, text, cause):
+    with pytest.raises(BadFile, match=cause) as raised:
+        imported(home, files={"config.yaml": text})
+
+    assert TOKEN not in str(raised.value)

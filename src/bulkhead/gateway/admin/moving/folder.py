@@ -15,6 +15,7 @@ from bulkhead.gateway.admin.toml_file import BadFile, read_text
 
 _LARGEST_BYTES = 1_000_000
 _QUOTED = re.compile(r"""['"].*['"]""", re.DOTALL)
+_SYNTAX = re.compile(r"'(?:[^\w'\\]|<[a-z ]+>)'")
 _PLAIN = re.compile(r"[A-Za-z_$-]{1,40}[0-9]{0,3}")
 _TOO_MUCH = "it has a value that is too deeply nested, or is no valid number or date"
 
@@ -67,7 +68,7 @@ class Folder:
         try:
             return yaml.safe_load(text)
         except yaml.MarkedYAMLError as error:
-            problem = _QUOTED.sub("…", error.problem or "it is not YAML")
+            problem = _without_values(error.problem or "it is not YAML")
             marks = [mark.line + 1 for mark in (error.problem_mark, error.context_mark) if mark]
             since = f", in what began on line {marks[-1]}" if len(set(marks)) > 1 else ""
             raise self.fault(path, f"line {marks[0]}: {problem}{since}") from None
@@ -118,6 +119,13 @@ class Folder:
         if "\0" in text:
             raise BadFile("it is not UTF-8 text: save it as UTF-8")
         return text
+
+
+def _without_values(problem: str) -> str:
+    """PyYAML quotes both its own punctuation, which helps, and the file's words, which may leak."""
+    if problem.startswith(r"found character '\t'"):
+        return "YAML allows no tab here. Use spaces"
+    return _QUOTED.sub("…", problem) if _QUOTED.search(_SYNTAX.sub("", problem)) else problem
 
 
 def table(value: object, where: str) -> dict[Any, Any]:
