@@ -21,7 +21,7 @@ REFUSALS = {
     ),
     Reason.NOT_ENROLLED: (
         "I am not set up for this workspace or server. "
-        "Whoever runs me can enrol it with `bulkhead init`."
+        "Whoever runs me can enrol it with `bulkhead init` or `bulkhead space create`."
     ),
     Reason.UNBOUND: (
         "I am not set up here yet. An admin can run `/bulkhead bind` (for DMs, with `place=dms`)."
