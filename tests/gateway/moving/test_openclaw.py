@@ -100,6 +100,18 @@ def test_an_agent_that_was_denied_tools_gains_none(home):
     assert [profile.get("tools") for profile in profiles.values()] == [None, {"*": "deny"}]
 
 
+def test_a_channel_that_was_denied_tools_is_closed(home):
+    entries = {
+        "C1": {"tools": {"deny": ["exec"]}},
+        "C2": {"tools": {"allow": ["read"]}},
+        "C3": {"toolsBySender": {"U1": {"deny": ["memory_search"]}}},
+    }
+    result = imported(home, channels={"slack": {"channels": entries}})
+
+    assert result.routes == {"C1": "desk", "C2": "closed", "C3": "closed"}
+    assert "a tool policy of its own" in result.report
+
+
 def test_includes_are_merged_from_inside_the_path_alone(home, tmp_path):
     main = '{$include: ["parts/a.json5"], bindings: [%s]}' % json.dumps(legal())  # noqa: UP031
     part = {"agents": AGENTS, "bindings": [WIDE], "channels": {"$include": "b.json5"}}

@@ -66,10 +66,12 @@ REFUSALS = {
         "The compartment that I serve here is suspended. An admin can run `compartment resume`."
     ),
     Reason.SPACE_SUSPENDED: (
-        "I am suspended in this workspace or server. An admin can see why with `space show`."
+        "I am suspended in this workspace or server. "
+        "In chat, an admin can run `space show` to see why, and `space resume`."
     ),
     Reason.TENANT_SUSPENDED: (
-        "I am suspended for this organisation. A tenant admin can see why with `tenant show`."
+        "I am suspended for this organisation. "
+        "In chat, a tenant admin can run `tenant show` to see why, and `tenant resume`."
     ),
     Reason.NOT_ADMITTED: (
         "I am not set up to answer you here. An admin can change that with "

@@ -8,7 +8,7 @@ from typing import Any
 from bulkhead.gateway.admin.moving import texts
 from bulkhead.gateway.admin.moving.credentials import credentials_in
 from bulkhead.gateway.admin.moving.folder import Folder, sequence, table, unused
-from bulkhead.gateway.admin.moving.openclaw_admission import OpenClawAdmission
+from bulkhead.gateway.admin.moving.openclaw_admission import OpenClawAdmission, limits_tools
 from bulkhead.gateway.admin.moving.openclaw_bindings import agent_id, rule_of
 from bulkhead.gateway.admin.moving.rules import PLATFORMS, Agent, Rule, Source
 from bulkhead.gateway.admin.toml_file import BadFile
@@ -18,7 +18,6 @@ _DEEPEST_INCLUDE = 10
 _MOST_INCLUDES = 200
 _HOME = re.compile(r"~[/\\]\.openclaw(?:[/\\]|$)")
 _PERSONA_FILES = ("IDENTITY.md", "SOUL.md", "AGENTS.md")
-_TOOLS_WE_LACK = ("exec", "process", "browser", "canvas", "gateway", "web_search", "web_fetch")
 
 
 def read_openclaw(path: Path, notes: list[str], account: str | None = None) -> Source:
@@ -48,7 +47,7 @@ def read_openclaw(path: Path, notes: list[str], account: str | None = None) -> S
     for name, entry in entries.items():
         usual = defaults.get("workspace", "workspace") if name == default else f"workspace-{name}"
         workspace = _workspace(folder, entry.get("workspace", usual))
-        denies_tools = any(_limits_tools(each.get("tools")) for each in (entry, config))
+        denies_tools = any(limits_tools(each.get("tools")) for each in (entry, config))
         agents[name] = _agent(folder, name, entry, workspace, denies_tools, notes)
     credentials = set(credentials_in(config))
     if folder.has(folder.home / ".env") and folder.holds(folder.home / ".env"):
@@ -129,13 +128,6 @@ def _workspace(folder: Folder, written: object) -> Path | None:
     if re.match(r"~|\$|[A-Za-z]:", relative) or not folder.holds(folder.home / relative):
         return None
     return folder.home / relative
-
-
-def _limits_tools(tools: object) -> bool:
-    """Whether its policy may have withheld something that a built-in tool of ours does."""
-    policy = table(tools, "tools")
-    denied = [name for name in sequence(policy.get("deny"), "deny") if name not in _TOOLS_WE_LACK]
-    return bool(denied or policy.get("allow") or policy.get("profile") in ("minimal", "messaging"))
 
 
 def _agent(

@@ -25,8 +25,9 @@ DEFAULT_ACCOUNT = "default"
 _ANY = "*"
 _SETTINGS = ("enabled", "accounts", "defaultAccount", "groupPolicy", "guilds", "channels")
 _DM_SETTINGS = ("dmPolicy", "allowFrom", "dm")
-_ENTRY_FIELDS = ("enabled", "allow", "users", "roles", "requireMention")
+_ENTRY_FIELDS = ("enabled", "allow", "users", "roles", "requireMention", "tools", "toolsBySender")
 _PREFIXES = ("discord:", "slack:", "user:", "role:")
+_TOOLS_WE_LACK = ("exec", "process", "browser", "canvas", "gateway", "web_search", "web_fetch")
 _NO_IDS = "its allowlist has no id"
 
 _Table = dict[str, Any]
@@ -104,6 +105,8 @@ class OpenClawAdmission:
     def _admission(self, platform: Platform, entry: _Table) -> Admission:
         if not _is_enabled(entry):
             return refused("it is disabled in `channels`")
+        if limits_tools(entry.get("tools")) or entry.get("toolsBySender"):
+            return refused("it has a tool policy of its own. Bind it, and then run `tools limit`")
         users, roles = sequence(entry.get("users"), "users"), sequence(entry.get("roles"), "roles")
         if platform is Platform.SLACK and roles:
             return refused("Slack has no `roles`")
@@ -180,6 +183,13 @@ class OpenClawAdmission:
         if others := unused(account.settings, [*_SETTINGS, *_DM_SETTINGS, "requireMention"]):
             self._notes.append(f"Left out these settings of `{where}`: {others}.")
         return account
+
+
+def limits_tools(tools: object) -> bool:
+    """Whether its policy may have withheld something that a built-in tool of ours does."""
+    policy = table(tools, "tools")
+    denied = [name for name in sequence(policy.get("deny"), "deny") if name not in _TOOLS_WE_LACK]
+    return bool(denied or policy.get("allow") or policy.get("profile") in ("minimal", "messaging"))
 
 
 def _is_enabled(settings: _Table) -> bool:
