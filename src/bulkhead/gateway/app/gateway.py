@@ -134,6 +134,7 @@ class Gateway:
             self._connections.start(self._connect(adapter, stop))
         if not self.is_worker:
             self._upkeep.start(keep_retaining(self.runtime.db))
+        self._upkeep.start(self.runtime.connections.keep_dropping_withdrawn())
         self._upkeep.start(self._start_work())
 
     async def _start_work(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import importlib
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import structlog
@@ -12,7 +13,9 @@ from cachetools import LRUCache, TTLCache
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.tasks import Background
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.keyring import Keyring
 from bulkhead.gateway.tools.links import Link, RemoteTool, ToolReply, Unavailable
 
@@ -31,6 +34,7 @@ _CLOSING_SECONDS = 5
 _LIST_IS_FRESH_SECONDS = 300
 _FAILURE_IS_FRESH_SECONDS = 30
 _LISTS_KEPT = 2_000
+_WITHDRAWAL_POLL_SECONDS = 5
 
 
 async def load_client_library() -> None:
@@ -95,6 +99,16 @@ class Connections:
         for link, connection in list(self._open.items()):
             if link.compartment == compartment:
                 self._retire(link, connection)
+
+    async def keep_dropping_withdrawn(self) -> None:
+        """For credentials that another process withdraws, such as `serve` or a shell command."""
+        while True:
+            await asyncio.sleep(_WITHDRAWAL_POLL_SECONDS)
+            if links := [link for link in self._open if link.stamps]:
+                with suppress(StoreUnavailable):
+                    for link in await self._db.read(partial(_withdrawn, links)):
+                        if connection := self._open.get(link):
+                            self._retire(link, connection)
 
     async def close(self) -> None:
         for listing in self._listing.values():
@@ -193,6 +207,14 @@ class Connections:
             connection.session = None
             connection.settled.set()
             self._retire(link, connection)
+
+
+def _withdrawn(links: list[Link], tx: Transaction) -> list[Link]:
+    held = {
+        compartment: {secret.stamp for secret in tx.compartment(compartment).secrets.all()}
+        for compartment in {link.compartment for link in links}
+    }
+    return [link for link in links if not held[link.compartment].issuperset(link.stamps)]
 
 
 async def _session_of(connection: _Connection) -> "Session":

@@ -46,7 +46,8 @@ class Link:
     """Of the server's definition, and of which credentials these are."""
     server: ToolServer = field(compare=False)
     secrets: Sequence[str] = field(default=(), compare=False)
-    """The names of those that it carries."""
+    stamps: Sequence[str] = field(default=(), compare=False)
+    """The names of those that it carries, and which values they had."""
     headers: Mapping[str, str] = field(compare=False, repr=False)
     env: Mapping[str, str] = field(compare=False, repr=False)
 
@@ -98,6 +99,7 @@ def link_to(name: str, server: ToolServer, compartment: CompartmentKey, secrets:
         fingerprint=digest(server.model_dump(mode="json"), stamps),
         server=server,
         secrets=needed,
+        stamps=stamps,
         headers={key: text.strip() for key, text in filled(server.headers).items()},
         env=filled(server.env),
     )
