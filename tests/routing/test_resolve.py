@@ -202,7 +202,8 @@ def test_a_personal_compartment_serves_only_its_owners_dm():
     dms, theirs = bound(DMS, target=Target.PER_PERSON), replace(PERSONAL, owner="other")
     misbound = {"channel": replace(PERSONAL, audience=None)}
 
-    assert decided(IN_DM, dms).personal_compartment
+    first = decided(IN_DM, dms)
+    assert first == FirstUse(first.chain, person=False, slot=None)
     assert isinstance(decided(IN_DM, dms, personal=theirs), Refused)
     assert isinstance(decided(IN_CHANNEL, bound(CHANNEL), compartments=misbound), Refused)
 

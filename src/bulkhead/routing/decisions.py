@@ -84,8 +84,8 @@ class FirstUse:
 
     chain: Chain
     person: bool = False
-    personal_compartment: bool = False
     slot: Slot | None = None
+    """With neither, it is the speaker's personal compartment that is missing."""
     reason: Reason = Reason.FIRST_USE
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import Self
 
 from bulkhead.routing.ids import (
@@ -32,6 +33,7 @@ class Space:
         return f"{self.platform}:{self.id}"
 
     @classmethod
+    @lru_cache(maxsize=1024)  # Every stored place and compartment names one of a few spaces.
     def parse(cls, text: str) -> Self:
         platform, _, space_id = text.partition(":")
         if platform not in list(Platform) or not space_id:

@@ -130,7 +130,7 @@ def _serve(
         return FirstUse(chain, person=True)
     compartment = _compartment(facts, route)
     if compartment is None:
-        return FirstUse(chain, personal_compartment=route.slot is None, slot=route.slot)
+        return FirstUse(chain, slot=route.slot)
     if not _fits(compartment, here, route, facts):
         return Refused(Reason.WRONG_AUDIENCE, chain)
 
