@@ -4,7 +4,8 @@ import pytest
 
 from bulkhead.gateway.admin.last_verified import Verified, keep_verified
 from bulkhead.gateway.store.handle import Handle, now
-from tests.e2e.console.stocking import add_clients, at_head_office, named, opened
+from tests.e2e.console.stocking import add_clients, at_head_office, named, opened, personal
+from tests.e2e.leaving.steps import erase_from_the_shell
 from tests.e2e.sharing.steps import FRIDAY, share
 
 pytestmark = pytest.mark.only("slack")
@@ -38,6 +39,25 @@ async def test_it_shows_openings_and_findings_as_far_as_they_are_the_viewers(wor
     assert not any(text in part.html for text in ("cabinet", board.id, "minutes", "77 probes"))
     assert "cabinet" not in (await local.get("/walls", q="abin")).html
     assert "no compartment yet" in await console.neighbour().get("/walls")
+
+
+async def test_an_erased_compartment_leaves_the_count_of_the_last_check(world, console, member):
+    for name in ("acme", "globex"):
+        await world.channel(compartment=name)
+    await world.ask(member, await world.dm(member))
+    held = {
+        each.id: "held" for each in (named(world, "acme"), named(world, "globex"), personal(world))
+    }
+    with opened(world) as (_, tenant):
+        keep_verified(
+            world.home, tenant, Verified(at=now(), verdict="held", probes=9, compartments=held)
+        )
+    admin, local = console.tenant_admin(), console.space_admin()
+    assert "Held 3" in await admin.get("/walls") and "Held 2" in await local.get("/walls")
+
+    await erase_from_the_shell(world, compartment="globex")
+
+    assert "Held 2" in await admin.get("/walls") and "Held 1" in await local.get("/walls")
 
 
 async def test_no_page_takes_more_queries_in_a_tenant_of_ten_thousand(

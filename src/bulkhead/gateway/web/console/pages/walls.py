@@ -52,7 +52,7 @@ async def show(visit: Visit) -> web.Response:
             "walls.html",
             picture=lay_out(groups),
             is_grouped=len(chosen) > MOST_ROWS,
-            findings=verified and _findings(viewer, verified, theirs),
+            findings=verified and _findings(tx, viewer, verified, theirs),
             q=visit.parameter("q"),
         )
 
@@ -85,13 +85,15 @@ def _personal(tx: Transaction, viewer: Viewer) -> list[Group]:
     return [group] if number else []
 
 
-def _findings(viewer: Viewer, verified: Verified, theirs: Sequence[Heading]) -> Findings:
+def _findings(
+    tx: Transaction, viewer: Viewer, verified: Verified, theirs: Sequence[Heading]
+) -> Findings:
     known = {heading.id: heading for heading in theirs}
-    verdicts = {
-        compartment: verdict
-        for compartment, verdict in verified.compartments.items()
-        if viewer.is_tenant_admin or compartment in known
-    }
+    standing = set(known)
+    # The result also has personal compartments, and any that were erased since.
+    if viewer.is_tenant_admin and verified.compartments.keys() - standing:
+        standing = {each.id for each in tx.tenant(viewer.tenant.id).compartments.all()}
+    verdicts = {each: found for each, found in verified.compartments.items() if each in standing}
     counts = Counter(verdicts.values())
     worst = next((verdict for verdict in Verdict if counts[verdict]), None)
     return Findings(
