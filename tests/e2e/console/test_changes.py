@@ -109,3 +109,25 @@ async def test_suspending_a_person_ends_their_use_of_the_console(world, console)
     assert "suspended by" in await admin.press(page, "Suspend")
 
     assert (await theirs.get("/routes")).status == 403
+
+
+async def test_a_space_is_suspended_only_on_a_yes(world, console, member):
+    room, operator = await world.channel(), console.operator()
+    page = await operator.get("/lifecycle", space=world.space)
+
+    question = await operator.press(page, "Suspend…")
+    assert f"Suspend space {world.space}?" in question
+    await world.ask(member, room)
+
+    assert "Suspended space" in await operator.press(question, "Confirm")
+    assert not (await world.send(member, room)).prompts
+
+
+async def test_a_space_admin_can_confirm_the_suspension_of_their_own_space(world, console, member):
+    room, local = await world.channel(), console.space_admin()
+    question = await local.press(await local.get("/lifecycle", space=world.space), "Suspend…")
+
+    await local.press(question, "Confirm")
+
+    assert not (await world.send(member, room)).prompts
+    assert (await local.get("/routes")).status == 403

@@ -1,19 +1,20 @@
 """Every change in the console is a chat command, run as its viewer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl, unquote
 
 import structlog
 from aiohttp import web
 from cachetools import TTLCache
 
-from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.parsing import BadCommand, parse
 from bulkhead.gateway.admin.call import Call, Command, Confirmations, Console, Refusal
 from bulkhead.gateway.admin.commands import COMMANDS, SPECS
-from bulkhead.gateway.admin.confirming import carry_on
+from bulkhead.gateway.admin.confirming import carry_on, confirming, insist_on_yes
+from bulkhead.gateway.admin.lifecycle.targets import find_space
 from bulkhead.gateway.resolution.names import BadName
 from bulkhead.gateway.web.console.page import Missing, Visit
 
@@ -30,6 +31,12 @@ _OFFERED = {
     "space": ("suspend", "resume", "offboard"),
 }
 VERBS = frozenset(f"{group} {word}".strip() for group in _OFFERED for word in _OFFERED[group])
+
+# Answers the one question that the console asks and chat does not.
+_CONFIRM = CommandSpec(
+    "console-confirm", "Go ahead", (Option("id", "The question", True),), listed=False
+)
+_COMMANDS = {**COMMANDS, _CONFIRM.verb: Command(_CONFIRM, carry_on)}
 
 _OF_THE_FORM = ("csrf", "line", "back")
 _KEPT = 1_000
@@ -76,7 +83,9 @@ class Commands:
             speaker=viewer.speaker,
             confirmations=self.questions,
         )
-        _, values = parse(line, given, SPECS)
+        _, values = parse(line, given, (*SPECS, _CONFIRM))
+        if command.spec.verb == "space suspend":
+            command = _asking_first(command)
         return await command.carry_out(
             Call(
                 db=visit.db, tenant=viewer.tenant, role=viewer.role, values=values, console=console
@@ -103,9 +112,25 @@ class _Back:
 
 def _offered(line: str) -> Command | None:
     words = line.split(" ")
-    command = COMMANDS.get(" ".join(words[:2])) or COMMANDS.get(words[0])
+    command = _COMMANDS.get(" ".join(words[:2])) or _COMMANDS.get(words[0])
     is_offered = command and (command.spec.verb in VERBS or command.run is carry_on)
     return command if is_offered else None
+
+
+def _asking_first(suspend: Command) -> Command:
+    """Chat can undo it at once. Here one click could shut the viewer out of the page that does."""
+
+    async def run(call: Call) -> Reply:
+        space = await call.db.read(lambda tx: find_space(tx, call, call.values.get("space")))
+        insist_on_yes(
+            call,
+            f"Suspend space `{space}`? Every message there is refused, its turns and schedules "
+            "stop, and nothing is deleted. Whoever signed in from there loses the console, and "
+            "resumes it in chat with `space resume`.",
+        )
+        return await suspend.run(call)
+
+    return replace(suspend, run=confirming(run, _CONFIRM.verb))
 
 
 def _as_typed(value: object) -> str:
