@@ -4,9 +4,9 @@ import pytest
 
 from bulkhead.routing.bindings import Admit, Level
 from bulkhead.routing.envelopes import Standing
-from bulkhead.routing.ids import Platform
+from bulkhead.routing.ids import MalformedId, Platform
 from bulkhead.routing.places import Space
-from bulkhead.routing.roles import Role, is_staff, role_of
+from bulkhead.routing.roles import Role, account, is_staff, parse_account, role_of
 from tests.routing.support import CHANNEL, GUILD, IN_CHANNEL, MEMBER, TENANT, bound, decided
 
 # The same id as the admin space, on another platform.
@@ -51,3 +51,10 @@ def test_an_outsider_who_is_listed_by_name_is_still_an_outsider():
 
     assert ours.speaker_is_staff and not ours.outsiders_read
     assert theirs.outsiders_read and not theirs.speaker_is_staff
+
+
+def test_an_account_is_read_as_it_is_written():
+    assert parse_account(account(GUILD, "42")) == (GUILD, "42")
+    for text in ("slack:T1", "slack:T1/", "slack:T1/U1/x", "U1"):
+        with pytest.raises(MalformedId):
+            parse_account(text)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from bulkhead.routing.envelopes import Speaker, Standing
-from bulkhead.routing.ids import Platform, RoleId, TenantId, UserId
+from bulkhead.routing.ids import Platform, RoleId, TenantId, UserId, check_ids
 from bulkhead.routing.places import Space
 
 
@@ -30,6 +30,13 @@ class Tenant:
 
 def account(space: Space, user: UserId) -> str:
     return f"{space}/{user}"
+
+
+def parse_account(text: str) -> tuple[Space, UserId]:
+    """The inverse of `account`. Raises `MalformedId`."""
+    space, _, user = text.partition("/")
+    check_ids(user)
+    return Space.parse(space), UserId(user)
 
 
 def role_of(tenant: Tenant, space: Space, speaker: Speaker) -> Role:
