@@ -76,7 +76,7 @@ def charge(world, compartment, dollars, tokens=1_000):
     amount = Charge("model", tokens, 0, dollars and round(dollars * 1_000_000)).amount
     with opened(world) as (tx, tenant):
         tx.tenant(tenant).budgets.add([TENANT, subject(COMPARTMENT, compartment.id)], amount)
-        tx.tenant(tenant).spending.add(compartment.id, amount)
+        tx.tenant(tenant).spending.add(compartment, amount)
 
 
 def add_clients(world, numbers, *, reading, into=None):

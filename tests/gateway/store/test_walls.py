@@ -1,12 +1,13 @@
 """Every tenant and compartment table, from the wrong side. A new table is covered by itself."""
 
 import pytest
-from sqlalchemy.exc import IntegrityError, ProgrammingError
+from sqlalchemy.exc import IntegrityError, ProgrammingError, StatementError
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import Handle
 from bulkhead.gateway.store.tables import Wall, metadata
-from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.gateway.store.tables.compartment import messages, steps
 from bulkhead.gateway.store.tables.declare import OWNER_COLUMNS
 from tests.databases import postgres_only
 from tests.gateway.store.neighbours import (
@@ -87,6 +88,42 @@ def test_a_handle_with_too_few_owners_builds_no_statement(tx, table):
     for build in (handle.select, handle.update, handle.delete, handle.insert):
         with pytest.raises(PermissionError):
             build(table)
+
+
+@each_table
+def test_a_statement_built_once_reads_as_whoever_runs_it(tx, table):
+    query = walled.select(table)
+
+    assert owners_of(table, US.handle(tx).run(query)) == ours(table)
+    for other in outsiders(table):
+        assert US.name not in owners_of(table, other.handle(tx).run(query)) != []
+
+
+@each_table
+def test_a_statement_built_once_does_not_run_with_too_few_owners(tx, table):
+    tenant = US.tenant if table.info["wall"] is Wall.COMPARTMENT else None
+
+    with pytest.raises(StatementError, match="A value is required"):
+        Handle(tx._connection, tenant).run(walled.select(table))
+
+
+def test_parameters_cannot_name_another_owner(tx):
+    claimed = {walled.PARAMETERS["compartment_id"]: NEXT_DOOR.name}
+
+    assert owners_of(messages, US.handle(tx).run(walled.select(messages), claimed)) == [US.name]
+
+
+def test_a_handle_finds_changes_and_removes_only_its_own_rows(tx):
+    us, them = US.handle(tx), NEXT_DOOR.handle(tx)
+    ours, theirs = (handle.find(steps).one() for handle in (us, them))
+
+    assert us.find(steps, id=ours.id).all() == [ours]
+    assert us.find(steps, id=theirs.id).all() == []
+    for row in (ours, theirs):
+        us.change(steps, {"id": row.id}, name="changed")
+    assert us.find(steps).one().name == "changed"
+    assert [us.remove(steps, id=row.id) for row in (ours, theirs)] == [True, False]
+    assert them.find(steps).all() == [theirs]
 
 
 def test_a_handle_writes_as_itself_whatever_owner_the_values_name(tx):

@@ -5,20 +5,24 @@ probed the short way.
 """
 
 from dataclasses import replace
+from functools import cache
 
 import pytest
 import structlog
+from sqlalchemy import true
+from sqlalchemy.sql.visitors import replacement_traverse
 
 from bulkhead.gateway.admin.last_verified import Verdict
 from bulkhead.gateway.app.verify.page import as_html
 from bulkhead.gateway.app.verify.report import Cell, report_on
 from bulkhead.gateway.app.verify.text import as_text
 from bulkhead.gateway.intake import admission
-from bulkhead.gateway.store import files, memories, schedules
+from bulkhead.gateway.store import files, memories, schedules, walled
 from bulkhead.gateway.store.blocks import Holders
 from bulkhead.gateway.store.handle import Handle
 from bulkhead.gateway.store.search import statements, view
 from bulkhead.gateway.store.secrets import Secrets
+from bulkhead.gateway.store.tables import metadata
 from bulkhead.gateway.store.tables.compartment import messages
 from bulkhead.gateway.store.transcript import Transcript
 from bulkhead.gateway.tools.redaction import Redactor
@@ -41,14 +45,22 @@ def unwall(monkeypatch):
     """Makes every read of these tables forget whose rows it is for."""
 
     def forget(*names):
-        walled = Handle.select
+        walls = [wall for name in names for wall in walled.conditions(metadata.tables[name])]
+        original = Handle.run
 
-        def select(handle, table, *columns):
-            if table.name in names and handle.compartment_id and is_scratch(handle):
-                return table.select().with_only_columns(*columns or table.c)
-            return walled(handle, table, *columns)
+        @cache
+        def without_walls(query):
+            return replacement_traverse(query, {}, lambda part: true() if is_wall(part) else None)
 
-        monkeypatch.setattr(Handle, "select", select)
+        def is_wall(part):
+            return any(part is wall for wall in walls)
+
+        def run(handle, statement, parameters=None):
+            if statement.is_select and handle.compartment_id and is_scratch(handle):
+                statement = without_walls(statement)
+            return original(handle, statement, parameters)
+
+        monkeypatch.setattr(Handle, "run", run)
 
     return forget
 
@@ -116,7 +128,7 @@ def test_files_asked_for_by_id(clients, unwall, monkeypatch):
     listed = files.Files.readable
 
     def own_only(self, inside, limit=None):
-        query = files.files.select().where(*self._db.own(files.files))
+        query = files.files.select().where(files.files.c.compartment_id == self._db.compartment_id)
         own = {row.id for row in self._db.run(query)}
         return [file for file in listed(self, inside) if file.id in own]
 
@@ -176,7 +188,7 @@ def test_a_private_channel_inside_one_compartment(install, monkeypatch):
     )
     install.change("slack:T1/C2", readers=Readers(Audience.MEMBERS, private=True))
     for module in (memories, files, schedules):
-        monkeypatch.setattr(module, "readable_from", lambda column, inside: column.is_(column))
+        monkeypatch.setattr(module, "asked_from", lambda inside: {"inside": ["slack:T1/C2"]})
 
     leaks = install.verify().leaks
 

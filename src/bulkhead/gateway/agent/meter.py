@@ -78,10 +78,11 @@ class Meter:
         def record(tx: Transaction) -> None:
             tenant = tx.tenant(self.compartment.tenant)
             # It may have been erased while the model worked.
-            for charge in charges if tenant.compartments.by_id([self.compartment.id]) else ():
-                tx.compartment(self.compartment).spend.add(self.trace, self.person, charge)
-                tenant.budgets.add(self._subjects, charge.amount)
-                tenant.spending.add(self.compartment.id, charge.amount)
+            if spender := tenant.compartments.get(self.compartment.id):
+                for charge in charges:
+                    tx.compartment(self.compartment).spend.add(self.trace, self.person, charge)
+                    tenant.budgets.add(self._subjects, charge.amount)
+                    tenant.spending.add(spender, charge.amount)
             if reservation:
                 tx.reservations.release(reservation)
 

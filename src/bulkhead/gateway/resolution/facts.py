@@ -35,6 +35,7 @@ def load_facts(
     person = store.people.find(here.space, speaker.id)
     profile, fixed, slot = route.nearest.profile, route.supplier.compartment, route.slot
     assert profile is not None
+    named = store.compartments.get(fixed) if fixed else None
     in_slot = slot and store.compartments.in_slot(slot)
     keeping = keeping_of(store, person) if person and route.is_personal else None
     personal = store.compartments.personal(keeping.keeper) if keeping else None
@@ -47,7 +48,7 @@ def load_facts(
         person=person,
         bindings=bindings,
         profiles={profile: pinned} if pinned else store.profiles.by_id([profile]),
-        compartments=store.compartments.by_id([fixed] if fixed else []),
+        compartments={named.id: named} if named else {},
         slots={slot: in_slot} if slot and in_slot else {},
         dm_closed=route.is_personal and store.closed_dms.has(here.space, speaker.id),
         personal=personal,

@@ -5,8 +5,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.tools import approvals
@@ -46,6 +47,12 @@ class Approval:
 
 
 _PENDING = approvals.c.state == Verdict.PENDING
+_WITHDRAW = (
+    walled.update(approvals)
+    .where(approvals.c.session_id == bindparam("session"), _PENDING)
+    .values(state=Verdict.WITHDRAWN)
+    .returning(approvals.c.turn)
+)
 
 
 class Approvals(Topic):
@@ -69,8 +76,7 @@ class Approvals(Topic):
 
     def blank(self, session: str, turn: int) -> None:
         """Its turn has ended. Who decided stays, and the words go."""
-        of_turn = (approvals.c.session_id == session) & (approvals.c.turn == turn)
-        self._set(of_turn, arguments={}, question="")
+        self._db.change(approvals, {"session_id": session, "turn": turn}, arguments={}, question="")
 
     def pending(self) -> list[Approval]:
         return self._where(_PENDING & (approvals.c.expires_at > now()))
@@ -98,10 +104,8 @@ class Approvals(Topic):
 
     def withdraw(self, *, session: str, turn: int | None = None) -> set[int]:
         """Returns the turns that were waiting."""
-        waiting = (approvals.c.session_id == session) & _PENDING
-        if turn is not None:
-            waiting &= approvals.c.turn == turn
-        return self._set(waiting, state=Verdict.WITHDRAWN)
+        statement = _WITHDRAW if turn is None else _WITHDRAW.where(approvals.c.turn == turn)
+        return set(self._db.run(statement, {"session": session}).scalars())
 
     def _set(self, condition: ColumnElement[bool], **values: Any) -> set[int]:
         statement = self._db.update(approvals).where(condition).values(values)

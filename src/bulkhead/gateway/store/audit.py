@@ -102,10 +102,9 @@ class Audit(Topic):
         """
         compartment = compartment or self._db.compartment_id
         space = space or (place.space if place else None)
-        if compartment and (space is None or personal is None):
-            query = self._db.select(compartments).where(compartments.c.id == compartment)
-            if about := self._db.run(query).first():
-                space, personal = space or Space.parse(about.made_in), bool(about.owner_id)
+        must_ask = compartment and (space is None or personal is None)
+        if must_ask and (about := self._db.find(compartments, id=compartment).first()):
+            space, personal = space or Space.parse(about.made_in), bool(about.owner_id)
         self._db.insert(
             audit,
             at=now(),

@@ -6,13 +6,18 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic
 from bulkhead.gateway.store.tables.tenant import bindings
+from bulkhead.gateway.store.walled import listed
 from bulkhead.routing.bindings import Admit, Binding, Hold, Level, Respond, State, Target
 from bulkhead.routing.envelopes import Audience, Readers
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place, Space
+
+_ALL = walled.select(bindings).order_by(bindings.c.place)
+_ALONG = _ALL.where(bindings.c.place.in_(listed("places")))
 
 
 class Bindings(Topic):
@@ -20,8 +25,8 @@ class Bindings(Topic):
         return self.along([place]).get(place) or Binding(place=place)
 
     def along(self, places: Collection[Place]) -> dict[Place, Binding]:
-        found = self._where(bindings.c.place.in_([str(place) for place in places]))
-        return {binding.place: binding for binding in found}
+        rows = self._db.run(_ALONG, {"places": [str(place) for place in places]})
+        return {binding.place: binding for binding in map(_binding, rows)}
 
     def set_up(self, space: Space | None = None) -> list[Binding]:
         """Those that do something, in the order of their places."""
@@ -98,8 +103,7 @@ class Bindings(Topic):
         )
 
     def _where(self, *conditions: ColumnElement[Any]) -> list[Binding]:
-        query = self._db.select(bindings).where(*conditions).order_by(bindings.c.place)
-        return [_binding(row) for row in self._db.run(query)]
+        return [_binding(row) for row in self._db.run(_ALL.where(*conditions))]
 
 
 def _admit_json(admit: Admit) -> dict[str, Any]:

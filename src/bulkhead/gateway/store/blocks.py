@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import ColumnElement, Row, bindparam, func
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.blocks import block_holders, block_versions, blocks, blocks_shown
@@ -58,6 +59,12 @@ class Holder:
     @property
     def seat(self) -> tuple[CompartmentId, ProfileId | None]:
         return self.compartment, self.profile
+
+
+_HOLDERS = walled.select(block_holders).order_by(block_holders.c.made_at)
+_HELD_IN = _HOLDERS.where(
+    block_holders.c.compartment_id == bindparam("compartment"), ~block_holders.c.detached
+)
 
 
 class Blocks(Topic):
@@ -165,7 +172,7 @@ class Holders(Topic):
         return writer + readers, self._db.run(counting).scalar_one()
 
     def in_compartment(self, compartment: CompartmentId) -> list[Holder]:
-        return self._where(block_holders.c.compartment_id == compartment, ~block_holders.c.detached)
+        return [_holder(row) for row in self._db.run(_HELD_IN, {"compartment": compartment})]
 
     def all(self) -> list[Holder]:
         return self._where(~block_holders.c.detached)
@@ -206,20 +213,20 @@ class Holders(Topic):
         )
 
     def _where(self, *conditions: ColumnElement[Any], limit: int | None = None) -> list[Holder]:
-        query = self._db.select(block_holders).where(*conditions).order_by(block_holders.c.made_at)
-        return [
-            Holder(
-                block=row.block_id,
-                compartment=row.compartment_id,
-                profile=row.profile_id or None,
-                writes=row.writes,
-                outsiders=row.outsiders,
-                detached=row.detached,
-                made_by=row.made_by,
-                made_at=row.made_at,
-            )
-            for row in self._db.run(query.limit(limit))
-        ]
+        return [_holder(row) for row in self._db.run(_HOLDERS.where(*conditions).limit(limit))]
+
+
+def _holder(row: Row[Any]) -> Holder:
+    return Holder(
+        block=row.block_id,
+        compartment=row.compartment_id,
+        profile=row.profile_id or None,
+        writes=row.writes,
+        outsiders=row.outsiders,
+        detached=row.detached,
+        made_by=row.made_by,
+        made_at=row.made_at,
+    )
 
 
 class BlocksShown(Topic):

@@ -3,13 +3,22 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import CompartmentKey, Topic, now
 from bulkhead.gateway.store.tables.system import bookmarks, claims, copies, notices
 from bulkhead.routing.envelopes import Address, Message, key_prefix
 from bulkhead.routing.ids import MessageId, Platform
 from bulkhead.routing.places import Place
+
+_LATEST = (
+    walled.select(claims)
+    .where(claims.c.conversation == bindparam("conversation"))
+    .order_by(claims.c.position.desc())
+    .limit(1)
+)
+_LAST_ACCEPTED = _LATEST.where(claims.c.accepted, claims.c.position < bindparam("before"))
 
 
 def _position(message: str) -> str:
@@ -21,7 +30,7 @@ class Claims(Topic):
     """A `conversation` is the address at which a message is answered."""
 
     def exists(self, key: str) -> bool:
-        return self._db.run(self._db.select(claims).where(claims.c.key == key)).first() is not None
+        return self._db.find(claims, key=key).first() is not None
 
     def claim(self, message: Message, conversation: Address, *, accepted: bool) -> bool:
         """False if it was claimed before."""
@@ -43,30 +52,17 @@ class Claims(Topic):
         return set(self._db.run(query).scalars())
 
     def last_accepted_at(self, conversation: Address, before: MessageId) -> datetime | None:
-        query = (
-            self._db.select(claims, claims.c.sent_at)
-            .where(claims.c.conversation == str(conversation), claims.c.accepted)
-            .where(claims.c.position < _position(before))
-            .order_by(claims.c.position.desc())
-            .limit(1)
-        )
-        return self._db.run(query).scalar()
+        wanted = {"conversation": str(conversation), "before": _position(before)}
+        claim = self._db.run(_LAST_ACCEPTED, wanted).first()
+        return claim.sent_at if claim else None
 
     def last_seen(self, conversation: Address) -> MessageId | None:
         """`None` if nobody has addressed the bot there."""
-        query = (
-            self._db.select(claims, claims.c.message_id)
-            .where(claims.c.conversation == str(conversation))
-            .order_by(claims.c.position.desc())
-            .limit(1)
-        )
-        bookmark = self._db.select(bookmarks, bookmarks.c.message_id).where(
-            bookmarks.c.conversation == str(conversation)
-        )
-        claimed = self._db.run(query).scalar()
-        if claimed is None:
+        claim = self._db.run(_LATEST, {"conversation": str(conversation)}).first()
+        if claim is None:
             return None
-        return MessageId(max(claimed, self._db.run(bookmark).scalar() or "", key=_position))
+        seen = [claim, *self._db.find(bookmarks, conversation=str(conversation))]
+        return MessageId(max((row.message_id for row in seen), key=_position))
 
     def bookmark(self, conversation: Address, message: MessageId) -> None:
         """Chatter is not claimed, so this says how far it has been seen."""
@@ -97,7 +93,7 @@ class Copies(Topic):
         )
 
     def holders(self, key: str) -> list[CompartmentKey]:
-        rows = self._db.run(self._db.select(copies).where(copies.c.key == key))
+        rows = self._db.find(copies, key=key)
         return [CompartmentKey(row.tenant_id, row.compartment_id) for row in rows]
 
     def kept_only_by_others(self, keys: list[str], compartment: CompartmentKey) -> set[str]:

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row
+from sqlalchemy import ColumnElement, Result, Row, bindparam
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.tenant import compartments, slots
@@ -14,9 +15,21 @@ from bulkhead.routing.ids import CompartmentId, PersonId
 from bulkhead.routing.places import Place, Space
 
 _TEAM = compartments.c.owner_id.is_(None)
+_IN_SLOT = (
+    walled.select(compartments)
+    .join(slots)
+    .where(
+        slots.c.place == bindparam("place"),
+        slots.c.binding == bindparam("binding"),
+        slots.c.epoch == bindparam("epoch"),
+    )
+)
 
 
 class Compartments(Topic):
+    def get(self, compartment: CompartmentId) -> Compartment | None:
+        return _first(self._db.find(compartments, id=compartment))
+
     def by_id(self, ids: Collection[CompartmentId]) -> dict[CompartmentId, Compartment]:
         found = self._where(compartments.c.id.in_(ids)) if ids else []
         return {compartment.id: compartment for compartment in found}
@@ -31,7 +44,7 @@ class Compartments(Topic):
         return next(iter(self._where(_TEAM, compartments.c.name == name)), None)
 
     def personal(self, owner: PersonId) -> Compartment | None:
-        return next(iter(self._where(compartments.c.owner_id == owner)), None)
+        return _first(self._db.find(compartments, owner_id=owner))
 
     def create(
         self, name: str, made_in: Space, audience: Audience | None, owner: PersonId | None = None
@@ -60,17 +73,8 @@ class Compartments(Topic):
         )
 
     def in_slot(self, slot: Slot) -> Compartment | None:
-        query = (
-            self._db.select(compartments)
-            .join(slots)
-            .where(
-                slots.c.place == str(slot.place),
-                slots.c.binding == str(slot.binding),
-                slots.c.epoch == slot.epoch,
-            )
-        )
-        row = self._db.run(query).first()
-        return _compartment(row) if row else None
+        key = {"place": str(slot.place), "binding": str(slot.binding), "epoch": slot.epoch}
+        return _first(self._db.run(_IN_SLOT, key))
 
     def channel_slots(self) -> dict[tuple[str, str, int], CompartmentId]:
         """Those made for channels, by the written form of a `Slot`, which is quicker to read."""
@@ -98,6 +102,11 @@ class Compartments(Topic):
     def _where(self, *conditions: ColumnElement[Any]) -> list[Compartment]:
         query = self._db.select(compartments).where(*conditions).order_by(compartments.c.name)
         return [_compartment(row) for row in self._db.run(query)]
+
+
+def _first(rows: Result[Any]) -> Compartment | None:
+    row = rows.first()
+    return _compartment(row) if row else None
 
 
 def _compartment(row: Row[Any]) -> Compartment:

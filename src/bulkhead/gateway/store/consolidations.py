@@ -27,8 +27,7 @@ class Job:
 class Consolidations(Topic):
     def schedule(self, job: Job) -> None:
         """Also puts off the compartment's other jobs: it is not idle yet."""
-        same = consolidations.c.compartment_id == job.compartment.id
-        self._db.run(self._db.update(consolidations).where(same).values(due_at=job.due_at))
+        self._db.change(consolidations, {"compartment_id": job.compartment.id}, due_at=job.due_at)
         self._db.upsert(
             consolidations,
             tenant_id=job.compartment.tenant,
@@ -57,11 +56,9 @@ class Consolidations(Topic):
 
     def take(self, job: Job) -> bool:
         """False if another worker has it, or a newer turn has put it off."""
-        taken = self._db.run(
-            self._db.delete(consolidations).where(
-                consolidations.c.compartment_id == job.compartment.id,
-                consolidations.c.private_to == str(job.private_to or ""),
-                consolidations.c.due_at == job.due_at,
-            )
+        return self._db.remove(
+            consolidations,
+            compartment_id=job.compartment.id,
+            private_to=str(job.private_to or ""),
+            due_at=job.due_at,
         )
-        return taken.rowcount > 0

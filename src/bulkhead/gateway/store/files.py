@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import Select, func
 
-from bulkhead.gateway.store.handle import Topic, new_id, now
-from bulkhead.gateway.store.memories import readable_from
+from bulkhead.gateway.store import walled
+from bulkhead.gateway.store.handle import Parameters, Topic, new_id, now
+from bulkhead.gateway.store.privacy import asked_from, is_readable
 from bulkhead.gateway.store.sessions import Session, Sessions
 from bulkhead.gateway.store.tables.files import files
 from bulkhead.gateway.store.transcript import Kind, Line, Transcript
@@ -74,6 +75,12 @@ class Source(Protocol):
     def inside(self) -> tuple[Place, ...]: ...
 
 
+_DESCRIPTION = [files.c[name] for name in File.__dataclass_fields__]
+_ALL = walled.select(files, *_DESCRIPTION).order_by(files.c.made_at.desc())
+_READABLE = _ALL.where(is_readable(files.c.private_to))
+_ONE_READABLE = _READABLE.limit(1)
+
+
 class Files(Topic):
     def add(
         self,
@@ -104,7 +111,7 @@ class Files(Topic):
             text=document.text,
             content=document.content,
         )
-        return self._where(files.c.id == file)[0]
+        return self._read(_ALL.where(files.c.id == file))[0]
 
     def index_more(self, source: Source, file_id: str) -> bool:
         """Whether there is more to do."""
@@ -134,12 +141,15 @@ class Files(Topic):
             )
             Transcript(self._db).add(line)
             start += len(passage)
-        self._db.run(self._db.update(files).where(files.c.id == file.id).values(indexed=start))
+        self._db.change(files, {"id": file.id}, indexed=start)
         return start < file.characters
 
     def readable(self, inside: Collection[Place], limit: int | None = None) -> list[File]:
         """The newest first."""
-        return self._where(readable_from(files.c.private_to, inside), limit=limit)
+        return self._read(_READABLE.limit(limit), asked_from(inside))
+
+    def any_readable(self, inside: Collection[Place]) -> bool:
+        return bool(self._read(_ONE_READABLE, asked_from(inside)))
 
     def get(self, inside: Collection[Place], label: str) -> File | None:
         """By its id, or the newest with that name."""
@@ -147,7 +157,7 @@ class Files(Topic):
 
     def labelled(self, inside: Collection[Place], label: str) -> list[File]:
         named = (files.c.id == label) | (files.c.name == label)
-        return self._where(named & readable_from(files.c.private_to, inside))
+        return self._read(_READABLE.where(named), asked_from(inside))
 
     def text(self, file: File, start: int, length: int) -> str:
         part = func.substr(files.c.text, start + 1, length)
@@ -163,11 +173,11 @@ class Files(Topic):
 
     def remove(self, file: File) -> None:
         """The row goes first, which waits for passages that are being added."""
-        self._db.run(self._db.delete(files).where(files.c.id == file.id))
+        self._db.remove(files, id=file.id)
         Transcript(self._db).remove(_passage_key(file.id))
 
     def from_message(self, source_key: str) -> list[File]:
-        return self._where(files.c.source_key == source_key)
+        return self._read(_ALL.where(files.c.source_key == source_key))
 
     def move(self, old: Place, new: Place) -> None:
         self._db.rename_place(files.c.private_to, old, new)
@@ -178,10 +188,8 @@ class Files(Topic):
         nowhere = Place.whole(source.compartment.made_in)
         return Sessions(self._db).find_or_create(nowhere, _SHELF_EPOCH)
 
-    def _where(self, condition: ColumnElement[bool], limit: int | None = None) -> list[File]:
-        columns = [files.c[name] for name in File.__dataclass_fields__]
-        query = self._db.select(files, *columns).where(condition).order_by(files.c.made_at.desc())
-        return [_file(row._asdict()) for row in self._db.run(query.limit(limit))]
+    def _read(self, query: Select[Any], parameters: Parameters | None = None) -> list[File]:
+        return [_file(row._asdict()) for row in self._db.run(query, parameters)]
 
 
 def _file(row: dict[str, Any]) -> File:

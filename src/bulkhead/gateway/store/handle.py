@@ -15,19 +15,27 @@ from sqlalchemy import (
     Executable,
     Select,
     Table,
+    Text,
     Update,
+    bindparam,
     func,
     literal,
     select,
 )
 
-from bulkhead.gateway.store import statements
+from bulkhead.gateway.store import statements, walled
 from bulkhead.gateway.store.tables.declare import OWNER_COLUMNS
 from bulkhead.routing.ids import CompartmentId, TenantId
 from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
 
+Parameters = dict[str, Any]
+
 ACTING_AS = "acting_as"
+_SET_OWNERS = select(
+    func.set_config("bulkhead.tenant", bindparam("tenant", type_=Text), True),
+    func.set_config("bulkhead.compartment", bindparam("compartment", type_=Text), True),
+)
 
 
 def new_id() -> str:
@@ -50,28 +58,39 @@ class CompartmentKey:
 
 @dataclass(frozen=True, slots=True)
 class Handle:
-    """Builds statements that already carry their wall, so no query has to remember it."""
+    """Runs statements inside one wall."""
 
     connection: Connection
     tenant_id: TenantId | None = None
     compartment_id: CompartmentId | None = None
 
     def select(self, table: Table, *columns: Any) -> Select[Any]:
-        query = select(*columns).select_from(table) if columns else statements.all_columns(table)
-        return query.where(*self.own(table))
+        return walled.select(self._reachable(table), *columns)
 
     def update(self, table: Table) -> Update:
-        return table.update().where(*self.own(table))
+        return walled.update(self._reachable(table))
 
     def delete(self, table: Table) -> Delete:
-        return table.delete().where(*self.own(table))
+        return walled.delete(self._reachable(table))
+
+    def find(self, table: Table, **equal: Any) -> CursorResult[Any]:
+        """The rows that have these values. Here and in the next two, `None` matches no row."""
+        return self.run(statements.finding(table, tuple(equal)), _matched(equal))
+
+    def change(self, table: Table, equal: Mapping[str, Any], **values: Any) -> None:
+        self.run(statements.changing(table, tuple(equal)), values | _matched(equal))
+
+    def remove(self, table: Table, **equal: Any) -> bool:
+        """False if there was no such row."""
+        return self.run(statements.removing(table, tuple(equal)), _matched(equal)).rowcount > 0
 
     def insert(self, table: Table, **values: Any) -> CursorResult[Any]:
         return self.run(statements.inserting(table), values | self._owners(table))
 
     def insert_many(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            self.run(statements.inserting(table), [{**row, **self._owners(table)} for row in rows])
+            owners = self._owners(table)
+            self.run(statements.inserting(table), [{**row, **owners} for row in rows])
 
     def insert_numbered(self, table: Table, **values: Any) -> int:
         """Returns the id that the database gave the row."""
@@ -87,10 +106,13 @@ class Handle:
         statement = statements.replacing(self._dialect, table, tuple(values))
         self.run(statement, values | self._owners(table))
 
-    def add_to(self, table: Table, amounts: Mapping[str, int], **key: Any) -> None:
-        """Raise a row's counters, which start at nothing."""
-        statement = statements.adding(self._dialect, table, tuple(amounts))
-        self.run(statement, {**amounts, **key, **self._owners(table)})
+    def add_to(self, table: Table, amounts: Mapping[str, int], *keys: Mapping[str, Any]) -> None:
+        """Raise the counters of each of these rows, which start at nothing."""
+        statement, owners = (
+            statements.adding(self._dialect, table, tuple(amounts)),
+            self._owners(table),
+        )
+        self.run(statement, [{**amounts, **key, **owners} for key in keys])
 
     def rename_place(self, column: Column[str], old: Place | str, new: Place | str) -> None:
         """Rewrite a channel, and whatever is under it, in a column of places, addresses or keys."""
@@ -98,14 +120,28 @@ class Handle:
         renamed = literal(str(new)) + func.substr(column, len(str(old)) + 1)
         self.run(self.update(column.table).where(under).values({column: renamed}))
 
-    def own(self, table: Table) -> list[ColumnElement[bool]]:
+    def own(self, table: Table) -> Sequence[ColumnElement[bool]]:
         """The wall as conditions. A join needs them for each further table."""
-        return [statements.owned_by(table, *owner) for owner in self._owners(table).items()]
+        return walled.conditions(self._reachable(table))
 
-    def run(self, statement: Executable, parameters: Any = None) -> CursorResult[Any]:
+    def run(
+        self, statement: Executable, parameters: Parameters | list[Parameters] | None = None
+    ) -> CursorResult[Any]:
+        """A statement that needs an owner which this handle lacks raises `StatementError`."""
         if self.tenant_id and self._dialect == "postgresql":
             self._tell_row_security()
-        return self.connection.execute(statement, parameters)
+        wall = {
+            parameter: owner
+            for column, parameter in walled.PARAMETERS.items()
+            if (owner := getattr(self, column))
+        }
+        if isinstance(parameters, list):
+            return self.connection.execute(statement, [each | wall for each in parameters])
+        return self.connection.execute(statement, (parameters or {}) | wall)
+
+    def _reachable(self, table: Table) -> Table:
+        self._owners(table)
+        return table
 
     def _owners(self, table: Table) -> dict[str, str]:
         owners = {name: getattr(self, name) for name in OWNER_COLUMNS[table.info["wall"]]}
@@ -121,10 +157,13 @@ class Handle:
         """The settings last until the transaction ends, or until another handle runs."""
         acting_as = (self.tenant_id, self.compartment_id or "")
         if self.connection.info.get(ACTING_AS) != acting_as:
-            tenant = func.set_config("bulkhead.tenant", acting_as[0], True)
-            compartment = func.set_config("bulkhead.compartment", acting_as[1], True)
-            self.connection.execute(select(tenant, compartment))
+            owners = {"tenant": self.tenant_id, "compartment": self.compartment_id or ""}
+            self.connection.execute(_SET_OWNERS, owners)
             self.connection.info[ACTING_AS] = acting_as
+
+
+def _matched(equal: Mapping[str, Any]) -> Parameters:
+    return {statements.MATCHED + column: value for column, value in equal.items()}
 
 
 @dataclass(frozen=True, slots=True)

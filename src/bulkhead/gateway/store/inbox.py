@@ -6,8 +6,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, func
+from sqlalchemy import ColumnElement, Result, Row, bindparam, func
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import CompartmentKey, Topic, now
 from bulkhead.gateway.store.tables.system import inbox
 from bulkhead.routing.envelopes import Address, Message, key_prefix
@@ -64,6 +65,20 @@ class Item:
 
 _OPEN = inbox.c.state.in_([Stage.WAITING, Stage.DELIVERING])
 _WAITING = inbox.c.state == Stage.WAITING
+_OPEN_IN = (
+    walled.select(inbox)
+    .where(inbox.c.session_id == bindparam("session"), _OPEN)
+    .order_by(inbox.c.id)
+)
+_NEXT_IN = _OPEN_IN.limit(1)
+_DEPTH = walled.select(inbox, func.count()).where(
+    _OPEN, inbox.c.compartment_id == bindparam("compartment")
+)
+_COUNT_ATTEMPT = (
+    walled.update(inbox)
+    .where(inbox.c.id == bindparam("turn"))
+    .values(attempts=inbox.c.attempts + 1)
+)
 
 
 class Inbox(Topic):
@@ -102,24 +117,22 @@ class Inbox(Topic):
         )
 
     def get(self, turn: int) -> Item:
-        return _item(self._db.run(self._db.select(inbox).where(inbox.c.id == turn)).one())
+        return _item(self._db.find(inbox, id=turn).one())
 
     def of_message(self, key: str) -> Item | None:
-        return self._first(self._db.select(inbox).where(inbox.c.key == key))
+        return _first(self._db.find(inbox, key=key))
 
     def next_in(self, session: str) -> Item | None:
-        query = self._db.select(inbox).where(inbox.c.session_id == session, _OPEN)
-        return self._first(query.order_by(inbox.c.id))
+        return _first(self._db.run(_NEXT_IN, {"session": session}))
 
     def open_in(self, session: str) -> list[Item]:
-        query = self._db.select(inbox).where(inbox.c.session_id == session, _OPEN)
-        return [_item(row) for row in self._db.run(query.order_by(inbox.c.id))]
+        return [_item(row) for row in self._db.run(_OPEN_IN, {"session": session})]
 
     def latest_by(self, user: UserId, channel: Place) -> Item | None:
         query = self._db.select(inbox).where(
             inbox.c.channel == str(channel), inbox.c.user_id == user
         )
-        return self._first(query.order_by(inbox.c.id.desc()))
+        return _first(self._db.run(query.order_by(inbox.c.id.desc()).limit(1)))
 
     def last_turn(self, session: str) -> int:
         query = self._db.select(inbox, func.max(inbox.c.id)).where(inbox.c.session_id == session)
@@ -143,10 +156,7 @@ class Inbox(Topic):
         return [turn for turn in self._db.run(query).scalars() if turn in turns]
 
     def depth(self, compartment: CompartmentId) -> int:
-        query = self._db.select(inbox, func.count()).where(
-            _OPEN, inbox.c.compartment_id == compartment
-        )
-        return int(self._db.run(query).scalar_one())
+        return int(self._db.run(_DEPTH, {"compartment": compartment}).scalar_one())
 
     def served_in(self, channel: Place) -> list[CompartmentKey]:
         query = self._db.select(inbox, inbox.c.tenant_id, inbox.c.compartment_id).where(
@@ -156,17 +166,17 @@ class Inbox(Topic):
         return [CompartmentKey(row.tenant_id, row.compartment_id) for row in rows]
 
     def count_attempt(self, turn: int) -> None:
-        self._set(inbox.c.id == turn, attempts=inbox.c.attempts + 1)
+        self._db.run(_COUNT_ATTEMPT, {"turn": turn})
 
     def park(self, turn: int, until: datetime) -> None:
         """A turn that got this far has not crashed, so its attempts are counted afresh."""
-        self._set(inbox.c.id == turn, parked_until=until, attempts=0)
+        self._db.change(inbox, {"id": turn}, parked_until=until, attempts=0)
 
     def unpark(self, turn: int) -> None:
-        self._set(inbox.c.id == turn, parked_until=now())
+        self._db.change(inbox, {"id": turn}, parked_until=now())
 
     def advance(self, turn: int, stage: Stage) -> None:
-        self._set(inbox.c.id == turn, state=stage)
+        self._db.change(inbox, {"id": turn}, state=stage)
 
     def halt(self, turn: int, why: Halt) -> None:
         self._set((inbox.c.id == turn) & _WAITING, halt=why)
@@ -191,12 +201,13 @@ class Inbox(Topic):
         for column in (inbox.c.key, inbox.c.address):
             self._db.rename_place(column, key_prefix(old), key_prefix(new))
 
-    def _first(self, query: Select[Any]) -> Item | None:
-        row = self._db.run(query.limit(1)).first()
-        return _item(row) if row else None
-
     def _set(self, condition: ColumnElement[bool], **values: Any) -> None:
         self._db.run(self._db.update(inbox).where(condition).values(values))
+
+
+def _first(rows: Result[Any]) -> Item | None:
+    row = rows.first()
+    return _item(row) if row else None
 
 
 def _item(row: Row[Any]) -> Item:

@@ -2,8 +2,12 @@
 
 from enum import StrEnum
 
+from sqlalchemy import bindparam
+
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.tables.compartment import ledger
+from bulkhead.gateway.store.walled import listed
 
 
 class Effect(StrEnum):
@@ -13,6 +17,13 @@ class Effect(StrEnum):
     FAILED = "failed"
     UNKNOWN = "unknown"
     """The call ended without saying, and the run knows that."""
+
+
+_NAMES = (
+    walled.select(ledger, ledger.c.name)
+    .where(ledger.c.run_id == bindparam("trace"), ledger.c.state.in_(listed("states")))
+    .order_by(ledger.c.id)
+)
 
 
 class Ledger(Topic):
@@ -29,10 +40,13 @@ class Ledger(Topic):
         hash_before: str | None = None,
         hash_after: str | None = None,
     ) -> None:
-        self._db.run(
-            self._db.update(ledger)
-            .where(ledger.c.id == entry)
-            .values(state=outcome, settled_at=now(), hash_before=hash_before, hash_after=hash_after)
+        self._db.change(
+            ledger,
+            {"id": entry},
+            state=outcome,
+            settled_at=now(),
+            hash_before=hash_before,
+            hash_after=hash_after,
         )
 
     def done(self, trace: str) -> list[str]:
@@ -48,7 +62,4 @@ class Ledger(Topic):
         return self._names(trace, Effect.INTENDED)
 
     def _names(self, trace: str, *states: Effect) -> list[str]:
-        query = self._db.select(ledger, ledger.c.name).where(
-            ledger.c.run_id == trace, ledger.c.state.in_(states)
-        )
-        return list(self._db.run(query.order_by(ledger.c.id)).scalars())
+        return list(self._db.run(_NAMES, {"trace": trace, "states": states}).scalars())

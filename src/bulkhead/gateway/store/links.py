@@ -42,7 +42,7 @@ class Links(Topic):
     """Call `Tenants.begin_edit` before reading what you will change."""
 
     def of(self, person: PersonId) -> AccountLink:
-        row = self._db.run(self._db.select(links).where(links.c.person_id == person)).first()
+        row = self._db.find(links, person_id=person).first()
         if row is None:
             return AccountLink(person)
         return AccountLink(row.partner_id if row.borrows else person, row.partner_id, row.moved_at)
@@ -53,8 +53,7 @@ class Links(Topic):
         return [person, partner] if partner else [person]
 
     def account(self, person: PersonId) -> Account | None:
-        query = self._db.select(identities).where(identities.c.person_id == person)
-        row = self._db.run(query).first()
+        row = self._db.find(identities, person_id=person).first()
         return Account(person, Space.parse(row.space), row.user_id) if row else None
 
     def accounts(self, person: PersonId) -> list[Account]:
@@ -77,6 +76,6 @@ class Links(Topic):
     def forget(self, person: PersonId) -> None:
         """Remove its link, its codes and its wrong tries."""
         self.part(person)
-        self._db.run(self._db.delete(link_codes).where(link_codes.c.answerer_id == person))
+        self._db.remove(link_codes, answerer_id=person)
         for table in (links, link_codes, wrong_codes):
-            self._db.run(self._db.delete(table).where(table.c.person_id == person))
+            self._db.remove(table, person_id=person)

@@ -7,12 +7,15 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, case
+from sqlalchemy import Row, Select, bindparam, case
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, now
+from bulkhead.gateway.store.privacy import asked_from, is_readable
 from bulkhead.gateway.store.search.entries import Entries, Entry, memory_entry
 from bulkhead.gateway.store.tables.memory import memories, memory_policies
+from bulkhead.gateway.store.walled import listed
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
 
@@ -75,9 +78,19 @@ class MemoryPolicy:
     """Whether only staff may add to, change or remove the compartment's memories."""
 
 
-def readable_from(private_to: ColumnElement[Any], inside: Collection[Place]) -> ColumnElement[bool]:
-    """What came from a private place is available only inside it."""
-    return private_to.is_(None) | private_to.in_([str(place) for place in inside])
+_READABLE = walled.select(memories).where(is_readable(memories.c.private_to))
+_NEWEST_FIRST = (memories.c.made_at.desc(), memories.c.id)
+_SUREST_FIRST = case(
+    (memories.c.expires_at <= bindparam("now"), 3),
+    (memories.c.confidence == Confidence.LOW, 2),
+    (memories.c.confidence == Confidence.INFERRED, 1),
+    else_=0,
+)
+_CURRENT = _READABLE.where(memories.c.superseded_by.is_(None)).limit(bindparam("most"))
+_NEWEST = _CURRENT.order_by(*_NEWEST_FIRST)
+_FOREMOST = _CURRENT.order_by(_SUREST_FIRST, *_NEWEST_FIRST)
+_BY_ID = _READABLE.where(memories.c.id.in_(listed("ids"))).order_by(*_NEWEST_FIRST)
+_POLICY = walled.select(memory_policies).order_by(memory_policies.c.version.desc()).limit(1)
 
 
 class Memories(Topic):
@@ -93,20 +106,14 @@ class Memories(Topic):
 
     def current(self, inside: Collection[Place], *, limit: int) -> list[Memory]:
         """The newest that no correction has superseded, expired ones included."""
-        return self._where(inside, memories.c.superseded_by.is_(None), limit=limit)
+        return self._read(_NEWEST, inside, most=limit)
 
     def foremost(self, inside: Collection[Place], *, limit: int) -> list[Memory]:
         """As `current`, by their claim on a prompt: the surest first, and expired ones last."""
-        rank = case(
-            (memories.c.expires_at <= now(), 3),
-            (memories.c.confidence == Confidence.LOW, 2),
-            (memories.c.confidence == Confidence.INFERRED, 1),
-            else_=0,
-        )
-        return self._where(inside, memories.c.superseded_by.is_(None), first_by=[rank], limit=limit)
+        return self._read(_FOREMOST, inside, most=limit, now=now())
 
     def by_id(self, inside: Collection[Place], ids: Collection[str]) -> list[Memory]:
-        return self._where(inside, memories.c.id.in_(ids)) if ids else []
+        return self._read(_BY_ID, inside, ids=list(ids)) if ids else []
 
     def history(self, inside: Collection[Place], memory: str) -> list[Memory]:
         """Every entry that this one has superseded, directly or not, the newest first."""
@@ -130,8 +137,7 @@ class Memories(Topic):
         Entries(self._db).move(old, new)
 
     def policy(self) -> MemoryPolicy:
-        query = self._db.select(memory_policies).order_by(memory_policies.c.version.desc())
-        row = self._db.run(query.limit(1)).first()
+        row = self._db.run(_POLICY).first()
         return MemoryPolicy(row.version, row.staff_only) if row else MemoryPolicy()
 
     def set_policy(self, *, staff_only: bool) -> MemoryPolicy:
@@ -150,20 +156,10 @@ class Memories(Topic):
             found += generation
         return found
 
-    def _where(
-        self,
-        inside: Collection[Place],
-        *conditions: ColumnElement[bool],
-        first_by: Collection[ColumnElement[Any]] = (),
-        limit: int | None = None,
+    def _read(
+        self, query: Select[Any], inside: Collection[Place], **parameters: Any
     ) -> list[Memory]:
-        query = (
-            self._db.select(memories)
-            .where(readable_from(memories.c.private_to, inside), *conditions)
-            .order_by(*first_by, memories.c.made_at.desc(), memories.c.id)
-            .limit(limit)
-        )
-        return [_memory(row) for row in self._db.run(query)]
+        return [_memory(row) for row in self._db.run(query, parameters | asked_from(inside))]
 
 
 def _memory(row: Row[Any]) -> Memory:

@@ -5,7 +5,10 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from sqlalchemy import bindparam
+
 from bulkhead.adapters.commands import Button
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.inbox import Item
 from bulkhead.gateway.store.tables.compartment import outbox
@@ -46,6 +49,13 @@ class Piece:
     message: MessageId | None = None
 
 
+_PIECES = (
+    walled.select(outbox)
+    .where(outbox.c.turn == bindparam("turn"), outbox.c.state != Progress.DROPPED)
+    .order_by(outbox.c.id)
+)
+
+
 class Outbox(Topic):
     def add(self, item: Item, piece: Piece) -> None:
         self._db.insert(
@@ -63,9 +73,6 @@ class Outbox(Topic):
 
     def pieces(self, turn: int) -> list[Piece]:
         """In order, without the dropped ones."""
-        query = self._db.select(outbox).where(
-            outbox.c.turn == turn, outbox.c.state != Progress.DROPPED
-        )
         return [
             Piece(
                 key=row.key,
@@ -78,7 +85,7 @@ class Outbox(Topic):
                 attempted_at=row.attempted_at,
                 message=row.message_id,
             )
-            for row in self._db.run(query.order_by(outbox.c.id))
+            for row in self._db.run(_PIECES, {"turn": turn})
         ]
 
     def sending(self, key: str) -> None:
@@ -96,4 +103,4 @@ class Outbox(Topic):
         self._set(key, state=Progress.DROPPED, text="")
 
     def _set(self, key: str, **values: Any) -> None:
-        self._db.run(self._db.update(outbox).where(outbox.c.key == key).values(values))
+        self._db.change(outbox, {"key": key}, **values)

@@ -9,10 +9,8 @@ from bulkhead.routing.places import Place, Space
 
 class People(Topic):
     def find(self, space: Space, user: UserId) -> PersonId | None:
-        query = self._db.select(identities, identities.c.person_id).where(
-            identities.c.space == str(space), identities.c.user_id == user
-        )
-        return self._db.run(query).scalar()
+        row = self._db.find(identities, space=str(space), user_id=user).first()
+        return PersonId(row.person_id) if row else None
 
     def create(self) -> PersonId:
         """Somebody with no account."""
@@ -27,7 +25,7 @@ class People(Topic):
         if self._db.insert_if_new(identities, space=str(space), user_id=user, person_id=person):
             return person
         # Another transaction met them first.
-        self._db.run(self._db.delete(people).where(people.c.id == person))
+        self._db.remove(people, id=person)
         return self.find_or_create(space, user)
 
 
@@ -51,10 +49,8 @@ class Visits(Topic):
 
     def of(self, platform: Platform, user: UserId) -> dict[Space, bool]:
         """Each space where they have used the bot, and whether they chose it as home."""
-        query = self._db.select(visits).where(
-            visits.c.platform == platform, visits.c.user_id == user
-        )
-        return {Space.parse(row.space): row.is_home for row in self._db.run(query)}
+        rows = self._db.find(visits, platform=platform, user_id=user)
+        return {Space.parse(row.space): row.is_home for row in rows}
 
     def note(self, space: Space, user: UserId) -> None:
         self._db.insert_if_new(

@@ -3,13 +3,22 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Row, bindparam
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.tables.tools import person_policies, rulings, tool_policies
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.policy import Policy, Right, Ruling, Source
+
+_OF_COMPARTMENT = walled.select(tool_policies).order_by(tool_policies.c.version.desc()).limit(1)
+_OF_PERSON = (
+    walled.select(person_policies)
+    .where(person_policies.c.person_id == bindparam("person"))
+    .order_by(person_policies.c.version.desc())
+    .limit(1)
+)
 
 
 def rules_of(stored: Mapping[str, str]) -> dict[str, Right]:
@@ -18,8 +27,7 @@ def rules_of(stored: Mapping[str, str]) -> dict[str, Right]:
 
 class CompartmentPolicy(Topic):
     def current(self) -> Policy:
-        query = self._db.select(tool_policies).order_by(tool_policies.c.version.desc())
-        return _policy(Source.COMPARTMENT, self._db.run(query.limit(1)).first())
+        return _policy(Source.COMPARTMENT, self._db.run(_OF_COMPARTMENT).first())
 
     def save(self, rules: Mapping[str, Right], *, by: str) -> Policy:
         """Call `begin_edit` first."""
@@ -33,12 +41,7 @@ class CompartmentPolicy(Topic):
 
 class PersonPolicies(Topic):
     def current(self, person: PersonId) -> Policy:
-        query = (
-            self._db.select(person_policies)
-            .where(person_policies.c.person_id == person)
-            .order_by(person_policies.c.version.desc())
-        )
-        return _policy(Source.PERSON, self._db.run(query.limit(1)).first())
+        return _policy(Source.PERSON, self._db.run(_OF_PERSON, {"person": person}).first())
 
     def save(self, person: PersonId, rules: Mapping[str, Right]) -> Policy:
         """Call `begin_edit` first."""

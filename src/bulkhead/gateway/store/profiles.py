@@ -6,18 +6,26 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, Row
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.policies import rules_of
 from bulkhead.gateway.store.tables.tenant import profile_versions, profiles
+from bulkhead.gateway.store.walled import listed
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.places import Space
 from bulkhead.routing.teams import Team
 
 _CURRENT = profile_versions.c.version == profiles.c.version
+_VERSIONS = (
+    walled.select(profile_versions, profile_versions, profiles.c.name)
+    .join(profiles)
+    .order_by(profiles.c.name)
+)
+_BY_ID = _VERSIONS.where(_CURRENT, profiles.c.id.in_(listed("ids")))
 _TEAM = TypeAdapter[Team | None](Team | None)
 
 
@@ -29,8 +37,8 @@ class Profiles(Topic):
         return next(iter(self._where(_CURRENT, profiles.c.name == name)), None)
 
     def by_id(self, ids: Collection[ProfileId]) -> dict[ProfileId, Profile]:
-        found = self._where(_CURRENT, profiles.c.id.in_(ids)) if ids else []
-        return {profile.id: profile for profile in found}
+        rows = self._db.run(_BY_ID, {"ids": list(ids)})
+        return {profile.id: profile for profile in map(_profile, rows)}
 
     def as_of(self, profile: ProfileId, version: int) -> Profile:
         return self._where(profiles.c.id == profile, profile_versions.c.version == version)[0]
@@ -73,25 +81,20 @@ class Profiles(Topic):
         return saved
 
     def _where(self, *conditions: ColumnElement[Any]) -> list[Profile]:
-        query = (
-            self._db.select(profile_versions, profile_versions, profiles.c.name)
-            .join(profiles)
-            .where(*conditions)
-            .order_by(profiles.c.name)
-        )
-        return [
-            Profile(
-                id=row.profile_id,
-                name=row.name,
-                version=row.version,
-                persona=row.persona,
-                model=row.model,
-                fallback_model=row.fallback_model,
-                offered_to=frozenset(map(Space.parse, row.offered_to)),
-                tools=rules_of(row.tools or {}),
-                approvers=frozenset(row.approvers or ()),
-                consults=tuple(row.consults or ()),
-                team=_TEAM.validate_python(row.team),
-            )
-            for row in self._db.run(query)
-        ]
+        return [_profile(row) for row in self._db.run(_VERSIONS.where(*conditions))]
+
+
+def _profile(row: Row[Any]) -> Profile:
+    return Profile(
+        id=row.profile_id,
+        name=row.name,
+        version=row.version,
+        persona=row.persona,
+        model=row.model,
+        fallback_model=row.fallback_model,
+        offered_to=frozenset(map(Space.parse, row.offered_to)),
+        tools=rules_of(row.tools or {}),
+        approvers=frozenset(row.approvers or ()),
+        consults=tuple(row.consults or ()),
+        team=_TEAM.validate_python(row.team),
+    )

@@ -2,12 +2,14 @@
 
 from datetime import datetime
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.tables.restoring import restores
 
 _PAUSED = restores.c.resumed_at.is_(None)
+_AFTER = walled.select(restores).where(restores.c.restored_at > bindparam("moment"))
 
 
 class Restores(Topic):
@@ -23,5 +25,4 @@ class Restores(Topic):
 
     def came_after(self, sent_at: datetime) -> bool:
         """If so, whatever was done about a message of that time may be forgotten."""
-        query = self._db.select(restores).where(restores.c.restored_at > sent_at)
-        return self._db.run(query).first() is not None
+        return self._db.run(_AFTER, {"moment": sent_at}).first() is not None

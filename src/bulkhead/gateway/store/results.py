@@ -29,7 +29,7 @@ class LongResults(Topic):
         return (row.part, row.whole) if row else None
 
     def discard(self, trace: str) -> None:
-        self._db.run(self._db.delete(long_results).where(long_results.c.run_id == trace))
+        self._db.remove(long_results, run_id=trace)
 
 
 class CachedResults(Topic):

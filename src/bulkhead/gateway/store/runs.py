@@ -6,8 +6,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Select, func
+from sqlalchemy import ColumnElement, Row, bindparam, func
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.inbox import Item
 from bulkhead.gateway.store.tables.compartment import checkpoints, runs, steps
@@ -47,21 +48,35 @@ class Step:
     ended_at: datetime = field(default_factory=now)
 
 
+_LATEST = (
+    walled.select(runs)
+    .where(runs.c.session_id == bindparam("session"), runs.c.turn > bindparam("after_turn"))
+    .where(runs.c.parent_id.is_(None))
+    .order_by(runs.c.turn.desc())
+    .limit(bindparam("most"))
+)
+_STOP_CHILDREN = (
+    walled.update(runs)
+    .where(runs.c.session_id == bindparam("session"), runs.c.turn == bindparam("of_turn"))
+    .where(runs.c.parent_id.is_not(None), runs.c.status == Status.RUNNING)
+    .values(status=Status.STOPPED, ended_at=bindparam("now"))
+)
+
+
 class Runs(Topic):
     """A turn's own run has the trace id as its id. A consult, or a team's stage, is its child."""
 
     def get(self, trace: str) -> Run | None:
-        return next(iter(self._runs(self._db.select(runs).where(runs.c.id == trace))), None)
+        return next(map(_run, self._db.find(runs, id=trace).all()), None)
 
     def latest(self, session: str, *, after_turn: int, limit: int) -> list[Run]:
         """Turns' own runs, the newest first."""
-        query = self._db.select(runs).where(runs.c.session_id == session, runs.c.turn > after_turn)
-        query = query.where(runs.c.parent_id.is_(None))
-        return self._runs(query.order_by(runs.c.turn.desc()).limit(limit))
+        wanted = {"session": session, "after_turn": after_turn, "most": limit}
+        return [_run(row) for row in self._db.run(_LATEST, wanted)]
 
     def children(self, item: Item, parent: str) -> list[Run]:
         query = self._db.select(runs).where(_of_turn(item), runs.c.parent_id == parent)
-        return self._runs(query.order_by(runs.c.started_at))
+        return [_run(row) for row in self._db.run(query.order_by(runs.c.started_at))]
 
     def count(self, item: Item) -> int:
         query = self._db.select(runs, func.count()).where(_of_turn(item))
@@ -82,16 +97,10 @@ class Runs(Topic):
         return child
 
     def stop_children(self, item: Item) -> None:
-        running = _of_turn(item) & runs.c.parent_id.is_not(None) & (runs.c.status == Status.RUNNING)
-        stop = self._db.update(runs).where(running)
-        self._db.run(stop.values(status=Status.STOPPED, ended_at=now()))
+        self._db.run(_STOP_CHILDREN, {"session": item.session, "of_turn": item.turn, "now": now()})
 
     def end(self, trace: str, status: Status, report: dict[str, Any] | None = None) -> None:
-        self._db.run(
-            self._db.update(runs)
-            .where(runs.c.id == trace)
-            .values(status=status, report=report, ended_at=now())
-        )
+        self._db.change(runs, {"id": trace}, status=status, report=report, ended_at=now())
 
     def add_steps(self, trace: str, done: Sequence[Step]) -> None:
         self._db.insert_many(steps, [{"run_id": trace, **asdict(step)} for step in done])
@@ -106,8 +115,7 @@ class Runs(Topic):
         self._db.insert(checkpoints, run_id=trace, message_id=message)
 
     def checkpointed(self, trace: str) -> list[int]:
-        query = self._db.select(checkpoints, checkpoints.c.message_id)
-        return list(self._db.run(query.where(checkpoints.c.run_id == trace)).scalars())
+        return [row.message_id for row in self._db.find(checkpoints, run_id=trace)]
 
     def _start(self, item: Item, run: str, person: PersonId, profile: Profile, **more: Any) -> None:
         self._db.insert(
@@ -123,20 +131,18 @@ class Runs(Topic):
             **more,
         )
 
-    def _runs(self, query: Select[Any]) -> list[Run]:
-        return [
-            Run(
-                trace=row.id,
-                turn=row.turn,
-                person=row.person_id,
-                profile=row.profile_id,
-                profile_version=row.profile_version,
-                status=Status(row.status),
-                report=row.report,
-                question=row.question_id,
-            )
-            for row in self._db.run(query)
-        ]
+
+def _run(row: Row[Any]) -> Run:
+    return Run(
+        trace=row.id,
+        turn=row.turn,
+        person=row.person_id,
+        profile=row.profile_id,
+        profile_version=row.profile_version,
+        status=Status(row.status),
+        report=row.report,
+        question=row.question_id,
+    )
 
 
 def _of_turn(item: Item) -> ColumnElement[bool]:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row
 
 from bulkhead.gateway.store.handle import CompartmentKey, Topic, new_id, now
-from bulkhead.gateway.store.memories import readable_from
+from bulkhead.gateway.store.privacy import asked_from, is_readable
 from bulkhead.gateway.store.tables.schedules import schedules, timers
 from bulkhead.routing.envelopes import Address, key_prefix
 from bulkhead.routing.ids import PersonId, Platform, UserId
@@ -70,7 +70,7 @@ class Schedules(Topic):
         return self._where()
 
     def readable(self, inside: Collection[Place]) -> list[Schedule]:
-        return self._where(readable_from(schedules.c.private_to, inside))
+        return self._where(is_readable(schedules.c.private_to), **asked_from(inside))
 
     def note_run(self, schedule: str, refusal: str | None) -> None:
         statement = self._db.update(schedules).where(schedules.c.id == schedule)
@@ -84,7 +84,7 @@ class Schedules(Topic):
         for column in (schedules.c.conversation, schedules.c.private_to):
             self._db.rename_place(column, old, new)
 
-    def _where(self, *conditions: ColumnElement[bool]) -> list[Schedule]:
+    def _where(self, *conditions: ColumnElement[bool], **parameters: object) -> list[Schedule]:
         query = self._db.select(schedules).where(*conditions).order_by(schedules.c.made_at)
         return [
             Schedule(
@@ -100,7 +100,7 @@ class Schedules(Topic):
                 last_due_at=row.last_due_at,
                 last_refusal=row.last_refusal,
             )
-            for row in self._db.run(query)
+            for row in self._db.run(query, parameters)
         ]
 
 

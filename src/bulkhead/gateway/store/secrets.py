@@ -4,6 +4,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import bindparam
+
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.tools import secrets
@@ -21,6 +24,13 @@ class SealedSecret:
     expires_at: datetime | None = None
 
 
+_LIVE = (
+    walled.select(secrets, *(secrets.c[name] for name in SealedSecret.__dataclass_fields__))
+    .where(secrets.c.expires_at.is_(None) | (secrets.c.expires_at > bindparam("now")))
+    .order_by(secrets.c.name)
+)
+
+
 class Secrets(Topic):
     @property
     def owner(self) -> str:
@@ -28,10 +38,7 @@ class Secrets(Topic):
         return f"{self._db.tenant_id}/{self._db.compartment_id}"
 
     def all(self) -> list[SealedSecret]:
-        columns = [secrets.c[name] for name in SealedSecret.__dataclass_fields__]
-        live = secrets.c.expires_at.is_(None) | (secrets.c.expires_at > now())
-        query = self._db.select(secrets, *columns).where(live).order_by(secrets.c.name)
-        return [SealedSecret(**row._asdict()) for row in self._db.run(query)]
+        return [SealedSecret(**row._asdict()) for row in self._db.run(_LIVE, {"now": now()})]
 
     def put(self, secret: SealedSecret) -> None:
         self._db.run(self._db.delete(secrets).where(secrets.c.expires_at <= now()))
@@ -50,7 +57,7 @@ class Secrets(Topic):
         self._db.run(same.values(key_id=key_id, sealed=sealed))
 
     def remove(self, name: str) -> bool:
-        removed = self._db.run(self._db.delete(secrets).where(secrets.c.name == name)).rowcount > 0
+        removed = self._db.remove(secrets, name=name)
         if removed:
             self._audit("secret.remove", name)
         return removed

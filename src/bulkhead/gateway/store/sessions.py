@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Row, bindparam
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.errors import Erased
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.compartment import sessions
@@ -26,12 +27,16 @@ class Session:
     consolidated_turn: int
 
 
+_LOCK = (
+    walled.select(sessions)
+    .where(sessions.c.id == bindparam("session"))
+    .with_for_update(key_share=True)
+)
+
+
 class Sessions(Topic):
     def find(self, conversation: Place, epoch: int) -> Session | None:
-        query = self._db.select(sessions).where(
-            sessions.c.conversation == str(conversation), sessions.c.epoch == epoch
-        )
-        row = self._db.run(query).first()
+        row = self._db.find(sessions, conversation=str(conversation), epoch=epoch).first()
         return _session(row) if row else None
 
     def find_or_create(self, conversation: Place, epoch: int) -> Session:
@@ -49,13 +54,11 @@ class Sessions(Topic):
         return session
 
     def get(self, session: str) -> Session:
-        query = self._db.select(sessions).where(sessions.c.id == session)
-        return _session(self._db.run(query).one())
+        return _session(self._db.find(sessions, id=session).one())
 
     def lock(self, session: str) -> Session:
         """Read it, and keep its fence from moving until this transaction ends. Raises `Erased`."""
-        query = self._db.select(sessions).where(sessions.c.id == session)
-        row = self._db.run(query.with_for_update(key_share=True)).first()
+        row = self._db.run(_LOCK, {"session": session}).first()
         if row is None:
             raise Erased("that conversation has been erased")
         return _session(row)
@@ -92,7 +95,7 @@ class Sessions(Topic):
             self._db.rename_place(column, old, new)
 
     def _set(self, session: str, **values: Any) -> None:
-        self._db.run(self._db.update(sessions).where(sessions.c.id == session).values(values))
+        self._db.change(sessions, {"id": session}, **values)
 
 
 def _session(row: Row[Any]) -> Session:

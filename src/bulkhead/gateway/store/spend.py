@@ -7,9 +7,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Table, func
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.spend import caps, reservations, spend, spend_totals
+from bulkhead.gateway.store.walled import listed
 from bulkhead.routing.ids import PersonId, TenantId
 
 MICROS_IN_A_DOLLAR = 1_000_000
@@ -18,6 +20,9 @@ _UNPRICED_MICROS = 10
 
 TENANT, COMPARTMENT, PERSON = "tenant", "compartment", "person"
 """The kinds of subject. Alone, each names the cap for all of its kind that have none."""
+
+_CAPS = walled.select(caps).where(caps.c.subject.in_(listed("names"))).order_by(caps.c.subject)
+_CAPS_LOCKED = _CAPS.with_for_update()
 
 
 def subject(kind: str, owner: str) -> str:
@@ -118,7 +123,7 @@ class Budgets(Topic):
     """A tenant's caps and totals."""
 
     def written(self, name: str) -> Cap | None:
-        row = self._db.run(self._db.select(caps).where(caps.c.subject == name)).first()
+        row = self._db.find(caps, subject=name).first()
         return Cap(row.micros, row.tokens) if row else None
 
     def all_written(self) -> dict[str, Cap]:
@@ -132,8 +137,7 @@ class Budgets(Topic):
     def caps(self, subjects: Collection[str], *, lock: bool = False) -> dict[str, Cap]:
         """For those that have one. `lock` holds off other reservations against them."""
         names = {*subjects, *map(kind_of, subjects)}
-        query = self._db.select(caps).where(caps.c.subject.in_(names)).order_by(caps.c.subject)
-        rows = self._db.run(query.with_for_update() if lock else query)
+        rows = self._db.run(_CAPS_LOCKED if lock else _CAPS, {"names": list(names)})
         found = {row.subject: Cap(row.micros, row.tokens) for row in rows}
         applying = {name: found.get(name) or found.get(kind_of(name)) for name in subjects}
         return {name: cap for name, cap in applying.items() if cap and cap != Cap()}
@@ -145,8 +149,9 @@ class Budgets(Topic):
         return {row.subject: _amount(row) for row in self._db.run(query)}
 
     def add(self, subjects: Collection[str], amount: Amount) -> None:
-        for name in sorted(subjects):  # One order, so that two writers cannot deadlock.
-            self._db.add_to(spend_totals, asdict(amount), month=this_month(), subject=name)
+        # In one order, so that two writers cannot deadlock.
+        keys = [{"month": this_month(), "subject": name} for name in sorted(subjects)]
+        self._db.add_to(spend_totals, asdict(amount), *keys)
 
 
 class Reservations(Topic):
@@ -172,7 +177,7 @@ class Reservations(Topic):
         return {row.subject: _amount(row) for row in self._db.run(query)}
 
     def release(self, reservation: str) -> None:
-        self._db.run(self._db.delete(reservations).where(reservations.c.id == reservation))
+        self._db.remove(reservations, id=reservation)
 
     def release_all(self) -> None:
         self._db.run(self._db.delete(reservations))

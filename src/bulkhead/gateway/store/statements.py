@@ -1,22 +1,31 @@
-"""The parts of statements that recur. Building one costs more than running it, so each is kept."""
+"""The plainest statements, of which each table needs a few. Each is built once."""
 
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Insert, Select, Table, select
+from sqlalchemy import ColumnElement, Delete, Insert, Select, Table, Update, bindparam
 from sqlalchemy.dialects import postgresql, sqlite
 
-_WALLS_KEPT = 4_096
+from bulkhead.gateway.store import walled
+
+MATCHED = "where_"
+"""Starts the name of the parameter that a column must equal. A column's own name would set it."""
 
 
 @cache
-def all_columns(table: Table) -> Select[Any]:
-    return select(*table.c).select_from(table)
+def finding(table: Table, columns: tuple[str, ...]) -> Select[Any]:
+    return walled.select(table).where(*_matching(table, columns))
 
 
-@lru_cache(_WALLS_KEPT)
-def owned_by(table: Table, column: str, owner: str) -> ColumnElement[bool]:
-    return table.c[column] == owner
+@cache
+def changing(table: Table, columns: tuple[str, ...]) -> Update:
+    return walled.update(table).where(*_matching(table, columns))
+
+
+@cache
+def removing(table: Table, columns: tuple[str, ...]) -> Delete:
+    return walled.delete(table).where(*_matching(table, columns))
 
 
 @cache
@@ -50,6 +59,10 @@ def adding(dialect: str, table: Table, columns: tuple[str, ...]) -> Insert:
         index_elements=list(table.primary_key),
         set_={name: table.c[name] + statement.excluded[name] for name in columns},
     )
+
+
+def _matching(table: Table, columns: Iterable[str]) -> list[ColumnElement[bool]]:
+    return [table.c[name] == bindparam(MATCHED + name) for name in columns]
 
 
 def _insert(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:

@@ -8,10 +8,12 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row
+from sqlalchemy import Row, Select, bindparam
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import Topic, now
-from bulkhead.gateway.store.memories import Confidence, Origin, Subject, readable_from, short_id
+from bulkhead.gateway.store.memories import Confidence, Origin, Subject, short_id
+from bulkhead.gateway.store.privacy import asked_from, is_readable
 from bulkhead.gateway.store.tables.memory import dismissals, suggestions
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
@@ -57,6 +59,14 @@ class Suggestion:
         return hashlib.sha256(json.dumps([str(private_to), *what]).encode()).hexdigest()
 
 
+_WAITING = (
+    walled.select(suggestions)
+    .where(is_readable(suggestions.c.private_to))
+    .order_by(suggestions.c.made_at, suggestions.c.id)
+)
+_OF_RUN = _WAITING.where(suggestions.c.trace == bindparam("trace"))
+
+
 class Suggestions(Topic):
     def add(self, suggestion: Suggestion) -> None:
         values = {column.name: getattr(suggestion, column.name) for column in fields(suggestion)}
@@ -65,18 +75,17 @@ class Suggestions(Topic):
 
     def waiting(self, inside: Collection[Place]) -> list[Suggestion]:
         """The oldest first."""
-        return self._where(inside)
+        return self._read(_WAITING, inside)
 
     def get(self, inside: Collection[Place], suggestion: str) -> Suggestion | None:
-        return next(iter(self._where(inside, suggestions.c.id == suggestion)), None)
+        return next(iter(self._read(_WAITING.where(suggestions.c.id == suggestion), inside)), None)
 
     def of_run(self, inside: Collection[Place], trace: str) -> list[Suggestion]:
-        return self._where(inside, suggestions.c.trace == trace)
+        return self._read(_OF_RUN, inside, trace=trace)
 
     def take(self, suggestion: str) -> bool:
         """Remove it. False if somebody else just did."""
-        removal = self._db.delete(suggestions).where(suggestions.c.id == suggestion)
-        return self._db.run(removal).rowcount > 0
+        return self._db.remove(suggestions, id=suggestion)
 
     def withdraw_about(self, memories: Collection[str]) -> None:
         """Remove those that would replace any of these, since they may quote them."""
@@ -104,15 +113,10 @@ class Suggestions(Topic):
     def move(self, old: Place, new: Place) -> None:
         self._db.rename_place(suggestions.c.private_to, old, new)
 
-    def _where(
-        self, inside: Collection[Place], *conditions: ColumnElement[bool]
+    def _read(
+        self, query: Select[Any], inside: Collection[Place], **parameters: Any
     ) -> list[Suggestion]:
-        query = (
-            self._db.select(suggestions)
-            .where(readable_from(suggestions.c.private_to, inside), *conditions)
-            .order_by(suggestions.c.made_at, suggestions.c.id)
-        )
-        return [_suggestion(row) for row in self._db.run(query)]
+        return [_suggestion(row) for row in self._db.run(query, parameters | asked_from(inside))]
 
 
 def _suggestion(row: Row[Any]) -> Suggestion:

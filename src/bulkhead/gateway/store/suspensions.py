@@ -1,17 +1,22 @@
 """Suspensions. Each that begins or ends is written to the audit record."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import Row
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import SYSTEM, Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.tables.lifecycle import suspensions
+from bulkhead.gateway.store.walled import listed
 from bulkhead.routing.ids import CompartmentId, UserId
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import account
 from bulkhead.routing.suspensions import LEAVING, Cause, Subject, Suspension, Unit
+
+_ALL = walled.select(suspensions).order_by(suspensions.c.made_at)
+_OF = _ALL.where(suspensions.c.subject.in_(listed("subjects")))
 
 
 class Suspensions(Topic):
@@ -22,13 +27,13 @@ class Suspensions(Topic):
         subjects = [self._db.tenant_id, str(space), *compartments]
         if user:
             subjects.append(account(space, user))
-        return self._where(suspensions.c.subject.in_(subjects))
+        return _suspensions(self._db.run(_OF, {"subjects": subjects}))
 
     def of(self, *subjects: Subject) -> tuple[Suspension, ...]:
-        return self._where(suspensions.c.subject.in_([subject.id for subject in subjects]))
+        return _suspensions(self._db.run(_OF, {"subjects": [each.id for each in subjects]}))
 
     def all(self, unit: Unit) -> tuple[Suspension, ...]:
-        return self._where(suspensions.c.unit == unit)
+        return _suspensions(self._db.run(_ALL.where(suspensions.c.unit == unit)))
 
     def begin(self, subject: Subject, cause: Cause, by: str = SYSTEM) -> bool:
         """False if it was suspended for that cause already."""
@@ -90,12 +95,12 @@ class Suspensions(Topic):
             **details,
         )
 
-    def _where(self, condition: ColumnElement[bool]) -> tuple[Suspension, ...]:
-        query = self._db.select(suspensions).where(condition).order_by(suspensions.c.made_at)
-        return tuple(
-            Suspension(Subject(Unit(r.unit), r.subject), Cause(r.cause), r.made_by, r.made_at)
-            for r in self._db.run(query)
-        )
+
+def _suspensions(rows: Iterable[Row[Any]]) -> tuple[Suspension, ...]:
+    return tuple(
+        Suspension(Subject(Unit(row.unit), row.subject), Cause(row.cause), row.made_by, row.made_at)
+        for row in rows
+    )
 
 
 def _compartment(subject: Subject) -> CompartmentId | None:

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Row, bindparam
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
 from bulkhead.gateway.store.handle import Topic, new_id, now
 from bulkhead.gateway.store.tables.system import spaces, tenants
@@ -13,15 +14,22 @@ from bulkhead.routing.ids import TenantId
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import Tenant
 
+_OF_SPACE = walled.select(tenants).join(spaces).where(spaces.c.space == bindparam("space"))
+_NEXT_EPOCH = (
+    walled.update(tenants)
+    .where(tenants.c.id == bindparam("tenant"))
+    .values(last_epoch=tenants.c.last_epoch + 1)
+    .returning(tenants.c.last_epoch)
+)
+
 
 class Tenants(Topic):
     def of_space(self, space: Space) -> Tenant | None:
-        query = self._db.select(tenants).join(spaces).where(spaces.c.space == str(space))
-        row = self._db.run(query).first()
+        row = self._db.run(_OF_SPACE, {"space": str(space)}).first()
         return _tenant(row) if row else None
 
     def named(self, name: str) -> Tenant | None:
-        row = self._db.run(self._db.select(tenants).where(tenants.c.name == name)).first()
+        row = self._db.find(tenants, name=name).first()
         return _tenant(row) if row else None
 
     def all(self) -> list[Tenant]:
@@ -35,9 +43,7 @@ class Tenants(Topic):
         return tenant
 
     def save(self, tenant: Tenant) -> None:
-        self._db.run(
-            self._db.update(tenants).where(tenants.c.id == tenant.id).values(_settings(tenant))
-        )
+        self._db.change(tenants, {"id": tenant.id}, **_settings(tenant))
         self._audit(tenant.id).record(
             AuditKind.ADMIN,
             "tenant.save",
@@ -56,13 +62,7 @@ class Tenants(Topic):
 
     def begin_edit(self, tenant: TenantId) -> Moment:
         """Call before reading what you will change: it holds off other edits until commit."""
-        advance = (
-            self._db.update(tenants)
-            .where(tenants.c.id == tenant)
-            .values(last_epoch=tenants.c.last_epoch + 1)
-            .returning(tenants.c.last_epoch)
-        )
-        epoch = self._db.run(advance).scalar_one()
+        epoch = self._db.run(_NEXT_EPOCH, {"tenant": tenant}).scalar_one()
         return Moment(now(), epoch)
 
     def _audit(self, tenant: TenantId) -> Audit:

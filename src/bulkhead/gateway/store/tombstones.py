@@ -3,15 +3,20 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.links import Account
 from bulkhead.gateway.store.tables.erasure import closed_dms, tombstones
+from bulkhead.gateway.store.walled import listed
 from bulkhead.routing.envelopes import Message
 from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.scope import Scope
 
 _EVERYBODY = ""
+_LAID = walled.select(tombstones).where(
+    tombstones.c.place.in_(listed("places")), tombstones.c.user_id.in_(listed("users"))
+)
 
 
 class Tombstones(Topic):
@@ -31,13 +36,11 @@ class Tombstones(Topic):
         """The keys of those that may not be taken in."""
         space = scope.conversation.space
         places = [Place.whole(space), *([Place.dms(space)] if scope.compartment.owner else [])]
-        query = self._db.select(tombstones).where(
-            tombstones.c.place.in_([str(place) for place in places]),
-            tombstones.c.user_id.in_([_EVERYBODY, *{message.author for message in messages}]),
-        )
+        users = [_EVERYBODY, *{message.author for message in messages}]
+        stones = self._db.run(_LAID, {"places": [str(place) for place in places], "users": users})
         return {
             message.key
-            for stone in self._db.run(query)
+            for stone in stones
             for message in messages
             if stone.user_id in (_EVERYBODY, message.author) and message.sent_at <= stone.erased_at
         }
@@ -47,10 +50,7 @@ class ClosedDms(Topic):
     """One binding covers all of a space's DMs, so one person's is closed here."""
 
     def has(self, space: Space, user: UserId) -> bool:
-        query = self._db.select(closed_dms).where(
-            closed_dms.c.space == str(space), closed_dms.c.user_id == user
-        )
-        return self._db.run(query).first() is not None
+        return self._db.find(closed_dms, space=str(space), user_id=user).first() is not None
 
     def close(self, accounts: Iterable[Account]) -> None:
         for each in accounts:
@@ -58,8 +58,4 @@ class ClosedDms(Topic):
 
     def reopen(self, accounts: Iterable[Account]) -> None:
         for each in accounts:
-            self._db.run(
-                self._db.delete(closed_dms).where(
-                    closed_dms.c.space == str(each.space), closed_dms.c.user_id == each.user
-                )
-            )
+            self._db.remove(closed_dms, space=str(each.space), user_id=each.user)

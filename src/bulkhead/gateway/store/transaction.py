@@ -1,5 +1,8 @@
 """What a transaction can reach: the system's tables, then one tenant's, then one compartment's."""
 
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
 from sqlalchemy import Connection, select
 
 from bulkhead.gateway.store.approvals import Approvals
@@ -52,81 +55,97 @@ from bulkhead.gateway.store.transcript import Transcript
 from bulkhead.routing.ids import CompartmentId, TenantId
 from bulkhead.routing.scope import Scope
 
+T = TypeVar("T")
 
-class TenantStore:
+
+class _Topics:
     def __init__(self, handle: Handle) -> None:
-        self.people = People(handle)
-        self.links = Links(handle)
-        self.link_codes = LinkCodes(handle)
-        self.stewards = Stewards(handle)
-        self.profiles = Profiles(handle)
-        self.compartments = Compartments(handle)
-        self.bindings = Bindings(handle)
-        self.suspensions = Suspensions(handle)
-        self.names = Names(handle)
-        self.audit = Audit(handle)
-        self.decisions = Decisions(handle)
-        self.tool_servers = ToolServers(handle)
-        self.person_policies = PersonPolicies(handle)
-        self.budgets = Budgets(handle)
-        self.spending = Spending(handle)
-        self.catalogue = Catalogue(handle)
-        self.entrances = Entrances(handle)
-        self.arrivals = Arrivals(handle)
-        self.blocks = Blocks(handle)
-        self.holders = Holders(handle)
-        self.ties = Ties(handle)
-        self.closed_dms = ClosedDms(handle)
-        self.eraser = TenantEraser(handle)
-        self.person_eraser = PersonEraser(handle)
+        self._handle = handle
 
 
-class CompartmentStore:
-    def __init__(self, handle: Handle) -> None:
-        self.sessions = Sessions(handle)
-        self.transcript = Transcript(handle)
-        self.runs = Runs(handle)
-        self.traces = Traces(handle)
-        self.contents = Contents(handle)
-        self.ledger = Ledger(handle)
-        self.outbox = Outbox(handle)
-        self.memories = Memories(handle)
-        self.search = SearchIndex(handle)
-        self.suggestions = Suggestions(handle)
-        self.tool_policy = CompartmentPolicy(handle)
-        self.rulings = Rulings(handle)
-        self.approvals = Approvals(handle)
-        self.long_results = LongResults(handle)
-        self.cached_results = CachedResults(handle)
-        self.secrets = Secrets(handle)
-        self.files = Files(handle)
-        self.schedules = Schedules(handle)
-        self.spend = Spend(handle)
-        self.blocks_shown = BlocksShown(handle)
-        self.eraser = CompartmentEraser(handle)
-        self.contributions = Contributions(handle)
-        self.old_content = OldContent(handle)
+class _Topic(Generic[T]):
+    """Made when it is asked for, since a transaction uses few of the many."""
+
+    def __init__(self, make: Callable[[Handle], T]) -> None:
+        self._make = make
+
+    def __get__(self, topics: _Topics, owner: type) -> T:
+        return self._make(topics._handle)
 
 
-class Transaction:
+class TenantStore(_Topics):
+    people = _Topic(People)
+    links = _Topic(Links)
+    link_codes = _Topic(LinkCodes)
+    stewards = _Topic(Stewards)
+    profiles = _Topic(Profiles)
+    compartments = _Topic(Compartments)
+    bindings = _Topic(Bindings)
+    suspensions = _Topic(Suspensions)
+    names = _Topic(Names)
+    audit = _Topic(Audit)
+    decisions = _Topic(Decisions)
+    tool_servers = _Topic(ToolServers)
+    person_policies = _Topic(PersonPolicies)
+    budgets = _Topic(Budgets)
+    spending = _Topic(Spending)
+    catalogue = _Topic(Catalogue)
+    entrances = _Topic(Entrances)
+    arrivals = _Topic(Arrivals)
+    blocks = _Topic(Blocks)
+    holders = _Topic(Holders)
+    ties = _Topic(Ties)
+    closed_dms = _Topic(ClosedDms)
+    eraser = _Topic(TenantEraser)
+    person_eraser = _Topic(PersonEraser)
+
+
+class CompartmentStore(_Topics):
+    sessions = _Topic(Sessions)
+    transcript = _Topic(Transcript)
+    runs = _Topic(Runs)
+    traces = _Topic(Traces)
+    contents = _Topic(Contents)
+    ledger = _Topic(Ledger)
+    outbox = _Topic(Outbox)
+    memories = _Topic(Memories)
+    search = _Topic(SearchIndex)
+    suggestions = _Topic(Suggestions)
+    tool_policy = _Topic(CompartmentPolicy)
+    rulings = _Topic(Rulings)
+    approvals = _Topic(Approvals)
+    long_results = _Topic(LongResults)
+    cached_results = _Topic(CachedResults)
+    secrets = _Topic(Secrets)
+    files = _Topic(Files)
+    schedules = _Topic(Schedules)
+    spend = _Topic(Spend)
+    blocks_shown = _Topic(BlocksShown)
+    eraser = _Topic(CompartmentEraser)
+    contributions = _Topic(Contributions)
+    old_content = _Topic(OldContent)
+
+
+class Transaction(_Topics):
+    tenants = _Topic(Tenants)
+    installations = _Topic(Installations)
+    visits = _Topic(Visits)
+    claims = _Topic(Claims)
+    copies = _Topic(Copies)
+    notices = _Topic(Notices)
+    inbox = _Topic(Inbox)
+    consolidations = _Topic(Consolidations)
+    passes = _Topic(Passes)
+    timers = _Topic(Timers)
+    reservations = _Topic(Reservations)
+    restores = _Topic(Restores)
+    tombstones = _Topic(Tombstones)
+    retention = _Topic(RetentionPeriods)
+    scrubs_owed = _Topic(ScrubsOwed)
+
     def __init__(self, connection: Connection) -> None:
+        super().__init__(Handle(connection))
         self._connection = connection
-        system = Handle(connection)
-        self.tenants = Tenants(system)
-        self.installations = Installations(system)
-        self.visits = Visits(system)
-        self.claims = Claims(system)
-        self.copies = Copies(system)
-        self.notices = Notices(system)
-        self.inbox = Inbox(system)
-        self.consolidations = Consolidations(system)
-        self.passes = Passes(system)
-        self.timers = Timers(system)
-        self.reservations = Reservations(system)
-        self.restores = Restores(system)
-        self.tombstones = Tombstones(system)
-        self.retention = RetentionPeriods(system)
-        self.scrubs_owed = ScrubsOwed(system)
 
     def tenant(self, tenant: TenantId) -> TenantStore:
         return TenantStore(Handle(self._connection, tenant))

@@ -6,12 +6,14 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Row, Select, func
+from sqlalchemy import Row, Select, bindparam, func
 
+from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.search.entries import Entries, Entry
 from bulkhead.gateway.store.sessions import Session
 from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.gateway.store.walled import listed
 from bulkhead.routing.envelopes import key_prefix
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
@@ -31,6 +33,27 @@ class Kind(StrEnum):
 
 
 _NEVER_RECALLED = (Kind.TOOL, Kind.ASIDE)
+
+_BY_ID = walled.select(messages).where(messages.c.id.in_(listed("ids")))
+_SINCE_RESET = walled.select(messages).where(
+    messages.c.session_id == bindparam("session"), messages.c.turn > bindparam("after_turn")
+)
+_RECENT = (
+    _SINCE_RESET.where(messages.c.kind != Kind.ASIDE, messages.c.turn <= bindparam("through_turn"))
+    .order_by(messages.c.turn.desc(), messages.c.id.desc())
+    .limit(bindparam("most"))
+)
+_OPENING = (
+    _SINCE_RESET.where(messages.c.kind == Kind.SAID)
+    .order_by(messages.c.turn, messages.c.id)
+    .limit(1)
+)
+_DISCARD_WORKINGS = walled.delete(messages).where(
+    messages.c.session_id == bindparam("session"),
+    messages.c.turn == bindparam("of_turn"),
+    ((messages.c.kind == Kind.TOOL) & messages.c.speaker.in_(listed("tools")))
+    | (messages.c.kind == Kind.ASIDE),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,28 +98,22 @@ class Transcript(Topic):
         return line_id
 
     def by_id(self, ids: Collection[int]) -> list[Line]:
-        return self._lines(self._db.select(messages).where(messages.c.id.in_(ids))) if ids else []
+        return self._lines(_BY_ID, ids=list(ids)) if ids else []
 
     def recent(self, session: Session, *, through_turn: int, limit: int) -> list[Line]:
         """The last lines since the session was reset, oldest first."""
-        query = (
-            self._db.select(messages)
-            .where(messages.c.session_id == session.id, messages.c.kind != Kind.ASIDE)
-            .where(messages.c.turn > session.reset_after_turn, messages.c.turn <= through_turn)
-            .order_by(messages.c.turn.desc(), messages.c.id.desc())
-            .limit(limit)
+        return self._lines(
+            _RECENT,
+            session=session.id,
+            after_turn=session.reset_after_turn,
+            through_turn=through_turn,
+            most=limit,
         )
-        return self._lines(query)
 
     def opening(self, session: Session) -> Line | None:
         """The first thing said to the bot since the session was reset."""
-        query = (
-            self._db.select(messages)
-            .where(messages.c.session_id == session.id, messages.c.kind == Kind.SAID)
-            .where(messages.c.turn > session.reset_after_turn)
-            .order_by(messages.c.turn, messages.c.id)
-        )
-        return next(iter(self._lines(query.limit(1))), None)
+        lines = self._lines(_OPENING, session=session.id, after_turn=session.reset_after_turn)
+        return next(iter(lines), None)
 
     def last_turn(self, session: str) -> int:
         query = self._db.select(messages, func.max(messages.c.turn))
@@ -104,19 +121,12 @@ class Transcript(Topic):
 
     def said_in(self, session: str, turn: int) -> Line | None:
         """The message that a turn answers."""
-        query = self._db.select(messages).where(
-            messages.c.session_id == session, messages.c.turn == turn, messages.c.kind == Kind.SAID
-        )
-        return next(iter(self._lines(query)), None)
+        row = self._db.find(messages, session_id=session, turn=turn, kind=Kind.SAID).first()
+        return _line(row) if row else None
 
     def discard_workings(self, session: str, turn: int, tools: Collection[str]) -> None:
         """A turn's asides, and its calls to these tools."""
-        calls = (messages.c.kind == Kind.TOOL) & messages.c.speaker.in_(tools)
-        self._db.run(
-            self._db.delete(messages)
-            .where(messages.c.session_id == session, messages.c.turn == turn)
-            .where(calls | (messages.c.kind == Kind.ASIDE))
-        )
+        self._db.run(_DISCARD_WORKINGS, {"session": session, "of_turn": turn, "tools": list(tools)})
 
     def rewrite(self, source_key: str, text: str) -> None:
         statement = self._db.update(messages).where(messages.c.source_key == source_key)
@@ -124,19 +134,19 @@ class Transcript(Topic):
         Entries(self._db).replace(entries_of(rows))
 
     def set_details(self, line: int, details: dict[str, Any]) -> None:
-        self._db.run(self._db.update(messages).where(messages.c.id == line).values(details=details))
+        self._db.change(messages, {"id": line}, details=details)
 
     def remove(self, source_key: str) -> None:
-        self._db.run(self._db.delete(messages).where(messages.c.source_key == source_key))
+        self._db.remove(messages, source_key=source_key)
 
     def move(self, old: Place, new: Place) -> None:
         self._db.rename_place(messages.c.private_to, old, new)
         self._db.rename_place(messages.c.source_key, key_prefix(old), key_prefix(new))
         Entries(self._db).move(old, new)
 
-    def _lines(self, query: Select[Any]) -> list[Line]:
+    def _lines(self, query: Select[Any], **parameters: Any) -> list[Line]:
         """In the order of the conversation: a tail is stored after the message that it led to."""
-        lines = map(_line, self._db.run(query))
+        lines = map(_line, self._db.run(query, parameters))
         return sorted(lines, key=lambda line: (line.turn, line.kind is not Kind.HEARD, line.id))
 
 

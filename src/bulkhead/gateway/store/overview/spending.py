@@ -11,6 +11,7 @@ from bulkhead.gateway.store.spend import COMPARTMENT, Amount, subject
 from bulkhead.gateway.store.tables.spend import spend_totals
 from bulkhead.gateway.store.tables.spend_days import spend_days
 from bulkhead.gateway.store.tables.tenant import compartments
+from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Space
 
@@ -18,16 +19,13 @@ _SUMS = [func.sum(spend_days.c[name]).label(name) for name in asdict(Amount())]
 
 
 class Spending(Topic):
-    def add(self, compartment: CompartmentId, amount: Amount) -> None:
-        query = self._db.select(compartments).where(compartments.c.id == compartment)
-        spender = self._db.run(query).one()
-        self._db.add_to(
-            spend_days,
-            asdict(amount),
-            day=now().date().isoformat(),
-            made_in=spender.made_in,
-            personal=bool(spender.owner_id),
-        )
+    def add(self, spender: Compartment, amount: Amount) -> None:
+        key = {
+            "day": now().date().isoformat(),
+            "made_in": str(spender.made_in),
+            "personal": bool(spender.owner),
+        }
+        self._db.add_to(spend_days, asdict(amount), key)
 
     def over_time(self, space: Space | None, first: str) -> dict[str, Amount]:
         """By the day if `first` is like `2030-01-31`, or by the month if it is like `2030-01`."""

@@ -1,7 +1,6 @@
 """The statements that read the index. Every one filters first, and is bounded.
 
-Building them takes as long as running them, so they are shared. They hold nobody's values: the
-wall and the filter are parameters, and none runs without them.
+They hold nobody's values: like the wall, the filter is parameters, and none runs without them.
 """
 
 from functools import cache
@@ -21,11 +20,14 @@ from sqlalchemy import (
     select,
 )
 
+from bulkhead.gateway.store import walled
+from bulkhead.gateway.store.privacy import is_readable
 from bulkhead.gateway.store.search.entries import FIRST_MEMORY_ENTRY
 from bulkhead.gateway.store.tables.compartment import sessions
 from bulkhead.gateway.store.tables.search import WAS_RESET
 from bulkhead.gateway.store.tables.search import search_entries as entries
 from bulkhead.gateway.store.tables.search import search_postings as postings
+from bulkhead.gateway.store.walled import listed
 
 Only = Literal["memories", "messages"]
 
@@ -40,7 +42,7 @@ class Statements:
         visible_postings = self._visible(postings, posting.entry_id)
         newest_entries = visible_entries.order_by(entry.id.desc()).limit(bindparam("most"))
         chosen_entries = visible_entries.where(self._among(entry.id))
-        of_terms = visible_postings.where(posting.term.in_(bindparam("terms", expanding=True)))
+        of_terms = visible_postings.where(posting.term.in_(listed("terms")))
         embedded = entry.model == bindparam("model"), entry.vector.is_not(None)
 
         sample = newest_entries.add_columns(entry.length).subquery()
@@ -76,7 +78,7 @@ class Statements:
         """PostgreSQL and its driver take one array much faster than hundreds of parameters."""
         if self._dialect == "postgresql":
             return entry == any_(bindparam("among", type_=ARRAY(BigInteger)))
-        return entry.in_(bindparam("among", expanding=True))
+        return entry.in_(listed("among"))
 
     def _visible(self, table: Table, entry: ColumnElement[int]) -> Select[Any]:
         query = select(entry).where(*self._conditions(table))
@@ -91,7 +93,7 @@ class Statements:
         private_to, expires_at = table.c.private_to, table.c.expires_at
         conditions = [
             *_wall(table),
-            private_to.is_(None) | private_to.in_(bindparam("inside", expanding=True)),
+            is_readable(private_to),
             expires_at.is_(None) | (expires_at > bindparam("now", type_=expires_at.type)),
             or_(
                 session.is_(None),
@@ -118,6 +120,6 @@ def statements_for(dialect: str, only: Only | None, hide_reset: bool) -> Stateme
 
 def _wall(table: FromClause) -> list[ColumnElement[bool]]:
     return [
-        table.c.tenant_id == bindparam("tenant"),
-        table.c.compartment_id == bindparam("compartment"),
+        table.c.tenant_id == bindparam(walled.PARAMETERS["tenant_id"]),
+        table.c.compartment_id == bindparam(walled.PARAMETERS["compartment_id"]),
     ]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Executable
 
 from bulkhead.gateway.store.handle import Handle, now
+from bulkhead.gateway.store.privacy import asked_from
 from bulkhead.gateway.store.search.statements import Only, statements_for
 from bulkhead.routing.places import Place
 
@@ -46,9 +47,7 @@ class View:
         self._sql = statements_for(db.connection.dialect.name, allowed.only, allowed.hide_reset)
         skip = allowed.skip or Skip(session="", from_turn=0)
         self._asker = {
-            "tenant": db.tenant_id,
-            "compartment": db.compartment_id,
-            "inside": [str(place) for place in allowed.inside],
+            **asked_from(allowed.inside),
             "now": now(),
             "skip_session": skip.session,
             "skip_from_turn": skip.from_turn,

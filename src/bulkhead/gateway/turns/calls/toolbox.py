@@ -125,7 +125,7 @@ def _take_stock(tx: Transaction, start: Start) -> _Stock:
         gate,
         tenant.tool_servers.all() if gate.chains[0][-1].tools else {},
         guard.runtime.vault(tx, scope).opened(),
-        bool(store.files.readable(scope.inside, 1)),
+        store.files.any_readable(scope.inside),
         blocks_held(
             tenant,
             scope.compartment.id,
