@@ -11,7 +11,7 @@ from bulkhead.adapters.commands import CommandSpec
 from bulkhead.adapters.parsing import usage
 from bulkhead.gateway.admin.help import APART_ON_DISCORD, AUDIENCES, option_help, specs_for
 from bulkhead.gateway.base.settings import Settings, variable_of
-from bulkhead.gateway.cli import build_cli
+from bulkhead.gateway.cli.tree import build_cli
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 

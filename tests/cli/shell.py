@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from typer.testing import CliRunner
 
-from bulkhead.gateway.cli import build_cli
+from bulkhead.gateway.cli.tree import build_cli
 from tests.rig import Process
 
 BULKHEAD = Path(sys.executable).with_name("bulkhead")

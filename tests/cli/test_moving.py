@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 from typer.testing import CliRunner
 
-from bulkhead.gateway.cli import build_cli
+from bulkhead.gateway.cli.tree import build_cli
 from tests.cli.shell import space_of
 
 

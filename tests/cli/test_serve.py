@@ -1,21 +1,30 @@
 """`bulkhead serve` as a process. Starting one is slow, so each test looks at several things."""
 
 import json
+import re
 import signal
 import socket
 
 import aiohttp
+import pytest
 
 from tests.cli.shell import free_address, space_of
 from tests.databases import POSTGRES, sqlite_only
+from tests.rig import until
 
 PATIENCE_SECONDS = 120
+FOR_MODELS = {"genai_prices", "openai", "pydantic_ai"}
+FOR_OTHER_WORK = {"alembic", "anthropic", "discord", "mcp", "numpy", "procrastinate", "psycopg"}
 
 
 def errors(server):
     """Every line must be JSON, so a traceback fails here."""
     records = [json.loads(line) for line in server.logs.splitlines()]
     return {record.get("platform"): record for record in records if record["level"] == "error"}
+
+
+def imported(server):
+    return set(re.findall(r"^import time:.*\| +(\w+)", server.logs, re.MULTILINE))
 
 
 async def get(server, path):
@@ -63,6 +72,39 @@ async def test_one_platform_serves_while_the_other_fails_and_term_lets_an_answer
     assert [post.text for post in slack.posts] == ["The launch is in March."]
     assert list(errors(server)) == ["discord"]
     assert "hush" not in server.logs and "launch" not in server.logs
+
+
+@sqlite_only
+async def test_slack_on_sqlite_loads_no_library_before_it_is_needed(shell, slack, model):
+    shell.env |= slack.env() | model.env() | {"BULKHEAD_MODEL": f"openai-chat:{model.name}"}
+    shell.apply(f"""
+        tenant = "northwind"
+        spaces = ["{space_of(slack)}"]
+        profiles.support.persona = "You answer support questions."
+        bindings = [{{ place = "{space_of(slack)}/dms", profile = "support" }}]
+    """)
+    shell.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    async with shell.server() as server:
+        await server.alive_until(server.logged('"connected"', PATIENCE_SECONDS))
+        at_first = imported(server)
+        await slack.dm(slack.owner, "When is the launch?")
+        await server.alive_until(until(lambda: slack.posts, PATIENCE_SECONDS, "an answer"))
+
+    assert "slack_sdk" in at_first and not at_first & (FOR_MODELS | FOR_OTHER_WORK)
+    assert imported(server) & (FOR_MODELS | FOR_OTHER_WORK) == FOR_MODELS
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("anthropic:claude", "needs ANTHROPIC_API_KEY"), ("opnai:gpt", "names no known provider")],
+)
+async def test_a_model_that_cannot_load_is_reported_before_any_message(shell, slack, name, advice):
+    shell.env |= slack.env() | {"BULKHEAD_MODEL": name, "OPENAI_API_KEY": "hush"}
+
+    async with shell.server() as server:
+        await server.alive_until(server.logged("BULKHEAD_MODEL cannot be", PATIENCE_SECONDS))
+
+    assert advice in errors(server)[None]["reason"]
 
 
 async def test_with_every_platform_failing_it_gives_a_line_for_each_and_exits(

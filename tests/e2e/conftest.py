@@ -1,5 +1,6 @@
 import pytest
 
+import bulkhead.gateway.agent.library.model  # noqa: F401 (or one first turn would be slow)
 from bulkhead.gateway.intake.receiver import Intake
 from tests.e2e.world import LEGAL, SUPPORT, World
 from tests.rig import Discord, Model, Slack

@@ -1,14 +1,15 @@
 """Asking a model: bounded retries, the fallback, and the tool loop."""
 
+import asyncio
 from types import SimpleNamespace
 
 import pytest
 
 from bulkhead.api import Entry, NoAnswer, Tool
 from bulkhead.gateway.agent import models
-from bulkhead.gateway.agent.calling import OPERATOR
 from bulkhead.gateway.agent.model_core import ModelCore
 from bulkhead.gateway.agent.models import Models, NotSetUp
+from bulkhead.gateway.agent.request import OPERATOR
 from bulkhead.gateway.base.settings import Settings
 from tests.rig import Answer, Failure, Model, tool_call
 
@@ -136,6 +137,14 @@ async def test_a_history_with_tool_calls_makes_a_valid_request(model, turn):
 
     assert model.last.system == "Be brief." and model.last.texts("tool") == ["receipt 1"]
     assert model.last.texts("user") == ["first", "recalled", "second"]
+
+
+async def test_a_burst_of_first_turns_shares_one_client(model):
+    loaded = Models(Settings())
+
+    burst = await asyncio.gather(*(loaded.load("openai-chat:main") for _ in range(5)))
+
+    assert len(set(burst)) == 1
 
 
 async def test_a_prompt_must_fit_the_smaller_of_a_model_and_its_fallback(model):

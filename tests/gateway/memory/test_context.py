@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic_ai.messages import ModelRequest, ToolCallPart, ToolReturnPart
 
-from bulkhead.gateway.agent.model_core import prompt
+from bulkhead.gateway.agent.library.messages import prompt
 from bulkhead.gateway.memory.context import ContextBuilder, OverBudget
 from bulkhead.gateway.memory.entries import cost, tokens
 from bulkhead.gateway.memory.material import Material

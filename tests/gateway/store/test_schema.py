@@ -1,12 +1,17 @@
 """The migrations make the declared tables, and each table stands behind a wall."""
 
+from pathlib import Path
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import inspect, text
 
+from bulkhead.gateway.store import migrations
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreError
+from bulkhead.gateway.store.migrate import revisions
 from bulkhead.gateway.store.tables import Wall, metadata
 from bulkhead.gateway.store.tables.columns import Prose
 from bulkhead.gateway.store.tables.declare import OWNER_COLUMNS
@@ -27,6 +32,12 @@ def test_the_migrations_make_the_declared_tables_and_no_other(database):
     assert differences == []
     for table in TABLES:  # Alembic does not compare primary keys.
         assert keys[table.name]["constrained_columns"] == table.primary_key.columns.keys()
+
+
+def test_the_names_of_the_migrations_give_their_order():
+    scripts = ScriptDirectory(str(Path(migrations.__file__).parent)).walk_revisions()
+
+    assert revisions() == [script.revision for script in scripts]
 
 
 def test_every_table_declares_its_wall_and_has_the_columns_for_it():

@@ -5,9 +5,8 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from bulkhead.gateway.agent.calling import Account, Request
-from bulkhead.gateway.agent.model_core import arguments_of, prompt
 from bulkhead.gateway.agent.models import Models
+from bulkhead.gateway.agent.request import Account, Request
 from bulkhead.gateway.agent.tools import Arguments, SubjectName, declare, usual_subject
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.digest import Digest
@@ -56,14 +55,14 @@ async def propose(
     models: Models, scope: Scope, digest: Digest, trace: str, account: Account
 ) -> list[Suggestion]:
     """Raises `NoAnswer`."""
-    messages = prompt(_INSTRUCTIONS, [Entry("data", digest.as_prompt())])
-    request = Request(messages, [_TOOL], may_be_empty=True, account=account)
+    entries = [Entry("data", digest.as_prompt())]
+    request = Request(_INSTRUCTIONS, entries, [_TOOL], may_be_empty=True, account=account)
     response = await models.respond(scope.profile, request)
     proposals = []
-    calls = [call for call in response.tool_calls if call.tool_name == _TOOL.name]
+    calls = [call for call in response.calls if call.name == _TOOL.name]
     for call in calls[:_MOST_PROPOSALS]:
         with suppress(ValidationError):
-            proposals.append(MemoryPropose.model_validate(arguments_of(call)))
+            proposals.append(MemoryPropose.model_validate(call.arguments))
     return [_suggestion(p, scope, digest, trace) for p in proposals if _is_borne_out(p, digest)]
 
 

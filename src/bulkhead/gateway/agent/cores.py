@@ -2,11 +2,12 @@
 
 import pkgutil
 
-from bulkhead.gateway.agent.calling import OPERATOR, Account
 from bulkhead.gateway.agent.mirror import Mirror
 from bulkhead.gateway.agent.model_core import ModelCore
 from bulkhead.gateway.agent.models import Models
+from bulkhead.gateway.agent.prices import load_price_list
 from bulkhead.gateway.agent.protocol import AgentCore
+from bulkhead.gateway.agent.request import OPERATOR, Account
 from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.routing.ids import Platform
 from bulkhead.routing.scope import Scope
@@ -24,6 +25,7 @@ class Cores:
         settings = self._settings
         model = scope.profile.model or settings.model
         if self._own:
+            await load_price_list()
             return self._own, settings.model_tokens.get(model or "", settings.context_tokens)
         if model is None and scope.conversation.space.platform is Platform.SANDBOX:
             return Mirror(), settings.context_tokens

@@ -1,34 +1,27 @@
 """Loads models by their pydantic-ai names, and asks one for a response, with bounded retries."""
 
 import asyncio
-from typing import Any
+from collections.abc import MutableMapping
+from typing import TYPE_CHECKING, TypeVar
 
-import pydantic_ai
 import structlog
 from cachetools import LRUCache
-from pydantic_ai import exceptions
-from pydantic_ai.messages import (
-    ModelResponse,
-)
-from pydantic_ai.models import Model, infer_model
-from pydantic_ai.providers import Provider, infer_provider_class
 
-from bulkhead.gateway.agent.calling import (
-    OPERATOR,
-    Account,
-    Request,
-    ask,
-    ask_metered,
-    key_variable,
-)
+from bulkhead.gateway.agent.calling import ask_metered
 from bulkhead.gateway.agent.meter import OverCap
+from bulkhead.gateway.agent.prices import load_price_list
 from bulkhead.gateway.agent.protocol import NoAnswer
+from bulkhead.gateway.agent.request import OPERATOR, Account, Request, Response, key_variable
+from bulkhead.gateway.base.loading import run_loader
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.routing.bindings import Profile
 
-pydantic_ai.BANNER_ENABLED = False
+if TYPE_CHECKING:
+    from bulkhead.gateway.agent.library.model import Model
+
+K = TypeVar("K")
 log = structlog.get_logger()
 
 _TRIES = 2
@@ -36,12 +29,6 @@ _TRIES = 2
 _WINDOW_SHARE = 0.6
 """The rest of a model's window is for tool results and the answer."""
 _OWN_KEYS_KEPT = 256
-_PERMANENT = (
-    exceptions.ModelRequestRejectedError,
-    exceptions.ModelQuotaExceededError,
-    exceptions.ContentFilterError,
-    exceptions.UserError,
-)
 
 
 class NotSetUp(NoAnswer):
@@ -52,18 +39,18 @@ class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._loaded: dict[str, Model] = {}
-        self._with_own_key = LRUCache[tuple[str, str], Model](_OWN_KEYS_KEPT)
+        self._with_own_key: LRUCache[tuple[str, str], Model] = LRUCache(_OWN_KEYS_KEPT)
+        self._loading = asyncio.Lock()
+        """Or each of a burst of first turns would build a client of its own."""
 
-    async def load(self, name: str) -> Model:
-        """Raises `NotSetUp`. It runs in a thread, as a provider's library is slow to import."""
-        if name not in self._loaded:
-            try:
-                self._loaded.setdefault(name, await asyncio.to_thread(infer_model, name))
-            except Exception as error:  # Each provider's client has its own kind for a missing key.
-                raise NotSetUp(f"{name}: {str(error).splitlines()[0]}") from error
-        return self._loaded[name]
+    async def load(self, name: str) -> "Model":
+        """On the operator's key. Raises `NotSetUp`."""
+        try:
+            return await self._once(self._loaded, name, name, None)
+        except Exception as error:  # Each provider's client has its own kind for a missing key.
+            raise NotSetUp(f"{name}: {str(error).splitlines()[0]}") from error
 
-    async def of(self, profile: Profile, account: Account = OPERATOR) -> dict[str, Model]:
+    async def of(self, profile: Profile, account: Account = OPERATOR) -> list["Model"]:
         """Its model and its fallback, as far as they load. Raises `NotSetUp` if neither does."""
         models = {}
         problem = NotSetUp(f"profile {profile.name} names no model, and BULKHEAD_MODEL is not set")
@@ -75,26 +62,26 @@ class Models:
                 problem = error
         if not models:
             raise problem
-        return models
+        return list(models.values())
 
     async def budget(self, profile: Profile, account: Account = OPERATOR) -> int:
         """The tokens that a prompt may have, whichever of the profile's models answers."""
-        models = await self.of(profile, account)
-        return min(self._budget(name, model) for name, model in models.items())
+        return min(map(self._budget, await self.of(profile, account)))
 
-    async def respond(self, profile: Profile, request: Request) -> ModelResponse:
+    async def respond(self, profile: Profile, request: Request) -> Response:
         """Raises `NoAnswer` once the model and its fallback have both been tried."""
-        for name, model in (await self.of(profile, request.account)).items():
+        for model in await self.of(profile, request.account):
+            name = model.name
             for attempt in range(1, _TRIES + 1):
                 try:
-                    response = await ask_metered(self._settings, name, model, request)
+                    response = await ask_metered(model, request)
                 except (OverCap, StoreUnavailable):
                     raise
                 except Exception as error:  # A cut stream raises whatever its HTTP client does.
                     status = getattr(error, "status_code", None)
                     log.warning("model failed", model=name, status=status, exc_info=error)
                     request.record(name, type(error).__name__, 0, 0)
-                    if isinstance(error, _PERMANENT) or attempt == _TRIES:
+                    if model.would_repeat(error) or attempt == _TRIES:
                         break
                     await asyncio.sleep(backoff(attempt) / 2)
                 else:
@@ -103,35 +90,37 @@ class Models:
                     return response
         raise NoAnswer("every model failed")
 
-    async def ask(self, model: Model, request: Request) -> ModelResponse:
-        """One try, on the operator's account."""
-        return await ask(self._settings, model, request)
-
-    async def _load_for(self, name: str, account: Account) -> Model:
+    async def _load_for(self, name: str, account: Account) -> "Model":
         variable = key_variable(name)
         if variable not in account.secrets:
             return await self.load(name)
         key = account.secrets[variable]
         if key is None:
             raise NotSetUp(f"{name}: the compartment's {variable} cannot be decrypted")
-        if (model := self._with_own_key.get((name, key))) is None:
-            try:
-                model = await asyncio.to_thread(_with_key, name, key)
-            except Exception as error:  # Its text might quote the key.
-                raise NotSetUp(f"{name}, with its own key: {type(error).__name__}") from None
-            self._with_own_key[name, key] = model
-        return model
+        try:
+            return await self._once(self._with_own_key, (name, key), name, key)
+        except Exception as error:  # Its text might quote the key.
+            raise NotSetUp(f"{name}, with its own key: {type(error).__name__}") from None
 
-    def _budget(self, name: str, model: Model) -> int:
-        if name in self._settings.model_tokens:
-            return self._settings.model_tokens[name]
+    async def _once(
+        self, kept: MutableMapping[K, "Model"], under: K, name: str, key: str | None
+    ) -> "Model":
+        if under not in kept:
+            async with self._loading:
+                if under not in kept:
+                    await load_price_list()
+                    kept[under] = await run_loader(lambda: _open(name, key, self._settings))
+        return kept[under]
+
+    def _budget(self, model: "Model") -> int:
+        if model.name in self._settings.model_tokens:
+            return self._settings.model_tokens[model.name]
         ceiling = self._settings.context_tokens
-        window = model.context_window
-        return min(ceiling, int(window * _WINDOW_SHARE)) if window else ceiling
+        return min(ceiling, int(model.window * _WINDOW_SHARE)) if model.window else ceiling
 
 
-def _with_key(name: str, key: str) -> Model:
-    def provider(kind: str) -> Provider[Any]:
-        return infer_provider_class(kind)(api_key=key)  # type: ignore[call-arg]
+def _open(name: str, key: str | None, settings: Settings) -> "Model":
+    """The first one takes a second or more, and nearly doubles the process's memory."""
+    from bulkhead.gateway.agent.library.model import Model
 
-    return infer_model(name, provider)
+    return Model(name, key, settings.stall_seconds)

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from bulkhead.gateway.agent.calling import Account, Request
-from bulkhead.gateway.agent.model_core import prompt
 from bulkhead.gateway.agent.models import Models
+from bulkhead.gateway.agent.request import Account, Request
 from bulkhead.gateway.memory.blocks import Held
 from bulkhead.gateway.memory.entries import Entry, as_json, data_entry
 from bulkhead.gateway.memory.instructions import instructions
@@ -19,5 +18,5 @@ async def answer_from_blocks(
         *data_entry(blocks=[held.as_data() for held in blocks]),
         Entry("user", as_json({"message": question})),
     ]
-    messages = prompt(instructions(profile.persona, outsiders_read=False, has_blocks=True), entries)
-    return (await models.respond(profile, Request(messages, account=account))).text or ""
+    told = instructions(profile.persona, outsiders_read=False, has_blocks=True)
+    return (await models.respond(profile, Request(told, entries, account=account))).text

@@ -3,15 +3,10 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Protocol, Self
 
-from genai_prices import calc_price
-from pydantic_ai.messages import (
-    BinaryContent,
-    ModelMessage,
-)
-from pydantic_ai.usage import RequestUsage
-
-from bulkhead.gateway.agent.protocol import Tool, tools_as_text
+from bulkhead.gateway.base.loading import load_module
 from bulkhead.gateway.memory.entries import IMAGE_TOKENS
 from bulkhead.gateway.store.spend import MICROS_IN_A_DOLLAR, Charge
 
@@ -23,11 +18,47 @@ _MOST_HIDDEN_TOKENS = 1_000
 """What a provider may add, such as its own instructions for tools."""
 
 
+class Usage(Protocol):
+    """The price list also reads any finer counts that it has, such as of cached tokens."""
+
+    @property
+    def input_tokens(self) -> int: ...
+
+    @property
+    def output_tokens(self) -> int: ...
+
+
+@dataclass(frozen=True, slots=True)
+class _Tokens:
+    input_tokens: int
+    output_tokens: int
+    cache_write_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    """Of a request."""
+
+    text_bytes: int
+    images: int
+
+    @classmethod
+    def of(cls, texts: Sequence[str], images: int) -> Self:
+        return cls(sum(_bytes_in(text) + _FRAMING_TOKENS for text in texts), images)
+
+
+async def load_price_list() -> None:
+    """Call before asking for a charge, or the first one holds up the event loop."""
+    await load_module("genai_prices.data")
+
+
 def provider_of(model: str) -> str:
     return model.partition(":")[0].removesuffix("-chat").removesuffix("-responses")
 
 
-def charge_for(model: str, usage: RequestUsage) -> Charge:
+def charge_for(model: str, usage: Usage) -> Charge:
+    from genai_prices import calc_price
+
     micros = None
     with suppress(LookupError, ValueError):
         price = calc_price(usage, model.partition(":")[2], provider_id=provider_of(model))
@@ -36,37 +67,21 @@ def charge_for(model: str, usage: RequestUsage) -> Charge:
 
 
 def charge_for_tokens(model: str, used: int, made: int) -> Charge:
-    return charge_for(model, RequestUsage(input_tokens=used, output_tokens=made))
+    return charge_for(model, _Tokens(used, made))
 
 
-def dearest(
-    model: str, messages: Sequence[ModelMessage], tools: Sequence[Tool], out: int
-) -> Charge:
+def dearest(model: str, size: Size, out: int) -> Charge:
     """No token is shorter than a byte, and writing to a provider's cache can cost extra."""
-    size, images = _measure(messages, tools)
-    used = size + images * _MOST_IMAGE_TOKENS + _MOST_HIDDEN_TOKENS
-    cached = RequestUsage(input_tokens=used, cache_write_tokens=used, output_tokens=out)
-    charges = [charge_for_tokens(model, used, out), charge_for(model, cached)]
+    used = size.text_bytes + size.images * _MOST_IMAGE_TOKENS + _MOST_HIDDEN_TOKENS
+    charges = [charge_for(model, _Tokens(used, out, cached)) for cached in (0, used)]
     return max(charges, key=lambda charge: charge.micros or 0)
 
 
-def estimate(messages: Sequence[ModelMessage], tools: Sequence[Tool], text: str) -> RequestUsage:
+def estimate(model: str, size: Size, written: str) -> Charge:
     """For a call that was cut off, or whose provider reported nothing."""
-    size, images = _measure(messages, tools)
-    return RequestUsage(
-        input_tokens=size // _BYTES_IN_A_TOKEN + images * IMAGE_TOKENS,
-        output_tokens=len(text.encode(errors="replace")) // _BYTES_IN_A_TOKEN,
-    )
+    used = size.text_bytes // _BYTES_IN_A_TOKEN + size.images * IMAGE_TOKENS
+    return charge_for_tokens(model, used, _bytes_in(written) // _BYTES_IN_A_TOKEN)
 
 
-def _measure(messages: Sequence[ModelMessage], tools: Sequence[Tool]) -> tuple[int, int]:
-    """The bytes of text, and the number of images."""
-    texts, images = [tools_as_text(tools)], 0
-    for part in (part for message in messages for part in message.parts):
-        content = getattr(part, "content", None) or getattr(part, "args", "")
-        for item in content if isinstance(content, list) else [content]:
-            if isinstance(item, BinaryContent):
-                images += 1
-            else:
-                texts.append(str(item))
-    return sum(len(text.encode(errors="replace")) + _FRAMING_TOKENS for text in texts), images
+def _bytes_in(text: str) -> int:
+    return len(text.encode(errors="replace"))

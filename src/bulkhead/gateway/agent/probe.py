@@ -1,15 +1,18 @@
 """Tries a model with one tiny request, for the operator."""
 
 import asyncio
+import os
 import re
 
-from bulkhead.gateway.agent.calling import Request
-from bulkhead.gateway.agent.model_core import prompt
 from bulkhead.gateway.agent.models import Models, NotSetUp
+from bulkhead.gateway.agent.prices import provider_of
+from bulkhead.gateway.agent.request import Request, key_variable
 from bulkhead.gateway.agent.tools import MemorySearch, declare
 from bulkhead.gateway.memory.entries import Entry
 
 _PATIENCE_SECONDS = 60
+_INSTALLED = ("anthropic", "openai")
+"""The providers whose clients come with Bulkhead, and need only a key."""
 _MENDS = {
     400: "Check that the model can call tools.",
     401: "Check the provider's API key.",
@@ -22,12 +25,14 @@ _MENDS = {
 async def probe_model(models: Models, name: str) -> str | None:
     """What is wrong and how to mend it, or `None`."""
     request = Request(
-        prompt("Answer in one word.", [Entry("user", "Are you there?")]),
+        "Answer in one word.",
+        [Entry("user", "Are you there?")],
         [declare("memory_search", MemorySearch)],
     )
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            await models.ask(await models.load(name), request)
+            model = await models.load(name)
+            await model.ask(request)
     except NotSetUp as error:
         return how_to_set_up(name, error)
     except Exception as error:  # Each provider's client has kinds of its own.
@@ -37,6 +42,11 @@ async def probe_model(models: Models, name: str) -> str | None:
             f"{name} did not answer ({type(error).__name__}). Check the network and its base URL."
         )
     return None
+
+
+def is_surely_set_up(name: str) -> bool:
+    """Whether a model will load, as far as can be told without the time that loading takes."""
+    return provider_of(name) in _INSTALLED and ":" in name and bool(os.getenv(key_variable(name)))
 
 
 def how_to_set_up(name: str, error: NotSetUp) -> str:

@@ -12,7 +12,7 @@ from bulkhead.gateway.admin.block_review import keep_reviewing
 from bulkhead.gateway.admin.leaving.retaining import keep_retaining
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.models import NotSetUp
-from bulkhead.gateway.agent.probe import how_to_set_up
+from bulkhead.gateway.agent.probe import how_to_set_up, is_surely_set_up
 from bulkhead.gateway.app.pause import is_paused, until_resumed
 from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.app.search import open_search
@@ -80,8 +80,6 @@ class Gateway:
     async def run(self, stop: asyncio.Event) -> bool:
         """Serve until `stop` is set. False if it ended because every platform had failed."""
         runtime = self.runtime
-        if self._takes_turns:
-            await self._load_model()
         self._dispatcher.paused = await is_paused(runtime.db)
         try:
             async with self._dispatcher.running():
@@ -132,6 +130,8 @@ class Gateway:
     def _start(self, stop: asyncio.Event) -> None:
         for adapter in self.runtime.adapters.values():
             self._connections.start(self._connect(adapter, stop))
+        if self._takes_turns:
+            self._upkeep.start(self._check_model())
         if not self.is_worker:
             self._upkeep.start(keep_retaining(self.runtime.db))
         self._upkeep.start(self.runtime.connections.keep_dropping_withdrawn())
@@ -152,10 +152,12 @@ class Gateway:
             if runtime.settings.consolidate_minutes:
                 self._upkeep.start(keep_consolidating(runtime))
 
-    async def _load_model(self) -> None:
-        """Now, so that the first message does not wait for it and a mistake shows at once."""
+    async def _check_model(self) -> None:
+        """So that a mistake shows at once. A model that is in no doubt waits for its first turn."""
         settings = self.runtime.settings
         if settings.model and not settings.agent:
+            if is_surely_set_up(settings.model):
+                return
             try:
                 await self.runtime.cores.models.load(settings.model)
             except NotSetUp as error:

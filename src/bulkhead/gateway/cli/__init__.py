@@ -1,86 +1,13 @@
 """The `bulkhead` command."""
 
-from importlib.metadata import version
-from typing import Annotated
+import gc
 
-import typer
-
-from bulkhead.gateway.cli import (
-    archives,
-    audit,
-    backups,
-    chat_commands,
-    console,
-    doctor,
-    erase,
-    importing,
-    importing_gateways,  # noqa: F401 (it adds its commands to `importing`)
-    init,
-    installations,
-    moving,
-    rehearse,
-    reindex,
-    secrets,
-    serve,
-    tenants,
-    usage,
-    verify,
-)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        typer.echo(version("bulkhead-gateway"))
-        raise typer.Exit
-
-
-def _root(
-    _version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """One Slack app and one Discord bot for many teams, with walls between what they know."""
-
-
-def build_cli() -> typer.Typer:
-    cli = typer.Typer(
-        name="bulkhead",
-        callback=_root,
-        no_args_is_help=True,
-        add_completion=False,
-        # Its tracebacks can show local variables, and so tokens.
-        pretty_exceptions_enable=False,
-        rich_markup_mode="markdown",
-    )
-    for command in (
-        serve.serve,
-        serve.worker,
-        init.init,
-        doctor.doctor,
-        tenants.apply,
-        tenants.explain,
-        console.console,
-        moving.discover,
-        moving.dump,
-        moving.schema,
-        rehearse.rehearse,
-        verify.verify,
-        reindex.reindex,
-        erase.erase,
-        usage.usage,
-        audit.audit,
-        archives.export,
-        backups.backup,
-        backups.restore,
-    ):
-        cli.command()(command)
-    cli.add_typer(secrets.secret, name="secret")
-    cli.add_typer(secrets.keys, name="keys")
-    cli.add_typer(installations.installation, name="installation")
-    cli.add_typer(importing.importing, name="import")
-    chat_commands.install(cli)
-    return cli
+_NEW_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""At Python's own pace, the collector takes a quarter of the time that imports take."""
 
 
 def main() -> None:
+    gc.set_threshold(_NEW_OBJECTS_BETWEEN_COLLECTIONS)
+    from bulkhead.gateway.cli.tree import build_cli
+
     build_cli()()

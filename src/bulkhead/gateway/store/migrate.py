@@ -2,31 +2,42 @@
 
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.script import ScriptDirectory
-from alembic.util import CommandError
-from sqlalchemy import Connection
+from sqlalchemy import Connection, String, column, inspect, select, table
 
 from bulkhead.gateway.store.errors import StoreError
 
 _SCRIPTS = Path(__file__).parent / "migrations"
-
-
-def alembic_config(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
-    return config
+_VERSIONS = "alembic_version"
 
 
 def revisions() -> list[str]:
-    """The newest first."""
-    return [script.revision for script in ScriptDirectory(str(_SCRIPTS)).walk_revisions()]
+    """The newest first. Each script's name begins with its revision."""
+    scripts = (_SCRIPTS / "versions").glob("[0-9]*.py")
+    return sorted((script.name.partition("_")[0] for script in scripts), reverse=True)
 
 
-def migrate(connection: Connection, revision: str = "head") -> None:
+def migrate(connection: Connection, revision: str | None = None) -> None:
     """Runs inside the caller's transaction, so a failure leaves the old schema whole."""
+    wanted = revision or revisions()[0]
+    if _revision_of(connection) != wanted:
+        _upgrade(connection, wanted)
+
+
+def _revision_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table(_VERSIONS):
+        return None
+    return connection.scalar(select(column("version_num", String)).select_from(table(_VERSIONS)))
+
+
+def _upgrade(connection: Connection, revision: str) -> None:
+    # Alembic is slow to load, and most starts have nothing for it to do.
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
     try:
-        command.upgrade(alembic_config(connection), revision)
+        command.upgrade(config, revision)
     except CommandError as error:
         raise StoreError(f"a newer Bulkhead wrote this database, so upgrade ({error})") from None

@@ -1,7 +1,6 @@
 """Connections to tool servers, pooled by compartment and credential. Idle ones close."""
 
 import asyncio
-import importlib
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -11,6 +10,7 @@ import structlog
 from cachetools import LRUCache, TTLCache
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.loading import load_module
 from bulkhead.gateway.base.tasks import Background
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreUnavailable
@@ -39,7 +39,7 @@ _WITHDRAWAL_POLL_SECONDS = 5
 
 async def load_client_library() -> None:
     """In a thread, as it takes over a second. A gateway with no tool server never pays that."""
-    await asyncio.to_thread(importlib.import_module, "bulkhead.gateway.tools.mcp_client")
+    await load_module("bulkhead.gateway.tools.mcp_client")
 
 
 class _Connection:

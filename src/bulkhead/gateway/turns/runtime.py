@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bulkhead.adapters.protocol import Adapter
-from bulkhead.gateway.agent.calling import Account
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.meter import Meter
+from bulkhead.gateway.agent.request import Account
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import Background

@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Any
 
 from bulkhead.adapters.stand_in import StandIn
-from bulkhead.gateway.agent.calling import OPERATOR, Account
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.protocol import AgentCore, Turn, tools_as_text
+from bulkhead.gateway.agent.request import OPERATOR, Account
 from bulkhead.gateway.app.verify.findings import Way
 from bulkhead.gateway.app.verify.judge import Judge
 from bulkhead.gateway.app.verify.loosening import ECHO
