@@ -21,7 +21,7 @@ def test_it_needs_one_plain_target_and_a_yes(northwind, database):
 def test_applying_the_old_file_does_not_bring_a_compartment_back(northwind, database):
     assert "Erased 1 compartment" in northwind.run("erase --compartment ACME --yes")
 
-    assert "left as it is" in northwind.apply(NORTHWIND)
+    assert "left out compartment acme" in northwind.apply(NORTHWIND)
     assert "closed" in northwind.run("routes")
     assert "acme" not in dump(database)
     assert "Nothing was unfinished" in northwind.run("erase --finish")

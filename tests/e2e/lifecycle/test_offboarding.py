@@ -15,7 +15,7 @@ async def test_a_compartment_is_kept_and_must_be_resumed_before_it_is_bound(worl
     give(world, "acme", "TOKEN", "acme-token")
 
     stale = await admin(world, "compartment offboard", compartment="acme")
-    assert "close 1 binding" in stale and "revoke 1 secret" in stale and "keep the data" in stale
+    assert "close 1 binding" in stale and "delete 1 secret" in stale and "keep the data" in stale
     await world.ask(member, room)
     await world.channel(compartment="acme")
     changed = await press(world, world.admin, stale, "Confirm")

@@ -3,23 +3,25 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bulkhead.gateway.admin.binding_sections import BindingChanges
-from bulkhead.gateway.admin.block_sections import BlockChanges
 from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.cap_sections import apply_cap
-from bulkhead.gateway.admin.compartment_sections import CompartmentChanges
 from bulkhead.gateway.admin.enrolment import enrol
-from bulkhead.gateway.admin.lifecycle.notices import still_suspended
-from bulkhead.gateway.admin.profile_changes import ProfileChanges
-from bulkhead.gateway.admin.tenant_file import CapsSection, TenantFile
+from bulkhead.gateway.admin.sections.bindings import BindingChanges
+from bulkhead.gateway.admin.sections.blocks import BlockChanges
+from bulkhead.gateway.admin.sections.caps import apply_caps
+from bulkhead.gateway.admin.sections.compartments import CompartmentChanges
+from bulkhead.gateway.admin.sections.leavers import without_leavers
+from bulkhead.gateway.admin.sections.namesakes import doubts_before, warnings_after
+from bulkhead.gateway.admin.sections.profiles import ProfileChanges
+from bulkhead.gateway.admin.sections.suggestions import apply_suggestions
+from bulkhead.gateway.admin.sections.suspensions import apply_suspensions, still_suspended
+from bulkhead.gateway.admin.sections.tools import apply_server
+from bulkhead.gateway.admin.tenant_file import TenantFile
 from bulkhead.gateway.admin.toml_file import blaming
-from bulkhead.gateway.admin.tool_sections import apply_server
 from bulkhead.gateway.resolution.names import clean_name
-from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
-from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import Place, Space
+from bulkhead.routing.roles import parse_account
 
 
 class _OnlyLooking(Exception):
@@ -40,6 +42,8 @@ def apply(
 def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
     tenant, moment, plan = enrol(tx, file, force=force)
     store = tx.tenant(tenant.id)
+    file, left_out = (file, []) if force else without_leavers(store, file)
+    doubts = doubts_before(store)
     compartments = CompartmentChanges(tx, tenant, store, plan)
     changes = _Changes(store, tx.tenants.spaces(tenant.id), plan)
     for written, server in file.tool_servers.items():
@@ -51,15 +55,16 @@ def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
         with blaming(f"blocks.{written}"):
             BlockChanges(store, tenant, force, plan).apply(written, block)
     with blaming("caps"):
-        changes.caps(file.caps)
+        changes.check_enrolled(*map(_space_of, file.caps.people))
+        plan += apply_caps(store, file.caps)
     with blaming("suspended"):
         changes.check_enrolled(*file.suspended.spaces, *map(_space_of, file.suspended.people))
-        compartments.suspend(file.suspended)
+        plan += apply_suspensions(store, tenant, file.suspended)
     for number, suggestions in enumerate(file.suggestions, start=1):
         with blaming(f"suggestions[{number}]"):
             changes.check_enrolled(_space_of(suggestions.person) if suggestions.person else None)
-            compartments.suggest(suggestions)
-    return plan + still_suspended(store, tenant, file)
+            plan += apply_suggestions(tx, tenant.id, suggestions)
+    return plan + left_out + warnings_after(store, doubts) + still_suspended(store, tenant, file)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,25 +110,6 @@ class _Changes:
                 changes.team(clean_name(written), team)
         changes.check_teams()
 
-    def caps(self, section: CapsSection) -> None:
-        wanted = [
-            (spend.TENANT, "the tenant", section.tenant),
-            (spend.COMPARTMENT, "each compartment", section.each_compartment),
-            (spend.PERSON, "each person", section.each_person),
-        ]
-        for name, each in section.compartments.items():
-            compartment = self.store.compartments.team_named(name)
-            if compartment is None:
-                raise Refusal(f"there is no compartment `{name}`")
-            wanted.append((spend.subject(spend.COMPARTMENT, compartment.id), name, each))
-        for account, each in section.people.items():
-            self.check_enrolled(space := _space_of(account))
-            person = self.store.people.find_or_create(space, UserId(account.partition("/")[2]))
-            wanted.append((spend.subject(spend.PERSON, person), account, each))
-        for subject, label, cap in wanted:
-            if cap is not None:
-                self.plan.extend(apply_cap(self.store.budgets, subject, label, cap))
-
     def check_enrolled(self, *spaces: Space | None) -> None:
         for space in spaces:
             if space and space not in self.spaces:
@@ -131,4 +117,4 @@ class _Changes:
 
 
 def _space_of(account: str) -> Space:
-    return Space.parse(account.partition("/")[0])
+    return parse_account(account)[0]

@@ -7,6 +7,7 @@ from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, did_you_mean, one_of
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.resolution.names import clean_name, fold_name, free_name, with_suffix
+from bulkhead.gateway.store.audit import OPERATOR
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Admit, Binding, Compartment, Profile, Respond, Target
@@ -39,7 +40,7 @@ class Binder:
     store: TenantStore
     moment: edits.Moment
     confined_to: Space | None = None
-    by: str = "operator"
+    by: str = OPERATOR
     made: Compartment | None = None
     """The compartment that `bind` made, if it made one."""
 

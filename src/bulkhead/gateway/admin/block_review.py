@@ -14,9 +14,8 @@ from bulkhead.gateway.memory.block_care import complaints
 from bulkhead.gateway.store.blocks import Block
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
-from bulkhead.routing.ids import Platform, UserId
-from bulkhead.routing.places import Space
-from bulkhead.routing.roles import Role, Tenant, role_of
+from bulkhead.routing.ids import Platform
+from bulkhead.routing.roles import Role, Tenant, parse_account, role_of
 
 log = structlog.get_logger()
 
@@ -71,19 +70,17 @@ def _likely_admins(store: TenantStore, tenant: Tenant) -> list[str]:
 
 
 def _is_served(store: TenantStore, account: str) -> bool:
-    space, _, user = account.partition("/")
-    return not store.suspensions.over(Space.parse(space), UserId(user))
+    return not store.suspensions.over(*parse_account(account))
 
 
 async def _tell_if_admin(
     adapters: Mapping[Platform, Adapter], tenant: Tenant, account: str, text: str
 ) -> bool:
-    where, _, user = account.partition("/")
-    space = Space.parse(where)
+    space, user = parse_account(account)
     adapter = adapters.get(space.platform)
     with suppress(PlatformError):
         if adapter and isinstance(adapter, WritesDirectly):
-            person = await adapter.identify(space, UserId(user), fresh=True)
+            person = await adapter.identify(space, user, fresh=True)
             if role_of(tenant, space, person) is Role.TENANT_ADMIN:
                 await adapter.write_to(space, person.id, text)
                 return True

@@ -11,7 +11,7 @@ from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.edits import Moment
 from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Space
-from bulkhead.routing.roles import Tenant
+from bulkhead.routing.roles import Tenant, parse_account
 
 DEMO_TENANT = "sandbox"
 _SETTINGS = ("admin_space", "admins", "staff_roles", "models")
@@ -92,7 +92,7 @@ def _with_settings(tenant: Tenant, file: TenantFile, spaces: list[Space]) -> Ten
     if file.admin_space and file.admin_space not in spaces:
         raise BadFile(f"admin_space: {file.admin_space} is not in `spaces`")
     for admin in file.admins or []:
-        if Space.parse(admin.partition("/")[0]) not in spaces:
+        if parse_account(admin)[0] not in spaces:
             raise BadFile(f"admins: {admin} is not in one of `spaces`")
     return replace(
         tenant,

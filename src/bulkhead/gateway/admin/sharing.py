@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, did_you_mean
-from bulkhead.gateway.admin.binder import find_profile
+from bulkhead.gateway.admin.binder import check_not_renamed, find_profile
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.resolution.names import clean_name, fold_name
@@ -35,6 +35,7 @@ class Seat:
 def find_compartment(store: TenantStore, typed: str) -> Compartment:
     if compartment := store.compartments.team_named(fold_name(typed)):
         return compartment
+    check_not_renamed(store, fold_name(typed), None)
     hint = did_you_mean(typed, [team.name for team in store.compartments.teams()])
     raise Refusal(f"There is no compartment {code(clip(typed, 60))}.{hint}")
 

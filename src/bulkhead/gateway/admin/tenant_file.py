@@ -15,10 +15,9 @@ from pydantic import (
 )
 
 from bulkhead.gateway.admin.admit import read_admit
-from bulkhead.gateway.admin.block_sections import BlockSection
 from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.cap_sections import CapSection
-from bulkhead.gateway.admin.team_sections import Lineup, StageSection
+from bulkhead.gateway.admin.sections.teams import Lineup, StageSection
+from bulkhead.gateway.admin.sections.tools import Rules, ServerSection
 from bulkhead.gateway.admin.toml_file import (
     NEEDS_QUOTES,
     Location,
@@ -26,7 +25,6 @@ from bulkhead.gateway.admin.toml_file import (
     read_text,
     validated,
 )
-from bulkhead.gateway.admin.tool_sections import Rules, ServerSection
 from bulkhead.gateway.admin.written_places import check_people, read_place, read_space
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.resolution.names import clean_name
@@ -179,6 +177,31 @@ class SuggestionsSection(_Section):
         if bool(self.compartment) == bool(self.person):
             raise ValueError("give either `compartment` or `person`")
         return self
+
+
+class BlockSection(_Section):
+    text: str = ""
+    description: str | None = None
+    example: str | None = None
+    limit: int | None = None
+    review: bool | None = None
+    stale_days: int | None = Field(None, ge=0, le=10_000)
+    readers: list[str] | None = None
+    writer: str | list[str] | None = None
+    """A list is let through, so that the message can say what is wrong with it."""
+    outsiders: list[str] | None = None
+    withheld: list[str] = []
+    removed: bool = False
+
+    @property
+    def writers(self) -> list[str]:
+        written = [self.writer] if isinstance(self.writer, str) else self.writer or []
+        return [seat for seat in written if seat]
+
+
+class CapSection(_Section):
+    dollars: float | None = Field(None, ge=0, le=1e9, strict=True)
+    tokens: int | None = Field(None, ge=0, le=10**15)
 
 
 class CapsSection(_Section):

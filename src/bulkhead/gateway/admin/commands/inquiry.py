@@ -2,8 +2,8 @@
 
 from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.adapters.markdown import code, escape
+from bulkhead.gateway.admin.amounts import describe_amount
 from bulkhead.gateway.admin.call import Call, Command
-from bulkhead.gateway.admin.commands.usage import describe_amount
 from bulkhead.gateway.admin.scopes import conversation_meant, decide_for
 from bulkhead.gateway.memory.report import Report
 from bulkhead.gateway.memory.words import describe_report

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.paging import PAGE, paged
+from bulkhead.gateway.admin.quotes import unquoted
 from bulkhead.gateway.admin.scopes import in_scope, looks_after
-from bulkhead.gateway.admin.tool_sections import check_rule
+from bulkhead.gateway.admin.sections.tools import check_rule
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.transaction import Transaction
@@ -64,7 +65,7 @@ def _servers(tx: Transaction, call: Call, scope: Scope, gate: Gate) -> list[str]
 
 
 def _rule(call: Call) -> str:
-    return call.values["tool"].strip("`\"'“”‘’ ").replace("\\", "").lower()
+    return unquoted(call.values["tool"]).replace("\\", "").lower()
 
 
 def _changed(tx: Transaction, call: Call, policy: Policy) -> Mapping[str, Right]:

@@ -1,23 +1,15 @@
 """`usage`: this month's spend, as far as it is the caller's business."""
 
 from bulkhead.adapters.commands import CommandSpec, Reply
-from bulkhead.adapters.wording import counted
+from bulkhead.gateway.admin.amounts import describe_amount as describe_amount
+from bulkhead.gateway.admin.amounts import describe_cap
 from bulkhead.gateway.admin.call import Call, Command
-from bulkhead.gateway.admin.cap_sections import describe_cap, dollars
 from bulkhead.gateway.admin.scopes import in_scope
 from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.spend import Amount, subject, this_month
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.roles import Role
 from bulkhead.routing.scope import Scope
-
-
-def describe_amount(amount: Amount) -> str:
-    tokens = counted(amount.tokens, "token")
-    if amount.tokens and amount.unpriced_tokens == amount.tokens:
-        return f"{tokens}, at no known price"
-    unpriced = f" ({amount.unpriced_tokens:,} at no known price)" if amount.unpriced_tokens else ""
-    return f"{tokens}{unpriced}, {dollars(amount.micros)}"
 
 
 async def usage(call: Call) -> Reply:

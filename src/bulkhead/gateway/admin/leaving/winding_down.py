@@ -67,8 +67,8 @@ def describe_plan(call: Call, plan: Plan) -> list[str]:
         (len(plan.runs), "stop", "run", ""),
         (len(plan.schedules), "stop", "schedule", ""),
         (plan.approvals, "void", "approval", ""),
-        (plan.secrets, "revoke", "secret", ""),
-        (len(plan.sign_ins), "revoke", "sign-in", ""),
+        (plan.secrets, "delete", "secret", ""),
+        (len(plan.sign_ins), "delete", "sign-in", ""),
         (len(plan.holders), "detach", "block", ""),
     ]
     return [f"{verb} {counted(count, noun)}{which}" for count, verb, noun, which in steps if count]

@@ -9,7 +9,6 @@ from bulkhead.gateway.admin.binder import check_not_renamed, visible_team
 from bulkhead.gateway.admin.call import Call, Refusal
 from bulkhead.gateway.admin.written_places import check_people
 from bulkhead.gateway.resolution.names import fold_name
-from bulkhead.gateway.store.audit import OPERATOR
 from bulkhead.gateway.store.links import Account
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.bindings import Compartment
@@ -23,7 +22,7 @@ _HOW_TO_NAME_A_PERSON = "Mention them, or write their account, as in `slack:T000
 
 def own_space(call: Call) -> Space | None:
     """The operator has none."""
-    return None if call.author == OPERATOR else Space.parse(call.author.partition("/")[0])
+    return call.caller.space if call.caller else None
 
 
 def visible_teams(store: TenantStore, call: Call) -> list[Compartment]:

@@ -1,8 +1,6 @@
-"""The tenant file's blocks: what may be written, and applying it."""
+"""Applies a tenant file's blocks."""
 
 from dataclasses import dataclass, replace
-
-from pydantic import BaseModel, ConfigDict, Field
 
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.doors import outsiders_read
@@ -14,28 +12,13 @@ from bulkhead.gateway.admin.sharing import (
     save_block,
     seat_of,
 )
+from bulkhead.gateway.admin.tenant_file import BlockSection
+from bulkhead.gateway.store.audit import OPERATOR
 from bulkhead.gateway.store.blocks import Block, Holder
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing.roles import Tenant
 
 _SETTINGS = ("description", "example", "limit", "review", "stale_days")
-
-
-class BlockSection(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, frozen=True)
-
-    text: str = ""
-    description: str | None = None
-    example: str | None = None
-    limit: int | None = None
-    review: bool | None = None
-    stale_days: int | None = Field(None, ge=0, le=10_000)
-    readers: list[str] | None = None
-    writer: str | list[str] | None = None
-    """A list is let through, so that the message can say what is wrong with it."""
-    outsiders: list[str] | None = None
-    withheld: list[str] = []
-    removed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +41,7 @@ class BlockChanges:
             if old and given.get(note) == getattr(old, note).strip():
                 del given[note]  # Chat keeps the spaces around a text, and a file does not.
         block = replace(old or Block(label=label), **given)
-        save_block(self.store, block, None if old else section.text, "operator")
+        save_block(self.store, block, None if old else section.text, OPERATOR)
         if old is None:
             self.plan.append(f"+ block {label}")
         elif changed := [name for name in given if getattr(block, name) != getattr(old, name)]:
@@ -95,15 +78,14 @@ class BlockChanges:
 
     def _wanted(self, section: BlockSection, had: dict[Seat, Holder]) -> dict[Seat, bool]:
         """Whether each writes. `readers` and `writer` each stay as they are if left out."""
-        writers = [section.writer] if isinstance(section.writer, str) else section.writer
-        if writers and len(writers) > 1:
+        if len(writers := section.writers) > 1:
             raise Refusal(f"a block has one writer, and this names {' and '.join(writers)}")
         reading = [seat for seat, holder in had.items() if not holder.writes]
         writing = [seat for seat, holder in had.items() if holder.writes]
         if section.readers is not None:
             reading = [find_seat(self.store, typed) for typed in section.readers]
-        if writers is not None:
-            writing = [find_seat(self.store, typed) for typed in writers if typed]
+        if section.writer is not None:
+            writing = [find_seat(self.store, typed) for typed in writers]
         return dict.fromkeys(reading, False) | dict.fromkeys(writing, True)
 
     def _attach(
@@ -134,7 +116,7 @@ class BlockChanges:
             profile=profile,
             writes=writes,
             outsiders=confirmed,
-            made_by="operator",
+            made_by=OPERATOR,
         )
         if new != old:
             self.store.holders.save(new)

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 
 from bulkhead.gateway.admin.binder import find_profile
 from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.team_sections import check_no_cycle
+from bulkhead.gateway.admin.sections.teams import check_no_cycle
+from bulkhead.gateway.admin.sections.tools import check_rule
 from bulkhead.gateway.admin.tenant_file import ProfileSection, TeamSection
 from bulkhead.gateway.admin.toml_file import blaming
-from bulkhead.gateway.admin.tool_sections import check_rule
+from bulkhead.gateway.store.audit import OPERATOR
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
@@ -84,7 +85,7 @@ class ProfileChanges:
 
     def _save(self, old: Profile, new: Profile, kind: str, change: str) -> None:
         if new != old:
-            self.store.profiles.save(new, by="operator")
+            self.store.profiles.save(new, by=OPERATOR)
             line = f"~ {kind} {new.name}: {change}" if old.version else f"+ {kind} {new.name}"
             self.plan.append(line)
 

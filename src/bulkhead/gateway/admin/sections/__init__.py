@@ -1,0 +1,1 @@
+"""Applying a tenant file, with a module for each kind of section."""
