@@ -5,6 +5,7 @@ import re
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, did_you_mean
 from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.quotes import unquoted
 from bulkhead.routing.bindings import Admit, Level
 from bulkhead.routing.ids import RoleId, UserId
 
@@ -16,7 +17,7 @@ _ROLE = re.compile(r"<@&(\w{1,64})>|role:(\w{1,64})", re.ASCII | re.IGNORECASE)
 
 
 def read_admit(typed: str) -> Admit:
-    level = typed.strip("\"'“”‘’ ").casefold()
+    level = unquoted(typed).casefold()
     if level in LEVELS:
         return Admit(Level(level))
     people, roles = set(), set()

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.quotes import unquoted
 from bulkhead.gateway.store.audit import AuditEntry, Reader
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.transaction import TenantStore
@@ -32,7 +33,7 @@ def reader_for(role: Role, account: str, space: Space) -> Reader:
 
 def read_moment(option: str, typed: str) -> datetime:
     """A time ago, or a date or time, in UTC unless it says otherwise. Raises `Refusal`."""
-    text = typed.strip("\"'“”‘’ ")
+    text = unquoted(typed)
     if ago := _AGO.fullmatch(text.casefold()):
         return now() - timedelta(minutes=int(ago[1]) * _MINUTES[ago[2]])
     with suppress(ValueError, OverflowError):

@@ -102,14 +102,15 @@ class Call:
         return place_name(place) if at_home else full_place_name(place)
 
 
-Confirmations = MutableMapping[tuple[str, str], Callable[[Call], Awaitable[Reply]]]
+Handler = Callable[[Call], Awaitable[Reply]]
+Confirmations = MutableMapping[tuple[str, str], Handler]
 """What each open question would do, by who was asked and its id."""
 
 
 @dataclass(frozen=True, slots=True)
 class Command:
     spec: CommandSpec
-    run: Callable[[Call], Awaitable[Reply]]
+    run: Handler
     role: Role = Role.MEMBER
     chat_only: bool = False
     """It needs the running gateway, or the shell has a command of its own by this name."""

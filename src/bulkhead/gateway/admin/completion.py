@@ -4,6 +4,7 @@ from bulkhead.gateway.admin.admit import LEVELS
 from bulkhead.gateway.admin.binder import usable_profiles
 from bulkhead.gateway.admin.call import Call
 from bulkhead.gateway.admin.commands.profiles import listed_models
+from bulkhead.gateway.admin.lifecycle.targets import visible_teams
 from bulkhead.gateway.admin.spots import WORDS
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.roles import Role
@@ -17,8 +18,7 @@ def candidates(tx: Transaction, call: Call, option: str) -> list[str]:
         case "profile" | "name":
             return [profile.name for profile in usable_profiles(store, call.confined_to)]
         case "compartment":
-            teams = store.compartments.teams()
-            return [team.name for team in teams if call.confined_to in (None, team.made_in)]
+            return [team.name for team in visible_teams(store, call)]
         case "label":
             return [block.label for block in store.blocks.all()]
         case "model":

@@ -1,13 +1,11 @@
 """Has a command show exactly what it will open up, and do it only on a yes to those very words."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from bulkhead.adapters.commands import Button, Option, Reply, Via
-from bulkhead.gateway.admin.call import Call, Refusal
+from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
+from bulkhead.gateway.admin.call import Call, Command, Handler, Refusal
 from bulkhead.gateway.store.handle import new_id
-
-Handler = Callable[[Call], Awaitable[Reply]]
+from bulkhead.routing.roles import Role
 
 CONFIRM = Option("confirm", "In the shell, go ahead. Chat asks with a button", choices=("yes",))
 
@@ -22,7 +20,7 @@ def insist_on_yes(call: Call, question: str) -> None:
 
 
 def confirming(handler: Handler, action: str) -> Handler:
-    """`action` is the verb that `carry_on` is declared as."""
+    """`action` is the verb of its `yes_button`."""
 
     async def run(call: Call) -> Reply:
         try:
@@ -52,3 +50,9 @@ async def carry_on(call: Call) -> Reply:
     if again is None:
         raise Refusal("That question is no longer open. Give the command again.")
     return replace(await again(call), spends_buttons=True)
+
+
+def yes_button(action: str, role: Role = Role.MEMBER, *, while_suspended: bool = False) -> Command:
+    question = Option("id", "The question", required=True)
+    spec = CommandSpec(action, "Say yes", (question,), listed=False)
+    return Command(spec, carry_on, role, while_suspended=while_suspended)

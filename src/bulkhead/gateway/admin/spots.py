@@ -8,6 +8,7 @@ from bulkhead.adapters.markdown import code
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.adapters.wording import clip, did_you_mean
 from bulkhead.gateway.admin.call import Call, Chat, Refusal
+from bulkhead.gateway.admin.quotes import unquoted
 from bulkhead.gateway.admin.written_places import read_place
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing.envelopes import Address, Conversation, Location
@@ -47,7 +48,7 @@ async def find_spot(call: Call) -> Spot:
     if call.chat is None:
         return await _written_spot(call, typed)
     chat, here = call.chat, call.chat.location
-    word = typed.strip("\"'“”‘’ ").casefold() or "here"
+    word = unquoted(typed).casefold() or "here"
     if word == "here":
         return _spot_at(chat.space, chat.address, here)
     if word == "space":

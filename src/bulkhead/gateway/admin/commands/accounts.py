@@ -9,7 +9,7 @@ from bulkhead.gateway.admin.accounts import reaching
 from bulkhead.gateway.admin.accounts.codes import shown
 from bulkhead.gateway.admin.accounts.linking import CODE_MINUTES, Linking, Pair
 from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.confirming import carry_on, confirming, insist_on_yes
+from bulkhead.gateway.admin.confirming import confirming, insist_on_yes, yes_button
 from bulkhead.gateway.store.links import Account
 from bulkhead.gateway.store.private_doors import private_doors_of
 from bulkhead.routing.bindings import State
@@ -160,5 +160,5 @@ COMMANDS = (
     ),
     Command(_button_verb("account confirm", "Say that the other account is yours"), confirm),
     Command(_button_verb("account cancel", "Give up a link that is being made"), cancel),
-    Command(_button_verb(PROCEED, "Go ahead with what was asked"), carry_on),
+    yes_button(PROCEED),
 )

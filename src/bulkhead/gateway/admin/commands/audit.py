@@ -7,6 +7,7 @@ from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip
 from bulkhead.gateway.admin.auditing import Names, read_moment, reader_for
 from bulkhead.gateway.admin.call import Call, Command, Refusal
+from bulkhead.gateway.admin.quotes import unquoted
 from bulkhead.gateway.admin.spots import find_spot
 from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.store.audit import OPERATOR, SYSTEM, AuditEntry, AuditFilter, AuditKind
@@ -18,11 +19,10 @@ REFUSALS = "refusals"
 
 _SHOWN = 15
 _PERSON = re.compile(r"<@(\w{1,64})>|(\w{1,64})", re.ASCII)
-_QUOTES = "`\"'“”‘’ "
 
 
 async def read_filter(call: Call) -> AuditFilter:
-    values = {name: text.strip(_QUOTES) for name, text in call.values.items()}
+    values = {name: unquoted(text) for name, text in call.values.items()}
     kind = values.get("kind")
     moments = {
         name: read_moment(name, values[name]) for name in ("since", "until") if name in values
@@ -50,7 +50,7 @@ def describe_entry(call: Call, names: Names, entry: AuditEntry) -> str:
 
 
 async def audit(call: Call) -> Reply:
-    wanted, before = await read_filter(call), call.values.get("before", "").strip(_QUOTES)
+    wanted, before = await read_filter(call), unquoted(call.values.get("before", ""))
     if before and not re.fullmatch(r"[0-9]{1,18}", before):
         raise Refusal("`before` takes the number of an entry.")
     reader = reader_for(call.role, call.author, call.here.space)
@@ -92,9 +92,8 @@ async def _compartment(call: Call, typed: str | None) -> CompartmentId | None:
         raise Refusal(
             f"There is no compartment {code(clip(name, 60))}. For an erased one, give its id."
         )
-    return CompartmentId(
-        name
-    )  # To anybody else, one that is missing looks like one that is hidden.
+    # To anybody else, one that is missing looks like one that is hidden.
+    return CompartmentId(name)
 
 
 SPEC = CommandSpec(

@@ -7,11 +7,17 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code, code_block
 from bulkhead.adapters.wording import clip, visible
 from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.commands.blocks import LABEL, editing, new_block
+from bulkhead.gateway.admin.commands.blocks import CONFIRMS, LABEL, new_block
 from bulkhead.gateway.admin.commands.memory_options import find_memory
-from bulkhead.gateway.admin.confirming import CONFIRM, carry_on, confirming, insist_on_yes
+from bulkhead.gateway.admin.confirming import (
+    CONFIRM,
+    confirming,
+    insist_on_yes,
+    yes_button,
+)
 from bulkhead.gateway.admin.describe import compartment_of, route_along
 from bulkhead.gateway.admin.doors import outsiders_read
+from bulkhead.gateway.admin.handlers import editing
 from bulkhead.gateway.admin.scopes import in_scope
 from bulkhead.gateway.admin.sharing import Seat, find_block, find_seat, save_block, seat_of
 from bulkhead.gateway.memory import suggesting
@@ -22,15 +28,15 @@ from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.roles import Role
 from bulkhead.routing.scope import Scope
 
-_CONFIRMS = "block confirm"
 
-
-def attach(call: Call, store: TenantStore) -> Reply:
+def attach(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     block = find_block(store, call.values["label"])
     return _attach(call, store, block, _seats(call, store))
 
 
-def detach(call: Call, store: TenantStore) -> Reply:
+def detach(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     block, seats = find_block(store, call.values["label"]), _seats(call, store)
     holders = store.holders.of_block(block.id)
     for seat in seats:
@@ -47,7 +53,8 @@ def detach(call: Call, store: TenantStore) -> Reply:
 
 
 async def promote(call: Call) -> Reply:
-    def from_a_block(call: Call, store: TenantStore) -> Reply:
+    def from_a_block(tx: Transaction, call: Call) -> Reply:
+        store = tx.tenant(call.tenant.id)
         block = find_block(store, call.values["source"])
         return _attach(call, store, block, _seats(call, store), always_ask=True)
 
@@ -163,30 +170,25 @@ _PROMOTING = (
     Option("holders", f"Who gets it. {_WHO}", required=True, takes_rest=True),
 )
 
-COMMANDS = tuple(
-    Command(spec, run, Role.TENANT_ADMIN)
-    for spec, run in [
-        (
-            CommandSpec(
-                "block attach",
-                "Let assistants hold a block",
-                (LABEL, _ROLE, _OUTSIDERS, CONFIRM, _HOLDERS),
-            ),
-            confirming(editing(attach), _CONFIRMS),
+COMMANDS = (
+    Command(
+        CommandSpec(
+            "block attach",
+            "Let assistants hold a block",
+            (LABEL, _ROLE, _OUTSIDERS, CONFIRM, _HOLDERS),
         ),
-        (
-            CommandSpec("block detach", "Take a block away from them", (LABEL, _HOLDERS)),
-            editing(detach),
-        ),
-        (
-            CommandSpec("block promote", "Share a private block or a memory", _PROMOTING),
-            confirming(promote, _CONFIRMS),
-        ),
-        (
-            CommandSpec(
-                _CONFIRMS, "Say yes", (Option("id", "The question", required=True),), listed=False
-            ),
-            carry_on,
-        ),
-    ]
+        confirming(editing(attach), CONFIRMS),
+        Role.TENANT_ADMIN,
+    ),
+    Command(
+        CommandSpec("block detach", "Take a block away from them", (LABEL, _HOLDERS)),
+        editing(detach),
+        Role.TENANT_ADMIN,
+    ),
+    Command(
+        CommandSpec("block promote", "Share a private block or a memory", _PROMOTING),
+        confirming(promote, CONFIRMS),
+        Role.TENANT_ADMIN,
+    ),
+    yes_button(CONFIRMS, Role.TENANT_ADMIN),
 )

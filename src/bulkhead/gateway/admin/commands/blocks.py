@@ -1,6 +1,5 @@
 """`block create`, `show`, `list`, `edit`, `history`, `revert`, `review` and `delete`."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
@@ -9,28 +8,16 @@ from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.admin.block_review import clean_ups
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.confirming import CONFIRM, confirming, insist_on_yes
+from bulkhead.gateway.admin.handlers import editing, reading
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.admin.sharing import clean_label, find_block, save_block, seat_of
 from bulkhead.gateway.store.blocks import Block, Version
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.roles import Role
 
+CONFIRMS = "block confirm"
 _VERSIONS_LISTED = 200
 _TEXT_SHOWN = 6_000
-
-Work = Callable[[Call, TenantStore], Reply]
-
-
-def editing(work: Work) -> Callable[[Call], Awaitable[Reply]]:
-    def in_transaction(call: Call, tx: Transaction) -> Reply:
-        tx.tenants.begin_edit(call.tenant.id)
-        return work(call, tx.tenant(call.tenant.id))
-
-    return lambda call: call.db.write(lambda tx: in_transaction(call, tx))
-
-
-def _reading(work: Work) -> Callable[[Call], Awaitable[Reply]]:
-    return lambda call: call.db.read(lambda tx: work(call, tx.tenant(call.tenant.id)))
 
 
 def new_block(store: TenantStore, typed: str) -> Block:
@@ -40,13 +27,15 @@ def new_block(store: TenantStore, typed: str) -> Block:
     return Block(label=label)
 
 
-def create(call: Call, store: TenantStore) -> Reply:
+def create(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     block = _with_settings(call, new_block(store, call.values["label"]))
     save_block(store, block, call.values.get("text", ""), call.author)
     return Reply(f"Made block `{block.label}`. Nobody holds it until `block attach {block.label}`.")
 
 
-def edit(call: Call, store: TenantStore) -> Reply:
+def edit(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     old = find_block(store, call.values["label"])
     if call.values.keys() == {"label"}:
         action = f"block edit {old.label} version={old.version}"
@@ -61,23 +50,28 @@ def edit(call: Call, store: TenantStore) -> Reply:
     return _changed(store, old, new)
 
 
-def revert(call: Call, store: TenantStore) -> Reply:
+def revert(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     block = find_block(store, call.values["label"])
     text = _version(call, store, block).text
     return _changed(store, block, save_block(store, block, text, call.author))
 
 
-def delete(call: Call, store: TenantStore) -> Reply:
+def delete(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     block = find_block(store, call.values["label"])
     versions = counted(block.version, "version")
     insist_on_yes(
         call, f"Delete block `{block.label}` and its {versions}? {_holders(store, block)}"
     )
     store.blocks.remove(block.id)
-    return Reply(f"Deleted block `{block.label}`.")
+    return Reply(
+        f"Deleted block `{block.label}`. If a tenant file names it, take it out there too."
+    )
 
 
-def show(call: Call, store: TenantStore) -> Reply:
+def show(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     block = find_block(store, call.values["label"])
     version = (
         _version(call, store, block) if "version" in call.values else store.blocks.current(block)
@@ -94,7 +88,8 @@ def show(call: Call, store: TenantStore) -> Reply:
     return Reply("\n\n".join(parts))
 
 
-def list_all(call: Call, store: TenantStore) -> Reply:
+def list_all(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     lines = [
         f"- `{block.label}`, version {block.version}, "
         f"{counted(len(store.holders.of_block(block.id)), 'holder')}: "
@@ -106,7 +101,8 @@ def list_all(call: Call, store: TenantStore) -> Reply:
     return paged(call, "block list", f"**{counted(len(lines), 'block')}**", lines)
 
 
-def history(call: Call, store: TenantStore) -> Reply:
+def history(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     block = find_block(store, call.values["label"])
     versions = store.blocks.history(block.id, through=block.version, limit=_VERSIONS_LISTED)
     lines = [f"- {_origin(version)}: {escape(clip(version.text, 120))}" for version in versions]
@@ -114,7 +110,8 @@ def history(call: Call, store: TenantStore) -> Reply:
     return paged(call, f"block history {block.label}", heading, lines)
 
 
-def review(call: Call, store: TenantStore) -> Reply:
+def review(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
     lines = [line for _, line in clean_ups(store)]
     if not lines:
         return Reply("No block is nearly full, stale or off its format.")
@@ -190,27 +187,27 @@ COMMANDS = tuple(
     Command(CommandSpec(f"block {verb}", purpose, options), run, Role.TENANT_ADMIN)
     for verb, purpose, options, run in [
         ("create", "Make a block", (_NEW_LABEL, *_SETTINGS, _TEXT), editing(create)),
-        ("show", "Show a block and who holds it", (LABEL, _EARLIER), _reading(show)),
-        ("list", "List the blocks", (PAGE,), _reading(list_all)),
+        ("show", "Show a block and who holds it", (LABEL, _EARLIER), reading(show)),
+        ("list", "List the blocks", (PAGE,), reading(list_all)),
         (
             "edit",
             "Change a block. With no text, in a form",
             (LABEL, *_SETTINGS, _SEEN, _TEXT),
             editing(edit),
         ),
-        ("history", "List a block’s versions", (LABEL, PAGE), _reading(history)),
+        ("history", "List a block’s versions", (LABEL, PAGE), reading(history)),
         (
             "revert",
             "Give a block an earlier text, as a new version",
             (LABEL, _TARGET),
             editing(revert),
         ),
-        ("review", "List the blocks that need a clean-up", (PAGE,), _reading(review)),
+        ("review", "List the blocks that need a clean-up", (PAGE,), reading(review)),
         (
             "delete",
             "Delete a block and its history",
             (LABEL, CONFIRM),
-            confirming(editing(delete), "block confirm"),
+            confirming(editing(delete), CONFIRMS),
         ),
     ]
 )

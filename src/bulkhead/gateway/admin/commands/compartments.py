@@ -5,6 +5,7 @@ from dataclasses import replace
 from bulkhead.adapters.commands import Option, Reply
 from bulkhead.gateway.admin.binder import local_name, visible_team
 from bulkhead.gateway.admin.call import Call, Refusal
+from bulkhead.gateway.admin.handlers import editing, reading
 from bulkhead.gateway.admin.lifecycle.parties import (
     Party,
     by_subject,
@@ -17,7 +18,7 @@ from bulkhead.gateway.admin.lifecycle.targets import (
     own_space,
     visible_teams,
 )
-from bulkhead.gateway.admin.lifecycle.verbs import TO, declare, editing, service_verbs
+from bulkhead.gateway.admin.lifecycle.verbs import TO, declare, service_verbs
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.resolution.names import clean_name
 from bulkhead.gateway.store.audit import AuditKind
@@ -42,42 +43,41 @@ async def list_all(call: Call) -> Reply:
     return Reply("There is no team compartment yet. `bind` or `compartment create` makes one.")
 
 
-async def show(call: Call) -> Reply:
-    def read(tx: Transaction) -> Reply:
-        store = tx.tenant(call.tenant.id)
-        team = find_compartment(store, call, call.values["compartment"])
-        party = of_compartment(team)
-        state = describe_state(store.suspensions.of(*party.subjects), call.confined_to)
-        places = [binding.place for binding in store.bindings.naming(team.id)]
-        shown = [call.name(place) for place in places if call.confined_to in (None, place.space)]
-        lines = [
-            f"{party.title} is {state}.\n",
-            f"- Made in: `{team.made_in}`",
-            f"- Audience: {team.audience or 'that of its first place'}",
-        ]
-        if made_for := store.compartments.made_for(team.id):
-            lines.append(f"- Made on first use for: {', '.join(map(call.name, made_for))}")
-        return Reply("\n".join([*lines, f"- Bound by name to: {', '.join(shown) or 'no place'}"]))
-
-    return await call.db.read(read)
+def show(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
+    team = find_compartment(store, call, call.values["compartment"])
+    party = of_compartment(team)
+    state = describe_state(store.suspensions.of(*party.subjects), call.confined_to)
+    places = [binding.place for binding in store.bindings.naming(team.id)]
+    shown = [call.name(place) for place in places if call.confined_to in (None, place.space)]
+    lines = [
+        f"{party.title} is {state}.\n",
+        f"- Made in: `{team.made_in}`",
+        f"- Audience: {team.audience or 'that of its first place'}",
+    ]
+    if made_for := store.compartments.made_for(team.id):
+        lines.append(f"- Made on first use for: {', '.join(map(call.name, made_for))}")
+    return Reply("\n".join([*lines, f"- Bound by name to: {', '.join(shown) or 'no place'}"]))
 
 
-def create(tx: Transaction, call: Call) -> str:
+def create(tx: Transaction, call: Call) -> Reply:
     store, name = tx.tenant(call.tenant.id), _free_name(tx, call, call.values["compartment"])
     space = own_space(call) or call.tenant.admin_space
     if "space" in call.values:
         space = find_space(tx, call, call.values["space"])
     store.names.release(name)
     store.compartments.create(name, space, None)
-    return f"Made compartment `{name}`. To serve a place from it, `bind` with `compartment={name}`."
+    return Reply(
+        f"Made compartment `{name}`. To serve a place from it, `bind` with `compartment={name}`."
+    )
 
 
-def rename(tx: Transaction, call: Call) -> str:
+def rename(tx: Transaction, call: Call) -> Reply:
     store = tx.tenant(call.tenant.id)
     team, name = _changeable(store, call), _free_name(tx, call, call.values["to"])
     store.names.rename_compartment(team, name)
     store.audit.record(AuditKind.ADMIN, "compartment.rename", compartment=team.id)
-    return (
+    return Reply(
         f"Renamed compartment `{team.name}` to `{name}`. It keeps its places and all that it "
         "knows. If a tenant file names it, change the name there too."
     )
@@ -110,7 +110,9 @@ _WHICH = Option("compartment", "A team's compartment", required=True, completes=
 
 COMMANDS = (
     declare("compartment list", "List compartments, the suspended first", list_all, _ADMIN, PAGE),
-    declare("compartment show", "Show a compartment's state and places", show, _ADMIN, _WHICH),
+    declare(
+        "compartment show", "Show a compartment's state and places", reading(show), _ADMIN, _WHICH
+    ),
     declare(
         "compartment create",
         "Make an empty compartment",

@@ -1,22 +1,23 @@
-"""`erase`, `reopen` and `compartment retain`."""
+"""`erase` and `reopen`."""
 
 import re
 from datetime import timedelta
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
-from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.confirming import CONFIRM, carry_on, confirming, insist_on_yes
+from bulkhead.gateway.admin.confirming import (
+    confirming,
+    insist_on_yes,
+    yes_button,
+)
 from bulkhead.gateway.admin.leaving import erasing
 from bulkhead.gateway.admin.leaving.plan import Leaver, Person
 from bulkhead.gateway.admin.leaving.warning import warning
 from bulkhead.gateway.admin.lifecycle.targets import find_compartment, find_person, find_tenant
 from bulkhead.gateway.admin.standing import check_in_service
 from bulkhead.gateway.resolution.links import keeping_of
-from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.audit import AuditKind
-from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.decisions import Reason
@@ -24,13 +25,10 @@ from bulkhead.routing.envelopes import Conversation
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.roles import Role
 
-_CONFIRMS = "erase-confirm"
+CONFIRMS = "erase-confirm"
 _OWN_ERASURES_APART = timedelta(minutes=10)
 """Each rewrites SQLite's file while everybody waits, and any member can ask for one."""
 _ACCOUNT = re.compile(r"<@|\w+:\w+/")
-_DAYS = re.compile(r"(\d{1,9}) ?(?:d|days?)?", re.IGNORECASE)
-_MOST_DAYS = 36_500
-_FOREVER = "forever"
 
 
 async def erase(call: Call) -> Reply:
@@ -104,38 +102,6 @@ async def reopen(call: Call) -> Reply:
     return Reply("Your DM with me is open again. Whatever was erased stays erased.")
 
 
-async def retain(call: Call) -> Reply:
-    def work(tx: Transaction) -> str:
-        store = tx.tenant(call.tenant.id)
-        team = find_compartment(store, call, call.values["compartment"])
-        key = CompartmentKey(call.tenant.id, team.id)
-        days = old = tx.retention.days(key)
-        if "days" in call.values:
-            days = _read_days(call.values["days"])
-        if days and (old is None or days < old):
-            insist_on_yes(
-                call,
-                f"**Keep what is in `{team.name}` for only {counted(days, 'day')}?** Older "
-                "messages, memories and files will be deleted for good, from now on.",
-            )
-        if days != old:
-            tx.retention.set(key, days)
-            store.audit.record(AuditKind.ADMIN, "retention.set", compartment=team.id, days=days)
-        period = f"for {counted(days, 'day')}" if days else "until they are erased"
-        return f"`{team.name}` keeps its messages, memories and files {period}."
-
-    return Reply(await call.db.write(work))
-
-
-def _read_days(typed: str) -> int | None:
-    if fold_name(typed) == _FOREVER:
-        return None
-    match = _DAYS.fullmatch(typed.strip())
-    if match is None or not 1 <= int(match[1]) <= _MOST_DAYS:
-        raise Refusal(f"`days` is a whole number from 1 to {_MOST_DAYS:,}, or `{_FOREVER}`.")
-    return int(match[1])
-
-
 _ERASE = CommandSpec(
     "erase",
     "In your DM, erase your own compartment for good. A tenant admin can name something else",
@@ -146,24 +112,10 @@ _ERASE = CommandSpec(
     ),
     apart=True,
 )
-_RETAIN = CommandSpec(
-    "compartment retain",
-    "Show or set how long a compartment keeps its messages, memories and files",
-    (
-        Option("compartment", "Its name", required=True, completes=True),
-        Option("days", f"A number of days, or `{_FOREVER}`"),
-        CONFIRM,
-    ),
-    apart=True,
-)
 _REOPEN = CommandSpec("reopen", "Use your DM again after it was closed or erased", apart=True)
-_CONFIRM = CommandSpec(
-    _CONFIRMS, "Confirm an erasure", (Option("id", "The question", required=True),), listed=False
-)
 
 COMMANDS = (
-    Command(_ERASE, confirming(erase, _CONFIRMS), chat_only=True, while_suspended=True),
+    Command(_ERASE, confirming(erase, CONFIRMS), chat_only=True, while_suspended=True),
     Command(_REOPEN, reopen),
-    Command(_RETAIN, confirming(retain, _CONFIRMS), Role.TENANT_ADMIN),
-    Command(_CONFIRM, carry_on, while_suspended=True),
+    yes_button(CONFIRMS, while_suspended=True),
 )

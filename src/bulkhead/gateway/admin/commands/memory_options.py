@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from bulkhead.adapters.commands import Option
 from bulkhead.gateway.admin.call import Call, Refusal
+from bulkhead.gateway.admin.quotes import unquoted
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.memories import Memory, Subject
@@ -25,7 +26,7 @@ _HOURS = {"h": 1, "d": 24, "w": 168}
 
 def read_id(call: Call) -> str:
     """Empty, and so nothing's id, if what was typed cannot be one."""
-    typed = call.values["id"].strip("`#\"'“”‘’ ").casefold()
+    typed = unquoted(call.values["id"].replace("#", "")).casefold()
     return typed if typed.isalnum() else ""
 
 

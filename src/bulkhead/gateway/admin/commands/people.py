@@ -2,9 +2,10 @@
 
 from bulkhead.adapters.commands import Option, Reply
 from bulkhead.gateway.admin.call import Call, Refusal
+from bulkhead.gateway.admin.handlers import editing
 from bulkhead.gateway.admin.lifecycle.parties import Party, by_subject, describe_state, of_person
 from bulkhead.gateway.admin.lifecycle.targets import find_person, read_account
-from bulkhead.gateway.admin.lifecycle.verbs import TO, declare, editing, service_verbs
+from bulkhead.gateway.admin.lifecycle.verbs import TO, declare, service_verbs
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.resolution.names import clean_name
 from bulkhead.gateway.store.audit import AuditKind
@@ -29,15 +30,15 @@ async def list_all(call: Call) -> Reply:
     return Reply("Nobody has been served yet.")
 
 
-def show(tx: Transaction, call: Call) -> str:
+def show(tx: Transaction, call: Call) -> Reply:
     store, party = tx.tenant(call.tenant.id), _find(tx, call)
     lines = [
         f"- `{each.id}`: {describe_state(store.suspensions.of(each))}" for each in party.subjects
     ]
-    return "\n".join([f"{party.title}, by account:\n", *lines])
+    return Reply("\n".join([f"{party.title}, by account:\n", *lines]))
 
 
-def create(tx: Transaction, call: Call) -> str:
+def create(tx: Transaction, call: Call) -> Reply:
     store = tx.tenant(call.tenant.id)
     space, user = read_account(tx, call, call.values["person"])
     is_known = store.people.find(space, user) is not None
@@ -47,15 +48,17 @@ def create(tx: Transaction, call: Call) -> str:
     if "name" in call.values:
         _name(store, account, call.values["name"])
     store.audit.record(AuditKind.ADMIN, "person.create", space=space, account=str(account))
-    return f"Added {of_person(store, account)}. Each binding still says who may speak there."
+    return Reply(f"Added {of_person(store, account)}. Each binding still says who may speak there.")
 
 
-def rename(tx: Transaction, call: Call) -> str:
+def rename(tx: Transaction, call: Call) -> Reply:
     store = tx.tenant(call.tenant.id)
     account = find_person(store, call, call.values["person"])
     name = _name(store, account, call.values["to"])
     store.audit.record(AuditKind.ADMIN, "person.rename", space=account.space, account=str(account))
-    return f"Admins can now call `{account}` `{name}`. Their name on the platform stays as it is."
+    return Reply(
+        f"Admins can now call `{account}` `{name}`. Their name on the platform stays as it is."
+    )
 
 
 def _name(store: TenantStore, account: Account, typed: str) -> str:

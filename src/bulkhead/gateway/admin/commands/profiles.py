@@ -9,6 +9,7 @@ from bulkhead.adapters.markdown import code, code_block, escape
 from bulkhead.adapters.wording import clip, counted, did_you_mean, one_of
 from bulkhead.gateway.admin.binder import find_profile, how_to_get_a_profile, usable_profiles
 from bulkhead.gateway.admin.call import Call, Command, Refusal
+from bulkhead.gateway.admin.handlers import editing
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.settings import Settings
@@ -28,43 +29,34 @@ _PARTS = {
 }
 
 
-async def create(call: Call) -> Reply:
+def create(tx: Transaction, call: Call) -> Reply:
     name = clean_name(call.values["name"])
-
-    def work(tx: Transaction) -> Reply:
-        tx.tenants.begin_edit(call.tenant.id)
-        profiles = tx.tenant(call.tenant.id).profiles
-        if profiles.named(name):
-            raise Refusal(f"Profile `{name}` exists already. `profile edit {name}` changes it.")
-        profile = _changed(tx, call, profiles.draft(name))
-        if not profile.persona:
-            return _ask_for_persona(call, "create", profile)
-        profiles.save(profile, by=call.author)
-        return Reply(f"Made profile `{name}`. To use it in a channel, run `bind {name}` there.")
-
-    return await call.db.write(work)
+    profiles = tx.tenant(call.tenant.id).profiles
+    if profiles.named(name):
+        raise Refusal(f"Profile `{name}` exists already. `profile edit {name}` changes it.")
+    profile = _changed(tx, call, profiles.draft(name))
+    if not profile.persona:
+        return _ask_for_persona(call, "create", profile)
+    profiles.save(profile, by=call.author)
+    return Reply(f"Made profile `{name}`. To use it in a channel, run `bind {name}` there.")
 
 
-async def edit(call: Call) -> Reply:
-    def work(tx: Transaction) -> Reply:
-        tx.tenants.begin_edit(call.tenant.id)
-        store = tx.tenant(call.tenant.id)
-        old = find_profile(store, call.values["name"])
-        if old.team and call.values.keys() != {"name", "offer"}:
-            raise Refusal(f"`{old.name}` is a team. Edit its members, or it in the tenant file.")
-        if call.values.keys() == {"name"}:
-            return _ask_for_persona(call, "edit", old)
-        new = _changed(tx, call, old)
-        if new == old:
-            return Reply(f"Profile `{old.name}` is like that already.")
-        saved = store.profiles.save(new, by=call.author)
-        changed = [name for name, part in _PARTS.items() if part(new) != part(old)]
-        return Reply(
-            f"I changed the {' and '.join(changed)} of profile `{old.name}`. "
-            f"It is now at version {saved.version}, wherever it is bound."
-        )
-
-    return await call.db.write(work)
+def edit(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
+    old = find_profile(store, call.values["name"])
+    if old.team and call.values.keys() != {"name", "offer"}:
+        raise Refusal(f"`{old.name}` is a team. Edit its members, or it in the tenant file.")
+    if call.values.keys() == {"name"}:
+        return _ask_for_persona(call, "edit", old)
+    new = _changed(tx, call, old)
+    if new == old:
+        return Reply(f"Profile `{old.name}` is like that already.")
+    saved = store.profiles.save(new, by=call.author)
+    changed = [name for name, part in _PARTS.items() if part(new) != part(old)]
+    return Reply(
+        f"I changed the {' and '.join(changed)} of profile `{old.name}`. "
+        f"It is now at version {saved.version}, wherever it is bound."
+    )
 
 
 async def show(call: Call) -> Reply:
@@ -174,12 +166,12 @@ _NAME = Option("name", "The profile", required=True, completes=True)
 COMMANDS = (
     Command(
         CommandSpec("profile create", "Make a profile", (_NEW_NAME, *_SETTINGS)),
-        create,
+        editing(create),
         Role.TENANT_ADMIN,
     ),
     Command(
         CommandSpec("profile edit", "Change a profile", (_NAME, *_SETTINGS)),
-        edit,
+        editing(edit),
         Role.TENANT_ADMIN,
     ),
     Command(CommandSpec("profile show", "Show a profile", (_NAME,)), show, Role.SPACE_ADMIN),

@@ -6,9 +6,10 @@ from bulkhead.adapters.commands import Option, Reply
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.call import Call, Refusal
 from bulkhead.gateway.admin.enrolment import is_new_space
+from bulkhead.gateway.admin.handlers import editing, reading
 from bulkhead.gateway.admin.lifecycle.parties import Party, by_subject, describe_state, of_space
 from bulkhead.gateway.admin.lifecycle.targets import find_space, visible_spaces
-from bulkhead.gateway.admin.lifecycle.verbs import TO, declare, editing, service_verbs
+from bulkhead.gateway.admin.lifecycle.verbs import TO, declare, service_verbs
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.admin.written_places import read_space
 from bulkhead.gateway.resolution.names import clean_name
@@ -33,23 +34,20 @@ async def list_all(call: Call) -> Reply:
     return paged(call, "space list", "Workspaces and servers:", await call.db.read(read))
 
 
-async def show(call: Call) -> Reply:
-    def read(tx: Transaction) -> Reply:
-        store, space = tx.tenant(call.tenant.id), find_space(tx, call, call.values.get("space"))
-        held = store.suspensions.over(space)
-        own = describe_state([h for h in held if h.subject.unit is Unit.SPACE], call.confined_to)
-        bindings = counted(sum(map(is_live, store.bindings.set_up(space))), "open binding")
-        text = f"Space {_label(space, store.names.of_spaces())} is {own}. It has {bindings}."
-        if space == call.tenant.admin_space:
-            text += " Its admins run the tenant."
-        if above := [each for each in held if each.subject.unit is Unit.TENANT]:
-            text += f" The whole tenant is {describe_state(above, call.confined_to)}."
-        return Reply(text)
-
-    return await call.db.read(read)
+def show(tx: Transaction, call: Call) -> Reply:
+    store, space = tx.tenant(call.tenant.id), find_space(tx, call, call.values.get("space"))
+    held = store.suspensions.over(space)
+    own = describe_state([h for h in held if h.subject.unit is Unit.SPACE], call.confined_to)
+    bindings = counted(sum(map(is_live, store.bindings.set_up(space))), "open binding")
+    text = f"Space {_label(space, store.names.of_spaces())} is {own}. It has {bindings}."
+    if space == call.tenant.admin_space:
+        text += " Its admins run the tenant."
+    if above := [each for each in held if each.subject.unit is Unit.TENANT]:
+        text += f" The whole tenant is {describe_state(above, call.confined_to)}."
+    return Reply(text)
 
 
-def create(tx: Transaction, call: Call) -> str:
+def create(tx: Transaction, call: Call) -> Reply:
     if call.author != OPERATOR:
         raise Refusal(
             "Only whoever runs me can enrol a workspace or server: "
@@ -61,16 +59,18 @@ def create(tx: Transaction, call: Call) -> str:
     tx.tenants.enrol(call.tenant.id, space)
     if "name" in call.values:
         _name(tx, call, space, call.values["name"])
-    return (
+    return Reply(
         f"Enrolled `{space}` in tenant `{call.tenant.name}`. Nothing is served until it is bound."
     )
 
 
-def rename(tx: Transaction, call: Call) -> str:
+def rename(tx: Transaction, call: Call) -> Reply:
     space = find_space(tx, call, call.values["space"])
     name = _name(tx, call, space, call.values["to"])
     tx.tenant(call.tenant.id).audit.record(AuditKind.ADMIN, "space.rename", space=space)
-    return f"Admins can now call `{space}` `{name}`. Its name on the platform stays as it is."
+    return Reply(
+        f"Admins can now call `{space}` `{name}`. Its name on the platform stays as it is."
+    )
 
 
 def _name(tx: Transaction, call: Call, space: Space, typed: str) -> str:
@@ -94,7 +94,9 @@ _WHICH = Option("space", "Its id, such as `slack:T0001`, or its name")
 
 COMMANDS = (
     declare("space list", "List workspaces and servers, with their state", list_all, _ADMIN, PAGE),
-    declare("space show", "Show whether a space is suspended, and why", show, _ADMIN, _WHICH),
+    declare(
+        "space show", "Show whether a space is suspended, and why", reading(show), _ADMIN, _WHICH
+    ),
     declare(
         "space create",
         "Enrol a workspace or server. Only the operator can",

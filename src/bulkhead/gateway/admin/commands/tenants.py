@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from bulkhead.adapters.commands import CommandSpec, Option, Reply
-from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.confirming import carry_on
+from bulkhead.adapters.commands import Option, Reply
+from bulkhead.gateway.admin.call import Call, Refusal
+from bulkhead.gateway.admin.confirming import yes_button
 from bulkhead.gateway.admin.enrolment import DEMO_TENANT
+from bulkhead.gateway.admin.handlers import editing, reading
 from bulkhead.gateway.admin.lifecycle.offboarding import CONFIRMS
 from bulkhead.gateway.admin.lifecycle.parties import Party, describe_state, of_tenant
 from bulkhead.gateway.admin.lifecycle.targets import find_tenant
-from bulkhead.gateway.admin.lifecycle.verbs import TO, declare, editing, service_verbs
+from bulkhead.gateway.admin.lifecycle.verbs import TO, declare, service_verbs
 from bulkhead.gateway.resolution.names import clean_name
 from bulkhead.gateway.store.audit import AuditKind
 from bulkhead.gateway.store.transaction import Transaction
@@ -19,20 +20,17 @@ from bulkhead.routing.suspensions import Unit
 _COUNTED = {Unit.SPACE: "spaces", Unit.COMPARTMENT: "compartments", Unit.ACCOUNT: "accounts"}
 
 
-async def show(call: Call) -> Reply:
-    def read(tx: Transaction) -> Reply:
-        party, suspensions = _find(tx, call), tx.tenant(call.tenant.id).suspensions
-        lines = [
-            f"{party.title} is {describe_state(suspensions.of(*party.subjects))}.\n",
-            f"- Spaces: {', '.join(f'`{each}`' for each in tx.tenants.spaces(call.tenant.id))}",
-            f"- Run by the admins of: `{call.tenant.admin_space}`",
-        ]
-        for unit, plural in _COUNTED.items():
-            if held := {each.subject for each in suspensions.all(unit)}:
-                lines.append(f"- Suspended {plural}: {len(held):,}")
-        return Reply("\n".join(lines))
-
-    return await call.db.read(read)
+def show(tx: Transaction, call: Call) -> Reply:
+    party, suspensions = _find(tx, call), tx.tenant(call.tenant.id).suspensions
+    lines = [
+        f"{party.title} is {describe_state(suspensions.of(*party.subjects))}.\n",
+        f"- Spaces: {', '.join(f'`{each}`' for each in tx.tenants.spaces(call.tenant.id))}",
+        f"- Run by the admins of: `{call.tenant.admin_space}`",
+    ]
+    for unit, plural in _COUNTED.items():
+        if held := {each.subject for each in suspensions.all(unit)}:
+            lines.append(f"- Suspended {plural}: {len(held):,}")
+    return Reply("\n".join(lines))
 
 
 async def create(call: Call) -> Reply:
@@ -42,7 +40,7 @@ async def create(call: Call) -> Reply:
     )
 
 
-def rename(tx: Transaction, call: Call) -> str:
+def rename(tx: Transaction, call: Call) -> Reply:
     old, name = find_tenant(call, call.values["name"]).name, clean_name(call.values["to"])
     tenant = tx.tenants.named(old)  # As it is now that other edits are held off.
     if DEMO_TENANT in (old, name):
@@ -51,7 +49,7 @@ def rename(tx: Transaction, call: Call) -> str:
         raise Refusal(f"The name `{name}` is not free.")
     tx.tenants.save(replace(tenant, name=name))
     tx.tenant(tenant.id).audit.record(AuditKind.ADMIN, "tenant.rename")
-    return f"Renamed tenant `{old}` to `{name}`. Change `tenant` in its tenant file too."
+    return Reply(f"Renamed tenant `{old}` to `{name}`. Change `tenant` in its tenant file too.")
 
 
 def _find(tx: Transaction, call: Call) -> Party:
@@ -66,14 +64,15 @@ _CREATE = declare(
 )
 
 COMMANDS = (
-    declare("tenant show", "Show the tenant's state, and what is suspended", show, _ADMIN, _WHICH),
+    declare(
+        "tenant show",
+        "Show the tenant's state, and what is suspended",
+        reading(show),
+        _ADMIN,
+        _WHICH,
+    ),
     replace(_CREATE, chat_only=True),
     declare("tenant rename", "Rename the tenant", editing(rename), _ADMIN, _NAMED, TO),
     *service_verbs("tenant", _find, _ADMIN, _WHICH),
-    Command(
-        CommandSpec(CONFIRMS, "Go ahead", (Option("id", "The question", True),), listed=False),
-        carry_on,
-        _ADMIN,
-        while_suspended=True,
-    ),
+    yes_button(CONFIRMS, _ADMIN, while_suspended=True),
 )

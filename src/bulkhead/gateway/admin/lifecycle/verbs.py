@@ -1,15 +1,13 @@
 """Declares what the four groups of commands have in common."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
-from bulkhead.adapters.commands import CommandSpec, Option, Reply
-from bulkhead.gateway.admin.call import Call, Command
-from bulkhead.gateway.admin.confirming import Handler, confirming
+from bulkhead.adapters.commands import CommandSpec, Option
+from bulkhead.gateway.admin.call import Command, Handler
+from bulkhead.gateway.admin.confirming import confirming
 from bulkhead.gateway.admin.lifecycle import offboarding, suspending
 from bulkhead.gateway.admin.lifecycle.parties import Finder
-from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.roles import Role
 
 TO = Option("to", "Its new name", required=True)
@@ -46,16 +44,3 @@ def service_verbs(noun: str, find: Finder, role: Role, target: Option) -> tuple[
             *offboarding.OPTIONS,
         ),
     )
-
-
-def editing(edit: Callable[[Transaction, Call], str]) -> Callable[[Call], Awaitable[Reply]]:
-    """Runs it in one transaction, which holds off the tenant's other edits."""
-
-    async def run(call: Call) -> Reply:
-        def change(tx: Transaction) -> Reply:
-            tx.tenants.begin_edit(call.tenant.id)
-            return Reply(edit(tx, call))
-
-        return await call.db.write(change)
-
-    return run
