@@ -6,6 +6,7 @@ import structlog
 from hypothesis import settings
 
 from tests.databases import Template, fresh_database_url
+from tests.shortcuts import SHORTCUTS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -26,6 +27,14 @@ def pytest_collection_finish():
     """Spare the collector from walking every imported library again and again."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shortcuts():
+    with pytest.MonkeyPatch.context() as patch:
+        for take in SHORTCUTS:
+            take(patch)
+        yield
 
 
 @pytest.fixture(scope="session")

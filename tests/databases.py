@@ -41,11 +41,7 @@ class Template:
 
     def __init__(self, home, url):
         self._home, self._url = home, url
-        database = Database.open(home, url)
-        with database.transaction(read_only=True) as tx:
-            tx.ping()  # A dialect learns about its server at the first connection.
-        database.close()
-        self._dialect, self._compiled = database.backend.engine.dialect, {}
+        Database.open(home, url).close()
 
     def copy_on_server(self):
         return fresh_database_url(self._url and make_url(self._url).database)
@@ -54,11 +50,7 @@ class Template:
         """`url` is from `copy_on_server`."""
         if not url:
             shutil.copytree(self._home, home, dirs_exist_ok=True)
-        database = Database.open(home, url)
-        # SQLAlchemy keeps compiled statements by dialect, so each test would compile them anew.
-        database.backend.engine.dialect = self._dialect
-        database.backend.engine.update_execution_options(compiled_cache=self._compiled)
-        return database
+        return Database.open(home, url)
 
 
 def dump(db):

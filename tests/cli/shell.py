@@ -14,6 +14,7 @@ from bulkhead.gateway.cli.tree import build_cli
 from tests.rig import Process
 
 BULKHEAD = Path(sys.executable).with_name("bulkhead")
+CLI = build_cli()
 
 NORTHWIND = """\
 tenant = "northwind"
@@ -42,9 +43,7 @@ class Shell:
         # A command loads `.env` into the environment, where it must not stay.
         with patch.dict(os.environ, self.env):
             typed = "".join(f"{answer}\n" for answer in answers)
-            result = CliRunner().invoke(
-                build_cli(), shlex.split(line), input=typed, catch_exceptions=False
-            )
+            result = CliRunner().invoke(CLI, shlex.split(line), input=typed, catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result.output
 

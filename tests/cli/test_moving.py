@@ -4,8 +4,7 @@ from unittest.mock import patch
 
 from typer.testing import CliRunner
 
-from bulkhead.gateway.cli.tree import build_cli
-from tests.cli.shell import space_of
+from tests.cli.shell import CLI, space_of
 
 
 def row(listing, name):
@@ -16,7 +15,7 @@ def row(listing, name):
 def imported(shell, line):
     with patch.dict(os.environ, shell.env):
         words = ["import", *shlex.split(line)]
-        return CliRunner().invoke(build_cli(), words, catch_exceptions=False)
+        return CliRunner().invoke(CLI, words, catch_exceptions=False)
 
 
 async def test_discover_shows_routes_and_its_file_binds_only_the_rest(shell, slack):

@@ -31,6 +31,8 @@ class _Uvicorn(uvicorn.Server):
 def listener():
     """A socket on loopback, and its address."""
     opened = socket.create_server(("127.0.0.1", 0))
+    # asyncio sets this only on sockets of its own making. Without it each answer waits 40 ms.
+    opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return opened, f"http://127.0.0.1:{opened.getsockname()[1]}"
 
 

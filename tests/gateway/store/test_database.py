@@ -9,6 +9,7 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
+from bulkhead.gateway.store import sqlite
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import AlreadyServed, StoreError, StoreUnavailable
 from bulkhead.routing.envelopes import Address, Message
@@ -27,6 +28,13 @@ def test_a_second_server_is_refused_until_the_first_has_gone(database, database_
                 assert tx.notices.take_turn("beside", HOUR)
         with second.serving(), pytest.raises(AlreadyServed), database.serving():
             pass
+
+
+def test_outside_the_tests_sqlite_waits_for_the_disk_at_each_commit(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "_configure", sqlite._configure.__wrapped__)
+
+    with closing(Database.open(tmp_path)) as db, db.backend.engine.connect() as connection:
+        assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2  # FULL
 
 
 async def test_of_many_claims_on_one_message_one_wins(database):
