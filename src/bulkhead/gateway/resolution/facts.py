@@ -47,7 +47,7 @@ def load_facts(
         tenant=tenant,
         person=person,
         bindings=bindings,
-        profiles={profile: pinned} if pinned else store.profiles.by_id([profile]),
+        profiles={profile: pinned or store.profiles.get(profile)},
         compartments={named.id: named} if named else {},
         slots={slot: in_slot} if slot and in_slot else {},
         dm_closed=route.is_personal and store.closed_dms.has(here.space, speaker.id),

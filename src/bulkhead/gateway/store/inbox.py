@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Result, Row, bindparam, func
+from sqlalchemy import ColumnElement, Result, Row, bindparam, func, literal
 
 from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import CompartmentKey, Topic, now
@@ -63,7 +63,7 @@ class Item:
         return is_open and self.parked_until is not None and self.parked_until > now()
 
 
-_OPEN = inbox.c.state.in_([Stage.WAITING, Stage.DELIVERING])
+_OPEN = inbox.c.state.in_([literal(Stage.WAITING.value), literal(Stage.DELIVERING.value)])
 _WAITING = inbox.c.state == Stage.WAITING
 _OPEN_IN = (
     walled.select(inbox)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Row
+from sqlalchemy import ColumnElement, Row, bindparam
 
 from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.audit import Audit, AuditKind
@@ -25,6 +25,7 @@ _VERSIONS = (
     .join(profiles)
     .order_by(profiles.c.name)
 )
+_ONE = _VERSIONS.where(_CURRENT, profiles.c.id == bindparam("profile"))
 _BY_ID = _VERSIONS.where(_CURRENT, profiles.c.id.in_(listed("ids")))
 _TEAM = TypeAdapter[Team | None](Team | None)
 
@@ -35,6 +36,9 @@ class Profiles(Topic):
 
     def named(self, name: str) -> Profile | None:
         return next(iter(self._where(_CURRENT, profiles.c.name == name)), None)
+
+    def get(self, profile: ProfileId) -> Profile:
+        return _profile(self._db.run(_ONE, {"profile": profile}).one())
 
     def by_id(self, ids: Collection[ProfileId]) -> dict[ProfileId, Profile]:
         rows = self._db.run(_BY_ID, {"ids": list(ids)})

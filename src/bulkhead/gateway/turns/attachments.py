@@ -25,14 +25,8 @@ def label(name: str) -> str:
     return clip("".join(c if c.isprintable() else " " for c in name), _NAME_CHARACTERS) or "file"
 
 
-async def take_attachments(guard: Guard) -> None:
+async def take_attachments(guard: Guard, message: Line) -> None:
     """Each one's outcome goes into its message's details, so a resumed turn fetches none twice."""
-    item = guard.item
-    message = await guard.runtime.db.read(
-        lambda tx: tx.compartment(item.compartment).transcript.said_in(item.session, item.turn)
-    )
-    if message is None:
-        return
     for position, each in enumerate(message.details.get("attachments", ())):
         outcome = await _take(guard, message, position) if "handle" in each else each
         if "file" in outcome:

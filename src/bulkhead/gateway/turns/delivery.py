@@ -39,6 +39,7 @@ class Delivery:
         self._adapter = runtime.adapter(item.address)
         self._sender = Sender(runtime, item)
         self._current: Piece | None = None
+        self._is_complete = False
 
     async def run(self) -> None:
         failures = 0
@@ -79,7 +80,7 @@ class Delivery:
             await self._post(piece, previous)
         elif item.stage is Stage.DELIVERING:
             await self._runtime.db.write(lambda tx: tx.inbox.advance(item.turn, Stage.DONE))
-        return bool(drafts or piece)
+        return bool(drafts or piece) and not self._is_complete
 
     async def _use_up(self, draft: Piece, piece: Piece | None, previous: MessageId | None) -> None:
         """Edit the draft into the next piece. Failing that it goes, so that the order holds."""
@@ -88,7 +89,7 @@ class Delivery:
         if draft.progress is Progress.SENDING:
             found = await self._sender.find(draft, after=previous)
             message = found or await self._sender.send_again(draft, quoting=previous is None)
-            await self._sender.record(draft, message)
+            await self._record(draft, message)
             return
         is_plain = piece is not None and not (piece.buttons or piece.file)
         if draft.message and piece and is_plain and editor.can_edit_to(piece.text):
@@ -96,7 +97,7 @@ class Delivery:
                 return
             with suppress(Rejected):  # Somebody may have deleted the draft.
                 await editor.edit(address, draft.message, piece.text)
-                await self._sender.record(piece, draft.message, in_place_of=draft)
+                await self._record(piece, draft.message, in_place_of=draft)
                 return
         if draft.message:
             await editor.delete(address, draft.message)
@@ -110,13 +111,11 @@ class Delivery:
             await self._upload(piece)
         elif piece.progress is Progress.PENDING:
             if await self._cleared(piece, mark=True):
-                await self._sender.record(
-                    piece, await self._sender.send_first(piece, quoting=quoting)
-                )
+                await self._record(piece, await self._sender.send_first(piece, quoting=quoting))
         elif found := await self._sender.find(piece, after=previous):
-            await self._sender.record(piece, found)
+            await self._record(piece, found)
         elif await self._cleared(piece):
-            await self._sender.record(piece, await self._sender.send_again(piece, quoting=quoting))
+            await self._record(piece, await self._sender.send_again(piece, quoting=quoting))
 
     async def _whisper(self, piece: Piece) -> None:
         """A whisper cannot be looked for, so one in doubt is not repeated."""
@@ -149,6 +148,11 @@ class Delivery:
                 outbox.add(self._item, Piece(purpose=Purpose.NOTICE, text=text))
 
         await self._write(record)
+
+    async def _record(
+        self, piece: Piece, message: MessageId, in_place_of: Piece | None = None
+    ) -> None:
+        self._is_complete = await self._sender.record(piece, message, in_place_of)
 
     async def _cleared(self, piece: Piece, *, mark: bool = False) -> bool:
         """Resolve again. If the route has changed, a notice replaces all that is unsent."""

@@ -93,6 +93,8 @@ class _Drafts:
         pieces = await self._guard.routed(
             lambda tx, scope: tx.scoped(scope).outbox.pieces(item.turn)
         )
+        if self._closed.is_set():
+            return True  # The answer came whole meanwhile.
         drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
         if any(draft.progress is Progress.SENDING for draft in drafts):
             return True  # A crash left it in doubt, which is for delivery to settle.

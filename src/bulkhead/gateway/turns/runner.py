@@ -120,7 +120,8 @@ class _Run:
 
     async def _answer(self, requests: list[Approval]) -> tuple[str, Report]:
         start, guard = self.start, self.start.guard
-        await take_attachments(guard)
+        if start.message:
+            await take_attachments(guard, start.message)
         if self.item.reads_tail and not self.item.parked_until:
             await read_tail(guard, start.scope, start.session, start.presence)
         async with drafting(guard, start.scope) as show:

@@ -67,15 +67,25 @@ class Sender:
 
     async def record(
         self, piece: Piece, message: MessageId, in_place_of: Piece | None = None
-    ) -> None:
-        def sent(tx: Transaction) -> None:
-            outbox = tx.compartment(self.item.compartment).outbox
+    ) -> bool:
+        """Returns whether that completed the turn."""
+        item = self.item
+
+        def sent(tx: Transaction) -> bool:
+            outbox = tx.compartment(item.compartment).outbox
             outbox.sent(piece.key, message)
             if in_place_of:
                 outbox.drop(in_place_of.key)
+            is_last = item.stage is Stage.DELIVERING and all(
+                each.progress is Progress.SENT and each.purpose is not Purpose.DRAFT
+                for each in outbox.pieces(item.turn)
+            )
+            if is_last:
+                tx.inbox.advance(item.turn, Stage.DONE)
+            return is_last
 
         try:
-            await self.runtime.db.write(sent)
+            return await self.runtime.db.write(sent)
         except TakenOver:
             with suppress(PlatformError, StoreError, TimeoutError):
                 async with asyncio.timeout(_SUCCESSOR_SECONDS):

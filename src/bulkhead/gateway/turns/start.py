@@ -14,6 +14,7 @@ from bulkhead.gateway.store.inbox import Halt, Item, Stage
 from bulkhead.gateway.store.runs import Status
 from bulkhead.gateway.store.sessions import Session
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.store.transcript import Line
 from bulkhead.gateway.turns import endings
 from bulkhead.gateway.turns.guard import Guard
 from bulkhead.gateway.turns.runtime import Runtime
@@ -32,6 +33,8 @@ class Start:
     presence: Presence
     guard: Guard
     resumed: bool
+    message: Line | None
+    """`None` if it has been deleted."""
 
 
 def must_end_unrun(runtime: Runtime, item: Item) -> bool:
@@ -98,4 +101,5 @@ def _start(tx: Transaction, runtime: Runtime, item: Item, presence: Presence) ->
     if not resumed:
         store.runs.start(item, scope)
     guard = Guard(runtime, item, session.fence, Seat(run=item.trace, profile=scope.profile))
-    return Start(scope, session, presence, guard, resumed is not None)
+    message = store.transcript.said_in(item.session, item.turn)
+    return Start(scope, session, presence, guard, resumed is not None, message)

@@ -28,10 +28,13 @@ class Keywords:
         sample = view.sample(SAMPLE_SIZE)
         size = max(sample.size, _LEAST_SIZE)
         self._mean_length = sample.mean_length
+        frequencies = view.frequencies(terms, sample)
         self._weights = {
             term: _rarity(frequency, size) * (_SINGLE_CHARACTER if len(term) == 1 else 1)
-            for term, frequency in view.frequencies(terms, sample).items()
+            for term, frequency in frequencies.items()
         }
+        is_whole = sample.size < SAMPLE_SIZE
+        self._absent = {term for term, count in frequencies.items() if is_whole and not count}
         self._full_weight = min(sum(self._weights.values()), _ENOUGH_RARE_WORDS * _rarity(1, size))
         self._postings: dict[str, Sequence[tuple[int, int, int]]] = {}
         self._partly_read: list[str] = []
@@ -72,7 +75,8 @@ class Keywords:
         while unread:
             share = budget // len(unread)
             term = unread.pop()
-            postings = self._postings[term] = view.holding(term, share)
+            postings = [] if term in self._absent else view.holding(term, share)
+            self._postings[term] = postings
             budget -= len(postings)
             if len(postings) == share:
                 self._partly_read.append(term)

@@ -47,7 +47,7 @@ def rank(
     scored = score(view, query, survey, probe, limit)
     # The higher id wins a tie, so memories come first and then the newer line.
     best = heapq.nlargest(wanted, scored, key=lambda one: (one.score, one.entry))
-    sources = _load(store, view, allowed, best)
+    sources = _load(store, view, allowed, best) if best else {}
 
     hits = []
     for one in best:

@@ -53,11 +53,15 @@ class Search:
             view = tx.scoped(scope).search.view(allowed)
             return Survey.take(view, parsed, model, candidates_for(limit))
 
+        def ranked(tx: Transaction, survey: Survey, probe: Probe | None) -> list[Hit]:
+            return rank(tx.scoped(scope), allowed, parsed, survey, probe, limit)
+
+        if self._embedding is None:
+            return await self._db.read(lambda tx: ranked(tx, take_survey(tx), None))
         # Two transactions, so that no reader is held while a slow embedder answers.
-        survey, probe = await asyncio.gather(self._db.read(take_survey), self._probe(parsed))
-        return await self._db.read(
-            lambda tx: rank(tx.scoped(scope), allowed, parsed, survey, probe, limit)
-        )
+        probing = self._embedding.probe(parsed.gist)
+        survey, probe = await asyncio.gather(self._db.read(take_survey), probing)
+        return await self._db.read(lambda tx: ranked(tx, survey, probe))
 
     async def catch_up(self, compartment: CompartmentKey) -> None:
         """Embed what has no vector yet. If the embedder fails, that waits for the next call."""
@@ -81,9 +85,6 @@ class Search:
         entries += await self._rebuild(compartment, Rebuild.lines, 0)
         await self.catch_up(compartment)
         return entries
-
-    async def _probe(self, query: Query) -> Probe | None:
-        return await self._embedding.probe(query.gist) if self._embedding else None
 
     async def _embed_batch(self, compartment: CompartmentKey, embedding: Embedding) -> bool:
         model = embedding.model
