@@ -73,7 +73,7 @@ runs = compartment_table(
 steps = compartment_table(
     "steps",
     required("id", Serial, primary_key=True),
-    required("run_id", index=True),
+    required("run_id"),
     required("kind"),
     required("name"),
     required("outcome"),
@@ -95,7 +95,7 @@ checkpoints = compartment_table(
 ledger = compartment_table(
     "ledger",
     required("id", Serial, primary_key=True),
-    required("run_id", index=True),
+    required("run_id"),
     required("name"),
     required("state"),
     required("intended_at", Instant),

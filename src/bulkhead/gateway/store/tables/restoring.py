@@ -17,6 +17,10 @@ restores = system_table(
 # Their audit record stays, and row security shows it only to whoever knows the id.
 former_tenants = system_table("former_tenants", required("id", primary_key=True))
 
-# These are read a compartment at a time, and no other index of theirs starts with it.
+# These are read a compartment at a time, in the order of their ids.
 for _table in (steps, ledger, outbox, rulings):
     Index(f"ix_{_table.name}_owner", _table.c.tenant_id, _table.c.compartment_id)
+
+# Given an index on the run alone, SQLite would choose the one above, and read every run's rows.
+for _table in (steps, ledger, rulings):
+    Index(f"ix_{_table.name}_run", _table.c.tenant_id, _table.c.compartment_id, _table.c.run_id)

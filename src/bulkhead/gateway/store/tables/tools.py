@@ -43,7 +43,7 @@ tool_policies = compartment_table(
 rulings = compartment_table(
     "rulings",
     required("id", Serial, primary_key=True),
-    required("run_id", index=True),
+    required("run_id"),
     required("tool"),
     required("verdict"),
     required("source"),
