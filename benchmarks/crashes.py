@@ -2,7 +2,7 @@
 
 python -m benchmarks.crashes [slack] [discord] [--postgres URL [--workers N]] [--seed N] [--aim]
 
-docs/guarantees.md has the method and the result.
+docs/performance.md has the method and the result.
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """Measures a turn's cost, start-up and memory, beside nanobot if it is given.
 
-python -m benchmarks.speed [beside] [scale] [in-flight] [endurance] [--nanobot PATH --rig FOLDER]
+python -m benchmarks.speed [beside] [scale] [in-flight] [endurance] [fleet]
+    [--nanobot PATH --rig FOLDER] [--postgres URL]
 
 docs/performance.md has the method and the result.
 """
@@ -15,6 +16,7 @@ import time
 from pathlib import Path
 from types import ModuleType
 
+from benchmarks.speed_fleet import fleet
 from benchmarks.speed_setup import PATIENCE, Maker, bulkhead, running
 
 PEOPLE, WARM_UP, TURNS, BURST = 10, 20, 100, 100
@@ -30,17 +32,24 @@ async def one_round(rig: ModuleType, make: Maker) -> Figures:
         await asyncio.sleep(3)  # For whatever it loads after connecting.
         idle = gateway.process.usage().rss_mb
         people = gateway.people(PEOPLE)
-        await gateway.converse(people, WARM_UP)
-        cpu = await gateway.cpu_per_turn(people, TURNS)
+        began = time.monotonic()
+        await gateway.converse(people, 1)
+        first_answer = time.monotonic() - began
+        await gateway.converse(people, WARM_UP - 1)
+        cpu, on_the_loop = await gateway.cpu_per_turn(people, TURNS)
+        warm = gateway.process.usage().rss_mb
         crowd, began = gateway.people(BURST), time.monotonic()
         for person in crowd:
             await gateway.send(person)
         await gateway.all_answered()
         return {
             "CPU for a warm turn, ms": cpu,
+            "of that on the event loop, ms": on_the_loop,
             f"a burst of {BURST} DMs, s": time.monotonic() - began,
             "start to connected, s": gateway.seconds_to_connect,
             "idle memory, MiB": idle,
+            "the first answer, s": first_answer,
+            "memory after the warm turns, MiB": warm,
         }
 
 
@@ -73,29 +82,31 @@ async def in_flight(rig: ModuleType) -> None:
 
 async def endurance(rig: ModuleType) -> None:
     async with running(rig, bulkhead()) as gateway:
-        people, memory = gateway.people(LONG_TERM_PEOPLE), {}
+        people, memory, stored = gateway.people(LONG_TERM_PEOPLE), [], []
         for turns in (EARLY_TURNS, ALL_TURNS):
-            while gateway.asked < turns:
-                for _ in range(PEOPLE):
-                    await gateway.send(people[gateway.asked % len(people)])
-                await gateway.all_answered()
-                gateway.model.requests.clear()  # Or the double would keep every prompt.
-            memory[turns] = gateway.process.usage().rss_mb
-    early, late = memory.values()
+            await gateway.keep_busy(people, until_asked=turns)
+            memory.append(gateway.process.usage().rss_mb)
+            stored.append((gateway.process.folder / "bulkhead.db").stat().st_size)
+    early, late = memory
     print(f"memory after {EARLY_TURNS} and {ALL_TURNS} turns, MiB: {early:.0f}, {late:.0f}", end="")
-    print(f", ratio {late / early:.2f}", flush=True)
+    print(f", ratio {late / early:.2f}")
+    growth = (stored[1] - stored[0]) / (ALL_TURNS - EARLY_TURNS)
+    print(f"stored for a turn, kB: {growth / 1000:.1f}", flush=True)
 
 
 def main() -> None:
-    parts = ["beside", "scale", "in-flight", "endurance"]
+    parts = ["beside", "scale", "in-flight", "endurance", "fleet"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="|".join(parts), help="default: all")
     parser.add_argument("--nanobot", type=Path, help="its command, in an environment of its own")
     parser.add_argument("--rig", type=Path, help="a copy of the doubles that has peer_nanobot.py")
+    parser.add_argument("--postgres", metavar="URL", help="for fleet: a server on this machine")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     if not set(options.parts) <= set(parts) or bool(options.nanobot) != bool(options.rig):
         parser.error(f"name any of {', '.join(parts)}, and give --nanobot with --rig")
+    if "fleet" in options.parts and not options.postgres:
+        parser.error("fleet needs --postgres")
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
@@ -115,7 +126,9 @@ def main() -> None:
         "in-flight": lambda: in_flight(rig),
         "endurance": lambda: endurance(rig),
     }
-    for part in options.parts or parts:
+    if options.postgres:
+        runs["fleet"] = lambda: fleet(rig, options.postgres)
+    for part in options.parts or runs:
         asyncio.run(runs[part]())
 
 

@@ -1,6 +1,7 @@
 """A gateway process between doubles of Slack and a model, for the benchmarks of speed."""
 
 import asyncio
+import os
 import sys
 import time
 from collections.abc import AsyncIterator, Callable
@@ -16,6 +17,7 @@ from bulkhead.gateway.store.database import Database
 
 BULKHEAD = Path(sys.executable).with_name("bulkhead")
 PATIENCE = 900
+AT_A_TIME = 10
 ANSWER = "Noted. The launch is planned for the first week of March."
 _POLL_SECONDS = 0.002
 
@@ -23,8 +25,11 @@ Maker = Callable[[ModuleType, Any, Any], Any]
 """Takes the rig, its chat and its model, and gives a process that is not started."""
 
 
-def bulkhead(bindings: int = 0) -> Maker:
-    """With its default settings, and `bindings` channels that each have a compartment."""
+def bulkhead(bindings: int = 0, fleet_url: str | None = None) -> Maker:
+    """With its default settings, and `bindings` channels that each have a compartment.
+
+    With the URL of a PostgreSQL database, it leaves the turns to workers.
+    """
 
     def make(rig: ModuleType, chat: Any, model: Any) -> Any:
         process = rig.Process([BULKHEAD, "serve"], chat.env() | model.env())
@@ -33,6 +38,8 @@ def bulkhead(bindings: int = 0) -> Maker:
             "BULKHEAD_HTTP": "127.0.0.1:0",
             "BULKHEAD_MODEL": f"openai-chat:{model.name}",
         }
+        if fleet_url:
+            process.env |= {"BULKHEAD_DATABASE_URL": fleet_url, "BULKHEAD_FRONT_ONLY": "true"}
         space = f"slack:{chat.id}"
         places = ["dms", *(f"C9{number:08}" for number in range(bindings))]
         listed = ", ".join(f'{{ place = "{space}/{at}", profile = "support" }}' for at in places)
@@ -42,11 +49,17 @@ def bulkhead(bindings: int = 0) -> Maker:
             profiles.support.persona = "You answer questions."
             bindings = [{listed}]
         """
-        with closing(Database.open(process.folder)) as db:
+        with closing(Database.open(process.folder, fleet_url)) as db:
             apply(db, parse_tenant_file(written))
         return process
 
     return make
+
+
+def cpu_seconds(stat: Path) -> float:
+    """From a `stat` file in /proc. It includes the children that have ended."""
+    after_name = stat.read_text().rpartition(")")[2].split()
+    return sum(map(int, after_name[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
 @dataclass
@@ -79,13 +92,24 @@ class Running:
             await self.send(people[number % len(people)])
             await self.all_answered()
 
-    async def cpu_per_turn(self, people: list[Any], turns: int) -> float:
-        """In milliseconds, with whatever the gateway does just after an answer."""
+    async def keep_busy(self, people: list[Any], *, until_asked: int) -> None:
+        """Several turns at a time, each person in turn."""
+        while self.asked < until_asked:
+            for _ in range(AT_A_TIME):
+                await self.send(people[self.asked % len(people)])
+            await self.all_answered()
+            self.model.requests.clear()  # Or the double would keep every prompt.
+
+    async def cpu_per_turn(self, people: list[Any], turns: int) -> tuple[float, float]:
+        """In milliseconds, with what follows an answer: in all, and on the main thread."""
+        pid = self.process.pid
+        main_thread = Path(f"/proc/{pid}/task/{pid}/stat")
         await asyncio.sleep(1)
-        before = self.process.usage().cpu_seconds
+        whole, main = self.process.usage().cpu_seconds, cpu_seconds(main_thread)
         await self.converse(people, turns)
         await asyncio.sleep(1)
-        return (self.process.usage().cpu_seconds - before) / turns * 1000
+        whole, main = self.process.usage().cpu_seconds - whole, cpu_seconds(main_thread) - main
+        return whole / turns * 1000, main / turns * 1000
 
     def _count_answers(self) -> int:
         """A streamed answer counts once it is whole, so only the settled ones are passed over."""
