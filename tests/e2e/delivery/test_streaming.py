@@ -5,7 +5,9 @@ import asyncio
 import pytest
 
 from bulkhead.gateway.turns import endings
+from tests.databases import one_process
 from tests.e2e.delivery.support import (
+    adapter_of,
     at_send,
     forever,
     outcome,
@@ -30,6 +32,37 @@ async def test_a_draft_grows_and_becomes_the_answer(world, member, core):
 
     (post,) = asked.posts
     assert post.versions == ["One", "One two", "One two three"]
+
+
+@one_process
+async def test_in_a_crowd_an_answer_is_posted_whole_and_costs_no_edit(
+    world, member, core, monkeypatch
+):
+    finish, crowds = asyncio.Event(), []
+
+    def interval(adapter, streams):
+        crowds.append(streams)
+        return 60 * streams
+
+    @core
+    async def answer(scope, turn):
+        if 2 not in crowds:  # The first two answers are slow.
+            turn.show("One")
+            await finish.wait()
+        return "One two"
+
+    monkeypatch.setattr(type(adapter_of(world)), "edit_interval", interval)
+    alone = await world.say(member, await world.channel())
+    await until(lambda: alone.posts)
+    crowded = await world.say(member, await world.channel())
+    await until(lambda: 2 in crowds)
+    later = await world.say(member, await world.channel())
+    await until(lambda: later.posts)  # Time enough for a draft of the second.
+    finish.set()
+    await world.settled()
+
+    assert [post.versions for post in alone.posts] == [["One", "One two"]]
+    assert [post.versions for post in crowded.posts] == [["One two"]]
 
 
 async def test_drafts_that_the_answer_does_not_need_are_deleted(world, member, core):

@@ -64,12 +64,15 @@ class _Drafts:
     async def _keep_up(self) -> None:
         streams = self._guard.runtime.streams
         allowance = self._editor.edit_allowance(self._guard.item.address)
-        pause: float = _FIRST_DRAFT_SECONDS
+        interval = self._editor.edit_interval
         handled = ""
         streams[allowance] += 1
         try:
+            await self._closes_within(_FIRST_DRAFT_SECONDS)
+            # It takes an edit to finish a draft, so in a crowd the first one waits its share too.
+            pause = interval(streams[allowance]) - interval(1)
             while not await self._closes_within(pause):
-                pause = self._editor.edit_interval(streams[allowance])
+                pause = interval(streams[allowance])
                 try:
                     if (text := self._text) != handled and await self._update(text):
                         handled = text
