@@ -103,6 +103,21 @@ def installed(database):
         return [each.space.id for each in tx.installations.all()]
 
 
+async def test_discover_asks_only_the_installed_workspaces_that_are_wanted(site, shell):
+    shell.env |= site.app.env()
+    acme, globex = site.app.add_workspace("T0ACME"), site.app.add_workspace("T0GLOBEX")
+    for workspace, tenant in ((acme, "acme"), (globex, "globex")):
+        workspace.add_channel(f"{tenant}-plans")
+        await site.install(workspace)
+        await enrol(shell, workspace, tenant)
+
+    narrowed = await shell.run_beside_doubles("discover --tenant acme")
+    assert "#acme-plans" in narrowed and "globex" not in narrowed
+    assert acme.called("conversations.list") and not globex.called("conversations.list")
+
+    assert "#globex-plans" in await shell.run_beside_doubles("discover")
+
+
 async def test_a_workspace_waits_is_enrolled_leaves_and_returns(site, shell, database, model):
     acme, globex = site.app.add_workspace("T0ACME"), site.app.add_workspace("T0GLOBEX")
     model.respond = lambda prompt: "An answer."

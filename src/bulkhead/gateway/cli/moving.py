@@ -1,11 +1,9 @@
 """`bulkhead discover`, `bulkhead dump` and `bulkhead schema`."""
 
-import asyncio
 from typing import Annotated
 
 import typer
 
-from bulkhead.adapters.errors import PlatformError
 from bulkhead.adapters.listing import ListedSpace
 from bulkhead.adapters.wording import counted, visible
 from bulkhead.gateway.admin.enrolment import DEMO_TENANT
@@ -13,8 +11,8 @@ from bulkhead.gateway.admin.moving import discovery
 from bulkhead.gateway.admin.moving.dump import dump as dump_tenant
 from bulkhead.gateway.admin.tenant_schema import tenant_schema
 from bulkhead.gateway.admin.written_places import read_space
-from bulkhead.gateway.base.settings import Settings, reveal
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, fail, opened
+from bulkhead.gateway.cli.surveying import survey
 from bulkhead.gateway.resolution.names import clean_name, unused_name
 from bulkhead.gateway.store.transaction import Transaction
 
@@ -31,10 +29,7 @@ def discover(
     """List the channels that the bot can see, with their audiences and routes."""
     with opened() as (settings, db):
         wanted, name = [read_space(each) for each in space or []], tenant and clean_name(tenant)
-        try:
-            spaces = asyncio.run(_survey(settings))
-        except PlatformError as error:
-            fail(str(error))
+        spaces = survey(settings, db, wanted, name)
         if absent := set(wanted) - {each.space for each in spaces}:
             fail(f"The bot is not in {absent.pop()}. `bulkhead doctor` lists its spaces.")
         with db.transaction(read_only=True) as tx:
@@ -72,21 +67,6 @@ def schema() -> None:
 def print_file(text: str) -> None:
     """As UTF-8, whatever the terminal's encoding is."""
     typer.echo(text.encode(errors="replace"), nl=False)
-
-
-async def _survey(settings: Settings) -> list[ListedSpace]:
-    if not (settings.slack_bot_token or settings.discord_token):
-        fail("Set SLACK_BOT_TOKEN or DISCORD_TOKEN first. `bulkhead init` asks for them.")
-    spaces = []
-    if settings.slack_bot_token:
-        from bulkhead.adapters.slack import listing as slack
-
-        spaces += await slack.survey(reveal(settings.slack_bot_token), settings.slack_api_url)
-    if settings.discord_token:
-        from bulkhead.adapters.discord import listing as discord
-
-        spaces += await discord.survey(reveal(settings.discord_token), settings.discord_api_url)
-    return spaces
 
 
 def _only_tenant(tx: Transaction, spaces: list[ListedSpace], enrolled: set[str]) -> str:
