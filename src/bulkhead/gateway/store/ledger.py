@@ -49,6 +49,10 @@ class Ledger(Topic):
             hash_after=hash_after,
         )
 
+    def note_done(self, trace: str, name: str, **hashes: str | None) -> None:
+        """For an effect that commits in the same transaction."""
+        self.settle(self.intend(trace, name), Effect.DONE, **hashes)
+
     def done(self, trace: str) -> list[str]:
         return self._names(trace, Effect.DONE)
 

@@ -98,7 +98,7 @@ async def _update(context: TurnContext, write: BlockUpdate) -> str:
         )
         tx.tenant(scope.tenant).blocks.write(held.block.id, version)
         store.blocks_shown.note_own_write(seat.run, held.block.id, version.number)
-        store.ledger.settle(store.ledger.intend(item.trace, "block_update"))
+        store.ledger.note_done(item.trace, "block_update")
         return ""
 
     if refusal := await context.guard.routed(commit):

@@ -75,8 +75,9 @@ async def _write(context: TurnContext, arguments: FileWrite) -> str:
             if old.source_key is None and old.private_to == scope.private_to:
                 store.files.remove(old)
         file = store.files.add(scope, name, document, runtime.settings.file_quota)
-        store.ledger.settle(
-            store.ledger.intend(item.trace, "file_write"),
+        store.ledger.note_done(
+            item.trace,
+            "file_write",
             hash_before=namesakes[0].sha256 if namesakes else None,
             hash_after=file.sha256,
         )

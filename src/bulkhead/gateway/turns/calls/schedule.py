@@ -118,7 +118,7 @@ async def _create(context: TurnContext, arguments: ScheduleCreate) -> str:
         store = tx.scoped(scope)
         store.schedules.add(schedule)
         tx.timers.set(timer)
-        store.ledger.settle(store.ledger.intend(item.trace, "schedule_create"))
+        store.ledger.note_done(item.trace, "schedule_create")
 
     await context.guard.ruled(keep)
     return (
