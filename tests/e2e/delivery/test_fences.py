@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from bulkhead.gateway.turns import endings
+from bulkhead.gateway.turns import endings, tail
 from bulkhead.gateway.turns.start import start_turn
 from tests.e2e.delivery.support import forever, outcome, own_core, slack_only, texts, until
 from tests.e2e.world import LEGAL, SUPPORT
@@ -104,6 +104,30 @@ async def test_a_route_that_closes_inside_a_task_group_still_ends_in_a_notice(wo
 
 
 @slack_only
+async def test_a_route_that_closes_while_a_thread_is_read_reaches_no_model(
+    world, member, monkeypatch
+):
+    channel = await world.channel(respond="mention")
+    thread = await world.chat.open_thread(channel)
+    assert (await world.ask(member, thread)).prompts
+    reading, closed = asyncio.Event(), asyncio.Event()
+
+    async def slow_and_empty(*arguments):
+        reading.set()
+        await closed.wait()
+        return []
+
+    monkeypatch.setattr(tail, "_fetch", slow_and_empty)
+    asked = await world.say(member, thread)
+    await until(reading.is_set)
+    await world.command(world.admin, channel, "unbind")
+    closed.set()
+    await world.settled()
+
+    assert public(asked) == [endings.WITHHELD]
+    assert not asked.prompts
+
+
 async def test_a_resumed_run_keeps_its_persona_and_the_next_gets_the_new_one(world, member):
     dm = await world.dm(member)
     with world.model.hold() as gate:

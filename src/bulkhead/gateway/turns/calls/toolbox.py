@@ -114,14 +114,13 @@ def _built_ins(stock: _Stock, *, has_remote: bool) -> list[Tool]:
 
 def _take_stock(tx: Transaction, start: Start) -> _Stock:
     guard, item, seat = start.guard, start.guard.item, start.guard.seat
-    # Only a run that has just begun has the bound profile's current policy in its scope.
-    is_fresh = not (start.resumed or seat.lent)
-    scope = start.scope if is_fresh else recheck(tx, start.presence, item.compartment, item.epoch)
+    # The turn may have waited on the platform since it began, and nothing closed may reach a model.
+    scope = recheck(tx, start.presence, item.compartment, item.epoch)
     if scope is None:
         raise RouteChanged
     tenant, store, gate = tx.tenant(scope.tenant), tx.scoped(scope), guard.gate(tx, scope)
     shown = {}
-    if not is_fresh:
+    if start.resumed or seat.lent:
         shown = store.blocks_shown.versions(item.trace) | store.blocks_shown.versions(seat.run)
     return _Stock(
         gate,
