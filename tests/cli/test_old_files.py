@@ -65,6 +65,25 @@ def test_one_erased_place_keeps_its_compartment_from_the_others_too(shell):
     assert "compartment hooli" in shell.run("explain slack:T0001/C0009")
 
 
+def test_an_erased_compartment_does_not_take_its_place_back_from_a_successor(northwind):
+    northwind.run("erase --compartment acme --yes")
+    northwind.run("bind support --place slack:T0001/C0001 --compartment hooli")
+
+    assert "! left out compartment acme" in northwind.apply(NORTHWIND)
+    assert "compartment hooli" in northwind.run("explain slack:T0001/C0001")
+
+
+def test_a_newcomer_to_an_erased_compartments_place_is_told_how_to_come_in(northwind):
+    northwind.run("erase --compartment acme --yes")
+    file = NORTHWIND.replace("acme", "hooli")
+
+    assert "bind PROFILE --place slack:T0001/C0001 --compartment hooli" in northwind.apply(file)
+    northwind.run("bind support --place slack:T0001/C0001 --compartment hooli")
+
+    assert "!" not in northwind.apply(file)
+    assert "compartment hooli" in northwind.run("explain slack:T0001/C0001")
+
+
 def test_one_that_was_made_on_first_use_stays_away(shell):
     file = """
         tenant = "northwind"
@@ -103,9 +122,11 @@ def test_an_erased_persons_notes_are_not_offered_again(shell, database):
     assert "larches" not in dump(database)
 
 
-def test_a_place_that_was_only_unbound_tells_of_no_erasure(northwind):
-    northwind.run("unbind slack:T0001/C0001")
-    another = NORTHWIND.replace("acme", "hooli") + '[compartments.hooli]\nspace = "slack:T0001"'
+@pytest.mark.parametrize("channel", ["C0001", "C0007"], ids=["bound", "never bound"])
+def test_a_place_that_was_only_unbound_tells_of_no_erasure(northwind, channel):
+    northwind.run(f"unbind slack:T0001/{channel}")
+    another = NORTHWIND.replace("acme", "hooli").replace("C0001", channel)
+    another += '[compartments.hooli]\nspace = "slack:T0001"'
 
     plan = northwind.apply(another)
 

@@ -135,6 +135,11 @@ class Audit(Topic):
         query = query.where(audit.c.id > after).order_by(audit.c.id).limit(limit)
         return [_entry(row) for row in self._db.run(query)]
 
+    def places_of_the_erased(self) -> set[Place]:
+        """Those that a compartment had when it was erased."""
+        erasures = self._db.find(audit, kind=AuditKind.ERASURE, action="compartment.erase")
+        return {Place.parse(place) for row in erasures for place in row.details.get("places", [])}
+
 
 def _visible_to(reader: Reader) -> list[ColumnElement[bool]]:
     if reader.account is None:

@@ -42,6 +42,10 @@ class Bindings(Topic):
         is_open = bindings.c.state.in_([State.ACTIVE, State.PAUSED])
         return self._where(bindings.c.compartment_id == compartment, is_open)
 
+    def places_of(self, compartment: CompartmentId) -> list[Place]:
+        """Closed ones too."""
+        return [each.place for each in self._where(bindings.c.compartment_id == compartment)]
+
     def within(self, channel: Place) -> list[Binding]:
         """A channel's record and its threads'."""
         same = (bindings.c.space == str(channel.space)) & (bindings.c.channel == channel.channel)

@@ -101,8 +101,11 @@ async def _erase_compartment(call: Call, compartment: Compartment) -> None:
 
 def _remove_compartment(tx: Transaction, tenant: TenantId, compartment: Compartment) -> None:
     wind_down(tx, tenant, compartment)  # Somebody may have bound it again meanwhile.
-    tx.tenant(tenant).audit.record(
-        AuditKind.ERASURE, "compartment.erase", compartment=compartment.id
+    store, erased = tx.tenant(tenant), compartment.id
+    # Its name is not kept, so these are how `apply` knows it in an old tenant file.
+    places = map(str, {*store.bindings.places_of(erased), *store.compartments.made_for(erased)})
+    store.audit.record(
+        AuditKind.ERASURE, "compartment.erase", compartment=erased, places=sorted(places) or None
     )
     tx.compartment(CompartmentKey(tenant, compartment.id)).eraser.erase()
     tx.scrubs_owed.add()

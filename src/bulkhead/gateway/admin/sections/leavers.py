@@ -1,6 +1,6 @@
 """Keeps an old tenant file from bringing back what was offboarded or erased.
 
-An erasure keeps no name. So an erased compartment is known by the closed place that it left.
+An erasure keeps no name. So an erased compartment is known by the places that it had.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -9,7 +9,6 @@ from typing import TypeVar
 from bulkhead.gateway.admin.tenant_file import BindingSection, BlockSection, TenantFile
 from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.store.transaction import TenantStore
-from bulkhead.routing.bindings import Binding, State
 from bulkhead.routing.places import Place
 from bulkhead.routing.roles import parse_account
 from bulkhead.routing.suspensions import LEAVING, Unit
@@ -23,10 +22,6 @@ def without_leavers(store: TenantStore, file: TenantFile) -> tuple[TenantFile, l
     gone = {*erased, *offboarded}
     orphans = [label for label, each in file.blocks.items() if _is_orphan(store, label, each, gone)]
     left_out = [
-        *(
-            f"compartment {name}: {place} was closed, as by an erasure"
-            for name, place in erased.items()
-        ),
         *(f"compartment {name}: it was offboarded" for name in offboarded),
         *(f"block {label}: all its holders have left" for label in orphans),
         *(f"person {account}: they were offboarded or erased" for account in people),
@@ -49,26 +44,24 @@ def without_leavers(store: TenantStore, file: TenantFile) -> tuple[TenantFile, l
         ],
     }
     plan = [f"! left out {each}. Take it out of the file, or use --force." for each in left_out]
+    plan += [
+        f"! left out compartment {name}: the one that had {place} was erased. If it is that one, "
+        "take it out of the file. If it is new, first run "
+        f"`bulkhead bind PROFILE --place {place} --compartment {name}`."
+        for name, place in erased.items()
+    ]
     return file.model_copy(update=kept), plan
 
 
 def _erased(store: TenantStore, file: TenantFile) -> dict[str, Place]:
     known = {team.name for team in store.compartments.teams()}
-    return {
-        name: place
-        for name, place in _places(file)
-        if name not in known and _is_emptied(store.bindings.at(place))
-    }
+    vacated = store.audit.places_of_the_erased()
+    return {name: place for name, place in _places(file) if name not in known and place in vacated}
 
 
 def _places(file: TenantFile) -> Iterator[tuple[str, Place]]:
     yield from ((each.compartment, each.place) for each in file.bindings if each.compartment)
     yield from ((name, each.made_for) for name, each in file.compartments.items() if each.made_for)
-
-
-def _is_emptied(binding: Binding) -> bool:
-    """`unbind` leaves the profile and the compartment on the record, and an erasure does not."""
-    return binding.state is State.CLOSED and binding.closed_in_chat and binding.profile is None
 
 
 def _offboarded(store: TenantStore, file: TenantFile) -> list[str]:

@@ -1,4 +1,4 @@
-"""Warns that what a file makes may be what was removed, where no closed place can tell."""
+"""Warns that what a file makes may be what was removed, where no place can tell."""
 
 from dataclasses import dataclass
 from datetime import datetime
