@@ -92,7 +92,8 @@ class World:
     async def stop(self):
         if self.gateway:
             self._stop.set()
-            await self._running
+            async with asyncio.timeout(90):
+                await self._running
             self.gateway = None
 
     async def restart(self, **settings):

@@ -1,9 +1,14 @@
 """What a worker does about being late, or behind."""
 
+import asyncio
+from contextlib import suppress
+
 import pytest
+from procrastinate.manager import JobManager
 
 from bulkhead.gateway.store.leases import JOBS_SCHEMA
 from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.gateway.turns import job_dispatcher
 from tests.databases import WORKERS, postgres_only
 from tests.e2e.delivery.support import at_send, slack_only, until
 
@@ -28,6 +33,39 @@ async def test_a_post_that_goes_out_after_a_take_over_is_taken_back(world, membe
     await until(lambda: late and any(m.deleted for m in world.chat.messages if m.id == late[0]))
 
     assert len(turn.answers) == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "patience"), [("register_worker", 3_600), ("update_heartbeat", 0.1)]
+)
+async def test_a_worker_stops_though_a_query_swallows_its_cancellation(
+    world, monkeypatch, query, patience
+):
+    """As `asyncio.wait_for` does in Python 3.11, when a connection comes free just then."""
+    await world.stop()
+    real, waiting, stopping = getattr(JobManager, query), [], asyncio.Event()
+    keep_beating = job_dispatcher.Jobs.keep_beating
+
+    async def deaf_once(*arguments):
+        if not waiting:
+            waiting.append(query)
+            with suppress(asyncio.CancelledError):
+                await (stopping if query == "register_worker" else asyncio.Event()).wait()
+        return await real(*arguments)
+
+    async def once_told_to_stop(jobs):
+        stopping.set()
+        await keep_beating(jobs)
+
+    monkeypatch.setattr(JobManager, query, deaf_once)
+    monkeypatch.setattr(job_dispatcher.Jobs, "keep_beating", once_told_to_stop)
+    monkeypatch.setattr(job_dispatcher, "_ABORTING_SECONDS", patience)
+    await world.start(drain_seconds=0, takeover_seconds=1)
+    await until(lambda: waiting)
+
+    await world.stop()
+
+    assert not [task for task in asyncio.all_tasks() if task.get_name() == "worker loop"]
 
 
 @pytest.mark.skipif(not WORKERS, reason="BULKHEAD_TEST_WORKERS is not set")

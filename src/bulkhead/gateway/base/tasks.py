@@ -32,11 +32,11 @@ class Background:
     def is_idle(self) -> bool:
         return not self._tasks
 
-    async def wind_up(self) -> None:
-        """Cancel each task once, and let it take its time."""
+    async def wind_up(self, grace: float) -> None:
+        """Cancel each task once, and give it `grace` seconds before insisting."""
         for task in self._tasks:
             task.cancel()
-        await self.idle()
+        await self.close(grace)
 
     async def idle(self) -> None:
         while self._tasks:

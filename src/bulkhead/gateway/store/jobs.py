@@ -9,6 +9,7 @@ import procrastinate
 from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Status
 from procrastinate.schema import SchemaManager
+from procrastinate.worker import Worker
 from sqlalchemy import Connection, text
 
 from bulkhead.gateway.store.errors import StoreUnavailable
@@ -75,16 +76,25 @@ class Jobs:
 
     async def work(self, at_once: int, grace: float) -> None:
         """Run jobs until the database fails. Once cancelled, those under way have `grace`."""
+        worker = Worker(
+            self._app,
+            concurrency=at_once,
+            fetch_job_polling_interval=_POLL_SECONDS,
+            update_heartbeat_interval=self._takeover_seconds / _BEATS_BEFORE_TAKEOVER,
+            stalled_worker_timeout=self._takeover_seconds,
+            shutdown_graceful_timeout=grace,
+            delete_jobs="always",
+            install_signal_handlers=False,
+        )
+        running = asyncio.create_task(worker.run())  # type: ignore[no-untyped-call]
         with _plain_errors():
-            await self._app.run_worker_async(
-                concurrency=at_once,
-                fetch_job_polling_interval=_POLL_SECONDS,
-                update_heartbeat_interval=self._takeover_seconds / _BEATS_BEFORE_TAKEOVER,
-                stalled_worker_timeout=self._takeover_seconds,
-                shutdown_graceful_timeout=grace,
-                delete_jobs="always",
-                install_signal_handlers=False,
-            )
+            try:
+                await asyncio.shield(running)
+            except asyncio.CancelledError:
+                # It is told to stop, since its pool of connections can swallow a cancellation.
+                worker.stop()  # type: ignore[no-untyped-call]
+                await running
+                raise
 
     async def keep_beating(self) -> None:
         """A worker that is told to stop gives up its heartbeat, though its jobs go on."""

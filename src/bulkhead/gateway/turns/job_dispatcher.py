@@ -20,6 +20,8 @@ log = structlog.get_logger()
 _SWEEP_SECONDS = 1
 _HALT_POLL_SECONDS = 0.25
 _PARTING_SECONDS = 1
+_ABORTING_SECONDS = 10
+"""For the turns that outlast the drain to end. A worker that takes longer is stuck."""
 
 
 class JobDispatcher(Dispatcher):
@@ -42,7 +44,7 @@ class JobDispatcher(Dispatcher):
             finally:
                 self._drainer.closing = True
                 upkeep.start(self._jobs.keep_beating())
-                await worker.wind_up()
+                await worker.wind_up(self._runtime.settings.drain_seconds + _ABORTING_SECONDS)
                 await upkeep.close()
                 await self._wakes.close(_PARTING_SECONDS)
 
