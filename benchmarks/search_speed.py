@@ -129,7 +129,7 @@ def add_neighbour(db: Database, scope: Scope, number: int, size: int) -> None:
         for table in (sessions, messages, search_entries, search_postings):
             names = table.c.keys()
             rows = select(*(copied(table, name) for name in names)).where(*original.own(table))
-            connection.execute(table.insert().from_select(names, rows))
+            original.run(table.insert().from_select(names, rows))
 
 
 def settle(db: Database) -> None:
