@@ -103,7 +103,6 @@ async def test_a_route_that_closes_inside_a_task_group_still_ends_in_a_notice(wo
     assert public(await world.send(member, channel)) == [endings.WITHHELD]
 
 
-@slack_only
 async def test_a_route_that_closes_while_a_thread_is_read_reaches_no_model(
     world, member, monkeypatch
 ):
@@ -128,6 +127,7 @@ async def test_a_route_that_closes_while_a_thread_is_read_reaches_no_model(
     assert not asked.prompts
 
 
+@slack_only
 async def test_a_resumed_run_keeps_its_persona_and_the_next_gets_the_new_one(world, member):
     dm = await world.dm(member)
     with world.model.hold() as gate:
