@@ -63,6 +63,7 @@ class Item:
         return is_open and self.parked_until is not None and self.parked_until > now()
 
 
+# Given a plain list, SQLAlchemy would rewrite the statement at each run.
 _OPEN = inbox.c.state.in_([literal(Stage.WAITING.value), literal(Stage.DELIVERING.value)])
 _WAITING = inbox.c.state == Stage.WAITING
 _OPEN_IN = (

@@ -114,7 +114,7 @@ class Teamwork:
                     True,
                     block,
                 )
-        profile = tenant.profiles.by_id([stage.profile])[stage.profile]
+        profile = tenant.profiles.get(stage.profile)
         return runs.start_child(item, root, scope.person, profile, None), profile, False, block
 
     def _brief(self, block: Block | None, *, is_last: bool) -> str:
