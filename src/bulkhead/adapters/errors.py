@@ -14,7 +14,12 @@ class TokenRefused(Misconfigured):
 
 
 class LookupFailed(PlatformError):
-    """The platform did not say. Asking again may work."""
+    """The platform did not say. Asking again may work. The text names the call and its error."""
+
+    def __init__(self, text: str, *, retry_after: float | None = None) -> None:
+        super().__init__(text)
+        self.retry_after = retry_after
+        """Seconds that the platform said to wait."""
 
 
 class RateLimited(PlatformError):
