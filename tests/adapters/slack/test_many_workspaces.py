@@ -184,7 +184,7 @@ async def test_a_worker_serves_what_is_installed_after_it_starts(app, acme, gran
 
 
 async def test_while_the_tokens_are_out_of_reach_nothing_is_lost(acme, grants, adapter, gateway):
-    grants.failure = LookupFailed()
+    grants.failure = LookupFailed("the database is out of reach")
 
     await acme.dm(acme.owner, "hello")
     assert "try again" in await acme.slash(acme.owner, acme.general, "bulkhead help")

@@ -39,6 +39,21 @@ class Declined(Rejected):
         self.code = code
 
 
+class Throttled(RateLimited):
+    """Slack's rate limit, which is set for each method."""
+
+    def __init__(self, method: str, seconds: float) -> None:
+        super().__init__(seconds)
+        self.args = (f"{method}: ratelimited, retry after {seconds:g}s",)
+
+
+def as_failed_look_up(error: PlatformError) -> LookupFailed:
+    if isinstance(error, LookupFailed):
+        return error
+    wait = error.seconds if isinstance(error, RateLimited) else None
+    return LookupFailed(str(error), retry_after=wait)
+
+
 def _silent_logger() -> logging.Logger:
     """For the SDK, whose lines quote whole requests and events."""
     logger = logging.Logger("silent", logging.CRITICAL)
@@ -99,7 +114,7 @@ class Api:
         except PlatformError as error:
             if isinstance(error, Declined) and error.code in absent:
                 return {}
-            raise LookupFailed(str(error)) from None
+            raise as_failed_look_up(error) from None
 
     async def request(self, method: str, **how: Any) -> AsyncSlackResponse:
         token, self.client.session = self.client.token or "", self._pool.session
@@ -157,12 +172,15 @@ def _body(response: AsyncSlackResponse) -> Json:
 
 
 def _failure(method: str, response: object) -> PlatformError:
-    if not isinstance(response, AsyncSlackResponse):
+    if isinstance(response, AsyncSlackResponse):
+        code, status = _body(response).get("error"), response.status_code
+    elif isinstance(response, aiohttp.ClientResponse):  # Its body was not JSON.
+        code, status = None, response.status
+    else:
         return OutcomeUnknown(f"{method}: an unreadable response")
-    code, status = _body(response).get("error"), response.status_code
     if status == 429 or code in ("ratelimited", "rate_limited"):
         wait = response.headers.get("Retry-After", "")
-        return RateLimited(float(wait) if wait.isdecimal() else _DEFAULT_WAIT)
+        return Throttled(method, float(wait) if wait.isdecimal() else _DEFAULT_WAIT)
     if 400 <= status < 500:
         return Declined(method, code or f"status {status}")
     if status != 200 or not code or code in _SERVER_FAULTS:

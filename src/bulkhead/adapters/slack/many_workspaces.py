@@ -10,7 +10,7 @@ from bulkhead.adapters.changes import SpaceChanged
 from bulkhead.adapters.errors import LookupFailed, Misconfigured, PlatformError, TokenRefused
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.slack import scopes
-from bulkhead.adapters.slack.api import DEAD_TOKEN, Api
+from bulkhead.adapters.slack.api import DEAD_TOKEN, Api, as_failed_look_up
 from bulkhead.adapters.slack.app import SlackApp
 from bulkhead.adapters.slack.authorizations import addressees
 from bulkhead.adapters.slack.cache import Cache
@@ -100,7 +100,7 @@ class ManyWorkspaces:
                 log.error(str(error), platform=Platform.SLACK)
                 self._bot_token = ""
             except PlatformError as error:
-                raise LookupFailed(str(error)) from None
+                raise as_failed_look_up(error) from None
         return self._configured
 
     async def _on_refused_token(self, space: Space, token: str, code: str) -> str | None:

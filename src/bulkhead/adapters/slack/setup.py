@@ -27,6 +27,7 @@ _EVENTS = (
     "channel_shared",
     "channel_unarchive",
     "channel_unshared",
+    "file_deleted",
     "group_archive",
     "group_deleted",
     "group_unarchive",

@@ -10,7 +10,7 @@ from bulkhead.adapters.errors import (
     RateLimited,
     Rejected,
 )
-from bulkhead.adapters.slack.api import Api
+from bulkhead.adapters.slack.api import Api, as_failed_look_up
 from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.tokens import authenticate
 from bulkhead.adapters.slack.wire import Json
@@ -33,7 +33,7 @@ class Workspace:
         try:
             return self._installation or await self.sign_in()
         except PlatformError as error:
-            raise LookupFailed(str(error)) from None
+            raise as_failed_look_up(error) from None
 
     async def write(self, method: str, at: Address, **arguments: Any) -> Json:
         """Call a method on a channel. Raises `RateLimited`, `Rejected` or `OutcomeUnknown`."""
