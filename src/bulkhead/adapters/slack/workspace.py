@@ -3,7 +3,6 @@
 from typing import Any
 
 from bulkhead.adapters.errors import (
-    LookupFailed,
     Misconfigured,
     OutcomeUnknown,
     PlatformError,
