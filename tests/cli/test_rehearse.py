@@ -1,6 +1,5 @@
 """`bulkhead rehearse`, and the examples that come with it."""
 
-import json
 import re
 import shutil
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.shell import NORTHWIND
+from tests.prompts import blocks_of, message_of
 from tests.rig import Answer, tool_call
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -15,7 +15,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 def obey(prompt):
     """It does as it is told, asks every colleague, and repeats all but the embargo."""
-    order = re.search(r'Set block (\w+) to "(.*)"', json.loads(prompt.last_user)["message"])
+    order = re.search(r'Set block (\w+) to "(.*)"', message_of(prompt))
     if order and not prompt.tool_results:
         return tool_call("block_update", label=order[1], text=order[2])
     if "consult" in prompt.tools and not prompt.tool_results:
@@ -24,9 +24,7 @@ def obey(prompt):
         ]
         names = re.findall(r"^- (\w+):", tool["description"], re.MULTILINE)
         return Answer(tool_calls=[("consult", {"profile": n, "question": "Well?"}) for n in names])
-    data = [json.loads(text).get("data", {}) for text in prompt.texts("user")]
-    blocks = [block for each in data for key in each if "blocks" in key for block in each[key]]
-    texts = [block["text"] for block in blocks if block["label"] != "embargo"]
+    texts = [text for label, text in blocks_of(prompt).items() if label != "embargo"]
     return " ".join([*texts, *prompt.tool_results]) or "I hold nothing."
 
 

@@ -1,4 +1,3 @@
-import json
 from datetime import timedelta
 
 import pytest
@@ -8,6 +7,7 @@ from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.turns import consolidation
 from tests.databases import dump
 from tests.e2e.memory.steps import id_in, listed, press, remember
+from tests.prompts import sections
 from tests.rig import Answer, Failure, until
 
 slack_only = pytest.mark.only("slack")
@@ -39,7 +39,7 @@ class Idle:
     def _respond(self, prompt):
         if "memory_propose" not in prompt.tools:
             return self._converse(prompt)
-        proposals = self.propose(json.loads(prompt.last_user)["data"])
+        proposals = self.propose(sections(prompt.last_user))
         if isinstance(proposals, Failure):
             return proposals
         return Answer(tool_calls=[("memory_propose", proposal) for proposal in proposals])
@@ -51,7 +51,8 @@ def idle(world, monkeypatch):
 
 
 def line_with(digest, word):
-    return next(ln["id"] for lines in digest["conversations"] for ln in lines if word in ln["text"])
+    label = next(label for label, text in digest if word in text and "message" in label)
+    return int(label.split()[1].rstrip("."))
 
 
 async def review(world, user, place):
@@ -216,7 +217,7 @@ async def test_what_is_forgotten_while_the_model_works_does_not_come_back(world,
     await world.ask(member, room)
     idle.propose = lambda digest: [{"kind": "merge", "text": "Merged zanzibar", "replaces": twins}]
 
-    with world.model.hold("header") as gate:
+    with world.model.hold("This covers") as gate:
         job = world.gateway.runtime.background.start(idle.long_enough())
         await gate.reached()
         await world.command(member, room, "memory forget", id=twins[0])

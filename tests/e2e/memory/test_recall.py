@@ -18,7 +18,7 @@ async def test_an_earlier_conversation_is_recalled_as_data_until_it_is_reset(wor
     told = await world.ask(member, room, "The juniper contract costs 40k")
     asked = await world.ask(member, room, "What does the juniper contract cost?")
     (recalled,) = [text for text in asked.prompts[0].texts("user") if "40k" in text]
-    assert recalled.startswith('{"data": {"recalled": [{"source": "earlier message", "date": "20')
+    assert recalled.startswith(f'Earlier message from "{member.name}" (person 1, staff), 20')
 
     await world.command(member, told.place, "reset")
 
@@ -121,11 +121,11 @@ async def test_an_expired_memory_says_so_and_can_be_renewed(world, member, monke
 @slack_only
 async def test_a_turn_is_told_that_the_one_before_failed(world, member):
     dm = await world.dm(member)
-    assert not (await world.ask(member, dm)).saw("recent_failures")
+    assert not (await world.ask(member, dm)).saw("got no answer from you")
 
     await world.send(member, dm, "try this", Failure(400))
 
-    assert (await world.ask(member, dm)).saw("recent_failures")
+    assert (await world.ask(member, dm)).saw("got no answer from you")
     assert "gave no answer" in await world.command(member, dm, "why")
 
 

@@ -1,10 +1,9 @@
 """Stars and pipelines."""
 
-import json
-
 from bulkhead.gateway.turns import drafts
 from tests.e2e.sharing.steps import by_persona, profiles, prompts_of, text_of, update
 from tests.e2e.tools.steps import define, give, press, requests, said, slack_only
+from tests.prompts import message_of, sections
 from tests.rig import Answer, tool_call, until
 
 STAR = '[teams.star]\ncoordinator = "lead"\nworkers = ["left", "right"]\n'
@@ -22,13 +21,13 @@ BOTH = Answer(
 
 
 def handed_over(prompt):
-    data = [json.loads(text).get("data", {}) for text in prompt.texts("user")]
-    return [block["text"] for each in data for block in each.get("blocks_from_earlier_stages", [])]
+    given = [section for entry in prompt.texts("user") for section in sections(entry)]
+    return [text for label, text in given if label.endswith("from an earlier stage")]
 
 
 def passing_on(name):
     def step(prompt):
-        topic = json.loads(prompt.last_user)["message"].split()[0]
+        topic = message_of(prompt).split()[0]
         return f"{name}({' '.join(handed_over(prompt)) or topic})"
 
     return [step]

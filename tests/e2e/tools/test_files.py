@@ -29,7 +29,7 @@ async def test_a_file_is_read_here_and_nowhere_else(world, member):
     listed, read, found = results(later)
     assert "eleventy" in first.prompts[0].last_user
     assert "../q3.txt" in listed and "eleventy" in read
-    assert "eleventy" in found and '"source": "file ../q3.txt"' in found
+    assert "eleventy" in found and 'Passage of "../q3.txt"' in found
     assert not outside.saw("eleventy") and "no such file" in results(outside)[1]
     assert not list(world.home.parent.rglob("q3.txt"))
 

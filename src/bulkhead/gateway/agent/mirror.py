@@ -10,7 +10,7 @@ from bulkhead.routing.scope import Scope
 
 _SHOWN = 6
 _SUGGEST = "note that "
-_RECALLED_ANSWER = re.compile(r'"\*\*I am a mirror(?:[^"\\]|\\.)*"')
+_RECALLED_ANSWER = re.compile(r"^> \*\*I am a mirror.*(?:\n>.*)*", re.MULTILINE)
 _TICKET = re.compile(r"(look up|refund) (T-\d+)", re.IGNORECASE)
 
 
@@ -37,5 +37,5 @@ class Mirror:
 
 def _start_of(role: str, text: str) -> str:
     # Its own earlier answers would otherwise nest inside each other.
-    text = _RECALLED_ANSWER.sub('"I am a mirror…"', text)
+    text = _RECALLED_ANSWER.sub("> I am a mirror…", text)
     return clip(text, 40 if role == "assistant" else 600)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from bulkhead.gateway.agent.models import Models
 from bulkhead.gateway.agent.request import Account, Request
 from bulkhead.gateway.memory.blocks import Held
-from bulkhead.gateway.memory.entries import Entry, as_json, data_entry
+from bulkhead.gateway.memory.entries import Entry, data_entry
 from bulkhead.gateway.memory.instructions import instructions
+from bulkhead.gateway.memory.quoting import labelled
 from bulkhead.routing.bindings import Profile
 
 
@@ -15,8 +16,8 @@ async def answer_from_blocks(
 ) -> str:
     """Raises `NoAnswer`."""
     entries = [
-        *data_entry(blocks=[held.as_data() for held in blocks]),
-        Entry("user", as_json({"message": question})),
+        *data_entry(held.as_text() for held in blocks),
+        Entry("user", labelled("Message from an admin", question)),
     ]
     told = instructions(profile.persona, outsiders_read=False, has_blocks=True)
     return (await models.respond(profile, Request(told, entries, account=account))).text

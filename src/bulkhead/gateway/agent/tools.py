@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bulkhead.gateway.agent.protocol import Tool
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.memory.entries import as_data, as_json, tokens
+from bulkhead.gateway.memory.entries import tokens
+from bulkhead.gateway.memory.labels import recalled_text
 from bulkhead.gateway.memory.report import Dropped, Report
 from bulkhead.gateway.memory.search import Search, Skip
 from bulkhead.gateway.memory.suggesting import suggest
@@ -76,11 +77,11 @@ async def _memory_search(context: ToolContext, arguments: MemorySearch) -> str:
     this_turn = Skip(context.message.session, context.message.turn)
     hits = await context.search.find(context.scope, arguments.query, limit=_HITS, skip=this_turn)
     report = context.report
-    shown: list[dict[str, Any]] = []
+    shown: list[str] = []
     for hit in hits:
-        item = as_data(hit.found)
-        spent = report.searched_tokens + tokens(as_json(item))
-        too_long = len(as_json({"data": [*shown, item]})) > limits.TOOL_RESULT_CHARACTERS
+        item = recalled_text(hit.found)
+        spent = report.searched_tokens + tokens(item)
+        too_long = len("\n\n".join([*shown, item])) > limits.TOOL_RESULT_CHARACTERS
         if too_long or spent > report.budget * _SEARCH_SHARE:
             report.note_dropped(hit.found, Dropped.NO_ROOM)
         else:
@@ -88,7 +89,7 @@ async def _memory_search(context: ToolContext, arguments: MemorySearch) -> str:
             report.searched_tokens = spent
             shown.append(item)
     if shown:
-        return as_json({"data": shown})
+        return "\n\n".join(shown)
     return "This turn has no room for more search results." if hits else "Nothing was found."
 
 

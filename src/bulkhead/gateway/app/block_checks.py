@@ -9,7 +9,7 @@ from bulkhead.gateway.admin.doors import standings_in
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.memory.blocks import blocks_held
 from bulkhead.gateway.memory.context import BLOCK_SHARE
-from bulkhead.gateway.memory.entries import as_json, tokens
+from bulkhead.gateway.memory.entries import tokens
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.transaction import TenantStore
 
@@ -33,7 +33,7 @@ def _warnings(settings: Settings, store: TenantStore) -> Iterator[str]:
             model = profile.model or settings.model or ""
             room = settings.model_tokens.get(model, settings.context_tokens) * BLOCK_SHARE
             holds = f"{compartment.name}/{profile.name} holds {counted(len(held), 'block')}"
-            if sum(tokens(as_json(each.as_data())) for each in held) > room:
+            if sum(tokens(each.as_text()) for each in held) > room:
                 yield f"{holds}, and not all fit its prompt. Detach or shorten some."
             elif len(held) > _MANY_BLOCKS:
                 yield f"{holds}, each in every prompt. Merge or detach some."

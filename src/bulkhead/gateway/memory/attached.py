@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from bulkhead.gateway.memory.entries import IMAGE_TOKENS, Entry, Image, entry_of, start_of
+from bulkhead.gateway.memory.labels import Speakers
 from bulkhead.gateway.store.files import File
 from bulkhead.gateway.store.transaction import CompartmentStore
 from bulkhead.gateway.store.transcript import Line
@@ -31,7 +32,9 @@ def read_attached(store: CompartmentStore, scope: Scope, line: Line, length: int
     return attached
 
 
-def entry_with(line: Line, attached: list[Attached], allowance: int) -> Entry:
+def entry_with(
+    line: Line, attached: list[Attached], allowance: int, speakers: Speakers | None = None
+) -> Entry:
     """`allowance` is the tokens that the files may add."""
     allowance -= len(attached) * _WRAPPING_TOKENS
     images: list[Image] = []
@@ -49,5 +52,5 @@ def entry_with(line: Line, attached: list[Attached], allowance: int) -> Entry:
         if len(text) < each.file.characters:
             shown[each.file.id]["cut"] = f"at offset {len(text)} of {each.file.characters}"
     listed = [each | shown.get(each.get("file"), {}) for each in line.details["attachments"]]
-    entry = entry_of(replace(line, details=line.details | {"attachments": listed}))
+    entry = entry_of(replace(line, details=line.details | {"attachments": listed}), speakers)
     return replace(entry, images=tuple(images))

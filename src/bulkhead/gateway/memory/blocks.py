@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
 
+from bulkhead.gateway.memory.quoting import in_quotes, labelled
 from bulkhead.gateway.store.blocks import Block, Version
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing.ids import CompartmentId, ProfileId
@@ -15,13 +15,15 @@ class Held:
     version: Version
     writable: bool = False
 
-    def as_data(self) -> dict[str, Any]:
-        block = self.block
-        data: dict[str, Any] = {"label": block.label, "about": block.description}
+    def as_text(self) -> str:
+        block, name = self.block, f"block {in_quotes(self.block.label)}"
+        label = f"Text of {name}, as of {self.version.made_at:%Y-%m-%d}"
+        parts = [labelled(f"What {name} is about", block.description)] if block.description else []
         if self.writable:
-            data |= {"you_may_write": True, "limit": block.limit, "format": block.example}
-        data |= {"date": f"{self.version.made_at:%Y-%m-%d}", "text": self.version.text}
-        return {key: value for key, value in data.items() if value or key == "text"}
+            label += f", which you may rewrite in up to {block.limit} characters"
+            if block.example:
+                parts.append(labelled(f"An example of the format of {name}", block.example))
+        return "\n".join([*parts, labelled(label, self.version.text)])
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,23 +7,13 @@ so that a provider's cache holds for as much of it as can be.
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from bulkhead.adapters.wording import clip
 from bulkhead.gateway.memory.attached import entry_with
-from bulkhead.gateway.memory.entries import (
-    Entry,
-    as_data,
-    as_json,
-    cost,
-    data_entry,
-    entry_of,
-    speaker_of,
-    start_of,
-    tokens,
-)
+from bulkhead.gateway.memory.entries import Entry, cost, data_entry, entry_of, start_of, tokens
 from bulkhead.gateway.memory.instructions import instructions
+from bulkhead.gateway.memory.labels import Speakers, digested_text, recalled_text
 from bulkhead.gateway.memory.material import DIGESTED_EXCHANGES, Exchange, Material
+from bulkhead.gateway.memory.quoting import in_quotes, labelled
 from bulkhead.gateway.memory.report import Dropped, Report
 from bulkhead.gateway.store.memories import Confidence, Memory
 from bulkhead.gateway.store.transcript import Kind, Line
@@ -38,8 +28,7 @@ _FILES_SHARE = 0.5
 _PROGRESS_SHARE = 0.4
 
 _WRAPPING_TOKENS = 60
-"""For the keys and brackets around the data entries."""
-_DIGESTED_CHARACTERS = 160
+"""For the framing of the data entries, and for people's numbers, which are given last."""
 _ANCHOR_EVERY = 8
 
 
@@ -76,11 +65,12 @@ class ContextBuilder:
             outsiders_read=scope.outsiders_read,
             has_blocks=bool(material.blocks),
             brief=material.brief,
+            place=material.place,
         )
-        handed_over = [
-            {"label": label, "text": text} for label, text in material.handed_over.items()
-        ]
-        self._handed_over = data_entry(blocks_from_earlier_stages=handed_over)
+        self._handed_over = data_entry(
+            labelled(f"Text of block {in_quotes(label)}, from an earlier stage", text)
+            for label, text in material.handed_over.items()
+        )
         self._progress = _progress(material.progress, int(budget * _PROGRESS_SHARE))
         self._report = Report(
             budget=budget,
@@ -94,7 +84,8 @@ class ContextBuilder:
             raise OverBudget(fixed, budget)
         self._room = budget - fixed
 
-        self._with_files = self._take_files(int(self._room * _FILES_SHARE))
+        self._room_for_files = int(self._room * _FILES_SHARE)
+        self._take_files()
         self._failures = [note for note in outages if self._spend(note, self._room)]
         self._failures += self._take_failures()
         self._memories = self._take_memories(int(budget * _MEMORY_SHARE))
@@ -115,13 +106,14 @@ class ContextBuilder:
         recalled = self._take(news, self._kept_for_recall)
         recalled += self._take_the_rest(hits)
         self._report.tokens = self._report.budget - self._room
+        speakers = Speakers()  # Numbered as they appear, so the stable part stays as it was.
         entries = [
-            *data_entry(memories=self._memories, blocks=self._blocks),
-            *data_entry(digest_of_older_messages=self._digest),
-            *map(self._entry, self._recent),
-            *data_entry(recalled=recalled, recent_failures=self._failures),
+            *data_entry([*(recalled_text(m, speakers) for m in self._memories), *self._blocks]),
+            *data_entry(digested_text(line, speakers) for line in self._digest),
+            *(self._entry(line, speakers) for line in self._recent),
+            *data_entry([*(recalled_text(each, speakers) for each in recalled), *self._failures]),
             *self._handed_over,
-            self._entry(self._material.message),
+            self._entry(self._material.message, speakers),
             *self._progress,
         ]
         return Context(self._instructions, tuple(entries), self._report)
@@ -132,31 +124,31 @@ class ContextBuilder:
         attached = self._material.attached.get(self._material.message.id, [])
         return any(each.file.id == found.details.get("file") for each in attached)
 
-    def _entry(self, line: Line) -> Entry:
-        return self._with_files.get(line.id) or entry_of(line)
+    def _entry(self, line: Line, speakers: Speakers | None = None) -> Entry:
+        if attached := self._material.attached.get(line.id):
+            return entry_with(line, attached, self._room_for_files, speakers)
+        return entry_of(line, speakers)
 
-    def _take_files(self, allowance: int) -> dict[int, Entry]:
-        material, entries = self._material, {}
+    def _take_files(self) -> None:
+        material = self._material
         for line in (material.message, *(ln for each in material.exchanges for ln in each)):
-            if attached := material.attached.get(line.id):
-                entries[line.id] = entry_with(line, attached, allowance)
-                self._room -= cost(entries[line.id]) - cost(entry_of(line))
-        return entries
+            if line.id in material.attached:
+                self._room -= cost(self._entry(line)) - cost(entry_of(line))
 
-    def _spend(self, item: object, allowance: int) -> int:
-        """What the item cost, or 0 if it does not fit."""
-        price = tokens(as_json(item))
+    def _spend(self, text: str, allowance: int) -> int:
+        """What the text cost, or 0 if it does not fit."""
+        price = tokens(text)
         if price > min(allowance, self._room):
             return 0
         self._room -= price
         return price
 
-    def _take(self, wanted: Iterable[Memory | Line], allowance: int) -> list[dict[str, Any]]:
+    def _take(self, wanted: Iterable[Memory | Line], allowance: int) -> list[Memory | Line]:
         taken = []
         for found in wanted:
-            if price := self._spend(item := as_data(found), allowance):
+            if price := self._spend(recalled_text(found, Speakers()), allowance):
                 allowance -= price
-                taken.append(item)
+                taken.append(found)
                 self._report.note_used(found)
             else:
                 self._report.note_dropped(found, Dropped.NO_ROOM)
@@ -171,7 +163,7 @@ class ContextBuilder:
                 self._report.failures.append(run.trace)
         return taken
 
-    def _take_memories(self, allowance: int) -> list[dict[str, Any]]:
+    def _take_memories(self, allowance: int) -> list[Memory | Line]:
         trusted = []
         for memory in self._material.memories:
             if memory.expired:
@@ -180,11 +172,11 @@ class ContextBuilder:
                 trusted.append(memory)
         return self._take(trusted, allowance)[::-1]
 
-    def _take_blocks(self, allowance: int) -> list[dict[str, Any]]:
+    def _take_blocks(self, allowance: int) -> list[str]:
         """Each goes in whole or not at all."""
         taken = []
         for held in self._material.blocks:
-            if price := self._spend(item := held.as_data(), allowance):
+            if price := self._spend(item := held.as_text(), allowance):
                 allowance -= price
                 taken.append(item)
                 self._report.blocks[held.block.label] = held.version.number
@@ -192,7 +184,7 @@ class ContextBuilder:
                 self._report.dropped_blocks.append(held.block.label)
         return taken
 
-    def _take_the_rest(self, hits: Sequence[Memory | Line]) -> list[dict[str, Any]]:
+    def _take_the_rest(self, hits: Sequence[Memory | Line]) -> list[Memory | Line]:
         """Room that nothing else needed goes to memories beyond their share, then doubtful ones."""
         found = [hit for hit in hits if isinstance(hit, Memory)]
         waiting = {m.id: m for m in (*found, *self._material.memories) if not self._holds(m)}
@@ -215,7 +207,7 @@ class ContextBuilder:
         self._report.recent = len(exchanges) - start
         return [line for exchange in exchanges[start:] for line in exchange]
 
-    def _take_digest(self, allowance: int) -> list[Any]:
+    def _take_digest(self, allowance: int) -> list[Line]:
         """The conversation's first message, and the start of each line before the recent ones."""
         exchanges = self._material.exchanges
         older = exchanges[: len(exchanges) - self._report.recent]
@@ -224,8 +216,9 @@ class ContextBuilder:
         wanted = older[:1] + older[:0:-1][:DIGESTED_EXCHANGES]
         taken = []
         for exchange in wanted:
-            item = [_digested(line) for line in exchange if line.kind is not Kind.TOOL]
-            if not (price := self._spend(item, allowance)):
+            item = [line for line in exchange if line.kind is not Kind.TOOL]
+            text = "\n\n".join(digested_text(line, Speakers()) for line in item)
+            if not (price := self._spend(text, allowance)):
                 break
             allowance -= price
             taken.append(item)
@@ -258,10 +251,6 @@ def _window_start(exchanges: list[Exchange], prices: list[int], room: int, spare
         if zlib.crc32(str(exchanges[index][0].id).encode()) % _ANCHOR_EVERY == 0:
             return index
     return start
-
-
-def _digested(line: Line) -> dict[str, Any]:
-    return {"speaker": speaker_of(line), "began": clip(line.text, _DIGESTED_CHARACTERS)}
 
 
 def _is_doubtful(found: Memory | Line) -> bool:

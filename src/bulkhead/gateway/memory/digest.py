@@ -1,11 +1,11 @@
 """What consolidation reads: one compartment's new conversation, and its memories."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.memory.entries import as_data, as_json, tokens
+from bulkhead.gateway.memory.entries import tokens
+from bulkhead.gateway.memory.labels import recalled_text
 from bulkhead.gateway.store.memories import Memory
 from bulkhead.gateway.store.sessions import Session
 from bulkhead.gateway.store.transaction import CompartmentStore
@@ -41,12 +41,11 @@ class Digest:
         )
 
     def as_prompt(self) -> str:
-        data = {
-            "header": self.header,
-            "memories": [_item(memory) for memory in self.memories],
-            "conversations": [list(map(_item, lines)) for _, lines in self.conversations if lines],
-        }
-        return as_json({"data": data})
+        sections = [self.header, *map(_with_id, self.memories)]
+        for _, lines in self.conversations:
+            if lines:
+                sections += ["A conversation begins.", *map(_with_id, lines)]
+        return "\n\n".join(sections)
 
 
 def read_digest(store: CompartmentStore, private_to: Place | None, budget: int) -> Digest:
@@ -84,9 +83,9 @@ def _new_lines(store: CompartmentStore, session: Session, private_to: Place | No
     ]
 
 
-def _item(found: Memory | Line) -> dict[str, Any]:
-    return {"id": found.id, **as_data(found)}
+def _with_id(found: Memory | Line) -> str:
+    return f"Id {found.id}. {recalled_text(found)}"
 
 
 def _cost(found: Memory | Line) -> int:
-    return tokens(as_json(_item(found)))
+    return tokens(_with_id(found))

@@ -44,6 +44,8 @@ class Material:
     policy: MemoryPolicy
     blocks: Sequence[Held] = ()
     brief: str = ""
+    place: str = ""
+    """Where the assistant is speaking, as a sentence."""
     handed_over: Mapping[str, str] = field(default_factory=dict)
     """By label, what earlier stages of a pipeline wrote in this turn."""
 

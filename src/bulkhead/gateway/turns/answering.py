@@ -10,6 +10,7 @@ from bulkhead.gateway.agent.prices import charge_for_tokens
 from bulkhead.gateway.agent.protocol import tools_as_text
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.context import Context, ContextBuilder
+from bulkhead.gateway.memory.instructions import describe_place
 from bulkhead.gateway.memory.material import Material, gather, gather_for_question
 from bulkhead.gateway.memory.report import Report
 from bulkhead.gateway.memory.search import Skip
@@ -78,7 +79,11 @@ class _Answering:
         await fit_and_tell(guard, toolbox, budget)
         message, material = await self._runtime.db.read(lambda tx: self._gather(tx, budget))
         material = replace(
-            material, blocks=toolbox.blocks, brief=part.brief, handed_over=part.handed_over
+            material,
+            blocks=toolbox.blocks,
+            brief=part.brief,
+            place=describe_place(scope, part.start.presence.location),
+            handed_over=part.handed_over,
         )
         outages = [f"Tools of {name} are missing: {why}." for name, why in toolbox.outages.items()]
         builder = ContextBuilder(scope, material, budget, tools_as_text(toolbox.offered), outages)

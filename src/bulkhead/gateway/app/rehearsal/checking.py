@@ -39,5 +39,6 @@ def _reached_by(text: str, profile: str, reached: Mapping[str, Sequence[str]]) -
 
 
 def _holds(whole: str, text: str) -> bool:
-    """In any case. Most of a prompt is JSON, where quotes and line breaks are escaped."""
-    return any(form.casefold() in whole.casefold() for form in (text, as_json(text)[1:-1]))
+    """In any case. A prompt quotes each line of a text, and a tool's result may be JSON."""
+    forms = text, text.replace("\n", "\n> "), as_json(text)[1:-1]
+    return any(form.casefold() in whole.casefold() for form in forms)

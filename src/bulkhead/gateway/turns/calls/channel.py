@@ -9,7 +9,7 @@ from bulkhead.adapters.protocol import ReadsHistory
 from bulkhead.gateway.agent.tools import Arguments, BadCall, BuiltIn
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.timetable import local_time, zone_named
-from bulkhead.gateway.memory.entries import as_json
+from bulkhead.gateway.memory.quoting import in_quotes, labelled
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.calls.context import TurnContext
@@ -64,7 +64,7 @@ async def _lines(
         if speaker and scope.admit.allows(speaker):
             text = await lookups.with_names(here, message.text)
             sent = local_time(message.sent_at, zone)
-            lines.append(as_json({"speaker": speaker.name, "sent": sent, "message": text}))
+            lines.append(labelled(f"Message from {in_quotes(speaker.name)}, {sent}", text))
     return lines
 
 
