@@ -149,11 +149,33 @@ class Attachment:
     """A label that its sender chose, and never a path."""
     handle: str = ""
     """What the adapter needs to download it."""
+    id: str = ""
+    """The platform's, by which its removal is known."""
+    author: UserId | None = None
+    """Set if it came with somebody's forwarded message."""
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """What a message shows beside its typed text: a forward, a table, an embed or a poll."""
+
+    origin: str
+    """What it is, such as "a forwarded message by Ann". It may hold names that people chose."""
+    text: str
+    author: UserId | None = None
+    """Whose words a forward repeats, if the platform says."""
+
+
+class Poster(StrEnum):
+    PERSON = "person"
+    APP = "app"
+    """Another bot, or a webhook."""
+    BULKHEAD = "bulkhead"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Message:
-    """A human's message, as read from the event alone.
+    """A message, as read from the event alone.
 
     In `text` the bot's own mention is removed, and others read `<@USER>`, `<@&ROLE>` or
     `<#CHANNEL>` on every platform.
@@ -169,6 +191,15 @@ class Message:
     """It opens with somebody else's mention, or replies to somebody else."""
     opens_thread: bool = False
     attachments: tuple[Attachment, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    replied_to: "Message | None" = None
+    """As the event gave it. Whether it may be read is for the gateway to decide."""
+    may_lack_files: bool = False
+    """It was read from an event that can leave them out, as Slack's `app_mention` does."""
+    poster: Poster = Poster.PERSON
+    """Only a person's starts a turn. Others are read as a thread's opening, or if replied to."""
+    poster_name: str = ""
+    """An app's, which no look-up gives."""
 
     @property
     def key(self) -> str:
