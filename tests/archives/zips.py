@@ -34,7 +34,7 @@ def text_of(entries):
 
 
 def records_in(entries, name):
-    return [json.loads(line) for line in entries[name].splitlines()]
+    return [json.loads(line) for line in entries.get(name, b"").splitlines()]
 
 
 def described(entries):
@@ -47,7 +47,7 @@ def described(entries):
         folder = f"{packed.pop('folder')}/"
         own = {n.removeprefix(folder): c for n, c in entries.items() if n.startswith(folder)}
         own.pop("audit.jsonl", None)
-        packed["counts"].pop("audit")
+        packed["counts"].pop("audit", None)
         names[packed["id"]] = packed.get("name", "personal")
         names |= {each["id"]: each["conversation"] for each in records_in(own, "sessions.jsonl")}
         lines += [json.dumps(packed), *_lines(own)]
