@@ -25,7 +25,9 @@ class Succession:
     async def take(self) -> bool:
         try:
             held = await self._lock.hold()
-        except StoreUnavailable:
+        except StoreUnavailable as error:
+            if self._database == "ok":
+                log.error("the server's lock cannot be asked for", reason=str(error))
             self._database = "unreachable"
             return False
         self._database = "ok"
@@ -33,7 +35,8 @@ class Succession:
 
     async def wait(self, stop: asyncio.Event) -> None:
         """Until it has the lock, or `stop` is set."""
-        log.info("waiting to take over from another `serve`")
+        if self._database == "ok":
+            log.info("waiting to take over from another `serve`")
         while not (stop.is_set() or await self.take()):  # noqa: ASYNC110 (the lock has no event)
             await asyncio.sleep(_POLL_SECONDS)
 

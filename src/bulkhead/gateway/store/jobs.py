@@ -4,8 +4,10 @@ import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
 
 import procrastinate
+import psycopg
 from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Status
 from procrastinate.schema import SchemaManager
@@ -33,8 +35,8 @@ class Jobs:
         self._ending: set[int] = set()
         self._ended: set[int] = set()
         connector = procrastinate.PsycopgConnector(
-            kwargs=backend.connection_settings(search_path=JOBS_SCHEMA)
-            | {"application_name": JOBS_CLIENT},
+            kwargs=backend.connection_settings() | {"application_name": JOBS_CLIENT},
+            configure=_use_jobs_schema,
             min_size=1,
             max_size=4,
             timeout=5,
@@ -119,6 +121,11 @@ class Jobs:
             with suppress(ConnectorException):  # Another worker has just done the same.
                 await manager.finish_job(job, Status.ABORTED, delete_job=True)
         return len(stalled)
+
+
+async def _use_jobs_schema(link: psycopg.AsyncConnection[Any]) -> None:
+    await link.execute(f"SET search_path = {JOBS_SCHEMA}")
+    await link.commit()
 
 
 def _provide_schema(connection: Connection) -> None:

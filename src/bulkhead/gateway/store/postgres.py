@@ -73,12 +73,10 @@ class Postgres:
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             change(connection)
 
-    def connection_settings(self, **parameters: str) -> dict[str, Any]:
-        """For a psycopg connection of one's own, with some of the server's `parameters` set."""
+    def connection_settings(self) -> dict[str, Any]:
+        """For a psycopg connection of one's own. Use `SET` on it: poolers refuse `options`."""
         _, settings = self.engine.dialect.create_connect_args(self._url)
-        settings = {name: value for name, value in settings.items() if name != "context"}
-        options = [f"-c {name}={value}" for name, value in parameters.items()]
-        return settings | _CONNECT | {"options": " ".join([settings.get("options", ""), *options])}
+        return {name: value for name, value in settings.items() if name != "context"} | _CONNECT
 
     def end_stalled_transactions(self, seconds: float) -> None:
         """Or a frozen process would keep its locks from the one that takes over."""

@@ -11,8 +11,8 @@ from bulkhead.gateway.store.postgres import SERVER_LOCK, Postgres
 
 class ServerLock:
     def __init__(self, backend: Postgres, takeover_seconds: float) -> None:
-        # The database hangs up on a holder that is frozen or cut off, and so frees the lock.
-        self._settings = backend.connection_settings(idle_session_timeout=f"{takeover_seconds}s")
+        self._settings = backend.connection_settings()
+        self._takeover_seconds = takeover_seconds
         self._link: psycopg.AsyncConnection[Any] | None = None
         self._held = False
 
@@ -24,6 +24,8 @@ class ServerLock:
             await self.release()
         try:
             self._link = await psycopg.AsyncConnection.connect(autocommit=True, **self._settings)
+            # The database hangs up on a holder that is frozen or cut off, and so frees the lock.
+            await self._link.execute(f"SET idle_session_timeout = '{self._takeover_seconds}s'")
             return await self._ask(self._link)
         except psycopg.Error as error:
             await self.release()
