@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from bulkhead.adapters.markdown.runs import Style
-from bulkhead.adapters.markdown.target import INVISIBLE, Target
+from bulkhead.adapters.markdown.target import INVISIBLE, Target, utf16_length
 
 _MARKUP = re.compile(
     r"""
@@ -29,6 +29,9 @@ class _Discord:
     headings = 3
     mention = re.compile(r"@(?=everyone|here)|(?<=<)@(?=[!&]?\d)")
     live_link = re.compile(r":(?=//)")
+
+    def size(self, piece: str) -> int:
+        return utf16_length(piece)
 
     def text(self, text: str) -> str:
         return _BLOCK_MARKUP.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", text))

@@ -33,24 +33,20 @@ def _next_piece(tape: Tape, start: int, target: Target, live_links: bool) -> tup
         piece = write(tape.between(start, end), target)
         if not live_links:
             piece = deaden_links(piece, target)
-        if _size(piece) <= target.limit:
+        if target.size(piece) <= target.limit:
             return piece, end
         taken = end - start
-        room = max(min(taken * target.limit // _size(piece), taken * 19 // 20), 1)
+        room = max(min(taken * target.limit // target.size(piece), taken * 19 // 20), 1)
 
 
 def _fits(run: Run, target: Target) -> bool:
     """A link's target cannot be cut, so it must fit in a piece with a little of its label."""
     if run.kind is not Kind.LINK:
         return True
-    return _size(write([replace(run, text="…")], target)) <= target.limit * 9 // 10
+    return target.size(write([replace(run, text="…")], target)) <= target.limit * 9 // 10
 
 
 def _unlinked(run: Run) -> Run:
     if run.kind is not Kind.LINK:
         return run
     return replace(run, text=spelled_out(run), kind=Kind.TEXT, url="")
-
-
-def _size(piece: str) -> int:
-    return len(piece.encode("utf-16-le")) // 2

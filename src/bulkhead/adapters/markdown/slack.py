@@ -1,15 +1,18 @@
 """Slack's mrkdwn, for a message's `text` field."""
 
 import html
+import math
 import re
 from collections.abc import Mapping
 
 from bulkhead.adapters.markdown.runs import Style
-from bulkhead.adapters.markdown.target import Target
+from bulkhead.adapters.markdown.target import Target, utf16_length
 
 # mrkdwn has no escape for its marks, but one that follows a soft hyphen opens nothing.
 _SOFT_HYPHEN = "\N{SOFT HYPHEN}"
 _OPENING_MARK = re.compile(r"(?<![^\W_])[*_~](?=\S)|`")
+_BLOCK_CHARACTERS = 3000
+_EDIT_BYTES = 4000
 
 
 def _entities(text: str) -> str:
@@ -17,7 +20,7 @@ def _entities(text: str) -> str:
 
 
 class _Slack:
-    limit = 3000
+    limit = _BLOCK_CHARACTERS
     marks: Mapping[Style, str] = {Style.BOLD: "*", Style.ITALIC: "_", Style.STRIKE: "~"}
     marks_need_boundary = True
     bullet = "•"
@@ -27,6 +30,11 @@ class _Slack:
     mention = re.compile(r"@(?=(?:everyone|here|channel)(?![^\W_]))")
     # Slack also links a bare domain.
     live_link = re.compile(r":(?=//)|(?<=mailto):|(?<=\w)\.(?=[^\W\d_]{2})", re.IGNORECASE)
+
+    def size(self, piece: str) -> int:
+        """A block counts characters, and `chat.update` counts bytes of UTF-8."""
+        as_an_edit = math.ceil(len(piece.encode()) * _BLOCK_CHARACTERS / _EDIT_BYTES)
+        return max(utf16_length(piece), as_an_edit)
 
     def text(self, text: str) -> str:
         def defuse(mark: re.Match[str]) -> str:

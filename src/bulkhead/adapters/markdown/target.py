@@ -10,9 +10,13 @@ INVISIBLE = "\N{ZERO WIDTH SPACE}"
 """Keeps apart two characters that would mean something together."""
 
 
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
 class Target(Protocol):
     limit: int
-    """The size of a piece, in UTF-16 units."""
+    """The most that `size` may give for a piece."""
     marks: Mapping[Style, str]
     marks_need_boundary: bool
     """Whether emphasis fails when it touches a word."""
@@ -25,6 +29,9 @@ class Target(Protocol):
     """The `@` of whatever could notify somebody."""
     live_link: re.Pattern[str]
     """The character that makes the platform see a link."""
+
+    def size(self, piece: str) -> int:
+        """By the platform's own units, scaled so that `limit` letters of English just fit."""
 
     def text(self, text: str) -> str:
         """Part of one line, to be shown as it is."""
