@@ -84,14 +84,24 @@ def test_a_table_keeps_its_links_and_its_spare_cells(target):
     assert "x (https://example.com)  y | spare\nshort" in piece
 
 
-def test_tables_stay_text_once_they_are_mostly_empty_cells():
-    sparse = f"{'|a' * 70}\n{'|-' * 70}\n" + "b\n" * 70
+@both_targets
+@pytest.mark.parametrize("rows", [20, 260])
+def test_a_wide_table_is_not_padded_and_loses_no_cell(target, rows):
+    table = f"{('|' + 'h' * 48) * 100}\n{'|-' * 100}\n" + f"{'|7' * 100}\n" * rows
+
+    text = "".join(render(table, target))
+
+    assert len(text) < 2 * len(table) and text.count("7") == rows * 100
+
+
+def test_tables_stay_as_written_once_they_have_too_many_cells():
+    sparse = f"{'|a' * 70}\n{'|-' * 70}\n" + "b\n" * 40
 
     text = "".join(render(f"{sparse}\n{sparse}", DISCORD))
 
     assert text.startswith("```\na  a  a")
     assert text.count("|a") == 70
-    assert text.count("b") == 140
+    assert text.count("b") == 80
 
 
 @both_targets

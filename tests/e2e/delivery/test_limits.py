@@ -37,15 +37,26 @@ async def test_a_message_beyond_the_models_budget_is_told_so(world, member):
     await world.ask(member, dm)
 
 
-@slack_only
-async def test_an_endless_answer_is_cut_and_says_so(world, member):
+async def test_an_endless_answer_is_cut_says_so_and_comes_as_a_file(world, member):
     world.model.piece_size = 5000
 
     asked = await world.send(member, await world.dm(member), "go", "word " * 20_000)
 
-    shown = "".join(texts(asked))
-    assert shown.count("word") == limits.ANSWER_CHARACTERS // 5
-    assert "I cut this answer here" in texts(asked)[-1]
+    opening, note, upload = asked.posts
+    (file,) = upload.files
+    assert opening.text.startswith("word word") and file.name in note.text
+    assert file.data.count(b"word") == limits.ANSWER_CHARACTERS // 5
+    assert b"I cut this answer here" in file.data
+
+
+@slack_only
+async def test_a_long_answer_is_posted_whole_where_the_bot_may_not_upload(world, member):
+    world.model.piece_size = 5000
+    world.chat.fail("files.getUploadURLExternal", 200, error="missing_scope")
+
+    asked = await world.send(member, await world.dm(member), "go", "word " * 11_000)
+
+    assert "".join(texts(asked)).count("word") == 11_000
 
 
 @slack_only

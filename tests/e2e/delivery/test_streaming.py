@@ -1,10 +1,12 @@
 """A slow answer is shown as it comes, and no draft of it is left behind."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
 
-from bulkhead.gateway.turns import endings
+from bulkhead.adapters.errors import Rejected
+from bulkhead.gateway.turns import drafts, endings
 from tests.databases import one_process
 from tests.e2e.delivery.support import (
     adapter_of,
@@ -101,6 +103,54 @@ async def test_a_draft_in_doubt_after_a_crash_ends_as_one_answer(
     await until(lambda: "One two" in texts(asked))
 
     assert await outcome(asked) == ["One two"]
+
+
+async def test_an_edit_that_arrives_late_cannot_replace_the_finished_answer(
+    world, member, core, monkeypatch
+):
+    held_back, kind = [], type(adapter_of(world))
+    edit = kind.edit
+
+    async def freeze(adapter, *request):
+        if held_back:
+            return await edit(adapter, *request)
+        held_back.append(request)
+        return await forever()
+
+    @core
+    async def answer(scope, turn):
+        if held_back:
+            return "One two three"
+        turn.show("One")
+        await until(lambda: world.chat.saw("One"))
+        turn.show("One two")
+        return await forever()
+
+    monkeypatch.setattr(kind, "edit", freeze)
+    monkeypatch.setattr(drafts, "_CLOSING_SECONDS", 0)
+    asked = await world.say(member, await world.channel())
+    await until(lambda: held_back)
+    await world.restart()
+    await until(lambda: "One two three" in texts(asked))
+
+    with suppress(Rejected):
+        await edit(adapter_of(world), *held_back[0])
+
+    assert await outcome(asked) == ["One two three"]
+
+
+async def test_a_long_chinese_draft_is_edited_into_its_answer(world, member, core):
+    sentence = "隔板把船舱分开。"
+
+    @core
+    async def answer(scope, turn):
+        turn.show(sentence)
+        await until(lambda: world.chat.saw(sentence))
+        return sentence * 400
+
+    asked = await world.send(member, await world.channel())
+
+    assert asked.posts[0].versions[0] == sentence and "".join(texts(asked)) == sentence * 400
 
 
 async def test_an_answer_is_posted_anew_if_somebody_deleted_its_draft(world, member, core):

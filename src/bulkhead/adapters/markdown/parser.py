@@ -11,7 +11,8 @@ from markdown_it.rules_inline import StateInline
 _InlineRule = Callable[[StateInline, bool], bool]
 
 _MAX_DEPTH = 16
-_SPARE_TOKENS = 10_000
+_MOST_TOKENS = 10_000
+_TOKENS_IN_A_CELL = 3
 _CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3001-\u303f\uff01-\uff65]")
 # A URL ends at a numeric entity, which is how `escape` writes the line break after it.
 _URL_CHAR = r"(?:(?!&#\d+;)[^\s<>()\[\]\\`*\"\u3000-\u303f\uff00-\uff65])"
@@ -40,11 +41,11 @@ def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 def _table_with_every_cell(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A row with more cells than the header keeps the rest in its last one."""
     first = len(state.tokens)
-    # Short rows are filled with empty cells, so a little text can make a vast table.
-    if first > _SPARE_TOKENS + 3 * len(state.src):
+    if not rules_block.table(state, start, end, True):
         return False
-    if not rules_block.table(state, start, end, silent):
-        return False
+    if silent or _kept_as_written(state, start, end):
+        return True
+    rules_block.table(state, start, end, False)
     cells = []
     for token in state.tokens[first:]:
         if token.type == "inline":
@@ -55,6 +56,20 @@ def _table_with_every_cell(state: StateBlock, start: int, end: int, silent: bool
             written = escapedSplit(getLine(state, last.map[0]).strip().removeprefix("|"))
             last.content = "|".join(written[len(cells) - 1 :]).removesuffix("|").strip()
             cells = []
+    return True
+
+
+def _kept_as_written(state: StateBlock, start: int, end: int) -> bool:
+    """Cells are dear to parse, and short rows are filled, so a vast table becomes a code block."""
+    past = start + 1
+    while past < end and not state.isEmpty(past) and state.sCount[past] >= state.blkIndent:
+        past += 1
+    cells = (past - start) * len(escapedSplit(getLine(state, start)))
+    if len(state.tokens) + _TOKENS_IN_A_CELL * cells <= _MOST_TOKENS:
+        return False
+    token = state.push("fence", "code", 0)
+    token.content = state.getLines(start, past, state.blkIndent, True)
+    state.line = past
     return True
 
 

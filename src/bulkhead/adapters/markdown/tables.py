@@ -10,6 +10,8 @@ from bulkhead.adapters.markdown.runs import Block
 
 _WIDEST_COLUMN = 48
 """A longer cell runs over, rather than padding every other row to its width."""
+_WIDEST_TABLE = 160
+"""A wider one wraps on any screen, so padding would only make it longer."""
 _GUTTER = "  "
 
 
@@ -25,6 +27,8 @@ def table_text(tokens: Iterable[Token]) -> str:
             cell = "".join(map(spelled_out, inline_runs(token, Block())))
             rows[-1].append(" ".join(cell.split()))
     widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+    if sum(widths) > _WIDEST_TABLE:
+        return "".join(" | ".join(row) + "\n" for row in rows)
     rows.insert(1, ["-" * width for width in widths])
     return "".join(_GUTTER.join(map(_pad, row, widths, alignments)).rstrip() + "\n" for row in rows)
 

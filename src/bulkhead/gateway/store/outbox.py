@@ -19,6 +19,8 @@ class Purpose(StrEnum):
     DRAFT = "draft"
     """Shows an answer as it comes. It ends up edited into a piece of the answer, or deleted."""
     ANSWER = "answer"
+    WHOLE_ANSWER = "whole_answer"
+    """The Markdown of an answer that is too long for posts, to be uploaded."""
     OFFER = "offer"
     """Asks a person to decide something, with buttons."""
     FILE = "file"

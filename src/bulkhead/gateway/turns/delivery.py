@@ -20,9 +20,9 @@ from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.store.outbox import Outbox, Piece, Progress, Purpose
 from bulkhead.gateway.store.runs import Status
 from bulkhead.gateway.store.transaction import Transaction
-from bulkhead.gateway.turns import endings
+from bulkhead.gateway.turns import endings, long_answers
 from bulkhead.gateway.turns.runtime import Runtime
-from bulkhead.gateway.turns.sending import Sender
+from bulkhead.gateway.turns.sending import Sender, file_name
 from bulkhead.routing.ids import MessageId
 
 T = TypeVar("T")
@@ -30,6 +30,7 @@ log = structlog.get_logger()
 
 _FAILURES_IN_A_ROW = 12
 """About four minutes. Failures count only while the platform is connected."""
+_OF_THE_ANSWER = (Purpose.ANSWER, Purpose.WHOLE_ANSWER)
 
 
 class Delivery:
@@ -70,7 +71,7 @@ class Delivery:
         finals = [piece for piece in pieces if piece.purpose is not Purpose.DRAFT]
         unsent = [piece for piece in finals if piece.progress is not Progress.SENT]
         # The answer leads, though its turn may have queued a file or a notice before it.
-        piece = min(unsent, key=lambda each: each.purpose is not Purpose.ANSWER, default=None)
+        piece = min(unsent, key=lambda each: each.purpose not in _OF_THE_ANSWER, default=None)
         previous = next((final.message for final in reversed(finals) if final.message), None)
         if drafts:
             self._current = drafts[0]
@@ -84,30 +85,29 @@ class Delivery:
 
     async def _use_up(self, draft: Piece, piece: Piece | None, previous: MessageId | None) -> None:
         """Edit the draft into the next piece. Failing that it goes, so that the order holds."""
-        editor, address = self._adapter, self._item.address
+        editor = self._adapter
         assert isinstance(editor, Edits)
         if draft.progress is Progress.SENDING:
             found = await self._sender.find(draft, after=previous)
             message = found or await self._sender.send_again(draft, quoting=previous is None)
             await self._record(draft, message)
             return
-        is_plain = piece is not None and not (piece.buttons or piece.file)
-        if draft.message and piece and is_plain and editor.can_edit_to(piece.text):
+        is_plain = piece is not None and not (piece.buttons or _is_upload(piece))
+        if self._sender.may_edit(draft) and piece and is_plain and editor.can_edit_to(piece.text):
+            assert draft.message
             if not await self._cleared(piece):
                 return
             with suppress(Rejected):  # Somebody may have deleted the draft.
-                await editor.edit(address, draft.message, piece.text)
+                await self._sender.edit(draft, piece.text)
                 await self._record(piece, draft.message, in_place_of=draft)
                 return
-        if draft.message:
-            await editor.delete(address, draft.message)
-        await self._write(lambda outbox: outbox.drop(draft.key))
+        await self._sender.discard(draft)
 
     async def _post(self, piece: Piece, previous: MessageId | None) -> None:
         quoting = previous is None
         if piece.whisper_to:
             await self._whisper(piece)
-        elif piece.file:
+        elif _is_upload(piece):
             await self._upload(piece)
         elif piece.progress is Progress.PENDING:
             if await self._cleared(piece, mark=True):
@@ -131,7 +131,8 @@ class Delivery:
 
     async def _upload(self, piece: Piece) -> None:
         """Nor can an upload, so the person is told of one in doubt."""
-        notice = f"I do not know whether {code(piece.text)} arrived. If not, ask me for it again."
+        name, in_its_place = code(file_name(piece)), []
+        notice = f"I do not know whether {name} arrived. If not, ask me for it again."
         if piece.progress is Progress.PENDING:
             if not await self._cleared(piece, mark=True):
                 return
@@ -140,10 +141,14 @@ class Delivery:
                 notice = ""
             except Rejected as error:
                 log.warning("upload refused", reason=str(error))
-                notice = f"I may not upload {code(piece.text)}. An admin can let me attach files."
+                notice = f"I may not upload {name}. An admin can let me attach files."
+                if piece.purpose is Purpose.WHOLE_ANSWER:
+                    in_its_place = await long_answers.rest_as_posts(self._adapter, piece)
 
         def record(outbox: Outbox) -> None:
             outbox.drop(piece.key)
+            for post in in_its_place:
+                outbox.add(self._item, post)
             for text in self._adapter.render(notice):
                 outbox.add(self._item, Piece(purpose=Purpose.NOTICE, text=text))
 
@@ -175,7 +180,7 @@ class Delivery:
 
     def _give_up(self, tx: Transaction) -> None:
         piece = self._current
-        if piece and piece.purpose is Purpose.ANSWER:
+        if piece and piece.purpose in _OF_THE_ANSWER:
             self._abandon_rest(tx, Status.FAILED, endings.UNDELIVERED)
         elif piece:
             self._outbox(tx).drop(piece.key)
@@ -188,7 +193,7 @@ class Delivery:
         unsent = [p for p in pieces if p.purpose is not Purpose.DRAFT and p.message is None]
         for piece in unsent:
             outbox.drop(piece.key)
-        if any(piece.purpose is Purpose.ANSWER for piece in unsent):
+        if any(piece.purpose in _OF_THE_ANSWER for piece in unsent):
             endings.end_unanswered(tx, self._adapter, self._item, status, notice)
 
     async def _write(self, work: Callable[[Outbox], T]) -> T:
@@ -196,3 +201,7 @@ class Delivery:
 
     def _outbox(self, tx: Transaction) -> Outbox:
         return tx.compartment(self._item.compartment).outbox
+
+
+def _is_upload(piece: Piece) -> bool:
+    return piece.purpose in (Purpose.FILE, Purpose.WHOLE_ANSWER)

@@ -14,6 +14,7 @@ from bulkhead.gateway.store.leases import TakenOver
 from bulkhead.gateway.store.outbox import Piece, Progress, Purpose
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.guard import Guard, Interrupted
+from bulkhead.gateway.turns.long_answers import rendered
 from bulkhead.gateway.turns.sending import Sender
 from bulkhead.routing.scope import Scope
 
@@ -22,6 +23,8 @@ log = structlog.get_logger()
 _FIRST_DRAFT_SECONDS = 1
 """An answer that is quicker than this is posted once, whole."""
 _CLOSING_SECONDS = 10
+_DRAFT_CHARACTERS = 12_000
+"""Each update renders all of the draft again, so the rest waits for the whole answer."""
 
 
 @asynccontextmanager
@@ -45,17 +48,17 @@ class _Drafts:
         self._guard = guard
         self._editor = editor
         self._text = ""
-        self._shown: dict[str, str] = {}
-        """What each draft says now, by its key."""
+        self._sender = Sender(guard.runtime, guard.item)
+        self._shown = guard.runtime.settled_drafts
         self._closed = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
 
     def show(self, text: str) -> None:
-        self._text = text[: limits.ANSWER_CHARACTERS]
+        self._text = text[:_DRAFT_CHARACTERS]
         self._task = self._task or asyncio.create_task(self._keep_up())
 
     async def close(self) -> None:
-        """An edit under way is let finish, or it might land after the final one."""
+        """An edit under way is let finish, so that its draft can become the answer."""
         self._closed.set()
         if self._task:
             with suppress(TimeoutError):
@@ -92,7 +95,7 @@ class _Drafts:
     async def _update(self, text: str) -> bool:
         """Make one call to the platform. True if that leaves nothing more to show."""
         item = self._guard.item
-        wanted = self._editor.render_draft(text)
+        wanted = (await rendered(self._editor.render_draft, text))[: limits.POSTS_IN_AN_ANSWER]
         pieces = await self._guard.routed(
             lambda tx, scope: tx.scoped(scope).outbox.pieces(item.turn)
         )
@@ -101,13 +104,15 @@ class _Drafts:
         drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
         if any(draft.progress is Progress.SENDING for draft in drafts):
             return True  # A crash left it in doubt, which is for delivery to settle.
+        if stale := [d for d in drafts if d.message and not self._sender.may_edit(d)]:
+            await self._sender.discard(stale[0])
+            return False
         for index, words in enumerate(wanted):
             draft = drafts[index] if index < len(drafts) else None
             if draft and self._shown.get(draft.key) == words:
                 continue
             if draft and draft.message:
-                await self._editor.edit(item.address, draft.message, words)
-                self._shown[draft.key] = words
+                await self._sender.edit(draft, words)
             else:
                 await self._post(words, draft, quoting=index == 0)
             return index == len(wanted) - 1
@@ -124,6 +129,5 @@ class _Drafts:
             outbox.sending(draft.key)
 
         await self._guard.routed(record)
-        sender = Sender(self._guard.runtime, item)
-        await sender.record(draft, await sender.send_first(draft, quoting=quoting))
+        await self._sender.record(draft, await self._sender.send_first(draft, quoting=quoting))
         self._shown[draft.key] = words

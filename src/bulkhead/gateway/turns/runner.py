@@ -21,11 +21,10 @@ from bulkhead.gateway.store.audit import acting_as
 from bulkhead.gateway.store.consolidations import Job
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.inbox import Item, Stage
-from bulkhead.gateway.store.outbox import Piece, Purpose
 from bulkhead.gateway.store.runs import Status, Step
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
-from bulkhead.gateway.turns import answering, endings
+from bulkhead.gateway.turns import answering, endings, long_answers
 from bulkhead.gateway.turns.approvals import Lapsed, park, pieces_asking
 from bulkhead.gateway.turns.attachments import take_attachments
 from bulkhead.gateway.turns.children import Part
@@ -147,10 +146,9 @@ class _Run:
     async def _finish(self, answer: str, report: Report) -> None:
         runtime, item = self.runtime, self.item
         adapter = runtime.adapter(item.address)
-        texts = adapter.render(answer)
-        if not texts:
+        pieces = await long_answers.pieces_of(adapter, answer)
+        if not pieces:
             raise NoAnswer("the answer was empty")
-        pieces = [Piece(purpose=Purpose.ANSWER, text=text) for text in texts]
         offers = await make_offers(runtime, item, self.start.scope)
 
         def record(tx: Transaction, scope: Scope) -> None:

@@ -1,13 +1,16 @@
 """What the parts of a running gateway share."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, field
+
+from cachetools import LRUCache
 
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.meter import Meter
 from bulkhead.gateway.agent.request import Account
+from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import Background
@@ -39,6 +42,10 @@ class Runtime:
     background: Background = field(default_factory=Background)
     streams: Counter[str] = field(default_factory=Counter)
     """How many answers each platform is showing as they come."""
+    settled_drafts: MutableMapping[str, str] = field(
+        default_factory=lambda: LRUCache(2 * limits.TURNS_IN_A_PROCESS)
+    )
+    """By key, what each draft says that this process posted, and has no edit on its way to."""
 
     def adapter(self, address: Address) -> Adapter:
         return self.adapters[address.platform]

@@ -13,6 +13,7 @@ from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.store.leases import TakenOver
 from bulkhead.gateway.store.outbox import Piece, Progress, Purpose
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.turns import long_answers
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.ids import MessageId
 
@@ -20,6 +21,10 @@ _LANDING_SECONDS = 2
 """A request whose response was lost may still be on its way into the platform's history."""
 _SUCCESSOR_SECONDS = 60
 _SUCCESSOR_POLL_SECONDS = 0.25
+
+
+def file_name(upload: Piece) -> str:
+    return upload.text if upload.file else long_answers.FILE_NAME
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +43,14 @@ class Sender:
         """As `send_first`. A file that has been discarded meanwhile is passed over."""
         item, adapter = self.item, self.runtime.adapter(self.item.address)
         assert isinstance(adapter, Transfers)
-        content = await self.runtime.db.read(
-            lambda tx: tx.compartment(item.compartment).files.content(piece.file or "")
-        )
+        content: bytes | None = piece.text.encode(errors="replace")
+        if file := piece.file:
+            content = await self.runtime.db.read(
+                lambda tx: tx.compartment(item.compartment).files.content(file)
+            )
         if content is not None:
             async with self._unsent_if_limited(piece):
-                await adapter.upload(item.address, piece.key, piece.text, content)
+                await adapter.upload(item.address, piece.key, file_name(piece), content)
 
     async def find(self, piece: Piece, *, after: MessageId | None) -> MessageId | None:
         """Look for a piece whose outcome is unknown. `None` means that it may be sent again.
@@ -65,11 +72,39 @@ class Sender:
             piece = replace(piece, text="…")
         return await self._send(piece, quoting)
 
+    def may_edit(self, draft: Piece) -> bool:
+        """No platform can fence off a late edit, so a draft that one may yet reach is deleted."""
+        return draft.message is not None and draft.key in self.runtime.settled_drafts
+
+    async def edit(self, draft: Piece, text: str) -> None:
+        """If the outcome is unknown, or the call is cancelled, the draft is never edited again."""
+        adapter, settled = self.runtime.adapter(self.item.address), self.runtime.settled_drafts
+        assert isinstance(adapter, Edits) and draft.message
+        settled.pop(draft.key, None)
+        try:
+            await adapter.edit(self.item.address, draft.message, text)
+        except RateLimited:
+            settled[draft.key] = ""
+            raise
+        settled[draft.key] = text
+
+    async def discard(self, draft: Piece) -> None:
+        item, adapter = self.item, self.runtime.adapter(self.item.address)
+        assert isinstance(adapter, Edits)
+        self.runtime.settled_drafts.pop(draft.key, None)
+        if draft.message:
+            await adapter.delete(item.address, draft.message)
+        await self.runtime.db.write(
+            lambda tx: tx.compartment(item.compartment).outbox.drop(draft.key)
+        )
+
     async def record(
         self, piece: Piece, message: MessageId, in_place_of: Piece | None = None
     ) -> bool:
         """Returns whether that completed the turn."""
         item = self.item
+        if in_place_of:
+            self.runtime.settled_drafts.pop(in_place_of.key, None)
 
         def sent(tx: Transaction) -> bool:
             outbox = tx.compartment(item.compartment).outbox
