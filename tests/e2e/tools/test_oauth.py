@@ -2,7 +2,7 @@
 
 import re
 import time
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from secrets import token_hex
 
 import aiohttp
@@ -89,11 +89,15 @@ async def guarded(world):
         tool_servers.tracker = {{ url = "{url}/mcp", oauth = true }}
         {OPS}
     """)
-    await world.restart(http=address, public_url=f"http://{address}/")
-    async with (
-        serving(tracker, opened),
-        listening(build_app(world.gateway), world.gateway.runtime.settings.http),
-    ):
+
+    async def restart_gateway():
+        await site.aclose()
+        await world.restart(http=address, public_url=f"http://{address}/")
+        await site.enter_async_context(listening(build_app(world.gateway), address))
+
+    tracker.restart_gateway = restart_gateway
+    async with serving(tracker, opened), AsyncExitStack() as site:
+        await restart_gateway()
         yield tracker
         await world.stop()
 
@@ -167,3 +171,18 @@ async def test_only_the_browser_that_began_can_finish(world, guarded):
         assert (forged.status, tricked.status, guarded.accounts.issued) == (403, 404, [])
 
         assert "Connected" in await (await ours.get(sign_in_page)).text()
+
+
+async def test_a_link_and_a_sign_in_under_way_outlive_a_restart(world, member, guarded):
+    room = await world.channel("ops")
+    link = await link_for(world, world.admin, room)
+
+    await guarded.restart_gateway()
+    async with browser() as session:
+        sign_in_page = (await session.post(link, allow_redirects=False)).headers["Location"]
+        await guarded.restart_gateway()
+        assert "Connected" in await (await session.get(sign_in_page)).text()
+
+    assert "went well" in results(await world.ask(member, room, "", LOOKUP))[0]
+    await guarded.restart_gateway()
+    assert "no longer works" in await sign_in(link)

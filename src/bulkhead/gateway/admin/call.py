@@ -1,8 +1,11 @@
 """What a command is, and what its handler is given."""
 
-from collections.abc import Awaitable, Callable, Mapping, MutableMapping
-from dataclasses import dataclass
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
+
+from cachetools import TTLCache
 
 from bulkhead.adapters.commands import CommandSpec, Reply, Via
 from bulkhead.gateway.resolution.lookups import Lookups, Presence
@@ -22,6 +25,8 @@ _NEEDS = {
     Role.SPACE_ADMIN: "an admin of this workspace or server",
     Role.TENANT_ADMIN: "a tenant admin",
 }
+_OUTCOMES_KEPT = 1_000
+_OUTCOME_SECONDS = 600
 
 
 class Refusal(Exception):
@@ -70,6 +75,8 @@ class Call:
     chat: Chat | None = None
     console: Console | None = None
     """Neither is set when the operator calls from the shell."""
+    verb: str = ""
+    """`Command.carry_out` fills it in."""
     confirmed: str | None = None
     """The question that the caller has just said yes to."""
 
@@ -103,8 +110,17 @@ class Call:
 
 
 Handler = Callable[[Call], Awaitable[Reply]]
-Confirmations = MutableMapping[tuple[str, str], Handler]
-"""What each open question would do, by who was asked and its id."""
+
+
+@dataclass(frozen=True, slots=True)
+class Confirmations:
+    """What chat or the console needs to act on a yes. The open questions are in the database."""
+
+    commands: Mapping[str, "Command"]
+    outcomes: TTLCache[tuple[str, str], asyncio.Task[Reply]] = field(
+        default_factory=lambda: TTLCache(_OUTCOMES_KEPT, _OUTCOME_SECONDS)
+    )
+    """Of each recent yes, by who gave it and its token, for the second half of a double click."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +144,7 @@ class Command:
             if call.role < self.role:
                 await call.db.write(lambda tx: self._record_denial(tx, call))
                 raise Refusal(f"Only {_NEEDS[self.role]} can run `{self.spec.verb}`.")
-            return await self.run(call)
+            return await self.run(replace(call, verb=self.spec.verb))
 
     def _record_denial(self, tx: Transaction, call: Call) -> None:
         tx.tenant(call.tenant.id).audit.record(

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import structlog
-from cachetools import TTLCache
 
 from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.errors import LookupFailed
@@ -25,15 +24,13 @@ from bulkhead.routing.decisions import Reason
 log = structlog.get_logger()
 
 _COMPLETIONS = 25
-_QUESTIONS_KEPT = 1_000
-_QUESTION_SECONDS = 600
 
 
 class Desk:
     def __init__(self, runtime: Runtime, dispatcher: Dispatcher) -> None:
         self._runtime = runtime
         self._dispatcher = dispatcher
-        self._confirmations: Confirmations = TTLCache(_QUESTIONS_KEPT, _QUESTION_SECONDS)
+        self._confirmations = Confirmations(COMMANDS)
 
     async def command(self, invocation: Invocation) -> Reply:
         try:

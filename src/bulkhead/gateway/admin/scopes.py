@@ -9,10 +9,10 @@ from bulkhead.gateway.resolution.decide import decide
 from bulkhead.gateway.resolution.lookups import Presence
 from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.transaction import Transaction
-from bulkhead.routing.bindings import Target
+from bulkhead.routing.bindings import Compartment, Target
 from bulkhead.routing.decisions import Decision, Routed
 from bulkhead.routing.envelopes import Location
-from bulkhead.routing.places import Place
+from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import Role
 from bulkhead.routing.routes import Route
 from bulkhead.routing.scope import Scope
@@ -66,10 +66,14 @@ async def conversation_meant(call: Call) -> Presence:
 
 
 def looks_after(call: Call, scope: Scope) -> bool:
-    """Whether the caller is this compartment's admin. A personal one serves its owner alone."""
-    if scope.compartment.owner or call.role is Role.TENANT_ADMIN:
+    return is_admin_of(scope.compartment, call.role, call.here.space)
+
+
+def is_admin_of(compartment: Compartment, role: Role, space: Space) -> bool:
+    """For somebody whom it serves in `space`. A personal one serves its owner alone."""
+    if compartment.owner or role is Role.TENANT_ADMIN:
         return True
-    return call.role is Role.SPACE_ADMIN and scope.compartment.made_in == call.here.space
+    return role is Role.SPACE_ADMIN and compartment.made_in == space
 
 
 def check_looks_after(call: Call, scope: Scope, what: str) -> None:

@@ -20,7 +20,6 @@ from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.connections import Connections
-from bulkhead.gateway.tools.invitations import Invitations
 from bulkhead.gateway.tools.keyring import Keyring
 from bulkhead.gateway.tools.vault import Opened, Vault
 from bulkhead.routing.envelopes import Address
@@ -38,7 +37,6 @@ class Runtime:
     keyring: Keyring
     connections: Connections
     monitor: Monitor = field(default_factory=Monitor)
-    invitations: Invitations = field(default_factory=Invitations)
     background: Background = field(default_factory=Background)
     streams: Counter[str] = field(default_factory=Counter)
     """How many answers each platform is showing as they come."""

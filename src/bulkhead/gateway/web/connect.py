@@ -1,20 +1,28 @@
 """The pages of `connect`: one that says who will use the account, and the OAuth callback."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 
-from bulkhead.gateway.tools.invitations import MINUTES, Invitations
+from bulkhead.gateway.admin.commands.connecting import still_holds
+from bulkhead.gateway.tools import invitations
+from bulkhead.gateway.tools.invitations import Invitation
 from bulkhead.gateway.tools.links import Unavailable
+from bulkhead.gateway.tools.one_time_tokens import MINUTES
+from bulkhead.gateway.tools.sign_ins import sign_in_of
+from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.web.plain_page import page, send_away
 
+if TYPE_CHECKING:
+    from bulkhead.gateway.tools.oauth import SignIn
+
 _COOKIE = "bulkhead-connect"
-_BROWSER = "browser"
 _AGAIN = "Run <code>/bulkhead connect</code> again for a new link."
 
 
-def install(app: web.Application, invitations: Invitations, public_url: str) -> None:
-    pages = _Pages(invitations, public_url)
+def install(app: web.Application, runtime: Runtime, public_url: str) -> None:
+    pages = _Pages(runtime, public_url)
     app.router.add_get("/connect/{token}", pages.explain)
     app.router.add_post("/connect/{token}", pages.start)
     app.router.add_get("/oauth/{issuer}/callback", pages.finish)
@@ -22,12 +30,12 @@ def install(app: web.Application, invitations: Invitations, public_url: str) -> 
 
 @dataclass(frozen=True, slots=True)
 class _Pages:
-    invitations: Invitations
+    runtime: Runtime
     public_url: str
 
     async def explain(self, request: web.Request) -> web.Response:
         """It spends nothing, since a chat client may fetch a link to preview it."""
-        invitation = self.invitations.get(request.match_info["token"])
+        invitation = await invitations.links(self.runtime.db).peek(request.match_info["token"])
         if invitation is None:
             return _spent()
         text = (
@@ -35,35 +43,47 @@ class _Pages:
             "Go on only if you asked for this link yourself."
         )
         form = '<form method="post"><button>Continue</button></form>'
-        return page(f"Connect {invitation.server}", text, form)
+        return page(f"Connect {invitation.server_name}", text, form)
 
     async def start(self, request: web.Request) -> web.Response:
         # Another site could otherwise send a visitor past the page that says who benefits.
         if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
             return page("Not connected", "Open the link itself, and press Continue.", status=403)
-        invitation = self.invitations.take(request.match_info["token"])
+        invitation = await invitations.links(self.runtime.db).spend(request.match_info["token"])
         if invitation is None:
             return _spent()
-        browser = self.invitations.add(invitation, _BROWSER)
+        browser = await invitations.browsers(self.runtime.db).issue(
+            invitation.compartment.tenant, invitation
+        )
+        sign_in = await self._sign_in(invitation)
         try:
-            there = await invitation.sign_in.start(self.public_url, browser)
+            there = await sign_in.start(self.public_url, browser)
         except Unavailable as problem:
-            return _failed(invitation.server, str(problem))
+            return _failed(invitation.server_name, str(problem))
         return send_away(there, _COOKIE, browser, minutes=MINUTES, public_url=self.public_url)
 
     async def finish(self, request: web.Request) -> web.Response:
         browser = request.cookies.get(_COOKIE, "")
-        invitation = self.invitations.take(browser, _BROWSER)
+        invitation = await invitations.browsers(self.runtime.db).spend(browser)
         if invitation is None:
             return _spent()
-        if not await invitation.still_holds():
-            return _failed(invitation.server, "the set-up or your rights have changed meanwhile")
+        if not await still_holds(self.runtime, invitation):
+            return _failed(
+                invitation.server_name, "the set-up or your rights have changed meanwhile"
+            )
+        sign_in = await self._sign_in(invitation)
         try:
             callback = self.public_url + request.raw_path
-            await invitation.sign_in.finish(callback, browser, by=invitation.author)
+            await sign_in.finish(callback, browser, by=invitation.author)
         except Unavailable as problem:
-            return _failed(invitation.server, str(problem))
-        return page(f"Connected {invitation.server}", "You can close this page.")
+            return _failed(invitation.server_name, str(problem))
+        return page(f"Connected {invitation.server_name}", "You can close this page.")
+
+    async def _sign_in(self, invitation: Invitation) -> "SignIn":
+        db, keyring = self.runtime.db, self.runtime.keyring
+        return await sign_in_of(
+            db, keyring, invitation.compartment, invitation.server_name, invitation.server
+        )
 
 
 def _spent() -> web.Response:

@@ -38,7 +38,7 @@ def build_app(gateway: Gateway) -> web.Application:
     app = status_app(gateway.state, gateway.runtime.db, gateway)
     console.install(app, gateway.runtime)
     if public_url := gateway.runtime.settings.public_url:
-        connect.install(app, gateway.runtime.invitations, public_url)
+        connect.install(app, gateway.runtime, public_url)
     if Platform.SLACK in gateway.runtime.adapters:
         from bulkhead.gateway.web import slack  # Slack's library is slow to load.
 

@@ -1,6 +1,5 @@
 """`connect` and `disconnect`: signing a compartment in to a tool server with OAuth."""
 
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,20 +7,25 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.wording import did_you_mean, one_of
 from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.scopes import check_looks_after, in_scope, looks_after
+from bulkhead.gateway.admin.scopes import check_looks_after, in_scope, is_admin_of
+from bulkhead.gateway.resolution.decide import peek
 from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools import invitations
-from bulkhead.gateway.tools.connections import load_client_library
 from bulkhead.gateway.tools.gate import gate_of
+from bulkhead.gateway.tools.invitations import Invitation
 from bulkhead.gateway.tools.links import has_sign_in
+from bulkhead.gateway.tools.one_time_tokens import MINUTES
+from bulkhead.gateway.tools.sign_ins import sign_in_of
+from bulkhead.routing.decisions import Routed
+from bulkhead.routing.envelopes import Address
 from bulkhead.routing.roles import role_of
 from bulkhead.routing.scope import Scope
 
 if TYPE_CHECKING:
-    from bulkhead.gateway.tools.oauth import SignIn
+    from bulkhead.gateway.turns.runtime import Runtime
 
 
 async def connect(call: Call) -> Reply:
@@ -32,18 +36,21 @@ async def connect(call: Call) -> Reply:
     users = f"everyone who may speak in compartment {scope.compartment.name}"
     if scope.compartment.owner:
         users = f"{call.here.speaker.name} ({call.author}), in private"
-    invitation = invitations.Invitation(
-        sign_in=await _sign_in(call, scope, name, server),
-        server=name,
+    invitation = Invitation(
+        compartment=CompartmentKey.of(scope),
+        server_name=name,
+        server=server,
         beneficiary=f"{users}, of {call.tenant.name}",
         author=call.author,
-        still_holds=partial(_still_holds, call, scope),
+        user=call.here.speaker.id,
+        address=str(call.here.address),
     )
-    link = f"{runtime.settings.public_url}/connect/{runtime.invitations.add(invitation)}"
+    token = await invitations.links(call.db).issue(scope.tenant, invitation)
+    link = f"{runtime.settings.public_url}/connect/{token}"
     whose = "you alone" if scope.compartment.owner else "everyone in this compartment"
     return Reply(
         f"[Sign in to {name}]({link}). I will use that account for {whose}. "
-        f"The link works once, for {invitations.MINUTES} minutes. Do not pass it on."
+        f"The link works once, for {MINUTES} minutes. Do not pass it on."
     )
 
 
@@ -55,7 +62,10 @@ async def disconnect(call: Call) -> Reply:
         return scope, name, server
 
     scope, name, server = await in_scope(call, find)
-    revoked = await (await _sign_in(call, scope, name, server)).end()
+    keyring = call.here.runtime.keyring
+    revoked = await (
+        await sign_in_of(call.db, keyring, CompartmentKey.of(scope), name, server)
+    ).end()
     call.here.runtime.connections.drop(CompartmentKey.of(scope))
     await call.db.scrub()
     rest = "it has revoked them" if revoked else "you may want to revoke them there too"
@@ -79,24 +89,29 @@ def _find(call: Call, tx: Transaction, scope: Scope) -> tuple[Scope, str, ToolSe
     return scope, name, servers[name]
 
 
-async def _sign_in(call: Call, scope: Scope, name: str, server: ToolServer) -> "SignIn":
-    await load_client_library()
-    from bulkhead.gateway.tools.oauth import SignIn
-
-    return SignIn(call.db, call.here.runtime.keyring, CompartmentKey.of(scope), name, server)
-
-
-async def _still_holds(call: Call, scope: Scope) -> bool:
-    chat = call.here
+async def still_holds(runtime: "Runtime", invitation: Invitation) -> bool:
+    """Whether its author could ask for it now, for the same compartment and server."""
+    address = Address.parse(invitation.address)
+    if address.platform not in runtime.adapters:
+        return False
     try:
-        presence = await chat.lookups.presence(chat.address, chat.speaker.id, fresh=True)
-        current = await in_scope(call, lambda tx, current: current, presence)
-    except (LookupFailed, Refusal):
+        presence = await runtime.lookups(address).presence(address, invitation.user, fresh=True)
+    except LookupFailed:
         return False
-    tenant = await call.db.read(lambda tx: tx.tenants.of_space(chat.space))
-    if not (tenant and presence.speaker and current.compartment.id == scope.compartment.id):
-        return False
-    return looks_after(replace(call, role=role_of(tenant, chat.space, presence.speaker)), current)
+
+    def holds(tx: Transaction) -> bool:
+        decision, space, speaker = peek(tx, presence), presence.location.space, presence.speaker
+        tenant = tx.tenants.of_space(space) if space else None
+        if not (isinstance(decision, Routed) and space and tenant and speaker):
+            return False
+        servers = tx.tenant(tenant.id).tool_servers.all()
+        return (
+            CompartmentKey.of(decision.scope) == invitation.compartment
+            and servers.get(invitation.server_name) == invitation.server
+            and is_admin_of(decision.scope.compartment, role_of(tenant, space, speaker), space)
+        )
+
+    return await runtime.db.read(holds)
 
 
 _SERVER = Option("server", "The tool server", required=True)
