@@ -27,6 +27,7 @@ from bulkhead.gateway.store.link_codes import LinkCodes
 from bulkhead.gateway.store.links import Links
 from bulkhead.gateway.store.memories import Memories
 from bulkhead.gateway.store.names import Names
+from bulkhead.gateway.store.one_time_records import OneTimeRecords
 from bulkhead.gateway.store.outbox import Outbox
 from bulkhead.gateway.store.overview.catalogue import Catalogue
 from bulkhead.gateway.store.overview.contents import Contents
@@ -136,6 +137,7 @@ class Transaction(_Topics):
     inbox = _Topic(Inbox)
     consolidations = _Topic(Consolidations)
     passes = _Topic(Passes)
+    one_time_records = _Topic(OneTimeRecords)
     timers = _Topic(Timers)
     reservations = _Topic(Reservations)
     restores = _Topic(Restores)

@@ -36,7 +36,6 @@ VERBS = frozenset(f"{group} {word}".strip() for group in _OFFERED for word in _O
 _CONFIRM = CommandSpec(
     "console-confirm", "Go ahead", (Option("id", "The question", True),), listed=False
 )
-_COMMANDS = {**COMMANDS, _CONFIRM.verb: Command(_CONFIRM, carry_on)}
 
 _OF_THE_FORM = ("csrf", "line", "back")
 _KEPT = 1_000
@@ -45,7 +44,7 @@ _SECONDS = 600
 
 @dataclass(frozen=True, slots=True)
 class Commands:
-    questions: Confirmations = field(default_factory=lambda: TTLCache(_KEPT, _SECONDS))
+    questions: Confirmations = field(default_factory=lambda: Confirmations(_COMMANDS))
     results: TTLCache[str, str] = field(default_factory=lambda: TTLCache(_KEPT, _SECONDS))
     """What each session's last command said, by its form token, until the next page shows it."""
 
@@ -84,8 +83,6 @@ class Commands:
             confirmations=self.questions,
         )
         _, values = parse(line, given, (*SPECS, _CONFIRM))
-        if command.spec.verb == "space suspend":
-            command = _asking_first(command)
         return await command.carry_out(
             Call(
                 db=visit.db, tenant=viewer.tenant, role=viewer.role, values=values, console=console
@@ -131,6 +128,13 @@ def _asking_first(suspend: Command) -> Command:
         return await suspend.run(call)
 
     return replace(suspend, run=confirming(run, _CONFIRM.verb))
+
+
+_COMMANDS = {
+    **COMMANDS,
+    "space suspend": _asking_first(COMMANDS["space suspend"]),
+    _CONFIRM.verb: Command(_CONFIRM, carry_on),
+}
 
 
 def _as_typed(value: object) -> str:
