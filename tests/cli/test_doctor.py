@@ -35,9 +35,8 @@ async def test_a_sound_install_passes_every_check(installed, model):
     assert report.count("is in tenant northwind") == 2 and len(model.requests) == 1
 
 
-async def test_one_run_finds_every_failure_and_says_how_to_mend_it(installed, slack, discord):
+async def test_one_run_finds_every_failure_and_says_how_to_mend_it(installed, slack):
     slack.scopes.remove("chat:write")
-    discord.privileged_intents = False
     installed.env |= {
         "SLACK_APP_TOKEN": "xapp-hush",
         "OPENAI_API_KEY": "hush",
@@ -54,7 +53,6 @@ async def test_one_run_finds_every_failure_and_says_how_to_mend_it(installed, sl
         "Did you mean `BULKHEAD_MODEL`?",
         "chat:write",
         "make an App-Level Token",
-        "switch on Message Content Intent",
         "Write PROVIDER:NAME",
         "Check the provider's API key",
     ]

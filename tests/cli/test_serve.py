@@ -110,15 +110,15 @@ async def test_a_model_that_cannot_load_is_reported_before_any_message(shell, sl
 async def test_with_every_platform_failing_it_gives_a_line_for_each_and_exits(
     shell, slack, discord
 ):
-    discord.privileged_intents = False
-    shell.env |= slack.env() | discord.env() | {"SLACK_BOT_TOKEN": "xoxb-hush"}
+    wrong = {"SLACK_BOT_TOKEN": "xoxb-hush", "DISCORD_TOKEN": "hush"}
+    shell.env |= slack.env() | discord.env() | wrong
 
     async with shell.server() as server:
         assert await server.wait(PATIENCE_SECONDS) == 1
 
     found = errors(server)
     assert found["slack"]["event"].startswith("SLACK_BOT_TOKEN does not work")
-    assert found["discord"]["event"].endswith("switch on Message Content Intent.")
+    assert found["discord"]["event"].startswith("Discord refused DISCORD_TOKEN")
     assert server.logs.count('"error"') == 2 and "hush" not in server.logs
 
 

@@ -128,7 +128,9 @@ async def test_a_token_reset_while_running_gives_the_same_line(bot, chat):
         await bot.task
 
 
-async def test_a_missing_intent_gives_one_line(chat):
+async def test_an_intent_that_is_switched_off_after_the_log_in_gives_one_line(chat, monkeypatch):
+    about = chat.wire.application()
+    monkeypatch.setattr(chat.wire, "application", lambda: about)
     chat.privileged_intents = False
 
     async with started(chat) as bot:

@@ -17,7 +17,12 @@ Listener = Callable[[str, tuple[Any, ...]], None]
 """Takes the name and arguments of a discord.py event."""
 
 _DISCORD_API_URL = Route.BASE
-_INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=True)
+_INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True)
+
+MENTIONS_ONLY = (
+    "Discord shows the bot only DMs and messages that mention it. For follow-ups and thread "
+    "context: in the Developer Portal open Bot, switch on Message Content Intent, and restart."
+)
 
 
 class _State(AutoShardedConnectionState[Any]):
@@ -52,13 +57,20 @@ class Client(discord.Client):
         flags = self.application_flags
         return flags.gateway_guild_members or flags.gateway_guild_members_limited
 
+    @property
+    def may_read_messages(self) -> bool:
+        """Whether the Message Content intent is switched on."""
+        flags = self.application_flags
+        return flags.gateway_message_content or flags.gateway_message_content_limited
+
     async def setup_hook(self) -> None:
         """Asking for an intent that is off is fatal, and only the log-in says which are on.
 
         Added this late, it also leaves discord.py's list of every member switched off.
         """
-        if self.may_hear_members:
-            self._connection._intents = _INTENTS | discord.Intents(members=True)
+        self._connection._intents = _INTENTS | discord.Intents(
+            members=self.may_hear_members, message_content=self.may_read_messages
+        )
 
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
         """Unlike an `on_` handler, the listener sees the cache just as the event left it."""

@@ -10,7 +10,7 @@ import structlog
 
 from bulkhead.adapters.discord.addresses import snowflake
 from bulkhead.adapters.discord.backoff import Backoff
-from bulkhead.adapters.discord.client import Client, Listener, log_in
+from bulkhead.adapters.discord.client import MENTIONS_ONLY, Client, Listener, log_in
 from bulkhead.adapters.discord.failures import describe, lookup_errors, write_errors
 from bulkhead.adapters.discord.fetched import FetchedServers
 from bulkhead.adapters.discord.shard import Shard
@@ -53,6 +53,8 @@ class Connection:
             listener(event, args)
 
         client = self._client = await self._log_in(hear)
+        if not client.may_read_messages:
+            log.warning("discord.mentions_only", reason=MENTIONS_ONLY)
         self._fetched = FetchedServers(client)
         self._logged_in.set()
         try:

@@ -39,8 +39,8 @@ class Members:
         return Speaker(
             id=user,
             name=member.display_name,
-            # A pending member has yet to accept the server's rules.
-            standing=Standing.GUEST if member.pending else Standing.MEMBER,
+            # A pending member has yet to accept the rules. A guest was let into one voice channel.
+            standing=Standing.GUEST if member.pending or member.flags.guest else Standing.MEMBER,
             is_platform_admin=member.guild_permissions.manage_guild,
             roles=frozenset(RoleId(str(role.id)) for role in member.roles),
         )
