@@ -65,6 +65,24 @@ async def test_a_star_works_side_by_side_and_shows_its_progress(world, member, m
 
 
 @slack_only
+async def test_a_worker_searches_memories_and_files_but_no_answer(world, member):
+    world.apply(profiles(lead="", left="", right="") + STAR)
+    room = await world.channel("star", compartment="acme")
+    await world.command(member, room, "remember", text="The fee is due in May")
+    by_persona(world, lead=["The fee is eleven."])
+    await world.send(member, room, files={"terms.txt": b"The fee is paid in euros"})
+    looking = tool_call("memory_search", query="fee")
+    by_persona(world, lead=[looking, BOTH], left=[looking], right=[])
+
+    await world.send(member, room)
+
+    lead, left = prompts_of(world, "lead")[-1], prompts_of(world, "left")[-1]
+    assert "eleven" in lead.tool_results[0]
+    assert "in May" in left.tool_results[0] and "in euros" in left.tool_results[0]
+    assert "eleven" not in left
+
+
+@slack_only
 async def test_one_worker_waits_for_approval_while_the_other_finishes(world, member, tracker):
     asks = 'tools = { tracker_refund = "ask" }'
     define(world, tracker, profile=profiles(lead=asks, left=asks, right="") + STAR)

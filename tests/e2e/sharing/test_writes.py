@@ -89,6 +89,21 @@ async def test_an_approval_does_not_cover_readers_who_came_after_it(world, membe
     assert text_of(world) == FRIDAY and "Only a tenant admin" in requests(world)[0].text
 
 
+async def test_an_approval_does_not_cover_a_reader_who_was_swapped_for_another(world, member):
+    block = await share(world)
+    await world.channel(compartment="globex")
+    await world.send(member, block.writer, "", update())
+    (request,) = requests(world)
+    world.apply('blocks.release.readers = ["globex"]')
+
+    await press(world, world.admin, request, "Approve")
+    (again,) = requests(world)
+    assert text_of(world) == FRIDAY and "globex" not in again.text
+
+    await press(world, world.admin, again, "Approve")
+    assert text_of(world) == MONDAY
+
+
 async def test_private_words_are_asked_about_again_if_outsiders_would_now_read_them(world, member):
     block = await share(world, "review = false", kind="private")
     await world.send(member, block.writer, "", update())

@@ -42,6 +42,8 @@ class ToolContext:
     write: Writer
     """Bound to the scope, and refused once the turn has been stopped."""
     report: Report
+    is_consulted: bool = False
+    """Then conversations are hidden, since answers in them may draw on blocks that it lacks."""
 
 
 class BadCall(Exception):
@@ -75,7 +77,13 @@ class MemorySuggest(Arguments):
 
 async def _memory_search(context: ToolContext, arguments: MemorySearch) -> str:
     this_turn = Skip(context.message.session, context.message.turn)
-    hits = await context.search.find(context.scope, arguments.query, limit=_HITS, skip=this_turn)
+    hits = await context.search.find(
+        context.scope,
+        arguments.query,
+        limit=_HITS,
+        skip=this_turn,
+        only="memories and files" if context.is_consulted else None,
+    )
     report = context.report
     shown: list[str] = []
     for hit in hits:

@@ -12,6 +12,7 @@ from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import Parameters, Topic, new_id, now
 from bulkhead.gateway.store.privacy import asked_from, is_readable
 from bulkhead.gateway.store.sessions import Session, Sessions
+from bulkhead.gateway.store.tables.compartment import SHELF_EPOCH
 from bulkhead.gateway.store.tables.files import files
 from bulkhead.gateway.store.transcript import Kind, Line, Transcript
 from bulkhead.routing.bindings import Compartment
@@ -22,7 +23,6 @@ from bulkhead.routing.places import Place
 _PASSAGE_CHARACTERS = 1_000
 _INDEXED_AT_ONCE = 50_000
 """In characters. A transaction for more would keep other writers waiting."""
-_SHELF_EPOCH = -1
 
 
 class OverQuota(Exception):
@@ -186,7 +186,7 @@ class Files(Topic):
     def _shelf(self, source: Source) -> Session:
         """A session that is no conversation: no binding has its epoch."""
         nowhere = Place.whole(source.compartment.made_in)
-        return Sessions(self._db).find_or_create(nowhere, _SHELF_EPOCH)
+        return Sessions(self._db).find_or_create(nowhere, SHELF_EPOCH)
 
     def _read(self, query: Select[Any], parameters: Parameters | None = None) -> list[File]:
         return [_file(row._asdict()) for row in self._db.run(query, parameters)]

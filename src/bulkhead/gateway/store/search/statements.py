@@ -23,13 +23,13 @@ from sqlalchemy import (
 from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.privacy import is_readable
 from bulkhead.gateway.store.search.entries import FIRST_MEMORY_ENTRY
-from bulkhead.gateway.store.tables.compartment import sessions
+from bulkhead.gateway.store.tables.compartment import SHELF_EPOCH, sessions
 from bulkhead.gateway.store.tables.search import WAS_RESET
 from bulkhead.gateway.store.tables.search import search_entries as entries
 from bulkhead.gateway.store.tables.search import search_postings as postings
 from bulkhead.gateway.store.walled import listed
 
-Only = Literal["memories", "messages"]
+Only = Literal["memories", "memories and files", "messages"]
 
 
 class Statements:
@@ -84,6 +84,11 @@ class Statements:
         query = select(entry).where(*self._conditions(table))
         if self._only == "memories":
             return query.where(entry >= FIRST_MEMORY_ENTRY)
+        if self._only == "memories and files":
+            of_files = select(sessions.c.id).where(
+                *_wall(sessions), sessions.c.epoch == SHELF_EPOCH
+            )
+            return query.where(table.c.session_id.is_(None) | table.c.session_id.in_(of_files))
         if self._only == "messages":
             return query.where(entry < FIRST_MEMORY_ENTRY)
         return query

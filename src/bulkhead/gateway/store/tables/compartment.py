@@ -13,6 +13,9 @@ from bulkhead.gateway.store.tables.declare import (
 
 _OWNERS = ("tenant_id", "compartment_id")
 
+SHELF_EPOCH = -1
+"""Marks a session that holds the passages of files, and no conversation."""
+
 sessions = compartment_table(
     "sessions",
     required("id"),

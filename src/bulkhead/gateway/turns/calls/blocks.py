@@ -1,5 +1,7 @@
 """`block_update`. The runtime, and not the model, says which version a write was made from."""
 
+import hashlib
+
 from pydantic import Field
 
 from bulkhead.adapters.markdown import code_block
@@ -8,7 +10,7 @@ from bulkhead.gateway.agent.tools import Arguments, BadCall, BuiltIn, Review
 from bulkhead.gateway.memory.blocks import Held, blocks_held
 from bulkhead.gateway.memory.entries import as_json
 from bulkhead.gateway.resolution.names import fold_name
-from bulkhead.gateway.store.blocks import Version
+from bulkhead.gateway.store.blocks import Holder, Version
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.calls.context import TurnContext
 from bulkhead.routing.roles import account
@@ -53,6 +55,12 @@ def _staleness(tx: Transaction, scope: Scope, run: str, held: Held, write: Block
     )
 
 
+def _mark(holders: list[Holder]) -> str:
+    """Ties an approval to exactly these readers, without naming one client to another."""
+    readers = sorted(f"{each.compartment}/{each.profile}/{each.outsiders}" for each in holders)
+    return hashlib.sha256(" ".join(readers).encode()).hexdigest()[:12]
+
+
 async def _review(context: TurnContext, write: BlockUpdate) -> Review | None:
     def judge(tx: Transaction, scope: Scope) -> Review | str | None:
         held = _writable(tx, scope, context, write)
@@ -70,7 +78,7 @@ async def _review(context: TurnContext, write: BlockUpdate) -> Review | None:
         parts = [
             f"**May I change block `{held.block.label}` to this?**",
             code_block(visible(write.text)),
-            f"Who will read it: {readers}.",
+            f"Who will read it: {readers} (reader list `{_mark(holders)}`).",
         ]
         return Review("\n\n".join(parts), needs_admin, word_for_word=True)
 

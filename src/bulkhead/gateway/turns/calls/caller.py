@@ -174,6 +174,7 @@ class Caller:
 
     def _context(self, scope: Scope) -> TurnContext:
         return TurnContext(
+            is_consulted=bool(self.guard.seat.callers),
             scope=scope,
             trace=self.guard.item.trace,
             message=self.message,
