@@ -167,3 +167,14 @@ def test_a_file_that_cannot_be_read_says_why(shell, content, cause):
         shell.write("tenant.toml", content)
 
     assert cause in shell.fails("apply tenant.toml")
+
+
+def test_everyone_stands_for_the_one_server_and_is_refused_for_several(shell, database):
+    head = 'tenant = "guild"\nadmin_space = "discord:1"\nstaff_roles = ["@everyone"]\n'
+
+    shell.apply(head + 'spaces = ["discord:1"]')
+    refusal = shell.apply(head + 'spaces = ["discord:1", "discord:2"]', status=1)
+
+    assert "write the id of each" in refusal
+    with database.transaction(read_only=True) as tx:
+        assert tx.tenants.named("guild").staff_roles == {"1"}

@@ -49,6 +49,7 @@ async def world(request, platform, database, tmp_path, monkeypatch):
         settings = mark.kwargs if mark else {}
         made = World(chat, model, database, tmp_path / "home", Events(monkeypatch), **settings)
         made.apply(f"""
+            staff_roles = {[chat.id] if platform == "discord" else []}
             profiles.support.persona = "{SUPPORT}"
             profiles.legal.persona = "{LEGAL}"
             bindings = [{{ place = "{made.space}/dms", profile = "support" }}]

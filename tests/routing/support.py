@@ -32,7 +32,7 @@ IN_DM = Location(
     space=GUILD, kind=Conversation.DM, channel="7", readers=Readers(Audience.OWNER, private=True)
 )
 
-TENANT = Tenant(id="tenant", name="example", admin_space=GUILD)
+TENANT = Tenant(id="tenant", name="example", admin_space=GUILD, staff_roles=frozenset({GUILD.id}))
 MEMBER = Speaker(id="5", name="member", standing=Standing.MEMBER)
 MENTION = Cue(sent_at=NOON, mentions_bot=True)
 CHATTER = Cue(sent_at=NOON)

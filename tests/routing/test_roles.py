@@ -43,6 +43,18 @@ def test_staff_roles_narrow_who_is_staff_on_discord_alone():
     assert not is_staff(tenant, GUILD, MEMBER)
 
 
+def test_where_no_role_is_named_members_speak_and_only_admins_are_staff():
+    public, tenant = replace(IN_CHANNEL, viewers={GUILD.id}), replace(TENANT, staff_roles=set())
+
+    everyone = decided(public, bound(CHANNEL)).scope
+    member = decided(public, bound(CHANNEL), tenant=tenant).scope
+    admin = decided(public, bound(CHANNEL), tenant=tenant, speaker=ADMIN).scope
+
+    assert everyone.speaker_is_staff and not everyone.outsiders_read
+    assert not member.speaker_is_staff
+    assert admin.speaker_is_staff and admin.outsiders_read
+
+
 def test_an_outsider_who_is_listed_by_name_is_still_an_outsider():
     listed = bound(CHANNEL, admit=Admit(Level.LISTED, people=frozenset({MEMBER.id})))
 

@@ -19,7 +19,7 @@ from bulkhead.routing.envelopes import Audience, Conversation, Location, Standin
 from bulkhead.routing.facts import Cue, Facts
 from bulkhead.routing.places import Place, PlaceKind, Space
 from bulkhead.routing.private_doors import find_served_route
-from bulkhead.routing.roles import Tenant, is_staff
+from bulkhead.routing.roles import Tenant, all_members_are_staff, is_staff
 from bulkhead.routing.routes import Route, records_along, widening_of
 from bulkhead.routing.scope import Scope
 from bulkhead.routing.suspensions import Unit, objection
@@ -82,7 +82,8 @@ def _readers_objection(here: Location, route: Route) -> Reason | None:
 def _outsiders_read(here: Location, route: Route, tenant: Tenant) -> bool:
     if here.kind is Conversation.DM:
         return False
-    beyond_staff = bool(tenant.staff_roles) and not here.viewers <= tenant.staff_roles
+    all_are_staff = all_members_are_staff(tenant, route.nearest.place.space)
+    beyond_staff = not (all_are_staff or here.viewers <= tenant.staff_roles)
     shared = here.readers.audience is Audience.EXTERNAL
     return shared or route.admit.invites_outsiders or beyond_staff
 

@@ -49,9 +49,19 @@ def role_of(tenant: Tenant, space: Space, speaker: Speaker) -> Role:
     return Role.TENANT_ADMIN if space == tenant.admin_space else Role.SPACE_ADMIN
 
 
+def all_members_are_staff(tenant: Tenant, space: Space) -> bool:
+    """Anybody can join a Discord server, unless its tenant says otherwise by naming `@everyone`."""
+    return space.platform is not Platform.DISCORD or everyone_in(space) in tenant.staff_roles
+
+
+def everyone_in(server: Space) -> RoleId:
+    """The role `@everyone` has its server's id."""
+    return RoleId(server.id)
+
+
 def is_staff(tenant: Tenant, space: Space, speaker: Speaker) -> bool:
     if speaker.standing is not Standing.MEMBER:
         return False
-    if space.platform is not Platform.DISCORD or not tenant.staff_roles:
+    if all_members_are_staff(tenant, space) or role_of(tenant, space, speaker) > Role.MEMBER:
         return True
-    return speaker.is_platform_admin or bool(speaker.roles & tenant.staff_roles)
+    return bool(speaker.roles & tenant.staff_roles)

@@ -25,7 +25,11 @@ async def test_inspecting_gives_the_invite_link_and_each_servers_roles(chat, api
 
     [server] = application.servers
     assert (str(server.space), server.name) == (f"discord:{chat.id}", "Rig")
-    assert list(server.roles.items()) == [(staff.id, "staff"), (chat.admins.id, "admins")]
+    assert list(server.roles.items()) == [
+        (staff.id, "staff"),
+        (chat.admins.id, "admins"),
+        (chat.id, "@everyone"),
+    ]
     needed = Permission.VIEW_CHANNEL | Permission.READ_MESSAGE_HISTORY | Permission.ATTACH_FILES
     needed |= Permission.SEND_MESSAGES | Permission.SEND_MESSAGES_IN_THREADS
     assert parse_qs(urlsplit(application.invite_link).query) == {
@@ -60,13 +64,19 @@ async def test_a_token_that_cannot_be_checked_says_why(chat, api):
 
 
 async def test_each_failure_comes_with_its_mend(chat, api, monkeypatch):
-    chat.privileged_intents = False
     about = chat.wire.application() | {"interactions_endpoint_url": "https://example.com"}
     monkeypatch.setattr(chat.wire, "application", lambda: about)
     chat.id = "0"  # The double lists only servers with a higher id.
 
     failed = failures(await diagnose(chat.token, api))
 
-    assert "Message Content Intent" in failed["Discord intents"]
     assert "clear Interactions Endpoint URL" in failed["Discord commands"]
     assert "oauth2/authorize" in failed["Discord servers"]
+
+
+async def test_without_the_content_intent_it_warns_of_what_is_lost(chat, api):
+    chat.privileged_intents = False
+
+    (warning,) = [check for check in await diagnose(chat.token, api) if check.is_warning]
+
+    assert warning.ok and "switch on Message Content Intent" in warning.detail

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import discord
 
 from bulkhead.adapters.discord.addresses import space_of
-from bulkhead.adapters.discord.client import Client, log_in
-from bulkhead.adapters.discord.failures import MISSING_INTENT, lookup_errors
+from bulkhead.adapters.discord.client import MENTIONS_ONLY, Client, log_in
+from bulkhead.adapters.discord.failures import lookup_errors
 from bulkhead.adapters.discord.permissions import NEEDED
 from bulkhead.adapters.errors import LookupFailed, Misconfigured
 from bulkhead.adapters.protocol import Check
@@ -20,7 +20,7 @@ class Server:
     space: Space
     name: str
     roles: Mapping[RoleId, str]
-    """Those that could mark staff, highest first: neither `@everyone` nor a bot's own."""
+    """Those that could mark staff, highest first and so `@everyone` last. None is a bot's own."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,12 +45,11 @@ async def inspect(token: str, api_url: str | None = None) -> Application:
         await client.close()
     about = client.application
     assert about is not None
-    flags = about.flags
     return Application(
         name=about.name,
         invite_link=discord.utils.oauth_url(about.id, permissions=NEEDED),
         servers=servers,
-        reads_messages=flags.gateway_message_content or flags.gateway_message_content_limited,
+        reads_messages=client.may_read_messages,
         hears_members=client.may_hear_members,
         has_interactions_endpoint=bool(about.interactions_endpoint_url),
     )
@@ -84,14 +83,14 @@ async def _server(guild: discord.Guild) -> Server:
     named = {
         RoleId(str(role.id)): role.name
         for role in sorted(roles, reverse=True)
-        if not (role.is_default() or role.is_bot_managed())
+        if not role.is_bot_managed()
     }
     return Server(space_of(guild.id), guild.name, named)
 
 
 def _check_intents(application: Application) -> Check:
     if not application.reads_messages:
-        return Check("Discord intents", False, MISSING_INTENT)
+        return Check("Discord intents", True, MENTIONS_ONLY, is_warning=True)
     if application.hears_members:
         return Check("Discord intents", True, "Message Content and Server Members are on.")
     loss = "Without Server Members, someone who leaves is noticed only when next looked up."

@@ -10,9 +10,9 @@ from bulkhead.routing import edits
 from bulkhead.routing.bindings import Compartment, Profile, Slot
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Audience
-from bulkhead.routing.ids import CompartmentId, Platform, ProfileId
+from bulkhead.routing.ids import CompartmentId, ProfileId
 from bulkhead.routing.places import Place
-from bulkhead.routing.roles import Tenant
+from bulkhead.routing.roles import Tenant, all_members_are_staff
 from bulkhead.routing.routes import Route, find_route
 
 
@@ -76,8 +76,8 @@ def outsiders_read(store: TenantStore, tenant: Tenant, compartment: Compartment)
         return True
     for door in doors_of(store, compartment):
         is_public = any(b.readers and not b.readers.private for b in door.route.walked)
-        on_discord = door.place.space.platform is Platform.DISCORD
-        if door.route.admit.invites_outsiders or (on_discord and tenant.staff_roles and is_public):
+        beyond_staff = is_public and not all_members_are_staff(tenant, door.place.space)
+        if door.route.admit.invites_outsiders or beyond_staff:
             return True
     return False
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.tenant_file import TenantFile
+from bulkhead.gateway.admin.tenant_file import EVERYONE, TenantFile
 from bulkhead.gateway.admin.toml_file import BadFile, blaming
 from bulkhead.gateway.store.audit import OPERATOR, AuditFilter, AuditKind, Reader
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.edits import Moment
-from bulkhead.routing.ids import Platform
+from bulkhead.routing.ids import Platform, RoleId
 from bulkhead.routing.places import Space
-from bulkhead.routing.roles import Tenant, parse_account
+from bulkhead.routing.roles import Tenant, everyone_in, parse_account
 
 DEMO_TENANT = "sandbox"
 _SETTINGS = ("admin_space", "admins", "staff_roles", "models")
@@ -98,6 +98,21 @@ def _with_settings(tenant: Tenant, file: TenantFile, spaces: list[Space]) -> Ten
         tenant,
         admin_space=file.admin_space or tenant.admin_space,
         admins=tenant.admins if file.admins is None else frozenset(file.admins),
-        staff_roles=tenant.staff_roles if file.staff_roles is None else frozenset(file.staff_roles),
+        staff_roles=_staff_roles(tenant, file, spaces),
         models=tenant.models if file.models is None else tuple(file.models),
     )
+
+
+def _staff_roles(tenant: Tenant, file: TenantFile, spaces: list[Space]) -> frozenset[RoleId]:
+    if file.staff_roles is None:
+        return tenant.staff_roles
+    roles = frozenset(file.staff_roles)
+    if EVERYONE not in roles:
+        return roles
+    servers = [space for space in spaces if space.platform is Platform.DISCORD]
+    if len(servers) != 1:
+        raise BadFile(
+            "staff_roles: @everyone needs exactly one Discord server. "
+            "With several, write the id of each whose members are all staff"
+        )
+    return roles - {EVERYONE} | {everyone_in(servers[0])}

@@ -75,9 +75,14 @@ def read_account(text: str) -> str:
     return account(read_space(space), UserId(user))
 
 
+EVERYONE = RoleId("@everyone")
+
+
 def _role(text: str) -> RoleId:
+    if text.strip().casefold().removeprefix("@") == "everyone":
+        return EVERYONE
     if not (text.strip().isascii() and text.strip().isdecimal()):
-        raise ValueError("write a Discord role's id, which is all digits")
+        raise ValueError("write a Discord role's id, which is all digits, or @everyone")
     return RoleId(text.strip())
 
 

@@ -15,7 +15,7 @@ _WORDS = {
         "spaces": "The spaces to enrol, each as slack:TEAM_ID or discord:SERVER_ID.",
         "admin_space": "The space whose platform admins are tenant admins.",
         "admins": "More tenant admins, each as SPACE/USER_ID.",
-        "staff_roles": "Ids of the Discord roles that mark staff. With none, every member is.",
+        "staff_roles": "Ids of the Discord roles that mark staff, or @everyone. Admins always are.",
         "models": "Models that admins may choose in chat, besides BULKHEAD_MODEL.",
         "profiles": "How each assistant behaves, by name.",
         "bindings": "Which profile and compartment serve each place.",

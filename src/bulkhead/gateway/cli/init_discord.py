@@ -56,9 +56,10 @@ def _chosen(servers: tuple[discord.Server, ...]) -> list[discord.Server]:
 
 
 def _staff(server: discord.Server) -> tuple[RoleId, ...]:
-    if not server.roles:
-        return ()
-    typer.echo("Anyone without a staff role is an outsider. If you choose none, everyone is staff.")
+    typer.echo(
+        "Staff approve tool calls and save the team's memories. Anybody else is an outsider.\n"
+        "In a private server choose @everyone. If you choose none, only its admins are staff."
+    )
     chosen = ask_for_some(f"Which roles are staff in {server.name}?", list(server.roles.values()))
     roles = list(server.roles)
     return tuple(roles[position] for position in chosen)

@@ -128,9 +128,16 @@ class Bench:
         return judge
 
     def _speaker(self, spot: Spot, user: UserId) -> Speaker:
-        """Staff, who see the most, with whichever role the binding asks for."""
-        roles = spot.tenant.staff_roles | spot.expected.admit.roles
-        return Speaker(id=user, name="Visitor", standing=Standing.MEMBER, roles=roles, zone="UTC")
+        """An admin, who is staff and so sees the most, with whichever role the binding asks for."""
+        roles = spot.expected.admit.roles
+        return Speaker(
+            id=user,
+            name="Visitor",
+            standing=Standing.MEMBER,
+            is_platform_admin=True,
+            roles=roles,
+            zone="UTC",
+        )
 
     async def aclose(self) -> None:
         await self._dispatcher.close(0)

@@ -9,9 +9,9 @@ from bulkhead.gateway.store.layout import Layout
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Binding, State, Target
 from bulkhead.routing.envelopes import Address, Audience, Conversation, Location, Readers
-from bulkhead.routing.ids import CategoryId, ChannelId, Platform, ThreadId, UserId
+from bulkhead.routing.ids import CategoryId, ChannelId, ThreadId, UserId
 from bulkhead.routing.places import Place, PlaceKind, Space
-from bulkhead.routing.roles import Tenant
+from bulkhead.routing.roles import Tenant, everyone_in
 
 _MADE_UP = "verify-"
 """How each id here begins, as no platform's does."""
@@ -115,14 +115,13 @@ class Survey:
     def _channel(
         self, space: Space, channel: ChannelId, category: CategoryId | None, readers: Readers
     ) -> Location:
-        has_staff = space.platform is Platform.DISCORD and bool(self._tenant.staff_roles)
         return Location(
             space=space,
             kind=Conversation.CHANNEL,
             channel=channel,
             category=category,
             readers=readers,
-            viewers=frozenset({"everyone"} if has_staff and not readers.private else ()),
+            viewers=frozenset(() if readers.private else [everyone_in(space)]),
         )
 
     def _category(self, channel: Place) -> CategoryId | None:
