@@ -6,7 +6,7 @@ from tests import samples
 TABLE = "GIFT,Größe,Preis\nKäse aus Österreich,groß,3 €\nBrötchen für die Gäste,klein,1 €\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 async def test_a_table_reads_the_same_however_it_was_saved(encoding):
     document = await read_document("Preise.CSV", TABLE.replace("\n", "\r\n").encode(encoding))
 
@@ -20,6 +20,21 @@ async def test_a_table_reads_the_same_however_it_was_saved(encoding):
         ("utf-8", "\x1b[31mERROR\x1b[0m failed\n"),
         ("utf-8-sig", "ok ✅\n"),
         ("utf-16", "€"),
+        ("utf-16-be", "\ufeff€"),
+    ],
+)
+async def test_a_short_text_is_read_exactly(encoding, text):
+    document = await read_document("a.csv", text.encode(encoding))
+
+    assert document.text == text.removeprefix("\ufeff")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "item,price\nlamp,£40\n"),
+        ("utf-16-le", "name,city\nAnn,York\n"),
+        ("utf-32", "name\n"),
         ("utf-16-le", "name,city\nJosé,Málaga\n"),
         ("cp1252", "Name;Betrag\nMüller;12,50 €\nSchäfer;3,00 €\n"),
         ("cp1252", "nome,cidade\nJoão,São Paulo\n"),
@@ -29,8 +44,9 @@ async def test_a_table_reads_the_same_however_it_was_saved(encoding):
         ("gbk", "姓名,金额\n张三,100\n李四,200\n"),
     ],
 )
-async def test_a_short_text_is_not_taken_for_another_encoding(encoding, text):
-    assert (await read_document("a.csv", text.replace("\n", "\r\n").encode(encoding))).text == text
+async def test_an_encoding_that_the_file_does_not_name_is_never_guessed(encoding, text):
+    with pytest.raises(Unreadable, match="save it as UTF-8"):
+        await read_document("a.csv", text.encode(encoding))
 
 
 async def test_what_a_file_is_counts_for_more_than_its_name():
@@ -42,7 +58,7 @@ async def test_what_a_file_is_counts_for_more_than_its_name():
     ("name", "content", "cause"),
     [
         ("a.txt", b"", "empty"),
-        ("a.txt", bytes(range(256)) * 4, "not text"),
+        ("a.txt", bytes(range(256)) * 4, "not UTF-8 text, a PDF or an image"),
         ("a.txt", b"word " * 400_001, "2,000,000 characters"),
         ("a.png", b"<html>", "damaged"),
         ("a.png", samples.png() + bytes(4_000_000), "3.75 MB"),

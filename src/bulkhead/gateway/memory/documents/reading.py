@@ -6,8 +6,8 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
 
-import chardet
 import filetype
+import webencodings
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.documents import pdf
@@ -17,6 +17,10 @@ _PDF = "application/pdf"
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _PDF_SECONDS = 30
 _UNSUPPORTED = "it is not text, CSV, PDF, or a PNG, JPEG, GIF or WebP image"
+_NOT_UTF_8 = (
+    "it is not UTF-8 text, a PDF or an image. If it is text, save it as UTF-8 "
+    "(in Excel, as “CSV UTF-8”) and send it again"
+)
 
 
 class Unreadable(Exception):
@@ -39,19 +43,18 @@ async def read_document(name: str, content: bytes) -> Document:
         raise Unreadable(_UNSUPPORTED)
     if claimed in (_PDF, *_IMAGES):
         raise Unreadable("it is damaged, or is not what its name says")
-    return _with_text("text/plain", content, await asyncio.to_thread(_decoded, content))
+    return _with_text("text/plain", content, _decoded(content))
 
 
 def _decoded(content: bytes) -> str:
-    encoding = chardet.detect(
-        content.replace(b"\x1b[", b"  "),  # Or a log in colour is taken for a binary file.
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(content),
-        prefer_superset=True,
-    )["encoding"]
-    if encoding is None:
-        raise Unreadable(_UNSUPPORTED)
-    return content.decode(encoding, errors="replace")
+    """UTF-8, or what a byte-order mark says. Nothing in a file names any other encoding."""
+    try:
+        text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
+    except UnicodeDecodeError:
+        raise Unreadable(_NOT_UTF_8) from None
+    if "\0" in text:
+        raise Unreadable(_NOT_UTF_8)
+    return text
 
 
 def _with_text(media_type: str, content: bytes, text: str) -> Document:
