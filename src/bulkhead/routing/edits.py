@@ -89,6 +89,13 @@ def resume(old: Binding, now: datetime) -> Binding:
     return replace(old, state=state, hold=None, changed_at=now)
 
 
+def keep_pause(old: Binding, new: Binding) -> Binding:
+    """For an edit that says nothing of a pause which `resume` would lift."""
+    if old.hold in (Hold.ADMIN, Hold.ARCHIVED):
+        return replace(new, state=State.PAUSED, hold=old.hold)
+    return new
+
+
 def inherit(old: Binding, moment: Moment) -> Binding:
     """Its readers stay on record, unless they may be out of date: then it starts as a new place."""
     outdated = old.state is State.CLOSED or old.hold is Hold.WIDENED

@@ -17,7 +17,7 @@ def editing(work: Work) -> Handler:
     """It holds off the tenant's other edits."""
 
     def edit(tx: Transaction, call: Call) -> Reply:
-        tx.tenants.begin_edit(call.tenant.id)
+        call.begin_edit(tx)
         return work(tx, call)
 
     return lambda call: call.db.write(lambda tx: edit(tx, call))

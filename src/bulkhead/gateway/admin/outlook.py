@@ -27,8 +27,11 @@ def route_at(spot: Spot, records: Records) -> Route | Reason:
 
 def compartment_at(store: TenantStore, spot: Spot, records: Records) -> Compartment | None:
     """It looks past pauses, since `resume` asks nobody before it leads there."""
-    resumed = {place: edits.resume(binding, now()) for place, binding in records.items()}
-    return compartment_of(store, route_at(spot, resumed))
+    return compartment_of(store, route_at(spot, resumed(records)))
+
+
+def resumed(records: Records) -> Records:
+    return {place: edits.resume(binding, now()) for place, binding in records.items()}
 
 
 def why_not(call: Call, spot: Spot, records: Records, reason: Reason) -> str:

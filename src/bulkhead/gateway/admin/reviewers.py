@@ -68,6 +68,7 @@ def _in_chat(tx: Transaction, call: Call, scope: Scope) -> Reviewer:
 
 
 def _in_console(tx: Transaction, call: Call, console: Console) -> Reviewer:
+    call.begin_edit(tx)
     store = tx.tenant(call.tenant.id)
     team = store.compartments.team_named(fold_name(call.values.get("compartment", "")))
     if team is None or call.confined_to not in (None, team.made_in):

@@ -177,6 +177,14 @@ class Holders(Topic):
     def all(self) -> list[Holder]:
         return self._where(~block_holders.c.detached)
 
+    def compartments_by_block(self) -> dict[str, set[CompartmentId]]:
+        """Those that hold each block, or held it until they were detached."""
+        c = block_holders.c
+        found: dict[str, set[CompartmentId]] = {}
+        for row in self._db.run(self._db.select(block_holders, c.block_id, c.compartment_id)):
+            found.setdefault(row.block_id, set()).add(row.compartment_id)
+        return found
+
     def save(self, holder: Holder) -> None:
         self._db.upsert(
             block_holders,

@@ -1,7 +1,7 @@
 """Profiles. Every change is a new version, and old ones stay for the runs that used them."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -30,6 +30,13 @@ _BY_ID = _VERSIONS.where(_CURRENT, profiles.c.id.in_(listed("ids")))
 _TEAM = TypeAdapter[Team | None](Team | None)
 
 
+@dataclass(frozen=True, slots=True)
+class ProfileVersion:
+    profile: Profile
+    made_by: str
+    made_at: datetime
+
+
 class Profiles(Topic):
     def all(self) -> list[Profile]:
         return self._where(_CURRENT)
@@ -46,6 +53,13 @@ class Profiles(Topic):
 
     def as_of(self, profile: ProfileId, version: int) -> Profile:
         return self._where(profiles.c.id == profile, profile_versions.c.version == version)[0]
+
+    def history(self, profile: ProfileId, *, through: int, limit: int) -> list[ProfileVersion]:
+        """The newest first."""
+        version = profile_versions.c.version
+        query = _VERSIONS.where(profiles.c.id == profile, version <= through)
+        rows = self._db.run(query.order_by(version.desc()).limit(limit))
+        return [ProfileVersion(_profile(row), row.made_by, row.made_at) for row in rows]
 
     def colleagues(self, profile: ProfileId) -> dict[ProfileId, tuple[str, datetime]]:
         """Those that it consults or has as members, each with who arranged that and when."""

@@ -15,6 +15,7 @@ from bulkhead.gateway.admin.written_places import check_people
 from bulkhead.gateway.resolution.decide import record_readers
 from bulkhead.gateway.resolution.words import REFUSALS
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.routing import edits
 from bulkhead.routing.bindings import (
     Admit,
     Binding,
@@ -60,12 +61,12 @@ async def bind(call: Call) -> Reply:
 
 def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
     store = tx.tenant(call.tenant.id)
-    binder = Binder(store, tx.tenants.begin_edit(call.tenant.id), call.confined_to, call.author)
+    binder = Binder(store, call.begin_edit(tx), call.confined_to, call.author)
     old = store.bindings.at(spot.place)
     if old.hold is Hold.WIDENED and spot.location is None:
         raise Refusal("It has more readers than before. Bind it in chat, where I can see them.")
     former = _former_compartment(store, spot, old)
-    new = binder.bind(old, wish)
+    new = edits.keep_pause(old, binder.bind(old, wish))
     store.bindings.save(new)
     if spot.location:
         record_readers(tx, call.tenant.id, spot.location)

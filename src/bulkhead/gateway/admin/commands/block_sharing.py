@@ -38,18 +38,22 @@ def attach(tx: Transaction, call: Call) -> Reply:
 def detach(tx: Transaction, call: Call) -> Reply:
     store = tx.tenant(call.tenant.id)
     block, seats = find_block(store, call.values["label"]), _seats(call, store)
-    holders = store.holders.of_block(block.id)
+    named = {seat.compartment.id for seat in seats}
+    holders = {
+        seat_of(store, holder): holder
+        for holder in store.holders.of_block(block.id)
+        if holder.compartment in named
+    }
     for seat in seats:
-        # A compartment alone means every profile in it.
-        meant = [h for h in holders if seat.ids in (h.seat, (h.compartment, None))]
-        if not meant:
-            raise Refusal(f"It is not attached to `{seat}`. See `block show {block.label}`.")
-        for holder in meant:
-            store.holders.save(replace(holder, detached=True, writes=False))
-    return Reply(
-        f"Detached block `{block.label}` from {_listed(seats)}. "
-        "Earlier answers that drew on it are not changed."
-    )
+        if seat not in holders:
+            nearby = [each for each in holders if each.compartment == seat.compartment]
+            hint = f"It is attached to {_listed(nearby)}. " if nearby else ""
+            raise Refusal(f"It is not attached to `{seat}`. {hint}See `block show {block.label}`.")
+        store.holders.save(replace(holders[seat], detached=True, writes=False))
+    notes = [f"Detached block `{block.label}` from {_listed(seats)}."]
+    if left := [seat for seat in holders if seat not in seats]:
+        notes.append(f"It is still held there by {_listed(left)}.")
+    return Reply(" ".join([*notes, "Earlier answers that drew on it are not changed."]))
 
 
 async def promote(call: Call) -> Reply:
@@ -122,9 +126,11 @@ def _attach(
         if holders[seat] != had.get(seat):
             store.holders.save(holders[seat])
     role = " as its writer" if call.values.get("role") == "writer" else ""
-    return Reply(
-        f"Attached block `{block.label}` to {_listed(seats)}{role}, from the next turn on."
-    )
+    notes = [f"Attached block `{block.label}` to {_listed(seats)}{role}, from the next turn on."]
+    for seat in seats:
+        if seat in had and had[seat].writes and not role:
+            notes.append(f"`{seat}` {'still' if holders[seat].writes else 'no longer'} writes it.")
+    return Reply(" ".join(notes))
 
 
 def _holder(call: Call, store: TenantStore, block: Block, seat: Seat, old: Holder | None) -> Holder:

@@ -11,13 +11,13 @@ from bulkhead.gateway.admin.confirming import CONFIRM, confirming, insist_on_yes
 from bulkhead.gateway.admin.handlers import editing, reading
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.admin.sharing import clean_label, find_block, save_block, seat_of
+from bulkhead.gateway.admin.versions import overtaken, quoted, whole_number
 from bulkhead.gateway.store.blocks import Block, Version
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.roles import Role
 
 CONFIRMS = "block confirm"
 _VERSIONS_LISTED = 200
-_TEXT_SHOWN = 6_000
 
 
 def new_block(store: TenantStore, typed: str) -> Block:
@@ -41,11 +41,9 @@ def edit(tx: Transaction, call: Call) -> Reply:
         action = f"block edit {old.label} version={old.version}"
         form = Form("Block", action, (Field("text", "Text", store.blocks.current(old).text),))
         return Reply(f"Write the new text after the label: `block edit {old.label} …`.", form=form)
-    if "version" in call.values and _number(call, "version") != old.version:
+    if "version" in call.values and whole_number(call, "version") != old.version:
         newest, yours = store.blocks.current(old).text, call.values.get("text", "")
-        parts = [f"I have not saved that, as the block is now at version {old.version}:"]
-        parts += [_quoted(call, newest), "You wrote:", _quoted(call, yours)]
-        raise Refusal("\n\n".join(parts))
+        raise overtaken(call, "block", old.label, old.version, newest, yours)
     new = save_block(store, _with_settings(call, old), call.values.get("text"), call.author)
     return _changed(store, old, new)
 
@@ -79,7 +77,7 @@ def show(tx: Transaction, call: Call) -> Reply:
     review = "wait for an admin" if block.review else "need no review"
     parts = [
         f"**Block `{block.label}`**, {_origin(version)}. {escape(block.description)}",
-        _quoted(call, version.text),
+        quoted(call, "block", version.text),
         f"It has {len(version.text):,} of {block.limit:,} characters. {_holders(store, block)} "
         f"An assistant’s writes that other compartments read {review}.",
     ]
@@ -124,23 +122,19 @@ def _with_settings(call: Call, block: Block) -> Block:
         block,
         description=values.get("description", block.description),
         example=values.get("example", block.example),
-        limit=_number(call, "limit") if "limit" in values else block.limit,
+        limit=whole_number(call, "limit") if "limit" in values else block.limit,
         review=values["review"] == "on" if "review" in values else block.review,
     )
 
 
-def _number(call: Call, option: str) -> int:
-    typed = call.values[option].replace(",", "").removeprefix("v")
-    if not (typed.isdecimal() and len(typed) < 10):
-        raise Refusal(f"`{option}` takes a whole number.")
-    return int(typed)
-
-
 def _version(call: Call, store: TenantStore, block: Block) -> Version:
-    number = _number(call, "version")
+    number = whole_number(call, "version")
     if not 1 <= number <= block.version:
         raise Refusal(f"Block `{block.label}` has the versions 1 to {block.version}.")
-    return store.blocks.history(block.id, through=number, limit=1)[0]
+    found = store.blocks.history(block.id, through=number, limit=1)
+    if not found or found[0].number != number:
+        raise Refusal(f"Version {number} of block `{block.label}` has been erased.")
+    return found[0]
 
 
 def _changed(store: TenantStore, old: Block, new: Block) -> Reply:
@@ -162,12 +156,6 @@ def _holders(store: TenantStore, block: Block) -> str:
         for holder in store.holders.of_block(block.id)
     ]
     return f"Held by {', '.join(named)}." if named else "Nobody holds it."
-
-
-def _quoted(call: Call, text: str) -> str:
-    if call.chat and len(text) > _TEXT_SHOWN:
-        return code_block(text[:_TEXT_SHOWN]) + "\n\nThe shell’s `block show` has the rest."
-    return code_block(text)
 
 
 LABEL = Option("label", "The block", required=True, completes=True)

@@ -11,11 +11,13 @@ from bulkhead.gateway.admin.binder import find_profile, how_to_get_a_profile, us
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.handlers import editing
 from bulkhead.gateway.admin.paging import PAGE, paged
+from bulkhead.gateway.admin.versions import overtaken, whole_number
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.resolution.names import clean_name, fold_name
-from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.bindings import Profile
+from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import Role, Tenant
 
@@ -48,12 +50,25 @@ def edit(tx: Transaction, call: Call) -> Reply:
         raise Refusal(f"`{old.name}` is a team. Edit its members, or it in the tenant file.")
     if call.values.keys() == {"name"}:
         return _ask_for_persona(call, "edit", old)
-    new = _changed(tx, call, old)
+    return Reply(save_changes(store, call, old, _changed(tx, call, old)))
+
+
+def save_form(tx: Transaction, call: Call) -> Reply:
+    store, key = tx.tenant(call.tenant.id), ProfileId(call.values["id"])
+    old = store.profiles.by_id([key]).get(key)
+    if old is None or old.team:
+        raise Refusal("That form is for no profile here. Run `profile edit NAME` for a new one.")
+    if whole_number(call, "version") != old.version:
+        raise overtaken(call, "profile", old.name, old.version, old.persona, call.values["persona"])
+    return Reply(save_changes(store, call, old, _changed(tx, call, old)))
+
+
+def save_changes(store: TenantStore, call: Call, old: Profile, new: Profile) -> str:
     if new == old:
-        return Reply(f"Profile `{old.name}` is like that already.")
+        return f"Profile `{old.name}` is like that already."
     saved = store.profiles.save(new, by=call.author)
     changed = [name for name, part in _PARTS.items() if part(new) != part(old)]
-    return Reply(
+    return (
         f"I changed the {' and '.join(changed)} of profile `{old.name}`. "
         f"It is now at version {saved.version}, wherever it is bound."
     )
@@ -113,7 +128,7 @@ def _changed(tx: Transaction, call: Call, profile: Profile) -> Profile:
         fallback_model=(
             _model(call, values["fallback"]) if "fallback" in values else profile.fallback_model
         ),
-        offered_to=_spaces(tx, call, values["offer"]) if "offer" in values else profile.offered_to,
+        offered_to=_offered(tx, call, profile) if "offer" in values else profile.offered_to,
     )
 
 
@@ -129,6 +144,15 @@ def _model(call: Call, typed: str) -> str | None:
         f"The operator has not listed the model {code(clip(typed, 60))}."
         f"{did_you_mean(typed, models)} Choose {one_of([*models, 'default'])}."
     )
+
+
+def _offered(tx: Transaction, call: Call, profile: Profile) -> frozenset[Space]:
+    typed = call.values["offer"]
+    if typed.startswith("+"):
+        return profile.offered_to | _spaces(tx, call, typed[1:])
+    if typed.startswith("-"):
+        return profile.offered_to - _spaces(tx, call, typed[1:])
+    return _spaces(tx, call, typed)
 
 
 def _spaces(tx: Transaction, call: Call, typed: str) -> frozenset[Space]:
@@ -150,18 +174,30 @@ def _ask_for_persona(call: Call, verb: str, profile: Profile) -> Reply:
     given = [
         Field(name, name.title(), value) for name, value in call.values.items() if name != "name"
     ]
-    form = Form("Profile", action, (Field("persona", "Persona", profile.persona), *given))
+    saving = f"{_SAVE.verb} {profile.id} version={profile.version}" if profile.version else action
+    form = Form("Profile", saving, (Field("persona", "Persona", profile.persona), *given))
     return Reply(f"Write the persona after the name, as in `{action} You help with…`.", form=form)
 
 
 _SETTINGS = (
     Option("model", "A model that the operator has listed, or `default`", completes=True),
     Option("fallback", "The model to try when the first fails, or `none`", completes=True),
-    Option("offer", "The spaces whose own admins may bind it, or `none`"),
+    Option("offer", "Spaces whose admins may bind it, `+SPACE`, `-SPACE` or `none`"),
     Option("persona", "How it behaves. Leave it out to get a form", takes_rest=True),
 )
 _NEW_NAME = Option("name", "What to call it", required=True)
-_NAME = Option("name", "The profile", required=True, completes=True)
+NAME = Option("name", "The profile", required=True, completes=True)
+# By id, since a form's action has no room for both a long name and a version.
+_SAVE = CommandSpec(
+    "profile save",
+    "Save a persona's form",
+    (
+        Option("id", "The profile", required=True),
+        Option("version", "The version that the form showed", required=True),
+        Option("persona", "How it behaves", required=True, takes_rest=True),
+    ),
+    listed=False,
+)
 
 COMMANDS = (
     Command(
@@ -170,10 +206,11 @@ COMMANDS = (
         Role.TENANT_ADMIN,
     ),
     Command(
-        CommandSpec("profile edit", "Change a profile", (_NAME, *_SETTINGS)),
+        CommandSpec("profile edit", "Change a profile", (NAME, *_SETTINGS)),
         editing(edit),
         Role.TENANT_ADMIN,
     ),
-    Command(CommandSpec("profile show", "Show a profile", (_NAME,)), show, Role.SPACE_ADMIN),
+    Command(_SAVE, editing(save_form), Role.TENANT_ADMIN),
+    Command(CommandSpec("profile show", "Show a profile", (NAME,)), show, Role.SPACE_ADMIN),
     Command(CommandSpec("profile list", "List the profiles", (PAGE,)), list_all, Role.SPACE_ADMIN),
 )

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.call import Call, Command, Refusal
-from bulkhead.gateway.admin.describe import Describer, describe_route
-from bulkhead.gateway.admin.outlook import command_for, compartment_at, route_at, why_not
+from bulkhead.gateway.admin.describe import Describer, describe_binding, describe_route
+from bulkhead.gateway.admin.outlook import command_for, compartment_at, resumed, route_at, why_not
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.admin.spots import PLACE, Spot, find_spot
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
@@ -23,7 +23,7 @@ async def _edit(call: Call, edit: Edit) -> Reply:
     spot = await find_spot(call)
 
     def work(tx: Transaction) -> Reply:
-        moment, store = tx.tenants.begin_edit(call.tenant.id), tx.tenant(call.tenant.id)
+        moment, store = call.begin_edit(tx), tx.tenant(call.tenant.id)
         if spot.is_hidden and not store.bindings.along([spot.place]):
             raise Refusal("I cannot find that channel here.")
         return edit(store, spot, store.bindings.at(spot.place), moment)
@@ -69,18 +69,26 @@ async def resume(call: Call) -> Reply:
 async def inherit(call: Call) -> Reply:
     def edit(store: TenantStore, spot: Spot, old: Binding, moment: edits.Moment) -> Reply:
         name = call.name(spot.place)
-        if old.state is State.INHERITS:
+        if edits.resume(old, moment.now).state is State.INHERITS:
             outcome = _outcome(call, store, spot)
             raise Refusal(f"There is no binding to remove from {name}. {outcome}")
-        new = edits.inherit(old, moment)
+        new = edits.keep_pause(old, edits.inherit(old, moment))
         before = store.bindings.along(spot.chain)
         after = before | {new.place: new}
         had, gets = compartment_at(store, spot, before), compartment_at(store, spot, after)
-        route = route_at(spot, after)
-        if gets and gets != had and "confirm" not in call.values:
-            warning = f"Without its binding, {name} would share what is known in `{gets.name}`."
-            if not isinstance(route, Reason):
-                warning += f" What would apply: {describe_route(store, route)}."
+        route, warning = route_at(spot, resumed(after)), None
+        if not isinstance(route, Reason) and gets and gets != had:
+            warning = (
+                f"Without its binding, {name} would share what is known in `{gets.name}`. "
+                f"What would apply: {describe_route(store, route)}."
+            )
+        elif isinstance(route, Reason) and edits.is_live(old):
+            warning = (
+                f"There is nothing to inherit. Without its binding "
+                f"({describe_binding(store, old)}), I would not answer in {name}: "
+                f"{why_not(call, spot, resumed(after), route)}."
+            )
+        if warning and "confirm" not in call.values:
             return _ask_first(call, warning)
         store.bindings.save(new)
         outcome = _outcome(call, store, spot)
@@ -140,7 +148,7 @@ def _about_a_place(verb: str, purpose: str, *options: Option) -> CommandSpec:
     return CommandSpec(verb, purpose, (PLACE, *options))
 
 
-_CONFIRM = Option("confirm", "Go ahead, though it joins an existing compartment", choices=("yes",))
+_CONFIRM = Option("confirm", "Go ahead without the question", choices=("yes",))
 
 COMMANDS = (
     Command(

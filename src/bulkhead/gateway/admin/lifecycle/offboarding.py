@@ -18,7 +18,7 @@ from bulkhead.gateway.admin.lifecycle.parties import Finder, Party
 from bulkhead.gateway.admin.lifecycle.suspending import check_may_lift, check_not_self
 from bulkhead.gateway.base.settings import load_settings
 from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.suspensions import LEAVING
 
@@ -104,19 +104,21 @@ def _begin(tx: Transaction, call: Call, party: Party, fate: _Fate) -> tuple[Part
             f"The admins of {party} run this tenant. Offboard the whole tenant, "
             "or first have `admin_space` changed in its tenant file."
         )
-    tx.tenants.begin_edit(call.tenant.id)
+    call.begin_edit(tx)
     # This offboarding would take the place of an earlier one, and could then be resumed.
-    held = tx.tenant(call.tenant.id).suspensions.of(*party.subjects)
+    store = tx.tenant(call.tenant.id)
+    held = store.suspensions.of(*party.subjects)
     check_may_lift(call, party, [each for each in held if each.cause in LEAVING])
-    insist_on_yes(call, _question(call, party, plan_for(tx, call.tenant.id, party.leaver), fate))
+    plan = plan_for(tx, call.tenant.id, party.leaver)
+    insist_on_yes(call, _question(call, store, party, plan, fate))
     for subject in party.subjects:
-        tx.tenant(call.tenant.id).suspensions.begin_offboarding(
+        store.suspensions.begin_offboarding(
             subject, call.author, exports=fate.export_to is not None, erases=fate.erases
         )
     return party, wind_down(tx, call.tenant.id, party.leaver)
 
 
-def _question(call: Call, party: Party, plan: Plan, fate: _Fate) -> str:
+def _question(call: Call, store: TenantStore, party: Party, plan: Plan, fate: _Fate) -> str:
     # Runs come and go, and a yes holds only for the very same words.
     lasting = describe_plan(call, replace(plan, runs=[], approvals=0))
     steps = [
@@ -129,9 +131,24 @@ def _question(call: Call, party: Party, plan: Plan, fate: _Fate) -> str:
         steps.append(f"export {data} to a file on the server, for whoever runs me")
     if fate.erases:
         steps.append(f"erase for good {data}{_ALSO_ERASED.get(party.noun, '')}")
+        if party.noun != "tenant":
+            steps += _describe_lost_blocks(store, plan.compartments)
     else:
         steps.append(f"keep {data}")
     return "\n".join([f"Offboarding {party} will:\n", *(f"- {step}" for step in steps)])
+
+
+def _describe_lost_blocks(store: TenantStore, compartments: list[Compartment]) -> list[str]:
+    ids = {compartment.id for compartment in compartments}
+    holders = store.holders.compartments_by_block()
+    lost = store.blocks.by_id([block for block, held_in in holders.items() if held_in <= ids])
+    steps = []
+    if lost:
+        labels = ", ".join(f"`{block.label}`" for block in lost)
+        steps.append(f"delete {counted(len(lost), 'block')} that nobody else holds: {labels}")
+    if any(held_in & ids and held_in - ids for held_in in holders.values()):
+        steps.append("delete whatever its assistants wrote in the blocks that others hold")
+    return steps
 
 
 def _describe_data(compartments: list[Compartment]) -> str:

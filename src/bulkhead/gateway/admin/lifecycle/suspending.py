@@ -11,7 +11,7 @@ from bulkhead.routing.suspensions import ADMIN_CAUSES, LEAVING, Cause, Suspensio
 
 async def suspend(find: Finder, call: Call) -> Reply:
     def change(tx: Transaction) -> Reply:
-        tx.tenants.begin_edit(call.tenant.id)
+        call.begin_edit(tx)
         party, suspensions = find(tx, call), tx.tenant(call.tenant.id).suspensions
         check_not_self(call, party)
         begun = [suspensions.begin(each, Cause.ADMIN, call.author) for each in party.subjects]
@@ -36,7 +36,7 @@ async def suspend(find: Finder, call: Call) -> Reply:
 
 async def resume(find: Finder, call: Call) -> Reply:
     def change(tx: Transaction) -> Reply:
-        tx.tenants.begin_edit(call.tenant.id)
+        call.begin_edit(tx)
         party, store = find(tx, call), tx.tenant(call.tenant.id)
         held = store.suspensions.of(*party.subjects)
         ours = [each for each in held if each.cause in ADMIN_CAUSES]
