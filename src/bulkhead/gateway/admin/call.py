@@ -13,6 +13,7 @@ from bulkhead.gateway.resolution.words import full_place_name, place_name
 from bulkhead.gateway.store.audit import OPERATOR, AuditKind, acting_as
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.routing.edits import Moment
 from bulkhead.routing.envelopes import Address, Location, Speaker
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import Role, Tenant, account
@@ -79,6 +80,15 @@ class Call:
     """`Command.carry_out` fills it in."""
     confirmed: str | None = None
     """The question that the caller has just said yes to."""
+    precondition: "Callable[[Transaction, Call], None] | None" = None
+    """Raises if what the caller was looking at has changed since."""
+
+    def begin_edit(self, tx: Transaction) -> Moment:
+        """Holds off the tenant's other edits, so the precondition stays true until the commit."""
+        moment = tx.tenants.begin_edit(self.tenant.id)
+        if self.precondition:
+            self.precondition(tx, self)
+        return moment
 
     @property
     def here(self) -> Chat:
