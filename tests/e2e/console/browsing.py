@@ -50,6 +50,11 @@ class Shown(HTMLParser):
         elif tag in ("input", "textarea", "select") and "name" in attrs:
             self._field = attrs["name"]
             self.forms[-1].values[self._field] = attrs.get("value", "" if tag == "input" else None)
+        elif tag == "button" and "name" in attrs:
+            # Each of a form's named buttons counts as a form.
+            if (form := self.forms[-1]).button:
+                self.forms.append(Form(form.action, dict(form.values)))
+            self.forms[-1].values[attrs["name"]] = attrs["value"]
         elif tag == "option":
             values = self.forms[-1].values
             if values[self._field] is None or "selected" in attrs:

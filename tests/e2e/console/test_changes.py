@@ -45,7 +45,7 @@ async def test_a_block_is_shared_only_on_a_yes_and_a_stale_edit_is_kept(world, c
 
     newer = await admin.press(page, "Save", text="On Monday")
     stale = await admin.press(page, "Save", text="On Tuesday")
-    assert "now at version 2" in stale and stale.form("Try again").values["text"] == "On Tuesday"
+    assert "Monday" in stale and stale.form("Go ahead").values["text"] == "On Tuesday"
     page = await admin.press(newer, "Restore")
     assert page.form("Save").values["text"] == "On Friday"
     page = await admin.press(page, "Detach", having={"holders": "globex"})

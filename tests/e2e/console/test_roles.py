@@ -119,7 +119,7 @@ async def test_each_visitor_gets_only_what_their_role_allows(world, console, est
 async def try_the_forms(world, console, pages):
     """A space admin sends those that reach beyond their space, and the others send all."""
     forms = {
-        str(form.values | {"back": ""}): form
+        str(form.values | {"back": "", "page": ""}): form
         for page in pages.values()
         for form in page.forms
         if form.action.endswith("/command")

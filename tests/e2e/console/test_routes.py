@@ -83,14 +83,15 @@ async def test_a_private_channel_is_never_named_and_names_are_not_needed(world, 
 
 
 @slack_only
-async def test_a_refused_channel_is_bound_with_one_click_and_then_changed(world, console, member):
+async def test_a_refused_channel_is_bound_from_its_row_and_then_changed(world, console, member):
     room, admin = await world.channel(None), console.tenant_admin()
     for _ in range(2):
         await world.send(member, room, "my secret question")
     page = await admin.get("/refusals")
     assert f"#{room.name} unbound · 2 messages from 1 person" in page and "secret" not in page
 
-    page = await admin.press(page, "Bind")
+    assert "Name a profile" in await admin.press(page, "Bind")
+    page = await admin.press(page, "Bind", profile="legal")
 
     assert "I made compartment" in page and not [f for f in page.forms if f.button == "Bind"]
     assert "I made compartment" not in await admin.get("/refusals")
@@ -111,7 +112,8 @@ async def test_binding_is_checked_with_the_platform_and_inherit_asks_first(world
     absent = world.chat.add_channel("absent", joined=False)
 
     async def bind(place, **typed):
-        return await admin.press(await admin.get("/routes/place", place=place), "Bind", **typed)
+        page = await admin.get("/routes/place", place=place)
+        return await admin.press(page, "Bind", profile="legal", **typed)
 
     refused = await bind(place_of(world, shared), compartment="acme", admit="external")
     assert refused.status == 400 and "shared with another organisation" in refused

@@ -100,7 +100,9 @@ async def test_a_form_counts_only_from_its_own_session_and_site(world, console):
     assert {shown.status for shown in forged} == {403}
     assert "paused" not in await world.command(world.admin, world.chat.general, "routes")
     for back in ("//other.example", "https://other.example", "/../..//other.example", "/\r\nX: y"):
-        how = {"data": form.values | {"back": back}, "allow_redirects": False}
+        fresh = await admin.get("/routes/place", place=f"{world.space}/dms")
+        seen = {"seen": fresh.form("Close").values["seen"]}
+        how = {"data": form.values | seen | {"back": back}, "allow_redirects": False}
         location = (await admin.request("POST", form.action, **how)).headers["Location"]
         assert re.fullmatch(r"/console/[\w/%.]+", location) and ".." not in location
     assert "paused" in await world.command(world.admin, world.chat.general, "routes")

@@ -44,9 +44,9 @@ class Describer:
             return "closed"
         parts = [_HOLDS[binding.hold]] if binding.hold else []
         if binding.target is Target.DOOR:  # Its profile is that of the DMs.
-            return ", ".join([*parts, self._target(binding), f"accepted by `{binding.bound_by}`"])
+            return ", ".join([*parts, self.target(binding), f"accepted by `{binding.bound_by}`"])
         if binding.profile:
-            parts += [self._profile(binding), self._target(binding)]
+            parts += [self._profile(binding), self.target(binding)]
         if binding.admit:
             parts.append(describe_admit(binding.admit))
         if binding.respond:
@@ -58,14 +58,14 @@ class Describer:
     def route(self, route: Route) -> str:
         if route.supplier.target is Target.DOOR:
             return self.binding(route.supplier)
-        parts = [self._profile(route.nearest), self._target(route.supplier)]
+        parts = [self._profile(route.nearest), self.target(route.supplier)]
         return ", ".join([*parts, describe_admit(route.admit)])
 
     def _profile(self, binding: Binding) -> str:
         assert binding.profile
         return f"profile `{self._profiles[binding.profile].name}`"
 
-    def _target(self, binding: Binding) -> str:
+    def target(self, binding: Binding) -> str:
         if binding.compartment:
             return f"compartment `{self._compartments[binding.compartment].name}`"
         assert binding.target

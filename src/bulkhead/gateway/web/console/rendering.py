@@ -17,6 +17,15 @@ ROOT = "/console"
 
 _PACKAGE = "bulkhead.gateway.web.console"
 _CONTENT_TYPES = {".css": "text/css", ".svg": "image/svg+xml"}
+_FIELD_LABELS = {
+    "admit": "Who may speak",
+    "description": "What it is for",
+    "holders": "Compartments",
+    "limit": "Most characters",
+    "respond": "What it answers",
+    "review": "Review of writes",
+    "to": "New name",
+}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; "
@@ -42,8 +51,13 @@ class Renderer:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._templates.globals |= {"url": self.url, "counted": counted}
+        self._templates.globals |= {
+            "url": self.url,
+            "counted": counted,
+            "field_label": _field_label,
+        }
         self._templates.filters |= {"markdown": _markdown, "when": _when, "clip": clip}
+        self._templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
         self._files = {
             file.name: file.read_bytes()
             for file in files(_PACKAGE).joinpath("static").iterdir()
@@ -77,6 +91,10 @@ class Renderer:
             content_type=_CONTENT_TYPES[PurePath(name).suffix],
             headers=_HEADERS | {"Cache-Control": "max-age=300"},
         )
+
+
+def _field_label(option: str) -> str:
+    return _FIELD_LABELS.get(option) or option.capitalize()
 
 
 def _markdown(text: str) -> Markup:

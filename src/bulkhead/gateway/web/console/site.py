@@ -63,6 +63,7 @@ class _Site:
             "section": "/" + page.path.strip("/").partition("/")[0],
             "here": request.raw_path.removeprefix(ROOT),
             "csrf": csrf,
+            "page_id": new_id(),
             "result": self.commands.results.pop(csrf, None),
         }
         visit = Visit(

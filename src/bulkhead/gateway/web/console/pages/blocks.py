@@ -7,6 +7,7 @@ from aiohttp import web
 from bulkhead.gateway.admin.sharing import seat_of
 from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.web.console import facts
 from bulkhead.gateway.web.console.leaves import Leaf
 from bulkhead.gateway.web.console.page import Missing, Page, Visit
 from bulkhead.routing.roles import Role
@@ -46,6 +47,8 @@ async def show(visit: Visit) -> web.Response:
             block=block,
             current=current,
             earlier=earlier,
+            seen=facts.of_block(block, current.text),
+            seen_holders=facts.of_holders(store, everyone),
             leaf=leaf,
             holders=[(holder, seat_of(store, holder)) for holder in holders],
         )

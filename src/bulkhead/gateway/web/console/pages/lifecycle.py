@@ -12,6 +12,7 @@ from bulkhead.gateway.admin.lifecycle.parties import (
 )
 from bulkhead.gateway.store.links import Account
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.web.console import facts
 from bulkhead.gateway.web.console.leaves import Leaf
 from bulkhead.gateway.web.console.page import Missing, Page, Visit
 from bulkhead.gateway.web.console.pages.compartments import open_compartment
@@ -54,6 +55,7 @@ def _one(tx: Transaction, visit: Visit, party: Party) -> web.Response:
     return visit.render(
         "party.html",
         party=party,
+        seen=facts.of_service(held, visit.viewer.confined_to),
         state=describe_state(held, visit.viewer.confined_to),
         can_resume=any(each.cause in ADMIN_CAUSES for each in held),
         can_export=visit.runtime.settings.exports is not None,

@@ -7,8 +7,11 @@ from bulkhead.gateway.admin.commands.profiles import models_for
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.web.console import facts
 from bulkhead.gateway.web.console.leaves import Leaf
 from bulkhead.gateway.web.console.page import Missing, Page, Visit
+
+_EARLIER_VERSIONS = 10
 
 
 async def list_all(visit: Visit) -> web.Response:
@@ -24,14 +27,22 @@ async def show(visit: Visit) -> web.Response:
     viewer, name = visit.viewer, fold_name(visit.parameter("name"))
 
     def read(tx: Transaction) -> web.Response:
-        usable = usable_profiles(tx.tenant(viewer.tenant.id), viewer.confined_to)
+        store = tx.tenant(viewer.tenant.id)
+        usable = usable_profiles(store, viewer.confined_to)
         profile = next((each for each in usable if each.name == name), None)
         if profile is None:
             raise Missing
         colleagues = profile.team.members if profile.team else profile.consults
+        leaf, earlier = Leaf.asked_for(visit, profile.version - 1, _EARLIER_VERSIONS), []
+        if viewer.is_tenant_admin and not profile.team:
+            newest = profile.version - 1 - leaf.offset
+            earlier = store.profiles.history(profile.id, through=newest, limit=leaf.size)
         return visit.render(
             "profile.html",
             profile=profile,
+            seen=facts.of_profile(profile),
+            earlier=earlier,
+            leaf=leaf,
             colleagues=[each for each in usable if each.id in colleagues],
             models=models_for(viewer.tenant, visit.runtime.settings),
             spaces=tx.tenants.spaces(viewer.tenant.id),

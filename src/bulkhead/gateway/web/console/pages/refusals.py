@@ -9,10 +9,12 @@ from aiohttp import web
 from bulkhead.gateway.admin.binder import usable_profiles
 from bulkhead.gateway.store.audit import AuditEntry, AuditFilter
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.gateway.web.console import facts
 from bulkhead.gateway.web.console.names import Names, names_for
 from bulkhead.gateway.web.console.page import Page, Visit
 from bulkhead.gateway.web.console.tree import Outlook, outlook_of
 from bulkhead.routing.places import Place, PlaceKind
+from bulkhead.routing.routes import records_along
 
 _REFUSALS_READ = 1_000
 _PLACES_SHOWN = 50
@@ -27,6 +29,7 @@ class Refused:
     people: int
     outlook: Outlook
     """As it is now."""
+    seen: facts.Facts
 
 
 async def show(visit: Visit) -> web.Response:
@@ -60,13 +63,15 @@ def _summary(
     store: TenantStore, names: Names, chain: tuple[Place, ...], entries: list[AuditEntry]
 ) -> Refused:
     listed = names.channels.get(chain[0].without_thread)
+    bindings = store.bindings.along(chain)
     return Refused(
         place=chain[0],
         reason=entries[0].action,
         last=entries[0].at,
         times=len(entries),
         people=len({entry.actor for entry in entries}),
-        outlook=outlook_of(chain, store.bindings.along(chain), listed.readers if listed else None),
+        outlook=outlook_of(chain, bindings, listed.readers if listed else None),
+        seen=facts.of_place(store, records_along(chain, bindings)[0]),
     )
 
 

@@ -9,6 +9,7 @@ from bulkhead.gateway.admin.describe import Describer, compartment_of
 from bulkhead.gateway.admin.spots import chain_on_record
 from bulkhead.gateway.admin.written_places import read_place
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.gateway.web.console import facts
 from bulkhead.gateway.web.console.leaves import Leaf
 from bulkhead.gateway.web.console.names import Names, names_for
 from bulkhead.gateway.web.console.page import Missing, Page, Visit
@@ -71,6 +72,7 @@ async def explain(visit: Visit) -> web.Response:
             "place.html",
             place=place,
             own=records[0],
+            seen=facts.of_place(store, records[0]),
             records=records,
             readers=known and known.readers,
             outlook=outlook,

@@ -7,6 +7,7 @@ from bulkhead.gateway.memory.words import describe_suggestion
 from bulkhead.gateway.resolution.names import fold_name
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.web.console import facts
 from bulkhead.gateway.web.console.leaves import Leaf
 from bulkhead.gateway.web.console.page import Page, Visit
 from bulkhead.gateway.web.console.pages.compartments import open_compartment
@@ -38,6 +39,7 @@ def _of_one(tx: Transaction, visit: Visit) -> web.Response:
     return visit.render(
         "review.html",
         compartment=opened.compartment,
+        seen=facts.of_readers(readers),
         tally=opened.store.contents.suggestions(),
         offers=[
             (each, describe_suggestion(opened.store, (), each, readers))
