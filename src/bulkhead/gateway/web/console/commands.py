@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 import structlog
@@ -16,14 +18,17 @@ from bulkhead.gateway.admin.commands import COMMANDS, SPECS
 from bulkhead.gateway.admin.confirming import carry_on, confirming, insist_on_yes
 from bulkhead.gateway.admin.lifecycle.targets import find_space
 from bulkhead.gateway.resolution.names import BadName
+from bulkhead.gateway.web.console.facts import READERS, Facts
 from bulkhead.gateway.web.console.page import Missing, Visit
+from bulkhead.gateway.web.console.stale import Stale, read_seen, refuse_if_stale
+from bulkhead.gateway.web.console.submissions import Submissions
 
 log = structlog.get_logger()
 
 # The others need a conversation, or tell what the pages show already.
 _OFFERED = {
     "": ("bind", "unbind", "inherit", "pause", "resume"),
-    "profile": ("create", "edit"),
+    "profile": ("create", "edit", "revert"),
     "block": ("create", "edit", "revert", "delete", "attach", "detach"),
     "memory": ("save", "dismiss"),
     "compartment": ("rename", "suspend", "resume", "offboard"),
@@ -37,7 +42,7 @@ _CONFIRM = CommandSpec(
     "console-confirm", "Go ahead", (Option("id", "The question", True),), listed=False
 )
 
-_OF_THE_FORM = ("csrf", "line", "back")
+_OF_THE_FORM = ("csrf", "page", "line", "back", "seen")
 _KEPT = 1_000
 _SECONDS = 600
 
@@ -47,6 +52,7 @@ class Commands:
     questions: Confirmations = field(default_factory=lambda: Confirmations(_COMMANDS))
     results: TTLCache[str, str] = field(default_factory=lambda: TTLCache(_KEPT, _SECONDS))
     """What each session's last command said, by its form token, until the next page shows it."""
+    submissions: Submissions = field(default_factory=Submissions)
 
     async def run(self, visit: Visit) -> web.Response:
         form = {name: _as_typed(value) for name, value in (await visit.request.post()).items()}
@@ -55,24 +61,30 @@ class Commands:
         command = _offered(line)
         if command is None:
             raise Missing
+        seen = read_seen(form.get("seen", ""))
+        carry_out = partial(self._carry_out, visit, command, line, given, seen)
         try:
-            reply = await self._carry_out(visit, command, line, given)
+            reply = await self.submissions.once(form, carry_out)
+        except Stale as stale:
+            return _show_changes(visit, command, line, given, back, stale)
         except (BadCommand, BadName, Refusal) as error:
-            return _try_again(visit, command, line, given, back, str(error))
+            return _try_again(visit, command, line, given, seen, back, str(error))
         except LookupFailed:
             text = "Slack or Discord did not say what that place is. Try again in a moment."
-            return _try_again(visit, command, line, given, back, text)
+            return _try_again(visit, command, line, given, seen, back, text)
         if reply.form:
             wanted = {each.name: each.value for each in reply.form.fields}
             text = f"Fill in the {reply.form.fields[0].label.lower()}."
-            return _try_again(visit, command, line, wanted | given, back, text)
+            return _try_again(visit, command, line, wanted | given, seen, back, text)
         if buttons := [button for button in reply.buttons if _offered(button.action)]:
-            return visit.render("confirm.html", text=reply.text, buttons=buttons, back=back)
+            return visit.render(
+                "confirm.html", text=reply.text, buttons=buttons, back=back, seen=seen
+            )
         self.results[visit.frame["csrf"]] = reply.text
         return visit.redirect(back.path, **back.query)
 
     async def _carry_out(
-        self, visit: Visit, command: Command, line: str, given: Mapping[str, str]
+        self, visit: Visit, command: Command, line: str, given: Mapping[str, str], seen: Facts
     ) -> Reply:
         viewer = visit.viewer
         log.info("command", verb=command.spec.verb, at="console", user=viewer.account)
@@ -85,7 +97,12 @@ class Commands:
         _, values = parse(line, given, (*SPECS, _CONFIRM))
         return await command.carry_out(
             Call(
-                db=visit.db, tenant=viewer.tenant, role=viewer.role, values=values, console=console
+                db=visit.db,
+                tenant=viewer.tenant,
+                role=viewer.role,
+                values=values,
+                console=console,
+                precondition=partial(refuse_if_stale, seen),
             )
         )
 
@@ -144,7 +161,13 @@ def _as_typed(value: object) -> str:
 
 
 def _try_again(
-    visit: Visit, command: Command, line: str, given: Mapping[str, str], back: _Back, text: str
+    visit: Visit,
+    command: Command,
+    line: str,
+    given: Mapping[str, str],
+    seen: Facts,
+    back: _Back,
+    text: str,
 ) -> web.Response:
     """The form comes back with the refusal, so that nothing typed is lost."""
     may_run = visit.viewer.role >= command.role
@@ -152,8 +175,36 @@ def _try_again(
         "refused.html",
         status=400 if may_run else 403,
         text=text,
-        line=line,
-        options=[each for each in command.spec.options if may_run and each.name in given],
-        given=given,
+        seen=seen,
         back=back,
+        **_form_again(command, line, given if may_run else {}),
     )
+
+
+def _show_changes(
+    visit: Visit, command: Command, line: str, given: Mapping[str, str], back: _Back, stale: Stale
+) -> web.Response:
+    return visit.render(
+        "stale.html",
+        status=409,
+        changes=stale.changes(),
+        now=stale.now,
+        back=back,
+        **_form_again(command, line, stale.edited(given)),
+    )
+
+
+def _form_again(command: Command, line: str, given: Mapping[str, str]) -> dict[str, Any]:
+    """What the form is about stays fixed, since its facts are of that one thing."""
+    spec, subject = command.spec, {"id", "place"}
+    if spec.verb.startswith("memory"):
+        subject.add("compartment")
+    elif spec.verb in READERS and " " in spec.verb:
+        subject.add(spec.options[0].name)
+    options = [each for each in spec.options if each.name in given]
+    return {
+        "line": line,
+        "given": given,
+        "fixed": {each.name: given[each.name] for each in options if each.name in subject},
+        "options": [each for each in options if each.name not in subject],
+    }
