@@ -170,8 +170,7 @@ async def test_a_state_works_once_and_only_in_its_browser(site, database):
 async def test_what_cannot_be_served_is_refused_plainly(site, database):
     acme = site.app.add_workspace("T0ACME")
     for changes, said in [
-        ({"is_enterprise_install": True, "team": None}, "Choose one workspace"),
-        ({"expires_in": 43200}, "token rotation"),
+        ({"access_token": None}, "granted nothing"),
         ({"scope": "commands"}, "chat:write"),
         ({"ok": False, "error": "bad_redirect_uri"}, "bad_redirect_uri"),
     ]:

@@ -4,6 +4,7 @@ Each workspace is a `Slack` that is never started. A call goes to the one whose 
 """
 
 import asyncio
+import base64
 import hashlib
 import hmac
 import itertools
@@ -41,6 +42,7 @@ class SlackApp(Server):
     signing_secret = "5167" * 8
     client_id = "1001.2002"
     client_secret = "rig-client-secret"
+    organisation_id = "E0RIG"
 
     def __init__(self) -> None:
         self.request_url: str | None = None
@@ -50,6 +52,11 @@ class SlackApp(Server):
         self.installing: Slack | None = None
         """The workspace that the person chooses on the consent page. With none they cancel."""
         self.grant_changes: Json = {}
+        self.organisation: list[Slack] = []
+        """Those that the app is added to, when the whole of their Grid organisation installs it."""
+        self.token_seconds: int | None = None
+        """How long a token lasts, with token rotation switched on."""
+        self.refresh_tokens: dict[str, Slack] = {}
         self.also_see: list[Slack] = []
         """Those that `apps.event.authorizations.list` names."""
         self.app_calls: list[str] = []
@@ -113,6 +120,7 @@ class SlackApp(Server):
     def _routes(self, app: web.Application) -> None:
         app.router.add_get("/oauth/v2/authorize", self._consent)
         app.router.add_post("/api/oauth.v2.access", self._exchange)
+        app.router.add_post("/api/auth.teams.list", self._teams)
         app.router.add_post("/api/apps.{method}", self._app_level)
         app.router.add_route("*", "/api/{method}", self._api)
         app.router.add_post("/respond/{id}", self._respond)
@@ -137,11 +145,18 @@ class SlackApp(Server):
     async def _exchange(self, request: web.Request) -> web.Response:
         self.app_calls.append("oauth.v2.access")
         form = await request.post()
-        if (form["client_id"], form["client_secret"]) != (self.client_id, self.client_secret):
+        client = base64.b64decode(request.headers["Authorization"].removeprefix("Basic ")).decode()
+        if client != f"{self.client_id}:{self.client_secret}":
             return _error("bad_client_secret")
-        workspace, back = self._codes.pop(str(form["code"]), (None, None))
-        if workspace is None or back != form["redirect_uri"]:
-            return _error("invalid_code")
+        if form.get("grant_type") == "refresh_token":
+            workspace = self.refresh_tokens.pop(str(form["refresh_token"]), None)
+            if workspace is None:
+                return _error("invalid_refresh_token")
+            self.revoke(workspace)
+        else:
+            workspace, back = self._codes.pop(str(form["code"]), (None, None))
+            if workspace is None or back != form["redirect_uri"]:
+                return _error("invalid_code")
         grant = {
             "ok": True,
             "access_token": workspace.bot_token,
@@ -152,7 +167,20 @@ class SlackApp(Server):
             "enterprise": None,
             "is_enterprise_install": False,
         }
+        if workspace in self.organisation:
+            whole = {"id": self.organisation_id, "name": "Rig Group"}
+            grant |= {"team": None, "enterprise": whole, "is_enterprise_install": True}
+        if self.token_seconds is not None:
+            refresh_token = f"xoxe-rig-{next(self._serial)}"
+            self.refresh_tokens[refresh_token] = workspace
+            grant |= {"refresh_token": refresh_token, "expires_in": self.token_seconds}
         return web.json_response(grant | self.grant_changes)
+
+    async def _teams(self, request: web.Request) -> web.Response:
+        if not any(each.bot_token == _token(request) for each in self.workspaces):
+            return _error("token_revoked")
+        teams = [{"id": each.id, "name": f"Rig {each.id}"} for each in self.organisation]
+        return web.json_response({"ok": True, "teams": teams})
 
     async def _app_level(self, request: web.Request) -> web.Response:
         self.app_calls.append(method := request.match_info["method"])

@@ -26,8 +26,8 @@ class KeptGrants:
             raise self.failure
         return self.kept.get(space)
 
-    async def spaces(self):
-        return set(self.kept)
+    async def spaces(self, organisation=None):
+        return set() if organisation else set(self.kept)
 
     async def keep(self, grant):
         self.kept[grant.installation.space] = grant

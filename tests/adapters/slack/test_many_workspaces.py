@@ -27,6 +27,7 @@ from tests.adapters.slack.harness import (
 from tests.rig import SlackApp, until
 
 HELLO = Post(key="k", text="hello")
+OAUTH = {"client_id": SlackApp.client_id, "client_secret": SlackApp.client_secret}
 UNINSTALLED = {"type": "app_uninstalled"}
 
 
@@ -53,7 +54,7 @@ def globex(app, grants):
 
 @pytest.fixture
 def adapter(acme, grants):
-    return SlackAdapter(app_of(acme, bot_token=""), grants)
+    return SlackAdapter(app_of(acme, bot_token="", **OAUTH), grants)
 
 
 def install(workspace, grants):
@@ -200,11 +201,11 @@ async def test_while_the_tokens_are_out_of_reach_nothing_is_lost(acme, grants, a
 
 async def test_the_bot_token_serves_its_workspace_and_may_die_alone(app, acme, grants):
     home = app.add_workspace("T0HOME")
-    adapter = SlackAdapter(app_of(home), grants)
+    adapter = SlackAdapter(app_of(home, **OAUTH), grants)
     assert await adapter.installed_in() == {space_of(acme), space_of(home)}
     await adapter.send(general(home), HELLO)
 
-    restarted = SlackAdapter(app_of(home), grants)
+    restarted = SlackAdapter(app_of(home, **OAUTH), grants)
     app.revoke(home)
     with pytest.raises(Rejected):
         await adapter.send(general(home), HELLO)
@@ -216,7 +217,7 @@ async def test_the_bot_token_serves_its_workspace_and_may_die_alone(app, acme, g
 
 async def test_only_so_many_workspaces_are_held_in_memory(app, acme, grants, monkeypatch):
     monkeypatch.setattr(many_workspaces, "CLIENTS_KEPT", 3)
-    adapter = SlackAdapter(app_of(acme, bot_token=""), grants)
+    adapter = SlackAdapter(app_of(acme, bot_token="", **OAUTH), grants)
     workspaces = [install(app.add_workspace(f"T0MANY{n}"), grants) for n in range(10)]
 
     for workspace in workspaces * 2:

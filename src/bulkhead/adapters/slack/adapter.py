@@ -16,10 +16,10 @@ from bulkhead.adapters.slack.api import Api, Declined
 from bulkhead.adapters.slack.app import SlackApp
 from bulkhead.adapters.slack.chores import Chores
 from bulkhead.adapters.slack.client import Client
+from bulkhead.adapters.slack.dispatch import Dispatch
 from bulkhead.adapters.slack.eyes import show_eyes
 from bulkhead.adapters.slack.grants import Grants
 from bulkhead.adapters.slack.http_mode import HttpMode
-from bulkhead.adapters.slack.listeners import Listeners
 from bulkhead.adapters.slack.many_workspaces import ManyWorkspaces
 from bulkhead.adapters.slack.oauth import Installer
 from bulkhead.adapters.slack.one_workspace import OneWorkspace
@@ -46,30 +46,31 @@ class SlackAdapter:
         """With `grants`, any workspace may install the app."""
         self._app_token = app.app_token
         self._api = api = Api(app.bot_token, app.api_url)
-        self.http = HttpMode(app.signing_secret) if app.uses_http else None
-        self._transport = self.http or SocketMode(api.client.proxy)
         self.installer: Installer | None = None
         self._workspaces: Workspaces
         if grants:
             self._workspaces = many = ManyWorkspaces(api, app, grants)
-            self.installer = Installer(api, app, many.keep)
+            self.installer = Installer(api, app, grants, many.keep)
         else:
-            self._workspaces = OneWorkspace(api, self._transport.reconnect)
+            self._workspaces = OneWorkspace(api, self._reconnect)
         self._chores = Chores()
+        self._dispatch = Dispatch(api, app, self._workspaces, self._chores, self.installer)
+        self.http = HttpMode(self._dispatch.bolt) if app.uses_http else None
+        self._transport = self.http or SocketMode(self._dispatch.bolt)
         self._without_events = False
 
     # The connection
 
     async def run(self, receiver: Receiver) -> None:
-        handle = Listeners(self._api, self._workspaces, receiver, self._chores).handle
         greet = partial(self._greet, receiver)
-        async with self._api.pooled() as session:
+        async with self._api.pooled():
             try:
                 if isinstance(self._transport, HttpMode):
-                    await self._transport.run(self._workspaces.prepare, handle, greet)
+                    await self._transport.run(self._workspaces.prepare, greet)
                 else:
-                    await self._transport.run(session, self._prepare_socket, handle, greet)
+                    await self._transport.run(self._prepare_socket, greet)
             finally:
+                self._dispatch.receiver = None
                 # Time to show a command's reply, or to take a reaction off.
                 await self._chores.stop(grace=_PARTING_SECONDS)
 
@@ -97,6 +98,10 @@ class SlackAdapter:
         # Whatever changed while we were away has not been announced.
         self._workspaces.clear()
         receiver.connected_afresh()
+        self._dispatch.receiver = receiver
+
+    def _reconnect(self) -> None:
+        self._transport.reconnect()
 
     # Whose token
 

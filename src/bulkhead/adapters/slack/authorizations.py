@@ -3,26 +3,25 @@
 import structlog
 
 from bulkhead.adapters.slack.api import Api, Declined
+from bulkhead.adapters.slack.organisations import Organisations, organisation_of
 from bulkhead.adapters.slack.wire import Json, channel_of, workspace_of
 
 log = structlog.get_logger()
 
 
-async def addressees(app_level: Api, body: Json) -> list[str]:
-    """Workspaces' ids. Raises `RateLimited` or `OutcomeUnknown`.
+async def addressees(app_level: Api, organisations: Organisations, body: Json) -> list[str]:
+    """Workspaces' ids. Raises `RateLimited`, `OutcomeUnknown` or `LookupFailed`.
 
     When several in one shared channel have the app, Slack sends one event and names any one.
     """
-    named = (body.get("authorizations") or [body])[0]
-    # An organisation's installation names no workspace, and the outer team may be a stranger.
-    found = set() if _is_organisations(named) else {workspace_of(body)}
+    found: set[str | None] = set()
+    if organisation := organisation_of(body):
+        found.update(await organisations.addressees(organisation, body))
+    else:
+        found.add(workspace_of(body))
     if _may_concern_others(body):
         found |= await _all_that_see(app_level, body["event_context"])
     return sorted(filter(None, found))
-
-
-def _is_organisations(authorization: Json) -> bool:
-    return authorization.get("is_enterprise_install") in (True, "true")  # A form has only text.
 
 
 def _may_concern_others(body: Json) -> bool:

@@ -54,12 +54,14 @@ class Channels:
         return read_location(info, installation.space, address.channel) if info else None
 
     async def _info(self, address: Address) -> Json:
-        if not (await self._workspace.installation()).holds(address):
+        installation = await self._workspace.installation()
+        if not installation.holds(address):
             return {}
         answer = await self._workspace.api.look_up(
             "conversations.info", channel=address.channel, absent=["channel_not_found"]
         )
-        return answer.get("channel") or {}
+        info: Json = answer.get("channel") or {}
+        return info if installation.includes(info) else {}
 
 
 def read_location(info: Json, space: Space | None, channel: ChannelId) -> Location:

@@ -1,6 +1,7 @@
 """Every workspace that has installed the app. What befalls one leaves the others alone."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
@@ -16,6 +17,8 @@ from bulkhead.adapters.slack.authorizations import addressees
 from bulkhead.adapters.slack.cache import Cache
 from bulkhead.adapters.slack.client import Client
 from bulkhead.adapters.slack.grants import Grant, Grants
+from bulkhead.adapters.slack.organisations import Organisations, organisation_of
+from bulkhead.adapters.slack.rotation import Rotation
 from bulkhead.adapters.slack.tokens import authenticate
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.adapters.slack.workspace import Workspace
@@ -33,6 +36,8 @@ class ManyWorkspaces:
     def __init__(self, api: Api, app: SlackApp, grants: Grants) -> None:
         self._api = api
         self._grants = grants
+        self._rotation = Rotation(api, app, grants)
+        self._organisations = Organisations(api, grants)
         self._app_level = api.with_token(app.authorizations_token or app.app_token)
         self._clients: Cache[Client | None] = Cache(CLIENTS_KEPT)
         self._bot_token = app.bot_token
@@ -56,36 +61,75 @@ class ManyWorkspaces:
         return await self._clients.get(space, partial(self._open, space))
 
     async def recipients(self, body: Json) -> list[Client]:
-        found = [await self.find(each) for each in await addressees(self._app_level, body)]
+        workspaces = await addressees(self._app_level, self._organisations, body)
+        found = [await self.find(workspace) for workspace in workspaces]
         return [client for client in found if client]
 
     async def keep(self, grant: Grant) -> None:
-        await self._grants.keep(grant)
-        self._clients.forget(grant.installation.space)
+        if grant.installation.is_organisations_own:
+            await self._organisations.install(grant)
+            self.clear()
+        else:
+            await self._grants.keep(grant)
+            self._clients.forget(grant.installation.space)
 
     async def lose(self, change: SpaceChanged, body: Json, receiver: Receiver) -> None:
         grant = await self._grant_of(change.space)
         if grant is None or change.lost is None:
             return
-        # Slack may send the event again after the workspace has installed the app anew.
-        may_be_old = body.get("event_time", 0) <= grant.given_at.timestamp()
-        if not (may_be_old and await self._still_works(grant)):
+        # It may concern an installation of the workspace's own, which its organisation's replaced.
+        is_in_doubt = _may_be_older(body, grant) or grant.installation.organisation
+        if not (is_in_doubt and await self._still_works(grant)):
             await self._withdraw(grant, change.lost)
+
+    async def follow_organisation(self, body: Json) -> bool:
+        if (organisation := organisation_of(body)) is None:
+            return False
+        if (grant := await self._rotation.current(organisation)) is None:
+            return True
+        match event := body["event"]:
+            case {"type": "team_access_granted"}:
+                await self._organisations.add(grant, event["team_ids"])
+            case {"type": "team_access_revoked"}:
+                for workspace in event["team_ids"]:
+                    await self._lose_access(Space(Platform.SLACK, workspace), grant, body)
+            case {"type": "app_uninstalled"}:
+                await self._lose_access(organisation, grant, body)
+            case {"type": "tokens_revoked", "tokens": {"bot": [_, *_]}}:
+                await self._lose_access(organisation, grant, body, Cause.TOKEN_REVOKED)
+        return True
+
+    async def _lose_access(
+        self, space: Space, organisations: Grant, body: Json, cause: Cause = Cause.UNINSTALLED
+    ) -> None:
+        grant = await self._grant_of(space)
+        if grant is None or grant.installation.organisation != organisations.installation.space:
+            return
+        if not (_may_be_older(body, grant) and await self._still_works(grant)):
+            await self._withdraw(grant, cause)
 
     def clear(self) -> None:
         self._clients.clear()
 
     async def _open(self, space: Space) -> Client | None:
         grant = await self._grant_of(space)
-        if grant is None:
+        if grant is None or grant.installation.is_organisations_own:
             return None
         api = self._api.with_token(grant.token)
+        if grant.installation.organisation:
+            # Some methods need it with such a token, and the others ignore it.
+            api.client.default_params["team_id"] = space.id
         api.on_refused_token = partial(self._on_refused_token, space)
         return Client(Workspace(api, grant.installation))
 
     async def _grant_of(self, space: Space) -> Grant | None:
-        if grant := await self._grants.of(space):
-            return grant
+        """With the token to use now."""
+        if grant := await self._rotation.current(space):
+            organisation = grant.installation.organisation
+            if organisation is None or organisation == space:
+                return grant
+            shared = await self._rotation.current(organisation)
+            return replace(grant, token=shared.token) if shared else None
         configured = await self._configured_grant()
         return configured if configured and configured.installation.space == space else None
 
@@ -108,12 +152,16 @@ class ManyWorkspaces:
             grant = await self._grant_of(space)
             if grant and grant.token != token:
                 self._clients.forget(space)
-                return grant.token  # Another process has taken in a new installation.
+                return grant.token  # Another process has renewed it, or taken in a new one.
             if grant and code in DEAD_TOKEN:
-                await self._withdraw(grant, Cause.TOKEN_REVOKED)
+                holder = await self._grant_of(grant.installation.organisation or space)
+                if holder and holder.token == token:
+                    await self._withdraw(holder, Cause.TOKEN_REVOKED)
         return None
 
     async def _still_works(self, grant: Grant) -> bool:
+        if grant.installation.organisation:
+            return await self._organisations.still_opens(grant)
         try:
             await authenticate(self._api.with_token(grant.token))
         except TokenRefused:
@@ -125,5 +173,12 @@ class ManyWorkspaces:
         await self._grants.withdraw(grant, cause)
         if self._configured and self._configured.installation.space == space:
             self._bot_token, self._configured = "", None
+        if grant.installation.is_organisations_own:
+            self.clear()
         self._clients.forget(space)
         log.warning("slack_installation_lost", space=str(space), cause=cause)
+
+
+def _may_be_older(body: Json, grant: Grant) -> bool:
+    """Slack may send an event again after the app has been installed anew."""
+    return bool(body.get("event_time", 0) <= grant.given_at.timestamp())

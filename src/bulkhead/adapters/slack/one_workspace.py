@@ -51,6 +51,9 @@ class OneWorkspace:
         finally:
             self._recheck()
 
+    async def follow_organisation(self, body: Json) -> bool:
+        return False
+
     def clear(self) -> None:
         self._client.channels.clear()
         self._client.people.clear()

@@ -32,6 +32,7 @@ _EVENTS = (
     "group_deleted",
     "group_unarchive",
     "member_joined_channel",
+    "member_left_channel",
     "message.channels",
     "message.groups",
     "message.im",
@@ -40,6 +41,7 @@ _EVENTS = (
     "tokens_revoked",
     "user_change",
 )
+_ORGANISATION_EVENTS = ("team_access_granted", "team_access_revoked")
 
 
 def manifest(public_url: str | None = None, *, http: bool = False, oauth: bool = False) -> Json:
@@ -47,6 +49,7 @@ def manifest(public_url: str | None = None, *, http: bool = False, oauth: bool =
     events = f"{public_url}{EVENTS_PATH}"
     requests = {"request_url": events} if http else {}
     redirects = {"redirect_urls": [f"{public_url}{CALLBACK_PATH}"]} if oauth else {}
+    subscribed = (*_EVENTS, *_ORGANISATION_EVENTS) if oauth else _EVENTS
     command = {
         "command": f"/{ROOT}",
         "description": "Set up and inspect the assistant here",
@@ -67,9 +70,9 @@ def manifest(public_url: str | None = None, *, http: bool = False, oauth: bool =
         },
         "oauth_config": {"scopes": {"bot": scopes.ALL}, **redirects},
         "settings": {
-            "event_subscriptions": {"bot_events": list(_EVENTS), **requests},
+            "event_subscriptions": {"bot_events": sorted(subscribed), **requests},
             "interactivity": {"is_enabled": True, **requests},
-            "org_deploy_enabled": False,
+            "org_deploy_enabled": oauth,
             "socket_mode_enabled": not http,
             "token_rotation_enabled": False,
         },

@@ -1,20 +1,24 @@
-"""Keeps a Socket Mode connection alive.
+"""Keeps one of Bolt's Socket Mode connections open.
 
-The SDK's own client retries a revoked token for ever, at a fixed pace, and closes a socket that
-still owes acknowledgements. So the socket is aiohttp's, and the supervision is here.
+Left to itself, its client retries a revoked token or a spent URL for ever, and closes a socket
+that still owes acknowledgements. So each client makes one connection, and is then replaced.
 """
 
 import asyncio
 import random
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
-import aiohttp
 import structlog
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
+from slack_sdk.socket_mode.request import SocketModeRequest
 
 from bulkhead.adapters.errors import OutcomeUnknown, RateLimited
 from bulkhead.adapters.slack.chores import Chores, describe
-from bulkhead.adapters.slack.wire import Handler, Json
+from bulkhead.adapters.slack.wire import Json
 
 log = structlog.get_logger()
 
@@ -22,36 +26,98 @@ HEARTBEAT = 10.0
 """Seconds of silence before a ping. With no answer in half as long again, the socket is dead."""
 
 _HELLO_WITHIN = 10.0
+_CLOSED_WITHIN = 1.0
+_CHECK_EVERY = 0.2
 _LINGER = 10.0
 _STEADY_AFTER = 10.0
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 30.0
-_CLOSING = aiohttp.ClientWSTimeout(ws_close=1.0)
 
-Socket = aiohttp.ClientWebSocketResponse
+
+class _SingleUseClient(SocketModeClient):
+    def __init__(self, bolt: AsyncApp, url: str) -> None:
+        super().__init__(
+            app_token="",
+            logger=bolt.logger,
+            web_client=bolt.client,
+            proxy=bolt.client.proxy,
+            ping_interval=HEARTBEAT,
+        )
+        self.wss_uri = url
+        self.spent = asyncio.Event()
+
+    async def connect_to_new_endpoint(self, force: bool = False) -> None:
+        """Called when Slack asks for a new connection, or this one has gone quiet."""
+        self.spent.set()
+
+
+class _Connection(AsyncSocketModeHandler):
+    client: _SingleUseClient
+
+    def __init__(
+        self, bolt: AsyncApp, url: str, chores: Chores, on_hello: Callable[[], None]
+    ) -> None:
+        # The inherited constructor would make a client of its own.
+        self.app = bolt
+        self.client = _SingleUseClient(bolt, url)
+        self.client.message_listeners.append(self._note_hello)
+        self.client.socket_mode_request_listeners.append(self.handle)  # type: ignore[arg-type]
+        self._chores = chores
+        self._on_hello = on_hello
+        self._greeted = asyncio.Event()
+
+    @property
+    def is_open(self) -> bool:
+        """aiohttp closes a socket whose heartbeat fails."""
+        socket = self.client.current_session
+        return self._greeted.is_set() and socket is not None and not socket.closed
+
+    async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
+        self._chores.start(super().handle(client, req))  # As a chore, it ends with the run.
+
+    async def serve(self) -> None:
+        """Returns when another is needed. Raises `TimeoutError` if Slack does not greet it."""
+        async with asyncio.timeout(_HELLO_WITHIN):
+            await self.connect_async()  # type: ignore[no-untyped-call]
+            await self._greeted.wait()
+        # The client tells nobody of a socket that was cut until its next ping is due.
+        while self.is_open and not self.client.spent.is_set():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_CHECK_EVERY):
+                    await self.client.spent.wait()
+        log.info("slack_connection_ended", was_lost=not self.is_open)
+
+    async def close(self) -> None:
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_CLOSED_WITHIN):
+                    await self.disconnect_async()  # type: ignore[no-untyped-call]
+        finally:
+            await self.close_async()  # type: ignore[no-untyped-call]
+
+    async def _note_hello(self, _client: object, frame: Json, _raw: str | None) -> None:
+        if frame.get("type") == "hello":
+            self._on_hello()
+            self._greeted.set()
+            log.info("slack_connected", connections=frame.get("num_connections"))
 
 
 class SocketMode:
-    def __init__(self, proxy: str | None) -> None:
-        self._proxy = proxy
-        self._greeted: set[Socket] = set()
-        self._replace = asyncio.Event()
+    def __init__(self, bolt: AsyncApp) -> None:
+        self._bolt = bolt
+        self._connections: set[_Connection] = set()
         self._chores = Chores()
 
     @property
     def is_connected(self) -> bool:
-        """aiohttp closes a socket whose heartbeat fails."""
-        return any(not socket.closed for socket in self._greeted)
+        return any(connection.is_open for connection in self._connections)
 
     def reconnect(self) -> None:
-        self._replace.set()
+        for connection in self._connections:
+            connection.client.spent.set()
 
     async def run(
-        self,
-        session: aiohttp.ClientSession,
-        prepare: Callable[[], Awaitable[str]],
-        handle: Handler,
-        on_hello: Callable[[], None],
+        self, prepare: Callable[[], Awaitable[str]], on_hello: Callable[[], None]
     ) -> None:
         """`prepare` gives each connection its URL, or raises `Misconfigured`."""
         pause = 0.0
@@ -59,66 +125,29 @@ class SocketMode:
             while True:
                 began, told_to_wait = time.monotonic(), 0.0
                 try:
-                    await self._connect(session, await prepare(), handle, on_hello)
+                    await self._serve(await prepare(), on_hello)
                     if time.monotonic() - began > _STEADY_AFTER:
                         pause = 0.0
                 except RateLimited as limit:
                     told_to_wait = limit.seconds
-                except (OutcomeUnknown, aiohttp.ClientError, OSError) as error:
+                except (OutcomeUnknown, TimeoutError) as error:
                     log.warning("slack_not_reached", error=describe(error))
                 await asyncio.sleep(max(told_to_wait, random.uniform(pause / 2, pause)))
                 pause = min(max(pause * 2, _FIRST_PAUSE), _LONGEST_PAUSE)
         finally:
-            await self._chores.stop()
+            await asyncio.gather(self._chores.stop(), *map(self._close, self._connections))
+            await self._chores.stop()  # Those that began while the sockets closed.
 
-    async def _connect(
-        self,
-        session: aiohttp.ClientSession,
-        url: str,
-        handle: Handler,
-        on_hello: Callable[[], None],
-    ) -> None:
-        """Returns when a new connection is needed. The old one lingers to finish its work."""
-        socket = await session.ws_connect(
-            url, heartbeat=HEARTBEAT, timeout=_CLOSING, proxy=self._proxy
-        )
-        self._replace = replace = asyncio.Event()
-        reader = self._chores.start(self._read(socket, handle, on_hello, replace))
-        await replace.wait()
-        self._chores.start(_cancel_if_still_running(reader, _LINGER))
-
-    async def _read(
-        self, socket: Socket, handle: Handler, on_hello: Callable[[], None], replace: asyncio.Event
-    ) -> None:
+    async def _serve(self, url: str, on_hello: Callable[[], None]) -> None:
+        connection = _Connection(self._bolt, url, self._chores, on_hello)
+        self._connections.add(connection)
         try:
-            async with asyncio.timeout(_HELLO_WITHIN) as hello_deadline:
-                async for received in socket:
-                    if received.type is not aiohttp.WSMsgType.TEXT:
-                        continue
-                    frame = received.json()
-                    if "envelope_id" in frame:
-                        self._chores.start(_deliver(socket, frame, handle))
-                    elif frame.get("type") == "hello":
-                        hello_deadline.reschedule(None)
-                        on_hello()
-                        self._greeted.add(socket)
-                        log.info("slack_connected", connections=frame.get("num_connections"))
-                    elif frame.get("type") == "disconnect":
-                        log.info("slack_asked_to_reconnect", reason=frame.get("reason"))
-                        replace.set()
-            if not replace.is_set():
-                log.warning("slack_connection_lost", code=socket.close_code)
+            await connection.serve()
         finally:
-            self._greeted.discard(socket)
-            replace.set()
-            await socket.close()
+            # One that is still open stays a while, to acknowledge what it has brought.
+            self._chores.start(self._close(connection, _LINGER if connection.is_open else 0))
 
-
-async def _deliver(socket: Socket, envelope: Json, handle: Handler) -> None:
-    if await handle(envelope["payload"]):
-        await socket.send_json({"envelope_id": envelope["envelope_id"]})
-
-
-async def _cancel_if_still_running(task: asyncio.Task[None], seconds: float) -> None:
-    await asyncio.wait([task], timeout=seconds)
-    task.cancel()
+    async def _close(self, connection: _Connection, after: float = 0) -> None:
+        await asyncio.sleep(after)
+        await connection.close()
+        self._connections.discard(connection)

@@ -31,8 +31,8 @@ _MEND_APP_TOKEN = (
     "For events over HTTP, set SLACK_SIGNING_SECRET in its place."
 )
 _MEND_ORG_INSTALL = (
-    "SLACK_BOT_TOKEN belongs to a whole Enterprise Grid organisation: install the app in one "
-    "workspace and use that token."
+    "SLACK_BOT_TOKEN belongs to a whole Enterprise Grid organisation: use one workspace's token, "
+    "or set SLACK_CLIENT_ID and install the app through /slack/install."
 )
 
 

@@ -1,13 +1,10 @@
 """Slack's JSON, its timestamps, and the workspace that a payload was sent to."""
 
-from collections.abc import Callable, Coroutine
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
 Json = dict[str, Any]
-Handler = Callable[[Json], Coroutine[Any, Any, bool]]
-"""Takes a payload, and says whether to acknowledge it."""
 
 
 def time_of(ts: str) -> datetime:

@@ -28,5 +28,8 @@ class Workspaces(Protocol):
     async def lose(self, change: SpaceChanged, body: Json, receiver: Receiver) -> None:
         """The event in `body` says that the app was uninstalled, or its token revoked."""
 
+    async def follow_organisation(self, body: Json) -> bool:
+        """Act on a change of access, if it is a whole Grid organisation's. False if it is not."""
+
     def clear(self) -> None:
         """Forget what was looked up."""

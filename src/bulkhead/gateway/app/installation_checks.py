@@ -29,7 +29,7 @@ def check_installations(settings: Settings, db: Database) -> list[Check]:
         checks.append(
             Check(_SUBJECT, True, "none is served without SLACK_CLIENT_ID", is_warning=True)
         )
-    if waiting := len(stored) - len(enrolled):
+    if waiting := sum(each.is_workspace for each in stored) - len(enrolled):
         found = f"{waiting:,} in no tenant: see `bulkhead installation list --waiting`"
         checks.append(Check(_SUBJECT, True, found, is_warning=True))
     return checks

@@ -28,14 +28,17 @@ def list_all(
     """List them, with their tenants."""
     with opened() as (settings, db), db.transaction(read_only=True) as tx:
         stored, tenants = tx.installations.all(), tx.installations.tenant_names()
-    shown = [each for each in stored if not (waiting and each.space in tenants)]
+    unenrolled = [each for each in stored if each.is_workspace and each.space not in tenants]
+    shown = unenrolled if waiting else stored
     for each in shown:
         state = f"tenant {tenants[each.space]}" if each.space in tenants else "waiting"
+        if not each.is_workspace:
+            state = "organisation"
         name = _name(Keyring(settings.home), each)
         typer.echo(f"{each.space}  installed {each.installed_at:%Y-%m-%d}  {state}  {name}")
     if not shown:
         typer.echo("None is waiting." if waiting else "No workspace has installed the app.")
-    if len(stored) > len(tenants):
+    if unenrolled:
         typer.echo(_HOW_TO_ENROL, err=True)
 
 

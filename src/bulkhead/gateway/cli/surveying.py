@@ -26,12 +26,14 @@ def survey(
     if tenant:
         installed = [each for each in installed if owners.get(each.space, tenant) == tenant]
     try:
-        return asyncio.run(_ask(settings, installed))
+        return asyncio.run(_ask(settings, db, installed))
     except PlatformError as error:
         fail(str(error))
 
 
-async def _ask(settings: Settings, installed: list[SealedInstallation]) -> list[ListedSpace]:
+async def _ask(
+    settings: Settings, db: Database, installed: list[SealedInstallation]
+) -> list[ListedSpace]:
     spaces = []
     if settings.slack_bot_token:
         from bulkhead.adapters.slack import listing as slack
@@ -39,8 +41,8 @@ async def _ask(settings: Settings, installed: list[SealedInstallation]) -> list[
         spaces += await slack.survey(reveal(settings.slack_bot_token), settings.slack_api_url)
     seen = {each.space for each in spaces}
     for each in installed:
-        if each.space not in seen:
-            spaces += await _ask_installed(settings, each)
+        if each.is_workspace and each.space not in seen:
+            spaces += await _ask_installed(settings, db, each)
     if settings.discord_token:
         from bulkhead.adapters.discord import listing as discord
 
@@ -48,12 +50,17 @@ async def _ask(settings: Settings, installed: list[SealedInstallation]) -> list[
     return spaces
 
 
-async def _ask_installed(settings: Settings, stored: SealedInstallation) -> list[ListedSpace]:
-    from bulkhead.adapters.slack import listing as slack
-    from bulkhead.gateway.tools.slack_grants import open_grant
+async def _ask_installed(
+    settings: Settings, db: Database, stored: SealedInstallation
+) -> list[ListedSpace]:
+    from bulkhead.adapters.slack.adapter import SlackAdapter
+    from bulkhead.gateway.tools.slack_grants import StoredGrants, open_grant
 
+    keyring = Keyring(settings.home)
     try:
-        grant = open_grant(Keyring(settings.home), stored)
-        return await slack.survey(grant.token, settings.slack_api_url)
+        name = open_grant(keyring, stored).installation.name
+        # The adapter renews the token if that is due.
+        adapter = SlackAdapter(settings.slack, StoredGrants(db, keyring))
+        return [ListedSpace(stored.space, name, await adapter.channels(stored.space))]
     except (KeyProblem, PlatformError) as problem:
         raise PlatformError(f"{stored.space}: {problem}. Choose others with --space.") from None

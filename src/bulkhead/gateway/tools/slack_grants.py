@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import structlog
 
@@ -39,9 +39,14 @@ class StoredGrants:
         with _as_failed_look_up():
             return await self._db.read(read)
 
-    async def spaces(self) -> set[Space]:
+    async def spaces(self, organisation: Space | None = None) -> set[Space]:
+        def read(tx: Transaction) -> set[Space]:
+            stored = tx.installations
+            found = stored.in_organisation(organisation) if organisation else stored.all()
+            return {each.space for each in found if each.is_workspace}
+
         with _as_failed_look_up():
-            return await self._db.read(lambda tx: {each.space for each in tx.installations.all()})
+            return await self._db.read(read)
 
     async def keep(self, grant: Grant) -> None:
         def write(tx: Transaction) -> None:
@@ -57,6 +62,25 @@ class StoredGrants:
         with _as_failed_look_up():
             await self._db.write(lambda tx: withdraw(tx, space, grant.given_at, cause))
 
+    async def claim_renewal(self, grant: Grant, lasting: timedelta) -> bool:
+        space = grant.installation.space
+        with _as_failed_look_up():
+            return await self._db.write(
+                lambda tx: tx.installations.claim_renewal(space, grant.given_at, lasting)
+            )
+
+    async def renew(self, grant: Grant) -> None:
+        with _as_failed_look_up():
+            await self._db.write(lambda tx: tx.installations.renew(_seal(self._keyring, grant)))
+
+    async def keep_state(self, state: str, lasting: timedelta) -> None:
+        with _as_failed_look_up():
+            await self._db.write(lambda tx: tx.installations.keep_state(state, lasting))
+
+    async def take_state(self, state: str) -> bool:
+        with _as_failed_look_up():
+            return await self._db.write(lambda tx: tx.installations.take_state(state))
+
 
 def withdraw(tx: Transaction, space: Space, installed_at: datetime, cause: Cause) -> None:
     """A later installation is left alone."""
@@ -64,13 +88,26 @@ def withdraw(tx: Transaction, space: Space, installed_at: datetime, cause: Cause
     if tx.installations.of(space) is None:
         _record(tx, space, "space.uninstall")
         note_access(tx, space, cause)
+        for workspace in tx.installations.in_organisation(space):
+            withdraw(tx, workspace.space, workspace.installed_at, cause)
 
 
 def open_grant(keyring: Keyring, stored: SealedInstallation) -> Grant:
     """Raises `KeyProblem`."""
     kept = json.loads(keyring.open(stored.key_id, stored.sealed, _owner(stored.space)))
-    installation = Installation(space=stored.space, bot_user=kept["bot_user"], name=kept["name"])
-    return Grant(installation, kept["token"], stored.installed_at)
+    installation = Installation(
+        space=stored.space,
+        bot_user=kept["bot_user"],
+        name=kept["name"],
+        organisation=stored.organisation,
+    )
+    return Grant(
+        installation,
+        kept["token"],
+        stored.installed_at,
+        kept.get("refresh_token"),
+        kept.get("expires_at"),
+    )
 
 
 def reseal(tx: Transaction, keyring: Keyring, stored: SealedInstallation) -> None:
@@ -82,9 +119,17 @@ def reseal(tx: Transaction, keyring: Keyring, stored: SealedInstallation) -> Non
 def _seal(keyring: Keyring, grant: Grant) -> SealedInstallation:
     """The name goes in too, since the system's tables show nothing that anybody wrote."""
     installation = grant.installation
-    kept = {"token": grant.token, "bot_user": installation.bot_user, "name": installation.name}
+    kept = {
+        "token": grant.token,
+        "bot_user": installation.bot_user,
+        "name": installation.name,
+        "refresh_token": grant.refresh_token,
+        "expires_at": grant.expires_at,
+    }
     key_id, sealed = keyring.seal(json.dumps(kept), _owner(installation.space))
-    return SealedInstallation(installation.space, key_id, sealed, grant.given_at)
+    return SealedInstallation(
+        installation.space, key_id, sealed, grant.given_at, installation.organisation
+    )
 
 
 def _owner(space: Space) -> str:

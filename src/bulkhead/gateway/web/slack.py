@@ -7,12 +7,10 @@ from aiohttp import web
 
 from bulkhead.adapters.slack.adapter import SlackAdapter
 from bulkhead.adapters.slack.app import CALLBACK_PATH, EVENTS_PATH, INSTALL_PATH
-from bulkhead.adapters.slack.oauth import MINUTES, Installer, NotInstalled
+from bulkhead.adapters.slack.oauth import COOKIE, MINUTES, Installer, NotInstalled
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.web.plain_page import page, send_away
 from bulkhead.routing.ids import Platform
-
-_COOKIE = "bulkhead-install"
 
 
 def install(app: web.Application, runtime: Runtime) -> None:
@@ -33,15 +31,16 @@ class _Pages:
     public_url: str
 
     async def begin(self, _request: web.Request) -> web.Response:
-        consent, browser = self.installer.begin()
-        return send_away(consent, _COOKIE, browser, minutes=MINUTES, public_url=self.public_url)
+        try:
+            consent, state = await self.installer.begin()
+        except NotInstalled as problem:
+            return page("Not installed", str(problem), status=503)
+        return send_away(consent, COOKIE, state, minutes=MINUTES, public_url=self.public_url)
 
     async def finish(self, request: web.Request) -> web.Response:
         try:
             installed = await self.installer.finish(
-                state=request.query.get("state", ""),
-                browser=request.cookies.get(_COOKIE, ""),
-                code=request.query.get("code", ""),
+                request.rel_url.raw_query_string, request.cookies.get(COOKIE, "")
             )
         except NotInstalled as problem:
             again = f'<p><a href="{escape(self.public_url + INSTALL_PATH)}">Start again</a></p>'
@@ -50,4 +49,10 @@ class _Pages:
             "If this workspace is new here, the assistant answers nothing until it is enrolled. "
             f"Give this id to whoever runs Bulkhead: {installed.space}"
         )
+        if installed.is_organisations_own:
+            text = (
+                "Now add the app to workspaces, in your organisation's settings under "
+                "Integrations. The assistant answers nothing in a workspace until it is enrolled, "
+                "so give each one's id to whoever runs Bulkhead."
+            )
         return page(f"Installed in {installed.name}", text)

@@ -3,7 +3,7 @@
 from sqlalchemy import LargeBinary
 
 from bulkhead.gateway.store.tables.columns import Instant
-from bulkhead.gateway.store.tables.declare import required, system_table
+from bulkhead.gateway.store.tables.declare import optional, required, system_table
 
 installations = system_table(
     "installations",
@@ -11,4 +11,13 @@ installations = system_table(
     required("key_id"),
     required("sealed", LargeBinary),
     required("installed_at", Instant),
+    # The Grid organisation whose token it uses. The row that holds that token names itself.
+    optional("organisation"),
+    optional("renewing_until", Instant),
+)
+
+install_states = system_table(
+    "install_states",
+    required("digest", primary_key=True),
+    required("expires_at", Instant, index=True),
 )

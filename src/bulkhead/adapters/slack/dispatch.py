@@ -1,0 +1,128 @@
+"""The Bolt app, which checks, authorizes and dispatches each payload, whichever way it came."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any
+from weakref import WeakValueDictionary
+
+import structlog
+from slack_bolt import BoltResponse
+from slack_bolt.async_app import AsyncApp, AsyncBoltContext
+from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.authorization.async_authorize import AsyncAuthorize
+from slack_bolt.error import BoltUnhandledRequestError
+
+from bulkhead.adapters.protocol import Receiver
+from bulkhead.adapters.slack.api import Api
+from bulkhead.adapters.slack.app import SlackApp
+from bulkhead.adapters.slack.chores import Chores, describe
+from bulkhead.adapters.slack.listeners import Listeners
+from bulkhead.adapters.slack.oauth import Installer
+from bulkhead.adapters.slack.wire import Json, channel_of, workspace_of
+from bulkhead.adapters.slack.workspaces import Workspaces
+
+log = structlog.get_logger()
+
+_ANY = re.compile("")
+_ACCESS_LOST = re.compile("^(app_uninstalled|tokens_revoked|team_access_revoked)$")
+_ACKNOWLEDGED, _SEND_AGAIN = 200, 503
+_TRY_AGAIN = {
+    "text": "I cannot do that just now. Please try again in a minute.",
+    "response_type": "ephemeral",
+    "replace_original": False,
+}
+
+
+class _ForNobody(Exception):
+    """No workspace that is served here is addressed."""
+
+
+class _Authorize(AsyncAuthorize):
+    """Bolt's own knows one workspace for each event, and drops it if the store or Slack fails."""
+
+    def __init__(self, workspaces: Workspaces) -> None:
+        self._workspaces = workspaces
+        self._queues: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
+
+    async def __call__(self, *, context: AsyncBoltContext, **_named: Any) -> AuthorizeResult:
+        body = context["whole_body"]
+        # Finding them can take a while, in which no later event of the channel may overtake.
+        async with self._queues.setdefault(channel_of(body) or workspace_of(body), asyncio.Lock()):
+            context["clients"] = await self._workspaces.recipients(body)
+        if not context["clients"] and body.get("event", {}).get("type") != "team_access_granted":
+            raise _ForNobody
+        # It holds no token: each call is made through the client of its own workspace.
+        return AuthorizeResult(enterprise_id=context.enterprise_id, team_id=context.team_id)
+
+
+class Dispatch:
+    def __init__(
+        self,
+        api: Api,
+        app: SlackApp,
+        workspaces: Workspaces,
+        chores: Chores,
+        installer: Installer | None,
+    ) -> None:
+        self.receiver: Receiver | None = None
+        """While there is none, nothing is acknowledged."""
+        self._api = api
+        self._chores = chores
+        self.bolt = bolt = AsyncApp(
+            name="bulkhead.slack",
+            logger=api.client.logger,
+            client=api.with_token("").client,
+            signing_secret=app.signing_secret,
+            oauth_flow=installer.flow if installer else None,
+            before_authorize=self._before_authorize,
+            authorize=_Authorize(workspaces),
+            # An event is acknowledged when its listener has returned, and so once it is stored.
+            process_before_response=True,
+            raise_error_for_unhandled_request=True,
+            # In a shared channel, each workspace has a bot of its own to tell apart.
+            ignoring_self_events_enabled=False,
+            ssl_check_enabled=False,
+            attaching_function_token_enabled=False,
+            attaching_conversation_kwargs_enabled=False,
+        )
+        listeners = Listeners(workspaces, chores)
+        bolt.event(_ACCESS_LOST)(listeners.on_access_changed)
+        bolt.event("team_access_granted")(listeners.on_access_changed)
+        bolt.event(_ANY)(listeners.on_event)
+        bolt.command(_ANY)(listeners.on_interaction)
+        bolt.block_action(_ANY)(listeners.on_interaction)
+        bolt.view_submission(_ANY)(listeners.on_interaction)
+        bolt.error(self._on_error)
+
+    async def _before_authorize(
+        self, body: Json, context: AsyncBoltContext, next_: Callable[[], Awaitable[BoltResponse]]
+    ) -> BoltResponse:
+        if body.get("type") == "app_rate_limited":
+            log.error(
+                "slack_app_rate_limited",
+                workspace=body.get("team_id"),
+                minute=body.get("minute_rate_limited"),
+                consequence="Slack is dropping this workspace's events: it sends 30,000 an hour",
+            )
+            return BoltResponse(status=_ACKNOWLEDGED)
+        if self.receiver is None and body.get("type") != "url_verification":
+            return BoltResponse(status=_SEND_AGAIN)
+        context.update(receiver=self.receiver, whole_body=body)
+        return await next_()
+
+    async def _on_error(self, error: Exception, body: Json) -> BoltResponse:
+        """What nobody wants is acknowledged, or it would only be sent again."""
+        if isinstance(error, _ForNobody):
+            log.warning("slack_other_workspace_ignored", workspace=workspace_of(body))
+        elif isinstance(error, BoltUnhandledRequestError):
+            log.debug("slack_payload_ignored", type=body.get("type"))
+        elif isinstance(body.get("event"), dict):
+            event_id = body.get("event_id")
+            log.error("slack_not_acknowledged", event_id=event_id, error=describe(error))
+            return BoltResponse(status=_SEND_AGAIN)
+        else:
+            log.warning("slack_interaction_failed", error=describe(error))
+            # Slack does not send it again. A response URL needs no token.
+            self._chores.start(self._api.respond(body.get("response_url", ""), _TRY_AGAIN))
+        return BoltResponse(status=_ACKNOWLEDGED)
