@@ -28,6 +28,7 @@ TABLES = {
         ("tombstones", "closed_dms", "scrubs_owed", "restores", "former_tenants"), _THIS_INSTALL
     ),
     "one_time_records": _CREDENTIAL,
+    "install_states": _CREDENTIAL,
     "links": "only the person may link their accounts, and they prove it to each install",
     "cached_results": "business data, which is read live",
 }

@@ -10,13 +10,14 @@ from bulkhead.gateway.store.snapshots import streamed
 from bulkhead.gateway.store.tables import Wall, metadata
 from bulkhead.gateway.store.tables.console import console_passes
 from bulkhead.gateway.store.tables.identity import link_codes
+from bulkhead.gateway.store.tables.installations import install_states
 from bulkhead.gateway.store.tables.one_time import one_time_records
 from bulkhead.gateway.store.tables.restoring import former_tenants
 from bulkhead.gateway.store.tables.tools import secrets
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.ids import TenantId
 
-_GOOD_ONCE = (console_passes, link_codes, one_time_records)
+_GOOD_ONCE = (console_passes, link_codes, one_time_records, install_states)
 """A restore must not bring back a pass or a code that has been used or revoked since."""
 
 
