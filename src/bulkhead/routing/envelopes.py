@@ -102,6 +102,8 @@ class Location:
     """Whether an answer to a top-level message opens a thread under it."""
     viewers: frozenset[str] = frozenset()
     """On Discord, the roles and people who can see it, other than the bot and administrators."""
+    has_guests: bool | None = False
+    """On Slack, whether a guest is in it. `None` if that could not be learnt."""
 
     @property
     def chain(self) -> tuple[Place, ...]:

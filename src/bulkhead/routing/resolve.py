@@ -85,7 +85,7 @@ def _outsiders_read(here: Location, route: Route, tenant: Tenant) -> bool:
     all_are_staff = all_members_are_staff(tenant, route.nearest.place.space)
     beyond_staff = not (all_are_staff or here.viewers <= tenant.staff_roles)
     shared = here.readers.audience is Audience.EXTERNAL
-    return shared or route.admit.invites_outsiders or beyond_staff
+    return shared or route.admit.invites_outsiders or beyond_staff or bool(here.has_guests)
 
 
 def _wants_answer(here: Location, route: Route, tenant: Tenant, cue: Cue | None) -> bool:
@@ -149,7 +149,9 @@ def _serve(
         history_from=_history_from(facts, route),
         admit=route.admit,
         speaker_is_staff=staff,
-        outsiders_read=_outsiders_read(here, route, tenant) or (bool(inside) and not staff),
+        outsiders_read=_outsiders_read(here, route, tenant)
+        or here.has_guests is None
+        or (bool(inside) and not staff),
         private_to=_private_to(here, inside),
         inside=inside,
     )

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -29,7 +30,15 @@ from bulkhead.adapters.slack.tokens import socket_url
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.adapters.slack.workspace import UNTRIED_PAUSE
 from bulkhead.adapters.slack.workspaces import Workspaces
-from bulkhead.routing.envelopes import Address, Attachment, Location, Message, Speaker
+from bulkhead.routing.envelopes import (
+    Address,
+    Attachment,
+    Audience,
+    Conversation,
+    Location,
+    Message,
+    Speaker,
+)
 from bulkhead.routing.ids import ChannelId, MessageId, Platform, UserId
 from bulkhead.routing.places import Space
 
@@ -125,7 +134,11 @@ class SlackAdapter:
     # Look-ups
 
     async def locate(self, address: Address, *, fresh: bool = False) -> Location:
-        return await (await self._reader(address.space)).channels.locate(address, fresh=fresh)
+        client = await self._reader(address.space)
+        here = await client.channels.locate(address, fresh=fresh)
+        if here.kind is Conversation.UNKNOWN or here.readers.audience is not Audience.MEMBERS:
+            return here
+        return replace(here, has_guests=await client.guests.are_in(here.channel, fresh=fresh))
 
     async def identify(self, space: Space, user: UserId, *, fresh: bool = False) -> Speaker:
         return await (await self._reader(space.id)).people.identify(space, user, fresh=fresh)

@@ -13,7 +13,7 @@ from bulkhead.adapters.slack.client import Client
 from bulkhead.adapters.slack.events import GroupsChanged, read_event
 from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.interactions import read_interaction
-from bulkhead.adapters.slack.wire import Json
+from bulkhead.adapters.slack.wire import Json, channel_of
 from bulkhead.adapters.slack.workspaces import Workspaces
 from bulkhead.routing.envelopes import Message
 
@@ -55,6 +55,8 @@ class Listeners:
         installation = await client.workspace.installation()
         space = installation.space
         match event := _read(read_event, body["event"], installation):
+            case None if body["event"]["type"] == "member_left_channel":
+                client.guests.forget(channel_of(body))
             case None:
                 pass
             case Message():
@@ -63,6 +65,7 @@ class Listeners:
                 await receiver.message(event)
             case AccountChanged(user=user):
                 client.people.forget(space, user)
+                client.guests.forget_person(user)
                 await receiver.change(event)
             case GroupsChanged():
                 client.people.forget_groups(space)
@@ -70,6 +73,7 @@ class Listeners:
                 await self._workspaces.lose(event, body, receiver)
             case PlaceChanged(place) | ChannelRenumbered(place):
                 client.channels.forget(space, place.channel)
+                client.guests.forget(place.channel)
                 await receiver.change(event)
             case _:
                 await receiver.change(event)

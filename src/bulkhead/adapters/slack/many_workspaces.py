@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 import structlog
+from cachetools import LRUCache
 
 from bulkhead.adapters.changes import SpaceChanged
 from bulkhead.adapters.errors import LookupFailed, Misconfigured, PlatformError, TokenRefused
@@ -17,6 +18,7 @@ from bulkhead.adapters.slack.authorizations import addressees
 from bulkhead.adapters.slack.cache import Cache
 from bulkhead.adapters.slack.client import Client
 from bulkhead.adapters.slack.grants import Grant, Grants
+from bulkhead.adapters.slack.guests import Directory
 from bulkhead.adapters.slack.organisations import Organisations, organisation_of
 from bulkhead.adapters.slack.rotation import Rotation
 from bulkhead.adapters.slack.tokens import authenticate
@@ -40,6 +42,7 @@ class ManyWorkspaces:
         self._organisations = Organisations(api, grants)
         self._app_level = api.with_token(app.authorizations_token or app.app_token)
         self._clients: Cache[Client | None] = Cache(CLIENTS_KEPT)
+        self._directories: LRUCache[Space, Directory] = LRUCache(CLIENTS_KEPT)
         self._bot_token = app.bot_token
         self._configured: Grant | None = None
 
@@ -120,7 +123,8 @@ class ManyWorkspaces:
             # Some methods need it with such a token, and the others ignore it.
             api.client.default_params["team_id"] = space.id
         api.on_refused_token = partial(self._on_refused_token, space)
-        return Client(Workspace(api, grant.installation))
+        directory = self._directories.setdefault(space, Directory())
+        return Client(Workspace(api, grant.installation), directory)
 
     async def _grant_of(self, space: Space) -> Grant | None:
         """With the token to use now."""

@@ -56,6 +56,7 @@ class OneWorkspace:
 
     def clear(self) -> None:
         self._client.channels.clear()
+        self._client.guests.clear()
         self._client.people.clear()
 
     async def _on_refused_token(self, token: str, code: str) -> None:

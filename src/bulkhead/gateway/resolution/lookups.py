@@ -31,7 +31,7 @@ class Presence:
     def fingerprint(self) -> str:
         """Of the facts that routing rests on and a cache may hold out of date."""
         here, who = self.location, self.speaker
-        facts = [here.kind, here.readers, here.category, sorted(here.viewers)]
+        facts = [here.kind, here.readers, here.category, sorted(here.viewers), here.has_guests]
         if who:
             facts += [who.standing, who.is_platform_admin, sorted(who.roles)]
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
