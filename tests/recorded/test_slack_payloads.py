@@ -6,6 +6,7 @@ not compared: the adapter takes the kind from a look-up, never from a payload.
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -116,4 +117,4 @@ async def test_the_two_events_of_one_mention_are_one_message():
 
     (first, _), (second, _) = [await play(body, workspace_of(body)) for body in bodies]
 
-    assert first == second and first[0].mentions_bot
+    assert first == [replace(second[0], may_lack_files=False)] and first[0].mentions_bot

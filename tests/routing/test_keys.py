@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from bulkhead.gateway.admin.apply import apply
 from bulkhead.gateway.admin.tenant_file import parse_tenant_file
 from bulkhead.gateway.intake.admission import admit
+from bulkhead.gateway.turns.content import Content
 from bulkhead.routing.envelopes import Address, Conversation, Envelope, Location, Message
 from bulkhead.routing.ids import MalformedId, Platform
 from bulkhead.routing.places import Place, Space
@@ -58,7 +59,7 @@ def test_two_workspaces_with_the_same_channel_and_message_ids_share_nothing(data
         space = Space(Platform.SLACK, team)
         here = Location(space=space, kind=Conversation.CHANNEL, channel="C40", readers=PUBLIC)
         with database.transaction() as tx:
-            return admit(tx, Envelope(message, here, MEMBER), message.text, queue_depth=9)
+            return admit(tx, Envelope(message, here, MEMBER), Content(message), queue_depth=9)
 
     file = """
         tenant = "example"

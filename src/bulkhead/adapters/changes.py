@@ -11,16 +11,26 @@ from bulkhead.routing.suspensions import Cause
 
 @dataclass(frozen=True, slots=True)
 class MessageEdited:
-    """Its author changed the text. A link's preview arriving is no edit."""
+    """A person's or an app's message now shows something else."""
 
     message: Message
     """As it now reads, with the time of the edit as `sent_at`."""
+    reworded: bool = True
+    """False if only what comes with the text changed, as when a file is removed."""
 
 
 @dataclass(frozen=True, slots=True)
 class MessageDeleted:
     address: Address
     id: MessageId
+
+
+@dataclass(frozen=True, slots=True)
+class FileDeleted:
+    """It is gone from every message that had it."""
+
+    space: Space
+    id: str
 
 
 class Happening(StrEnum):
@@ -66,6 +76,7 @@ class SpaceChanged:
 Change = (
     MessageEdited
     | MessageDeleted
+    | FileDeleted
     | PlaceChanged
     | ChannelRenumbered
     | AccountChanged

@@ -143,13 +143,13 @@ class Edits(Protocol):
 
 @runtime_checkable
 class ReadsHistory(Protocol):
-    """Its reads give humans' messages only, oldest first."""
+    """Its reads give humans' messages only, oldest first, except for a thread's opening post."""
 
     async def read_after(self, address: Address, after: MessageId, limit: int) -> list[Message]:
         """The first `limit` messages that followed `after`."""
 
     async def read_before(self, address: Address, before: MessageId, limit: int) -> list[Message]:
-        """The last `limit` messages of a thread before `before`, its opening post included."""
+        """The last `limit` messages of a thread before `before`, after its opening post."""
 
     async def read_latest(self, address: Address, since: datetime, limit: int) -> list[Message]:
         """The last `limit` messages, or fewer, none of them much older than `since`."""
@@ -165,6 +165,13 @@ class Transfers(Protocol):
 
     async def upload(self, to: Address, key: str, name: str, content: bytes) -> None:
         """`key` is as a `Post`'s."""
+
+
+@runtime_checkable
+class ListsAttachments(Protocol):
+    """Has events that can leave a message's files out."""
+
+    async def attachments_of(self, at: Address, message: MessageId) -> Sequence[Attachment]: ...
 
 
 @runtime_checkable

@@ -44,7 +44,7 @@ async def test_a_threads_tail_includes_its_opening_post(bot, chat, ann, kind):
 
     assert texts(tail) == ["opening", "one", "two"]
     assert tail[0].opens_thread and tail[0].key == (await bot.received(thread.root)).key
-    assert texts(await bot.adapter.read_before(bot.at(thread), now.id, 2)) == ["one", "two"]
+    assert texts(await bot.adapter.read_before(bot.at(thread), now.id, 1)) == ["opening", "two"]
 
 
 async def test_a_hidden_channel_has_no_history_and_a_failure_is_not_an_empty_one(bot, chat, ann):

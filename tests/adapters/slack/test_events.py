@@ -54,7 +54,7 @@ async def test_f8a_every_event_of_one_mention_is_one_message(slack, gateway, ann
     await handled(slack)
 
     assert len(gateway.messages) == 4
-    assert len(set(gateway.messages)) == len({m.key for m in gateway.messages}) == 1
+    assert len({replace(m, may_lack_files=False) for m in gateway.messages}) == 1
 
 
 async def test_an_outsiders_message_belongs_to_our_workspace(slack, gateway):
@@ -97,7 +97,8 @@ async def test_f10_only_people_reach_the_gateway(slack, adapter, gateway, ann):
     await handled(slack)
 
     assert [message.text for message in gateway.messages] == ["a person"]
-    assert not gateway.changes
+    edited, deleted = gateway.changes  # Another app's post may be the root of a thread.
+    assert edited.message.id == deleted.id == other.id and not edited.message.mentions_bot
 
 
 async def test_an_edit_and_a_deletion_are_changes_to_the_same_message(slack, gateway, ann):
@@ -121,11 +122,11 @@ async def test_a_mention_edited_in_keeps_the_messages_key(slack, gateway, ann):
 
     before, after = gateway.messages
     assert after.key == before.key and after.mentions_bot
-    assert gateway.changes == [MessageEdited(after)]
+    assert gateway.changes == [MessageEdited(replace(after, may_lack_files=False))]
 
 
 @pytest.mark.parametrize("earlier", [{}, {"edited": {"user": "U1", "ts": "1700000000.000000"}}])
-async def test_f8b_a_links_preview_is_no_edit(slack, gateway, ann, earlier):
+async def test_f8b_a_links_preview_is_no_rewording(slack, gateway, ann, earlier):
     said = await slack.say(ann, slack.general, "see https://example.com", mention=False)
     before = slack.wire.message(said) | earlier
     change = {"type": "message", "subtype": "message_changed", "channel": slack.general.id}
@@ -134,7 +135,9 @@ async def test_f8b_a_links_preview_is_no_edit(slack, gateway, ann, earlier):
     await slack.emit(change | {"message": unfurled, "previous_message": before})
     await handled(slack)
 
-    assert len(gateway.messages) == 1 and not gateway.changes
+    (change,) = gateway.changes
+    assert len(gateway.messages) == 1 and not change.reworded
+    assert [quote.text for quote in change.message.quotes] == ["Example"]
 
 
 async def test_a_deleted_opening_post_arrives_as_a_tombstone(slack, gateway):

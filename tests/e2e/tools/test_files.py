@@ -97,7 +97,9 @@ async def test_each_file_that_cannot_be_read_is_named_with_its_cause(world, memb
 
 async def test_nothing_is_fetched_from_a_host_that_is_not_the_platforms(world, member, monkeypatch):
     room, wire = await world.channel(), world.chat.wire
-    describe, field = ("file", "url_private") if hasattr(wire, "file") else ("attachment", "url")
+    describe, field = (
+        ("file", "url_private_download") if hasattr(wire, "file") else ("attachment", "url")
+    )
     honest = getattr(wire, describe)
     assert (await world.ask(member, room, files=REPORT)).saw("eleventy")
 

@@ -12,8 +12,9 @@ from bulkhead.adapters.discord.channels import Channels
 from bulkhead.adapters.discord.connection import Connection
 from bulkhead.adapters.discord.interactions import answer
 from bulkhead.adapters.discord.members import Members
-from bulkhead.adapters.discord.messages import read_message
+from bulkhead.adapters.discord.messages import read_message, read_post
 from bulkhead.adapters.protocol import Receiver
+from bulkhead.routing.envelopes import Message, Poster
 
 _REMEMBERED = 10_000
 
@@ -26,8 +27,8 @@ class Events:
         self._connection = connection
         self._channels = channels
         self._members = members
-        # Hashes tell an edit from a preview or a pin, without keeping what anybody wrote.
-        self._text_hashes: LRUCache[int, int] = LRUCache(_REMEMBERED)
+        # Hashes tell an edit from a pin, without keeping what anybody wrote.
+        self._hashes: LRUCache[int, tuple[int, int]] = LRUCache(_REMEMBERED)
 
     def hear(self, event: str, args: tuple[Any, ...]) -> None:
         """Runs while the socket waits, so whatever takes time becomes a task."""
@@ -53,15 +54,20 @@ class Events:
             return
         self._channels.saw(source.channel)
         self._members.saw(source.author)
-        self._text_hashes[source.id] = hash(source.content)
+        self._hashes[source.id] = _hashes(source, message)
         self._connection.spawn(self._receiver.message(message), f"message {message.key}")
 
     def _updated(self, source: discord.Message) -> None:
-        if source.edited_at is None or self._text_hashes.get(source.id) == hash(source.content):
+        message = read_post(source, self._connection.bot_id)
+        if message is None or message.poster is Poster.BULKHEAD:
             return
-        if message := read_message(source, self._connection.bot_id):
-            self._text_hashes[source.id] = hash(source.content)
-            self._report(MessageEdited(replace(message, sent_at=source.edited_at)))
+        before, now = self._hashes.get(source.id), _hashes(source, message)
+        if before == now:
+            return
+        self._hashes[source.id] = now
+        reworded = source.edited_at is not None and (before is None or before[0] != now[0])
+        edited = replace(message, sent_at=source.edited_at or message.sent_at)
+        self._report(MessageEdited(edited, reworded))
 
     def _interacted(self, interaction: discord.Interaction) -> None:
         self._channels.saw(interaction.channel)
@@ -70,3 +76,8 @@ class Events:
 
     def _report(self, change: Change) -> None:
         self._connection.spawn(self._receiver.change(change), type(change).__name__)
+
+
+def _hashes(source: discord.Message, message: Message) -> tuple[int, int]:
+    """Of its text, and of what comes with it. A file's link is signed anew in each event."""
+    return hash(source.content), hash((message.quotes, *(each.id for each in message.attachments)))

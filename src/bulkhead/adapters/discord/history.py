@@ -9,10 +9,10 @@ import discord
 
 from bulkhead.adapters.discord.client import Client
 from bulkhead.adapters.discord.connection import Connection
-from bulkhead.adapters.discord.messages import quoted_by, read_message
+from bulkhead.adapters.discord.messages import quoted_by, read_message, read_post
 from bulkhead.adapters.protocol import Post
 from bulkhead.routing.envelopes import Address, Message
-from bulkhead.routing.ids import MessageId
+from bulkhead.routing.ids import ChannelId, MessageId
 
 _NONCE_HOLDS = timedelta(minutes=1)
 """Discord promises "a few minutes"."""
@@ -43,9 +43,14 @@ class History:
             async for source in newest_first:
                 if message := _in_thread(source, client.bot_id):
                     found.append(message)
-                if len(found) >= limit:
+                if len(found) > limit:
+                    # The opening post is what the thread is about, however long it has become.
+                    found.pop()
+                    oldest = client.conversation(address).history(limit=1, oldest_first=True)
+                    first = [_in_thread(each, client.bot_id) async for each in oldest]
+                    found += [each for each in first if each and each.opens_thread]
                     break
-        return found[:limit][::-1]
+        return found[::-1]
 
     async def read_latest(self, address: Address, since: datetime, limit: int) -> list[Message]:
         found: list[Message] = []
@@ -88,11 +93,17 @@ def _following(
 
 def _in_thread(source: discord.Message, bot_id: int) -> Message | None:
     """A thread made from a message begins with a pointer to it. That message stays where it is."""
+    if source.id == source.channel.id:
+        return read_post(source, bot_id)  # A forum post, which an app may have made.
     if source.type is not discord.MessageType.thread_starter_message:
         return read_message(source, bot_id)
     quoted = quoted_by(source)
-    opening = read_message(quoted, bot_id) if quoted else None
-    return replace(opening, opens_thread=True) if opening else None
+    opening = read_post(quoted, bot_id) if quoted else None
+    if opening is None or source.reference is None:
+        return None
+    # discord.py may put it in the thread, but its edits and its deletion will name the channel.
+    channel = ChannelId(str(source.reference.channel_id))
+    return replace(opening, address=replace(opening.address, channel=channel), opens_thread=True)
 
 
 def _is_copy(source: discord.Message, post: Post) -> bool:

@@ -5,22 +5,36 @@ import re
 import discord
 
 from bulkhead.adapters.discord.addresses import address_of
-from bulkhead.routing.envelopes import Address, Attachment, Message
+from bulkhead.adapters.discord.shown import attachments_in, quotes_in
+from bulkhead.routing.envelopes import Address, Message, Poster
 from bulkhead.routing.ids import MessageId, UserId
 
-_WRITTEN_TYPES = (discord.MessageType.default, discord.MessageType.reply)
+_TYPED = (discord.MessageType.default, discord.MessageType.reply)
+_WRITTEN_TYPES = (
+    *_TYPED,
+    discord.MessageType.chat_input_command,
+    discord.MessageType.context_menu_command,
+)
 _NICKNAME_MENTION = re.compile(r"<@!(\d+)>")
 _PERSON_OR_ROLE = re.compile(r"<@&?\d+>")
 
 
 def read_message(message: discord.Message, bot_id: int) -> Message | None:
     """`None` unless a human wrote it."""
-    author = message.author
-    if message.type not in _WRITTEN_TYPES or message.webhook_id or author.bot or author.system:
+    is_persons = _poster(message, bot_id) is Poster.PERSON
+    return read_post(message, bot_id) if is_persons else None
+
+
+def read_post(message: discord.Message, bot_id: int) -> Message | None:
+    """A person's or an app's. `None` for a notice, such as that somebody has joined."""
+    author, poster = message.author, _poster(message, bot_id)
+    if poster is None:
         return None
     written = plain_mentions(message.content).strip()
     own_mention = _own_mention(message.guild, bot_id)
-    replied_to = _replied_to(message)
+    earlier = quoted_by(message) if message.type is discord.MessageType.reply else None
+    replied_to = earlier.author.id if earlier else None
+    mentions_bot = replied_to == bot_id or own_mention.search(written) is not None
     opens_with_other = _PERSON_OR_ROLE.match(written) and not own_mention.match(written)
     return Message(
         address=address_of_message(message),
@@ -28,10 +42,14 @@ def read_message(message: discord.Message, bot_id: int) -> Message | None:
         author=UserId(str(author.id)),
         text=own_mention.sub("", written).strip(),
         sent_at=message.created_at,
-        mentions_bot=replied_to == bot_id or own_mention.search(written) is not None,
+        mentions_bot=mentions_bot and poster is Poster.PERSON,
         addresses_other=bool(opens_with_other) or replied_to not in (None, bot_id, author.id),
         opens_thread=_opens_thread(message),
-        attachments=tuple(Attachment(each.filename, each.url) for each in message.attachments),
+        attachments=attachments_in(message),
+        quotes=quotes_in(message),
+        replied_to=read_post(earlier, bot_id) if earlier else None,
+        poster=poster,
+        poster_name=author.display_name,
     )
 
 
@@ -60,9 +78,14 @@ def _own_mention(guild: discord.Guild | None, bot_id: int) -> re.Pattern[str]:
     return re.compile(rf"<@(?:{targets})>[ \t]*")
 
 
-def _replied_to(message: discord.Message) -> int | None:
-    quoted = quoted_by(message) if message.type is discord.MessageType.reply else None
-    return quoted.author.id if quoted else None
+def _poster(message: discord.Message, bot_id: int) -> Poster | None:
+    author = message.author
+    if message.type not in _WRITTEN_TYPES or author.system:
+        return None
+    if author.id == bot_id:
+        return Poster.BULKHEAD
+    is_app = message.webhook_id or author.bot or message.type not in _TYPED
+    return Poster.APP if is_app else Poster.PERSON
 
 
 def _opens_thread(message: discord.Message) -> bool:

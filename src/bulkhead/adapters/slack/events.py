@@ -6,6 +6,7 @@ from bulkhead.adapters.changes import (
     AccountChanged,
     Change,
     ChannelRenumbered,
+    FileDeleted,
     Happening,
     MessageDeleted,
     MessageEdited,
@@ -13,9 +14,9 @@ from bulkhead.adapters.changes import (
     SpaceChanged,
 )
 from bulkhead.adapters.slack.installation import Installation
-from bulkhead.adapters.slack.messages import is_human, read_message
+from bulkhead.adapters.slack.messages import poster_of, read_message, read_post
 from bulkhead.adapters.slack.wire import Json, time_of
-from bulkhead.routing.envelopes import Message
+from bulkhead.routing.envelopes import Message, Poster
 from bulkhead.routing.ids import ChannelId, MessageId, UserId, check_ids
 from bulkhead.routing.places import Place
 from bulkhead.routing.suspensions import Cause
@@ -28,6 +29,8 @@ class GroupsChanged:
 
 Event = Message | Change | GroupsChanged
 
+_COPIED = (Poster.PERSON, Poster.APP)
+"""Whose posts a compartment may have a copy of."""
 _HAPPENINGS = {
     "channel_archive": Happening.ARCHIVED,
     "group_archive": Happening.ARCHIVED,
@@ -47,8 +50,10 @@ def read_event(event: Json, installation: Installation) -> Event | None:
         case "message":
             return _read_message_event(event, installation)
         case "app_mention":
-            # Editing a mention into an old message sends this too.
-            return _as_last_edited(event, event["channel"], installation)
+            return _read_mention(event, installation)
+        case "file_deleted":
+            check_ids(event["file_id"])
+            return FileDeleted(installation.space, event["file_id"])
         case kind if kind in _HAPPENINGS:
             return PlaceChanged(_place(event["channel"], installation), _HAPPENINGS[kind])
         case "channel_id_changed":
@@ -82,28 +87,39 @@ def _read_message_event(event: Json, installation: Installation) -> Event | None
     return read_message(event, channel, installation)
 
 
+def _read_mention(event: Json, installation: Installation) -> Message | None:
+    """Editing a mention into an old message sends this too."""
+    message = read_message(event, event["channel"], installation)
+    return message and replace(_as_last_edited(message, event), may_lack_files="files" not in event)
+
+
 def _read_edit(event: Json, installation: Installation) -> MessageEdited | None:
-    now, before = event["message"], event.get("previous_message") or {}
-    if "edited" not in now or now.get("text") == before.get("text"):
-        return None  # A link's preview arrived, or the count of replies changed.
-    message = _as_last_edited(now, event["channel"], installation)
-    return MessageEdited(message) if message else None
+    raw, previous = event["message"], event.get("previous_message") or {}
+    now = read_post(raw, event["channel"], installation)
+    if now is None or now.poster not in _COPIED:
+        return None
+    before = read_post({"ts": now.id} | previous, event["channel"], installation)
+    if before and _shown(before) == _shown(now) and before.mentions_bot == now.mentions_bot:
+        return None  # Only the count of replies changed, or the like.
+    reworded = "edited" in raw and raw.get("text") != previous.get("text")
+    return MessageEdited(_as_last_edited(now, raw), reworded)
+
+
+def _shown(message: Message) -> tuple[object, ...]:
+    return message.text, message.quotes, message.attachments
 
 
 def _read_deletion(event: Json, ts: str, installation: Installation) -> MessageDeleted | None:
     before = event.get("previous_message") or {}
-    if before and not is_human(before, installation):
+    if before and poster_of(before, installation) not in _COPIED:
         return None
     check_ids(ts)
     address = installation.address(event["channel"], before.get("thread_ts"))
     return MessageDeleted(address, MessageId(ts))
 
 
-def _as_last_edited(raw: Json, channel: str, installation: Installation) -> Message | None:
-    message = read_message(raw, channel, installation)
-    if message and "edited" in raw:
-        return replace(message, sent_at=time_of(raw["edited"]["ts"]))
-    return message
+def _as_last_edited(message: Message, raw: Json) -> Message:
+    return replace(message, sent_at=time_of(raw["edited"]["ts"])) if "edited" in raw else message
 
 
 def _place(channel: str, installation: Installation) -> Place:

@@ -1,11 +1,18 @@
 """Downloads attachments, and uploads files."""
 
 from bulkhead.adapters.errors import LookupFailed, Rejected, TooLarge
+from bulkhead.adapters.slack.messages import read_message
 from bulkhead.adapters.slack.workspace import Workspace
 from bulkhead.adapters.transfers import FileHosts
-from bulkhead.routing.envelopes import Address
+from bulkhead.routing.envelopes import Address, Attachment
+from bulkhead.routing.ids import MessageId
 
-_ORIGINS = ("https://files.slack.com", "https://files.slack-gov.com")
+_ORIGINS = (
+    "https://files.slack.com",
+    "https://files-origin.slack.com",
+    "https://slack-files.com",
+    "https://files.slack-gov.com",
+)
 
 
 class Files:
@@ -20,10 +27,26 @@ class Files:
         if (file.get("size") or 0) > limit:
             raise TooLarge
         authorised = {"Authorization": f"Bearer {self._client.token}"}
-        content, kind = await self._hosts.get(file.get("url_private") or "", limit, authorised)
+        url = file.get("url_private_download") or file.get("url_private") or ""
+        content, kind = await self._hosts.get(url, limit, authorised)
         if kind == "text/html" and len(content) != file.get("size"):
             raise LookupFailed("Slack sent its sign-in page; the app may lack `files:read`")
         return content
+
+    async def attached_to(self, at: Address, message: MessageId) -> tuple[Attachment, ...]:
+        installation = await self._workspace.installation()
+        page = await self._workspace.api.look_up(
+            "conversations.replies",
+            channel=at.channel,
+            ts=at.thread or message,
+            oldest=message,
+            latest=message,
+            inclusive=True,
+        )
+        for raw in page.get("messages", ()):
+            if raw["ts"] == message and (found := read_message(raw, at.channel, installation)):
+                return found.attachments
+        raise LookupFailed("conversations.replies: the message is not listed")
 
     async def upload(self, to: Address, name: str, content: bytes) -> None:
         if not (await self._workspace.installation()).holds(to):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bulkhead.adapters.slack.blocks import key_of
-from bulkhead.adapters.slack.messages import read_message
+from bulkhead.adapters.slack.messages import read_message, read_post
 from bulkhead.adapters.slack.wire import Json, order_of
 from bulkhead.adapters.slack.workspace import Workspace
 from bulkhead.routing.envelopes import Address, Message
@@ -22,9 +22,16 @@ class History:
         return [m for m in messages if order_of(m.id) > order_of(after)][:limit]
 
     async def before(self, address: Address, before: MessageId, limit: int) -> list[Message]:
-        messages = await self._humans(address, latest=before)
-        earlier = [m for m in messages if order_of(m.id) < order_of(before)]
-        return earlier[max(len(earlier) - limit, 0) :]
+        installation = await self._workspace.installation()
+        opening: list[Message] = []
+        replies: list[Message] = []
+        for raw in await self._list(address, latest=before):
+            is_opening = raw["ts"] == address.thread
+            read = read_post if is_opening else read_message
+            message = read(raw, address.channel, installation)
+            if message and order_of(message.id) < order_of(before):
+                (opening if is_opening else replies).append(message)
+        return opening + replies[max(len(replies) - limit, 0) :]
 
     async def latest(self, address: Address, after: MessageId, limit: int) -> list[Message]:
         # Given `oldest`, Slack pages a channel from there. With no bound it starts at the newest.

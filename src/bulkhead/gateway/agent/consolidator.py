@@ -79,7 +79,7 @@ def _is_borne_out(proposal: MemoryPropose, digest: Digest) -> bool:
 def _evidence(proposal: MemoryPropose, digest: Digest) -> Line | None:
     """Only what a person wrote counts."""
     line = digest.lines.get(proposal.evidence or 0)
-    return line if line and line.kind is not Kind.ANSWER else None
+    return line if line and line.kind is not Kind.ANSWER and not line.details.get("app") else None
 
 
 def _suggestion(proposal: MemoryPropose, scope: Scope, digest: Digest, trace: str) -> Suggestion:

@@ -1,6 +1,7 @@
 """Limits that no setting changes. docs/guarantees.md explains each."""
 
 MESSAGE_CHARACTERS = 40_000
+QUOTED_CHARACTERS = 20_000
 ANSWER_CHARACTERS = 60_000
 POSTS_IN_AN_ANSWER = 15
 PERSONA_CHARACTERS = 20_000

@@ -1,15 +1,18 @@
 """The one transaction in which a message is claimed, decided and, if it is served, stored."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import Any
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.intake.replies import keep_replied_to
 from bulkhead.gateway.resolution.decide import decide
 from bulkhead.gateway.resolution.lookups import Presence
 from bulkhead.gateway.resolution.moves import note_move
 from bulkhead.gateway.store.handle import CompartmentKey, new_id
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.gateway.turns.content import Content, note_copy
 from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused, Routed
 from bulkhead.routing.envelopes import Envelope
 from bulkhead.routing.facts import Cue
@@ -42,8 +45,10 @@ def cue_of(tx: Transaction, envelope: Envelope) -> Cue:
     )
 
 
-def admit(tx: Transaction, envelope: Envelope, text: str, queue_depth: int) -> Outcome | None:
-    """`text` is the message's, with names for its mentions. `None` if it was claimed before."""
+def admit(
+    tx: Transaction, envelope: Envelope, content: Content, queue_depth: int
+) -> Outcome | None:
+    """`None` if it was claimed before."""
     here = envelope.answer_location
     assert here is not None
     cue = cue_of(tx, envelope)
@@ -64,7 +69,7 @@ def admit(tx: Transaction, envelope: Envelope, text: str, queue_depth: int) -> O
         return None
     trace = new_id()
     _record(tx, envelope, decision, trace)
-    return Outcome(decision, _accept(tx, envelope, decision.scope, text, trace), trace)
+    return Outcome(decision, _accept(tx, envelope, decision.scope, content, trace), trace)
 
 
 def refuse(tx: Transaction, envelope: Envelope, refusal: Refused, *, owed: bool) -> Outcome | None:
@@ -100,13 +105,15 @@ def _record(
         tx.tenant(tenant.id).decisions.record(channel, envelope.message.author, decision, trace)
 
 
-def _accept(tx: Transaction, envelope: Envelope, scope: Scope, text: str, trace: str) -> str:
+def _accept(tx: Transaction, envelope: Envelope, scope: Scope, content: Content, trace: str) -> str:
     message, here, store = envelope.message, envelope.location, tx.scoped(scope)
     assert here and envelope.speaker
     session = store.sessions.find_or_create(scope.conversation, scope.epoch)
     # Held until commit, so that a `reset` comes wholly before this message or wholly after it.
     store.sessions.lock(session.id)
-    reads_tail = message.mentions_bot and here.thread is not None
+    is_reply = here.thread is not None and not message.opens_thread
+    first_here = is_reply and not cue_of(tx, envelope).thread_joined
+    reads_tail = first_here or (message.mentions_bot and here.thread is not None)
     turn = tx.inbox.add(
         message,
         envelope.answer_address,
@@ -118,24 +125,30 @@ def _accept(tx: Transaction, envelope: Envelope, scope: Scope, text: str, trace:
     )
     for waiting in store.approvals.withdraw(session=session.id):
         tx.inbox.unpark(waiting)
+    details: dict[str, Any] = {
+        "staff": scope.speaker_is_staff,
+        "zone": envelope.speaker.zone,
+        "attachments": content.attachments,
+        "quotes": content.quotes,
+    }
+    if message.may_lack_files:
+        details["files"] = "awaited"
+    if (replied_to := keep_replied_to(tx, scope, content, session.id, turn)) is not None:
+        details["replies_to"] = replied_to
     line = Line(
         session=session.id,
         turn=turn,
         kind=Kind.SAID,
         person=scope.person,
         speaker=envelope.speaker.name,
-        text=text,
-        details={
-            "staff": scope.speaker_is_staff,
-            "zone": envelope.speaker.zone,
-            "attachments": [asdict(each) for each in message.attachments],
-        },
+        text=content.message.text,
+        details=details,
         source_key=message.key,
         private_to=scope.private_to,
         said_at=message.sent_at,
     )
     store.transcript.add(line)
-    tx.copies.note(message.key, CompartmentKey.of(scope))
+    note_copy(tx, message, CompartmentKey.of(scope))
     tx.visits.note(scope.conversation.space, message.author)
     if scope.speaker_is_staff and scope.inside:
         tx.tenant(scope.tenant).stewards.note(scope.conversation.without_thread, message.author)

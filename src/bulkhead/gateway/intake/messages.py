@@ -14,7 +14,6 @@ from bulkhead.adapters.commands import Invocation, Reply, Via
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.protocol import Adapter, Observes
 from bulkhead.gateway.admin.desk import Desk
-from bulkhead.gateway.base import limits
 from bulkhead.gateway.intake import admission
 from bulkhead.gateway.intake.telling import tell, tell_privately
 from bulkhead.gateway.resolution.decide import peek
@@ -23,7 +22,9 @@ from bulkhead.gateway.resolution.words import REFUSALS, explain
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.inbox import Stage
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.turns.content import read_content
 from bulkhead.gateway.turns.dispatcher import Dispatcher
+from bulkhead.gateway.turns.late_files import TOO_LATE, take_second_event
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused
 from bulkhead.routing.envelopes import Conversation, Envelope, Message
@@ -61,6 +62,10 @@ class Messages:
         if await db.read(lambda tx: _was_taken(tx, message)):
             # The database may have stored it and then failed to say so, with nothing woken.
             item = await db.read(lambda tx: tx.inbox.of_message(message.key))
+            if item and not await take_second_event(self.runtime, item, message):
+                self.runtime.background.start(
+                    tell(self.adapter, item.address, TOO_LATE, message.id)
+                )
             if item and item.stage is not Stage.DONE:
                 self.dispatcher.wake(item.session)
             return True
@@ -81,9 +86,9 @@ class Messages:
             outcome = await db.write(lambda tx: admission.refuse(tx, envelope, refusal, owed=True))
         else:
             envelope = replace(envelope, speaker=speaker)
-            text = await lookups.with_names(here, message.text[: limits.MESSAGE_CHARACTERS])
+            content = await read_content(lookups, here, message, speaker)
             depth = self.runtime.settings.queue_depth
-            outcome = await db.write(lambda tx: admission.admit(tx, envelope, text, depth))
+            outcome = await db.write(lambda tx: admission.admit(tx, envelope, content, depth))
         if outcome:
             self._follow_up(envelope, outcome)
         return True

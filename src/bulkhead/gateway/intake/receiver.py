@@ -11,6 +11,7 @@ from bulkhead.adapters.changes import (
     AccountChanged,
     Change,
     ChannelRenumbered,
+    FileDeleted,
     MessageDeleted,
     MessageEdited,
     PlaceChanged,
@@ -23,7 +24,7 @@ from bulkhead.gateway.admin.commands import SPECS
 from bulkhead.gateway.admin.desk import Desk
 from bulkhead.gateway.base.tasks import Gates, backoff
 from bulkhead.gateway.intake.catch_up import CatchUp
-from bulkhead.gateway.intake.copies import follow_deletion, follow_edit
+from bulkhead.gateway.intake.copies import follow_deletion, follow_edit, follow_file_deletion
 from bulkhead.gateway.intake.departures import check_installations, follow_account, follow_space
 from bulkhead.gateway.intake.messages import Messages
 from bulkhead.gateway.intake.places import follow_place, follow_renumbering
@@ -63,11 +64,13 @@ class Intake:
         runtime = self._runtime
         match change:
             case MessageEdited(message):
-                await self._in_turn(message.address, partial(self._take_edit, message))
+                await self._in_turn(message.address, partial(self._take_edit, change))
             case MessageDeleted(address):
                 await self._in_turn(
                     address, partial(follow_deletion, runtime, self._dispatcher, change)
                 )
+            case FileDeleted():
+                await self._stored(partial(follow_file_deletion, runtime, change))
             case PlaceChanged(place):
                 await self._in_turn(place, partial(follow_place, runtime, change))
             case ChannelRenumbered(place):
@@ -91,9 +94,10 @@ class Intake:
             self._catch_up.missed(message.address)  # So that no later message overtakes it.
             raise
 
-    async def _take_edit(self, message: Message) -> None:
+    async def _take_edit(self, edit: MessageEdited) -> None:
+        message = edit.message
         await follow_edit(self._runtime, message)
-        if message.mentions_bot:
+        if edit.reworded and message.mentions_bot:
             await self._take(message)  # Only a message that was never claimed starts a turn.
 
     async def _read_back_recent_places(self) -> None:

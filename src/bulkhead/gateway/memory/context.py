@@ -78,6 +78,8 @@ class ContextBuilder:
             policy_version=material.policy.version,
             more_memories=material.more_memories,
         )
+        for line in material.quoted:
+            self._report.note_used(line)
         goal = [*self._handed_over, entry_of(material.message), *self._progress]
         fixed = tokens(self._instructions + tools) + sum(map(cost, goal)) + _WRAPPING_TOKENS
         if fixed > budget:

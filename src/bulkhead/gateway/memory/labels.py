@@ -7,7 +7,7 @@ from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base.timetable import local_time
 from bulkhead.gateway.memory.quoting import in_quotes, labelled
 from bulkhead.gateway.store.memories import Confidence, Memory
-from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.gateway.store.transcript import Kind, Line, text_with_quotes
 from bulkhead.routing.ids import PersonId
 
 _RECALLED_CHARACTERS = 1_200
@@ -58,18 +58,12 @@ def recalled_text(found: Memory | Line, speakers: Speakers | None = None) -> str
         where = ", ".join(f"{key} {value}" for key, value in found.details.items())
         return labelled(f"Passage of {in_quotes(found.speaker)} ({where}), {date}", found.text)
     label = f"Earlier message from {_speaker(found, speakers)}, {date}"
-    return labelled(label, clip(_with_quotes(found), _RECALLED_CHARACTERS))
+    return labelled(label, clip(text_with_quotes(found.text, found.details), _RECALLED_CHARACTERS))
 
 
 def digested_text(line: Line, speakers: Speakers | None) -> str:
     label = f"Start of an older message from {_speaker(line, speakers)}"
-    return labelled(label, clip(_with_quotes(line), _DIGESTED_CHARACTERS))
-
-
-def _with_quotes(line: Line) -> str:
-    """A bare forward has no words of its own to be known by."""
-    quotes = line.details.get("quotes", ())
-    return line.text or "\n".join(f"({each['origin']}) {each['text']}" for each in quotes)
+    return labelled(label, clip(text_with_quotes(line.text, line.details), _DIGESTED_CHARACTERS))
 
 
 def _speaker(line: Line, speakers: Speakers | None) -> str:
@@ -77,6 +71,8 @@ def _speaker(line: Line, speakers: Speakers | None) -> str:
         return "you"
     if line.kind is Kind.ASIDE:
         return f"the assistant {in_quotes(line.speaker)}"
+    if line.details.get("app"):
+        return f"the app {in_quotes(line.speaker)}"
     standing = "staff" if line.details.get("staff") else "not staff"
     if speakers:
         standing = f"person {speakers.number(line.person)}, {standing}"

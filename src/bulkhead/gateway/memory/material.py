@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from bulkhead.gateway.memory.attached import Attached, read_attached
 from bulkhead.gateway.memory.blocks import Held
 from bulkhead.gateway.memory.entries import cost, entry_of
+from bulkhead.gateway.memory.references import with_references
 from bulkhead.gateway.store.memories import Memory, MemoryPolicy
 from bulkhead.gateway.store.runs import Run, Status
 from bulkhead.gateway.store.sessions import Session
@@ -30,6 +31,8 @@ class Material:
     message: Line
     attached: dict[int, list[Attached]] = field(default_factory=dict)
     """By line: this message's files or, if it has none, the images of a recent one."""
+    quoted: Sequence[Line] = ()
+    """What its lines reply to, which may be from another conversation."""
     progress: list[Line]
     """The tool calls that this turn made before it was interrupted."""
     exchanges: list[Exchange]
@@ -58,11 +61,19 @@ def gather(
     message = next((ln for ln in lines if ln.turn == turn and ln.kind is Kind.SAID), None)
     if message is None:
         return None
-    earlier = [line for line in lines if line.turn < turn or line.kind is Kind.HEARD]
+    message, pointed_at = with_references(store, scope, message, is_current=True)
+    earlier, quoted = [], list(pointed_at)
+    for line in lines:
+        if line.turn < turn or line.kind is Kind.HEARD:
+            whole_line, references = with_references(store, scope, line, is_current=False)
+            earlier.append(whole_line)
+            quoted += references
+    message = _with_files_of(message, pointed_at)
     runs = store.runs.latest(session.id, after_turn=session.reset_after_turn, limit=_RUNS_READ + 1)
     return replace(
         gather_for_question(store, scope, message, trace),
         attached=_attached(store, scope, message, earlier, budget),
+        quoted=quoted,
         exchanges=_exchanges(earlier),
         opening=None if whole else store.transcript.opening(session),
         failures=[run for run in runs if run.status not in (Status.ANSWERED, Status.RUNNING)],
@@ -85,6 +96,13 @@ def gather_for_question(
         more_memories=any(not memory.expired for memory in memories[_MEMORIES_READ:]),
         policy=store.memories.policy(),
     )
+
+
+def _with_files_of(message: Line, pointed_at: list[Line]) -> Line:
+    """Somebody who replies to a picture with "what is this?" means the picture."""
+    theirs = [each for line in pointed_at for each in line.details.get("attachments", ())]
+    listed = [*message.details.get("attachments", ()), *(each for each in theirs if "file" in each)]
+    return replace(message, details=message.details | {"attachments": listed})
 
 
 def _attached(

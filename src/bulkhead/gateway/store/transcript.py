@@ -6,22 +6,22 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Row, Select, bindparam, func
+from sqlalchemy import Row, Select, Text, bindparam, cast, func
 
 from bulkhead.gateway.store import walled
 from bulkhead.gateway.store.handle import Topic, now
 from bulkhead.gateway.store.search.entries import Entries, Entry
 from bulkhead.gateway.store.sessions import Session
-from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.gateway.store.tables.compartment import messages, outbox, sessions
 from bulkhead.gateway.store.walled import listed
 from bulkhead.routing.envelopes import key_prefix
-from bulkhead.routing.ids import PersonId
+from bulkhead.routing.ids import MessageId, PersonId
 from bulkhead.routing.places import Place
 
 
 class Kind(StrEnum):
     HEARD = "heard"
-    """From the tail of a thread, read when the bot was mentioned there."""
+    """From the tail of a thread, or replied to. It started no turn."""
     SAID = "said"
     TOOL = "tool"
     """A call together with its result, so that the two cannot be parted."""
@@ -67,7 +67,7 @@ class Line:
     """A display name, or the name of a profile, a tool or a file."""
     text: str
     details: dict[str, Any] = field(default_factory=dict)
-    """A person's `attachments`, or a tool call's `arguments`."""
+    """A message's `attachments` and `quotes`, or a tool call's `arguments`."""
     source_key: str | None = None
     private_to: Place | None = None
     said_at: datetime = field(default_factory=now)
@@ -93,7 +93,8 @@ class Transcript(Topic):
             said_at=line.said_at,
         )
         if line.kind not in _NEVER_RECALLED:
-            entry = Entry.of_line(line_id, line.text, private_to, line.session, line.turn)
+            text = text_with_quotes(line.text, line.details)
+            entry = Entry.of_line(line_id, text, private_to, line.session, line.turn)
             Entries(self._db).add([entry])
         return line_id
 
@@ -124,6 +125,34 @@ class Transcript(Topic):
         row = self._db.find(messages, session_id=session, turn=turn, kind=Kind.SAID).first()
         return _line(row) if row else None
 
+    def from_message(self, source_key: str) -> Line | None:
+        row = self._db.find(messages, source_key=source_key).first()
+        return _line(row) if row else None
+
+    def answer_posted_as(self, post: MessageId, places: Collection[Place]) -> Line | None:
+        """The answer that one of the bot's posts in these conversations is a piece of."""
+        there = self._db.select(sessions, sessions.c.id).where(
+            sessions.c.conversation.in_([str(place) for place in places])
+        )
+        pieces = self._db.select(outbox).where(
+            outbox.c.session_id.in_(there), outbox.c.message_id == post, outbox.c.kind == "answer"
+        )
+        if piece := self._db.run(pieces.limit(1)).first():
+            rows = self._db.find(
+                messages, session_id=piece.session_id, turn=piece.turn, kind=Kind.ANSWER
+            )
+            return next(map(_line, rows.all()), None)
+        return None
+
+    def carrying(self, attachment: str) -> list[str]:
+        """The keys of the messages whose details have this id of the platform's."""
+        query = self._db.select(messages, messages.c.source_key).where(
+            messages.c.kind.in_([Kind.SAID, Kind.HEARD]),
+            messages.c.source_key.is_not(None),
+            cast(messages.c.details, Text).contains(attachment, autoescape=True),
+        )
+        return list(self._db.run(query).scalars())
+
     def discard_workings(self, session: str, turn: int, tools: Collection[str]) -> None:
         """A turn's asides, and its calls to these tools."""
         self._db.run(_DISCARD_WORKINGS, {"session": session, "of_turn": turn, "tools": list(tools)})
@@ -150,10 +179,22 @@ class Transcript(Topic):
         return sorted(lines, key=lambda line: (line.turn, line.kind is not Kind.HEARD, line.id))
 
 
+def text_with_quotes(text: str, details: dict[str, Any] | None) -> str:
+    """A forward or an alert has few words of its own to be known by."""
+    quotes = [f"({each['origin']}) {each['text']}" for each in (details or {}).get("quotes", ())]
+    return "\n".join(filter(None, [text, *quotes]))
+
+
 def entries_of(rows: Iterable[Row[Any]]) -> list[Entry]:
     """A tool's result is business data that goes stale, so it is never recalled."""
     return [
-        Entry.of_line(row.id, row.text, row.private_to, row.session_id, row.turn)
+        Entry.of_line(
+            row.id,
+            text_with_quotes(row.text, row.details),
+            row.private_to,
+            row.session_id,
+            row.turn,
+        )
         for row in rows
         if row.kind not in _NEVER_RECALLED
     ]

@@ -1,6 +1,7 @@
 """Downloads a message's attachments into its compartment's files."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from bulkhead.adapters.errors import PlatformError, TooLarge
@@ -14,7 +15,10 @@ from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.store.transcript import Line
 from bulkhead.gateway.turns.endings import add_notice
 from bulkhead.gateway.turns.guard import Guard
+from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.envelopes import Attachment
+from bulkhead.routing.ids import PersonId
+from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
 
 NO_ROOM = "this compartment’s space for files is full, and `memory files` shows what takes it"
@@ -25,10 +29,20 @@ def label(name: str) -> str:
     return clip("".join(c if c.isprintable() else " " for c in name), _NAME_CHARACTERS) or "file"
 
 
+@dataclass(frozen=True, slots=True)
+class _Sender:
+    """A file is its sender's, also when somebody else's reply has it read."""
+
+    compartment: Compartment
+    person: PersonId
+    private_to: Place | None
+    inside: tuple[Place, ...]
+
+
 async def take_attachments(guard: Guard, message: Line) -> None:
     """Each one's outcome goes into its message's details, so a resumed turn fetches none twice."""
     for position, each in enumerate(message.details.get("attachments", ())):
-        outcome = await _take(guard, message, position) if "handle" in each else each
+        outcome = await _take(guard, message, each, position) if "handle" in each else each
         if "file" in outcome:
             await index_file(guard, outcome["file"])
 
@@ -38,26 +52,32 @@ async def index_file(guard: Guard, file: str) -> None:
         pass
 
 
-async def _take(guard: Guard, message: Line, position: int) -> dict[str, Any]:
-    runtime, item, listed = guard.runtime, guard.item, message.details["attachments"]
-    attachment = Attachment(label(listed[position]["name"]), listed[position]["handle"])
+async def _take(
+    guard: Guard, message: Line, listed: dict[str, Any], position: int
+) -> dict[str, Any]:
+    runtime, item = guard.runtime, guard.item
+    attachment = Attachment(label(listed["name"]), listed["handle"], listed.get("id", ""))
     found: Document | str = f"I read {limits.FILES_IN_A_MESSAGE} files of a message at most"
     if position < limits.FILES_IN_A_MESSAGE:
         found = await _fetch(guard, attachment)
 
     def keep(tx: Transaction, scope: Scope) -> dict[str, Any]:
         store, name = tx.scoped(scope), attachment.name
-        outcome = {"name": name, "problem": found if isinstance(found, str) else NO_ROOM}
+        line = next(iter(store.transcript.by_id([message.id])), None)
+        if line is None or listed not in line.details["attachments"]:
+            return {}  # It was removed during the download.
+        outcome = {"problem": found if isinstance(found, str) else NO_ROOM}
         if isinstance(found, Document):
+            sender = _Sender(scope.compartment, line.person, scope.private_to, scope.inside)
             with suppress(OverQuota):
                 quota = runtime.settings.file_quota
-                file = store.files.add(scope, name, found, quota, message.source_key)
-                outcome = {"name": name, "file": file.id}
+                outcome = {"file": store.files.add(sender, name, found, quota, line.source_key).id}
         if "problem" in outcome:
             notice = f"I could not read {code(name)}: {outcome['problem']}."
             add_notice(store, runtime.adapter(item.address), item, notice)
-        listed[position] = outcome
-        store.transcript.set_details(message.id, message.details)
+        entries = line.details["attachments"]
+        entries[entries.index(listed)] = {"name": name, "id": attachment.id, **outcome}
+        store.transcript.set_details(line.id, line.details)
         return outcome
 
     return await guard.routed(keep)

@@ -26,12 +26,12 @@ from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
 from bulkhead.gateway.turns import answering, endings, long_answers
 from bulkhead.gateway.turns.approvals import Lapsed, park, pieces_asking
-from bulkhead.gateway.turns.attachments import take_attachments
 from bulkhead.gateway.turns.children import Part
 from bulkhead.gateway.turns.drafts import drafting
 from bulkhead.gateway.turns.guard import Fenced, RouteChanged
 from bulkhead.gateway.turns.offers import make_offers
 from bulkhead.gateway.turns.progress import Progress
+from bulkhead.gateway.turns.reading import NothingToRead, require_content, take_files
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.turns.start import Start, start_turn
 from bulkhead.gateway.turns.tail import read_tail
@@ -87,6 +87,8 @@ class _Run:
             await self._answer_or_wait()
         except Lapsed as lapse:
             await self._end(Status.STOPPED, str(lapse), "an approval lapsed")
+        except NothingToRead as error:
+            await self._end(Status.STOPPED, str(error), "nothing in the message could be read")
         except OverCap as error:
             await self._end(Status.STOPPED, endings.over_cap(error.kind), str(error))
         except RouteChanged:
@@ -119,10 +121,10 @@ class _Run:
 
     async def _answer(self, requests: list[Approval]) -> tuple[str, Report]:
         start, guard = self.start, self.start.guard
-        if start.message:
-            await take_attachments(guard, start.message)
+        await take_files(start)
         if self.item.reads_tail and not self.item.parked_until:
             await read_tail(guard, start.scope, start.session, start.presence)
+        await require_content(start)
         async with drafting(guard, start.scope) as show:
             progress = Progress(show, of_team=start.scope.profile.team is not None)
             part = Part(

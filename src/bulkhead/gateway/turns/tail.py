@@ -11,15 +11,12 @@ from bulkhead.gateway.resolution.lookups import Presence
 from bulkhead.gateway.store.inbox import Item
 from bulkhead.gateway.store.sessions import Session
 from bulkhead.gateway.store.transaction import Transaction
-from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.gateway.turns.content import Content, keep_heard, read_content
 from bulkhead.gateway.turns.guard import Guard
-from bulkhead.routing.envelopes import Message, Speaker
-from bulkhead.routing.roles import is_staff
+from bulkhead.routing.envelopes import Message, Poster
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
-
-Heard = tuple[Message, Speaker, str]
 
 
 async def read_tail(guard: Guard, scope: Scope, session: Session, presence: Presence) -> None:
@@ -33,7 +30,7 @@ async def read_tail(guard: Guard, scope: Scope, session: Session, presence: Pres
         await guard.routed(lambda tx, current: _store(tx, guard.item, current, heard))
 
 
-async def _fetch(guard: Guard, scope: Scope, session: Session, presence: Presence) -> list[Heard]:
+async def _fetch(guard: Guard, scope: Scope, session: Session, presence: Presence) -> list[Content]:
     runtime, item = guard.runtime, guard.item
     adapter, lookups = runtime.adapter(item.address), runtime.lookups(item.address)
     if not isinstance(adapter, ReadsHistory):
@@ -42,10 +39,12 @@ async def _fetch(guard: Guard, scope: Scope, session: Session, presence: Presenc
     boundaries = [scope.history_from, session.reset_at]
     heard = []
     for message in await runtime.db.read(lambda tx: _unread(tx, item, messages, boundaries)):
-        speaker = await lookups.speaker(presence.location, message.author)
-        if speaker and scope.admit.allows(speaker):
-            text = message.text[: limits.MESSAGE_CHARACTERS]
-            heard.append((message, speaker, await lookups.with_names(presence.location, text)))
+        speaker = None
+        if message.poster is Poster.PERSON:
+            speaker = await lookups.speaker(presence.location, message.author)
+            if not (speaker and scope.admit.allows(speaker)):
+                continue
+        heard.append(await read_content(lookups, presence.location, message, speaker))
     return heard
 
 
@@ -58,27 +57,22 @@ def _unread(
     return [m for m in messages if m.key not in refused and (since is None or m.sent_at > since)]
 
 
-def _store(tx: Transaction, item: Item, scope: Scope, heard: list[Heard]) -> None:
-    tenant = tx.tenants.of_space(item.space)
-    assert tenant is not None
-    erased = tx.tombstones.covered(scope, [message for message, _, _ in heard])
-    for message, speaker, text in heard:
-        if message.key in erased or item.compartment in tx.copies.holders(message.key):
+def _store(tx: Transaction, item: Item, scope: Scope, heard: list[Content]) -> None:
+    erased = tx.tombstones.covered(scope, [content.message for content in heard])
+    for content in heard:
+        message = content.message
+        if message.key in erased:
             continue
-        line = Line(
-            session=item.session,
-            turn=item.turn,
-            kind=Kind.HEARD,
-            person=tx.tenant(tenant.id).people.find_or_create(item.space, speaker.id),
-            speaker=speaker.name,
-            text=text,
-            details={
-                "staff": is_staff(tenant, item.space, speaker),
-                "attachments": [{"name": each.name} for each in message.attachments],
-            },
-            source_key=message.key,
-            private_to=scope.private_to,
-            said_at=message.sent_at,
-        )
-        tx.scoped(scope).transcript.add(line)
-        tx.copies.note(message.key, item.compartment)
+        is_held = item.compartment in tx.copies.holders(message.key)
+        if message.poster is not Poster.BULKHEAD and not is_held:
+            keep_heard(tx, scope, content, item.session, item.turn)
+        elif message.opens_thread:
+            _refer_to_opening(tx, item, message)
+
+
+def _refer_to_opening(tx: Transaction, item: Item, opening: Message) -> None:
+    """It is in the transcript already, but perhaps as part of the channel's conversation."""
+    transcript = tx.compartment(item.compartment).transcript
+    kept, line = transcript.from_message(opening.key), transcript.said_in(item.session, item.turn)
+    if line and not (kept and kept.session == item.session):
+        transcript.set_details(line.id, line.details | {"thread_under": opening.key})

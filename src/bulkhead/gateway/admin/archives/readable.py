@@ -48,6 +48,7 @@ def _entry(message: Message) -> str:
     role = {"answer": " (assistant)", "tool": " (tool)"}.get(message.kind, "")
     speaker = " ".join(message.speaker.split())
     attached = "".join(f"\n[attached: {each.name}]" for each in message.details.attachments or ())
+    quoted = "".join(f"\n[{each.origin}]\n{each.text}" for each in message.details.quotes or ())
     # Indented, so that nobody's words can pass for another's entry.
-    body = "".join(f"    {line}\n" for line in f"{message.text}{attached}".splitlines())
+    body = "".join(f"    {line}\n" for line in f"{message.text}{quoted}{attached}".splitlines())
     return f"{message.said_at:%Y-%m-%d %H:%M:%S}  {speaker}{role}\n{body}"

@@ -21,6 +21,7 @@ from bulkhead.gateway.store.tables.system import inbox, tenants
 from bulkhead.gateway.store.tables.tenant import compartments
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Compartment
+from bulkhead.routing.envelopes import file_key
 from bulkhead.routing.ids import PersonId, ProfileId, TenantId
 from bulkhead.routing.places import Place
 
@@ -152,8 +153,12 @@ class Loader:
 
     def _note_copies(self, rows: list[dict[str, Any]]) -> None:
         """So that an edit or a deletion on the platform still follows them."""
-        for key in filter(None, (row["source_key"] for row in rows)):
-            self._tx.copies.note(key, self._key)
+        for row in rows:
+            if key := row["source_key"]:
+                self._tx.copies.note(key, self._key)
+                for each in row.get("details", {}).get("attachments") or ():
+                    if each.get("id") and "/" in key:
+                        self._tx.copies.note(file_key(key, each["id"]), self._key)
 
     def _index(self) -> None:
         rebuild, files = Rebuild(self._db), Files(self._db)

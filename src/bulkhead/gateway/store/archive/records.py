@@ -67,8 +67,14 @@ class Session(Record):
 
 class Attachment(Record):
     name: str
+    id: str | None = None
     file: Id | None = None
     problem: str | None = None
+
+
+class Quote(Record):
+    origin: str
+    text: str
 
 
 class Details(Record):
@@ -76,6 +82,10 @@ class Details(Record):
     zone: Label | None = None
     scheduled: bool | None = None
     attachments: list[Attachment] | None = None
+    quotes: list[Quote] | None = None
+    app: bool | None = None
+    replies_to: str | None = None
+    thread_under: str | None = None
     arguments: dict[str, Any] | None = None
 
 

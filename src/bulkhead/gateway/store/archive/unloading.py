@@ -153,6 +153,7 @@ def _details(stored: dict[str, Any]) -> dict[str, Any]:
     details: dict[str, Any] = json.loads(
         json.dumps(stored, ensure_ascii=False).encode(errors="replace")
     )
+    details.pop("files", None)  # It only tells a turn what to wait for.
     for attachment in details.get("attachments", ()):
         if attachment.pop("handle", None) is not None:  # A download link can be a credential.
             attachment["problem"] = "it was never downloaded"

@@ -12,7 +12,9 @@ from bulkhead.gateway.base.timetable import local_time, zone_named
 from bulkhead.gateway.memory.quoting import in_quotes, labelled
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.store.transcript import text_with_quotes
 from bulkhead.gateway.turns.calls.context import TurnContext
+from bulkhead.gateway.turns.content import read_content
 from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.scope import Scope
 
@@ -62,7 +64,8 @@ async def _lines(
             continue
         speaker = await lookups.speaker(here, message.author)
         if speaker and scope.admit.allows(speaker):
-            text = await lookups.with_names(here, message.text)
+            content = await read_content(lookups, here, message, speaker)
+            text = text_with_quotes(content.message.text, {"quotes": content.quotes})
             sent = local_time(message.sent_at, zone)
             lines.append(labelled(f"Message from {in_quotes(speaker.name)}, {sent}", text))
     return lines
