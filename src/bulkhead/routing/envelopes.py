@@ -55,6 +55,12 @@ def key_prefix(channel: Place) -> str:
     return f"{channel.space.platform}/{channel.space.id}/{channel.channel}"
 
 
+def file_key(message_key: str, file: str) -> str:
+    """Names an attachment in its space, since the event of its deletion names no channel."""
+    platform, space, *_ = message_key.split("/")
+    return f"{platform}/{space}//{file}"
+
+
 class Conversation(StrEnum):
     CHANNEL = "channel"
     DM = "dm"
@@ -153,8 +159,6 @@ class Attachment:
     """What the adapter needs to download it."""
     id: str = ""
     """The platform's, by which its removal is known."""
-    author: UserId | None = None
-    """Set if it came with somebody's forwarded message."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,8 +168,6 @@ class Quote:
     origin: str
     """What it is, such as "a forwarded message by Ann". It may hold names that people chose."""
     text: str
-    author: UserId | None = None
-    """Whose words a forward repeats, if the platform says."""
 
 
 class Poster(StrEnum):
@@ -201,11 +203,15 @@ class Message:
     poster: Poster = Poster.PERSON
     """Only a person's starts a turn. Others are read as a thread's opening, or if replied to."""
     poster_name: str = ""
-    """An app's, which no look-up gives."""
+    """As the event gave it. No look-up gives an app's."""
 
     @property
     def key(self) -> str:
         return self.address.key_of(self.id)
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.text or self.quotes or self.attachments)
 
 
 @dataclass(frozen=True, slots=True)

@@ -213,6 +213,9 @@ class SlackAdapter:
         workspace, _, file = attachment.handle.rpartition("/")
         return await (await self._reader(workspace)).files.download(file, limit)
 
+    async def attachments_of(self, at: Address, message: MessageId) -> tuple[Attachment, ...]:
+        return await (await self._reader(at.space)).files.attached_to(at, message)
+
     async def upload(self, to: Address, key: str, name: str, content: bytes) -> None:
         await (await self._writer(to)).files.upload(to, name, content)
 
