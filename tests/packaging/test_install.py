@@ -6,8 +6,8 @@ import aiohttp
 from bulkhead.adapters import sandbox
 from bulkhead.gateway.web import console
 from tests.cli.shell import NORTHWIND, free_address
-from tests.packaging.providers import Providers
 from tests.rig import Process
+from tests.rig.providers import Providers
 
 PAGE_FILES = sorted(Path(sandbox.__file__).with_name("page").iterdir())
 CONSOLE_FILES = sorted(Path(console.__file__).with_name("static").iterdir())

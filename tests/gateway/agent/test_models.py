@@ -1,61 +1,15 @@
 """Asking a model: bounded retries, the fallback, and the tool loop."""
 
 import asyncio
-from types import SimpleNamespace
 
 import pytest
 
-from bulkhead.api import Entry, NoAnswer, Tool
-from bulkhead.gateway.agent import models
-from bulkhead.gateway.agent.model_core import ModelCore
+from bulkhead.api import Entry, NoAnswer
 from bulkhead.gateway.agent.models import Models, NotSetUp
-from bulkhead.gateway.agent.request import OPERATOR
 from bulkhead.gateway.base.settings import Settings
-from tests.rig import Answer, Failure, Model, tool_call
-
-
-class Recorder:
-    """A turn that notes what its core does."""
-
-    instructions = "Be brief."
-    tools = (Tool("look", "Looks.", {"type": "object", "properties": {}}),)
-
-    def __init__(self):
-        self.entries = [Entry("user", "hello")]
-        self.shown, self.calls, self.used = [], [], []
-
-    def show(self, text):
-        self.shown.append(text)
-
-    def record_model_call(self, model, outcome, *tokens):
-        self.calls.append((model.partition(":")[2], outcome == "ok", *tokens))
-
-    async def use_tool(self, name, arguments):
-        self.used.append((name, arguments))
-        return "seen"
-
-
-@pytest.fixture
-async def model(monkeypatch):
-    monkeypatch.setattr(models, "backoff", lambda failures: 0)
-    async with Model() as double:
-        for name, value in double.env().items():
-            monkeypatch.setenv(name, value)
-        yield double
-
-
-@pytest.fixture
-def turn():
-    return Recorder()
-
-
-def profile(model="openai-chat:main", fallback=None):
-    return SimpleNamespace(name="support", model=model, fallback_model=fallback)
-
-
-async def answer(turn, chosen=None, **settings):
-    core = ModelCore(Models(Settings(**settings)), OPERATOR, budget=32_000)
-    return await core.answer(SimpleNamespace(profile=chosen or profile()), turn)
+from bulkhead.gateway.memory.entries import Image
+from tests.gateway.agent.asking import answer, profile
+from tests.rig import Answer, Failure, tool_call
 
 
 async def test_an_answer_is_shown_as_it_grows_and_its_tokens_are_recorded(model, turn):
@@ -67,13 +21,29 @@ async def test_an_answer_is_shown_as_it_grows_and_its_tokens_are_recorded(model,
 
 
 @pytest.mark.parametrize(
-    "trouble", [Answer("Half of it, and more", cut_after=1), Answer("")], ids=["cut", "empty"]
+    "trouble",
+    [
+        Answer("Half of it, and more", cut_after=1),
+        Answer("Half of it", unfinished=True),
+        Answer(tool_calls=[("look", {})], unfinished=True),
+        Answer(""),
+    ],
+    ids=["cut", "unfinished", "unfinished call", "empty"],
 )
 async def test_a_broken_response_is_asked_for_again(model, turn, trouble):
     model.script(trouble, "Whole.")
 
     assert await answer(turn) == "Whole."
-    assert [call[1] for call in turn.calls] == [False, True]
+    assert [call[1] for call in turn.calls] == [False, True] and not turn.used
+
+
+@pytest.mark.parametrize("name", ["anthropic:claude-sonnet-5-5", "openai:gpt-6.1-sol"])
+async def test_in_every_api_a_stream_with_no_finish_reason_is_no_answer(model, turn, name):
+    assert await answer(turn, profile(name)) == "Yes"
+    model.finishes = False
+
+    with pytest.raises(NoAnswer):
+        await answer(turn, profile(name))
 
 
 async def test_the_model_and_then_its_fallback_get_two_tries_each(model, turn):
@@ -124,19 +94,82 @@ async def test_broken_tool_arguments_go_back_to_the_model(model, turn, broken):
     assert model.last.tool_results == ["The arguments must be one JSON object.", "seen"]
 
 
-async def test_a_history_with_tool_calls_makes_a_valid_request(model, turn):
-    turn.entries = [
-        Entry("user", "first"),
-        Entry("tool", "receipt 1", "refund"),
-        Entry("assistant", "Refunded."),
-        Entry("data", "recalled"),
-        Entry("user", "second"),
-    ]
+@pytest.mark.parametrize("written", ['{"at": "the begi', "", '{"at": "this"}'])
+async def test_a_call_that_the_length_limit_cut_is_not_run_and_the_model_is_told(
+    model, turn, written
+):
+    cut = Answer(tool_calls=[("look", written)], finish_reason="length")
+    model.script(cut, tool_call("look", at="less"), "Done.")
 
-    await answer(turn)
+    assert await answer(turn) == "Done."
+    assert turn.used == [("look", {"at": "less"})]
+    assert "length limit" in model.last.tool_results[0] and "the begi" not in model.last
 
-    assert model.last.system == "Be brief." and model.last.texts("tool") == ["receipt 1"]
-    assert model.last.texts("user") == ["first", "recalled", "second"]
+
+async def test_a_model_whose_calls_are_cut_again_and_again_is_soon_given_up(model, turn):
+    model.respond = lambda prompt: Answer(tool_calls=[("look", "{")], finish_reason="length")
+
+    with pytest.raises(NoAnswer):
+        await answer(turn)
+
+    assert len(model.requests) == 3
+
+
+@pytest.mark.parametrize("text", ["", "First, take"])
+async def test_a_filtered_answer_is_neither_given_nor_asked_for_again(model, turn, text):
+    model.script(Answer(text, [("look", {})] if text else [], finish_reason="content_filter"))
+
+    with pytest.raises(NoAnswer, match="content filter"):
+        await answer(turn, profile(fallback="openai-chat:spare"))
+
+    assert len(model.requests) == 1 and not turn.used
+
+
+async def test_a_reasoning_model_may_be_silent_for_longer_before_its_answer(model, turn):
+    model.script(Answer("Thought out.", delay=0.6))
+
+    assert await answer(turn, profile("openai-chat:o3"), stall_seconds=0.3) == "Thought out."
+
+
+async def test_a_model_that_shows_reasoning_is_given_that_time_too(model, turn):
+    loaded = Models(Settings())
+    model.script(Answer("Thought out.", reasoning="Let me see."))
+    assert not (await loaded.load("openai-chat:main")).reasons
+
+    assert await answer(turn, models=loaded) == "Thought out."
+    assert (await loaded.load("openai-chat:main")).reasons
+
+
+async def test_a_reasoning_model_that_stays_silent_leaves_the_time_to_its_fallback(model, turn):
+    model.respond = lambda prompt: Answer("Spare.", delay=600 if prompt.model == "o3" else 0)
+    chosen = profile("openai-chat:o3", "openai-chat:spare")
+
+    assert await answer(turn, chosen, stall_seconds=1, reasoning_seconds=1) == "Spare."
+    assert [call[0] for call in turn.calls] == ["o3", "spare"]
+
+
+PICTURE = Entry("user", "What is this?", images=(Image("image/png", b"png"),))
+
+
+@pytest.mark.parametrize(
+    "refusal", [Failure(400), Failure(500, "image input is not supported", retry_after=0.001)]
+)
+async def test_a_model_that_refuses_images_is_asked_without_them(model, turn, refusal):
+    turn.entries = [PICTURE]
+    model.respond = lambda prompt: refusal if "data:image" in prompt else "Blind."
+
+    assert "would not take images" in await answer(turn)
+
+
+@pytest.mark.parametrize("status", [401, 429, 529])
+async def test_a_busy_model_is_not_taken_for_a_blind_one(model, turn, status):
+    turn.entries = [PICTURE]
+    model.respond = lambda prompt: Failure(status, retry_after=0.001)
+
+    with pytest.raises(NoAnswer):
+        await answer(turn)
+
+    assert all("data:image" in prompt for prompt in model.requests)
 
 
 async def test_a_burst_of_first_turns_shares_one_client(model):
@@ -152,3 +185,12 @@ async def test_a_prompt_must_fit_the_smaller_of_a_model_and_its_fallback(model):
 
     assert await loaded.budget(profile()) == 9000
     assert await loaded.budget(profile(fallback="openai-chat:spare")) == 3000
+
+
+@pytest.mark.parametrize(("told", "budget"), [(4_096, 2_457), (20_000, 12_000), (None, 2_457)])
+async def test_a_prompt_fits_the_window_that_ollama_loaded_the_model_with(model, told, budget):
+    model.ollama_window = told
+    loaded = Models(Settings(model_tokens="ollama:qwen3:8b=30000"))
+
+    assert await loaded.budget(profile("ollama:llama3.2")) == budget
+    assert await loaded.budget(profile("ollama:qwen3:8b")) == budget

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic_ai.messages import ModelRequest, ToolCallPart, ToolReturnPart
 
-from bulkhead.gateway.agent.library.messages import prompt
+from bulkhead.gateway.agent.library.messages import messages_of
+from bulkhead.gateway.agent.request import Request
 from bulkhead.gateway.memory.context import ContextBuilder, OverBudget
 from bulkhead.gateway.memory.entries import cost, tokens
 from bulkhead.gateway.memory.material import Material
@@ -183,7 +184,7 @@ def test_any_history_gives_a_valid_request_within_the_budget(history, facts, fou
     assert spent <= context.report.tokens <= budget
     spoken = [entry for entry in context.entries if entry.role != "data"]
     assert spoken[0].role == "user" and "the goal" in context.entries[-1].text
-    messages = prompt(context.instructions, context.entries)
+    messages = messages_of(Request(context.instructions, context.entries))
     assert isinstance(messages[-1], ModelRequest)
     for part, following in itertools.pairwise(p for message in messages for p in message.parts):
         assert isinstance(part, ToolCallPart) == isinstance(following, ToolReturnPart)

@@ -15,7 +15,8 @@ LOCAL_MODEL = os.environ.get("BULKHEAD_TEST_EMBEDDINGS")
 
 
 class Service:
-    """An `/embeddings` endpoint. It lists its vectors backwards, as the API allows."""
+    """An `/embeddings` endpoint. It lists its vectors backwards, as the API allows, and leaves
+    out an index of 0, as Gemini does."""
 
     def __init__(self):
         self.requests = []
@@ -28,6 +29,7 @@ class Service:
             return self.instead()
         vectors = map(ScriptedEmbedder().vector, body["input"])
         data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
+        del data[0]["index"]
         return web.json_response({"object": "list", "data": data[::-1]})
 
 

@@ -1,28 +1,34 @@
 """One call to one model, and what it is charged."""
 
+import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bulkhead.gateway.agent import prices
 from bulkhead.gateway.agent.meter import Meter
-from bulkhead.gateway.agent.request import EmptyResponse, Request, Response, key_variable
+from bulkhead.gateway.agent.request import Request, Response, UnusableResponse
+from bulkhead.gateway.agent.windows import Windows
 from bulkhead.gateway.base.metrics import Work
 from bulkhead.gateway.store.spend import Charge
 
 if TYPE_CHECKING:
     from bulkhead.gateway.agent.library.model import Model
 
+_REASONED_TOKENS_A_SECOND = 50
 
-async def ask_metered(model: "Model", request: Request) -> Response:
+
+async def ask_metered(model: "Model", request: Request, windows: Windows) -> Response:
     meter, name = request.account.meter, model.name
     if meter is None:
         return await model.ask(request)
     reservation, most, written = None, None, ""
-    if key_variable(name) in request.account.secrets:
-        await meter.note_own_key(key_variable(name), name)
+    if model.has_compartments_key and (secret := request.account.key_name(name)):
+        await meter.note_own_key(secret, name)
     if await meter.is_capped():
-        most = meter.settings.answer_tokens
-        reservation = await meter.reserve(prices.dearest(name, model.size_of(request), most).amount)
+        size = model.size_of(request)
+        most = windows.longest_answer(model, size.tokens)
+        reservation = await meter.reserve(prices.dearest(name, size, most).amount)
+    began = time.monotonic()
 
     def show(text: str) -> None:
         nonlocal written
@@ -33,12 +39,15 @@ async def ask_metered(model: "Model", request: Request) -> Response:
         if response and response.usage.input_tokens:
             return prices.charge_for(name, response.usage)
         calls = [call.written for call in response.calls] if response else []
-        return prices.estimate(name, model.size_of(request), "".join([written, *calls]))
+        # Reasoning is billed but may not be sent, so time is all that there is to go by.
+        reasoned = int((time.monotonic() - began) * _REASONED_TOKENS_A_SECOND)
+        reasoned = min(reasoned, most or reasoned) if model.reasons else 0
+        return prices.estimate(name, model.size_of(request), "".join([written, *calls]), reasoned)
 
     try:
         response = await _ask_watched(meter, model, replace(request, show=show, max_tokens=most))
-    except EmptyResponse as empty:
-        await meter.settle(reservation, charge(empty.response))
+    except UnusableResponse as unusable:
+        await meter.settle(reservation, charge(unusable.response))
         raise
     except BaseException as error:
         # A request that was turned down costs nothing. One that was cut off is still billed.

@@ -5,8 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from bulkhead.gateway.agent.fitting import fitted
-from bulkhead.gateway.agent.meter import OverCap
-from bulkhead.gateway.agent.models import Models
+from bulkhead.gateway.agent.models import MayRefuseImages, Models
 from bulkhead.gateway.agent.protocol import AwaitsApproval, NoAnswer, TooManySteps, Turn
 from bulkhead.gateway.agent.request import Account, Request, Round, ToolCall
 from bulkhead.gateway.agent.together import side_by_side
@@ -18,6 +17,11 @@ _CUT_SHORT = "\n\n*The model reached its length limit here.*"
 _RESULTS_SHARE = 0.5
 """What a turn's tool results may add to its prompt, as a share of the budget."""
 _NO_IMAGES = "\n\n*The model would not take images, so I answered without them.*"
+_CALL_WAS_CUT = (
+    "This call was not made: you reached your length limit while you wrote its arguments. "
+    "The same call would be cut again. Write shorter arguments, or use several smaller calls."
+)
+_MOST_CUT_CALLS = 3
 
 
 class ModelCore:
@@ -38,9 +42,9 @@ class ModelCore:
         )
         try:
             response = await self._models.respond(profile, request)
-        except NoAnswer as error:
+        except MayRefuseImages:
             # Few servers say beforehand whether their model can see.
-            if isinstance(error, OverCap) or not any(entry.images for entry in turn.entries):
+            if not any(entry.images for entry in turn.entries):
                 raise
             request = replace(request, entries=list(map(_without_images, turn.entries)))
             response = await self._models.respond(profile, request)
@@ -50,6 +54,9 @@ class ModelCore:
         while response.calls:
             if len(rounds) + 1 >= limits.STEPS_IN_A_TURN:
                 raise TooManySteps("too many steps")
+            responses = [*(each.response for each in rounds), response]
+            if sum(each.is_cut_short for each in responses) >= _MOST_CUT_CALLS:
+                raise NoAnswer("the model's length limit kept cutting its tool calls")
             rounds.append(Round(response, await _run_all(turn, response.calls)))
             shown = fitted(rounds, int(self._budget * _RESULTS_SHARE))
             response = await self._models.respond(profile, replace(request, rounds=shown))
@@ -78,6 +85,8 @@ async def _run_all(turn: Turn, calls: Sequence[ToolCall]) -> list[str]:
 
 
 async def _run(turn: Turn, call: ToolCall) -> str:
+    if call.is_cut:
+        return _CALL_WAS_CUT
     if call.arguments is None:
         return "The arguments must be one JSON object."
     return await turn.use_tool(call.name, call.arguments)

@@ -10,8 +10,16 @@ from cachetools import LRUCache
 from bulkhead.gateway.agent.calling import ask_metered
 from bulkhead.gateway.agent.meter import OverCap
 from bulkhead.gateway.agent.prices import load_price_list
-from bulkhead.gateway.agent.protocol import NoAnswer
-from bulkhead.gateway.agent.request import OPERATOR, Account, Request, Response, key_variable
+from bulkhead.gateway.agent.protocol import Filtered, NoAnswer, PromptTooLong
+from bulkhead.gateway.agent.request import (
+    OPERATOR,
+    Account,
+    FilteredResponse,
+    Request,
+    Response,
+    WindowExceeded,
+)
+from bulkhead.gateway.agent.windows import Windows
 from bulkhead.gateway.base.loading import run_loader
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import backoff
@@ -26,8 +34,6 @@ log = structlog.get_logger()
 
 _TRIES = 2
 """For each model. Within a try, a provider's own client repeats a request that was turned down."""
-_WINDOW_SHARE = 0.6
-"""The rest of a model's window is for tool results and the answer."""
 _OWN_KEYS_KEPT = 256
 
 
@@ -35,9 +41,14 @@ class NotSetUp(NoAnswer):
     """No model of the profile can be loaded. The text says why, for the operator."""
 
 
+class MayRefuseImages(NoAnswer):
+    """No model answered, and one failed as it might if it cannot see."""
+
+
 class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self.windows = Windows(settings)
         self._loaded: dict[str, Model] = {}
         self._with_own_key: LRUCache[tuple[str, str], Model] = LRUCache(_OWN_KEYS_KEPT)
         self._loading = asyncio.Lock()
@@ -66,33 +77,45 @@ class Models:
 
     async def budget(self, profile: Profile, account: Account = OPERATOR) -> int:
         """The tokens that a prompt may have, whichever of the profile's models answers."""
-        return min(map(self._budget, await self.of(profile, account)))
+        return min([await self.windows.budget(model) for model in await self.of(profile, account)])
 
     async def respond(self, profile: Profile, request: Request) -> Response:
         """Raises `NoAnswer` once the model and its fallback have both been tried."""
+        failure = NoAnswer
         for model in await self.of(profile, request.account):
             name = model.name
             for attempt in range(1, _TRIES + 1):
                 try:
-                    response = await ask_metered(model, request)
+                    response = await ask_metered(model, request, self.windows)
                 except (OverCap, StoreUnavailable):
                     raise
+                except FilteredResponse:  # To ask again, or elsewhere, would be to get round it.
+                    request.record(name, "filtered", 0, 0)
+                    raise Filtered("the provider's content filter stopped the answer") from None
+                except WindowExceeded as error:
+                    log.warning("prompt too long", model=name, window=error.window)
+                    request.record(name, "too long", 0, 0)
+                    refused = model.size_of(request).tokens
+                    raise PromptTooLong(self.windows.learn(model, refused, error.window)) from None
                 except Exception as error:  # A cut stream raises whatever its HTTP client does.
                     status = getattr(error, "status_code", None)
                     log.warning("model failed", model=name, status=status, exc_info=error)
                     request.record(name, type(error).__name__, 0, 0)
-                    if model.would_repeat(error) or attempt == _TRIES:
+                    if model.may_refuse_images(error):
+                        failure = MayRefuseImages
+                    if not model.is_worth_another_try(error) or attempt == _TRIES:
                         break
                     await asyncio.sleep(backoff(attempt) / 2)
                 else:
                     usage = response.usage
                     request.record(name, "ok", usage.input_tokens, usage.output_tokens)
                     return response
-        raise NoAnswer("every model failed")
+        raise failure("every model failed")
 
     async def _load_for(self, name: str, account: Account) -> "Model":
-        variable = key_variable(name)
-        if variable not in account.secrets:
+        variable = account.key_name(name)
+        # A compartment gave its key for the provider, and for no other address.
+        if variable is None or name in self._settings.model_urls:
             return await self.load(name)
         key = account.secrets[variable]
         if key is None:
@@ -112,15 +135,9 @@ class Models:
                     kept[under] = await run_loader(lambda: _open(name, key, self._settings))
         return kept[under]
 
-    def _budget(self, model: "Model") -> int:
-        if model.name in self._settings.model_tokens:
-            return self._settings.model_tokens[model.name]
-        ceiling = self._settings.context_tokens
-        return min(ceiling, int(model.window * _WINDOW_SHARE)) if model.window else ceiling
-
 
 def _open(name: str, key: str | None, settings: Settings) -> "Model":
     """The first one takes a second or more, and nearly doubles the process's memory."""
     from bulkhead.gateway.agent.library.model import Model
 
-    return Model(name, key, settings.stall_seconds)
+    return Model(name, key, settings)

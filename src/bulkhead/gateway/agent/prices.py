@@ -46,6 +46,11 @@ class Size:
     def of(cls, texts: Sequence[str], images: int) -> Self:
         return cls(sum(_bytes_in(text) + _FRAMING_TOKENS for text in texts), images)
 
+    @property
+    def tokens(self) -> int:
+        """An estimate."""
+        return self.text_bytes // _BYTES_IN_A_TOKEN + self.images * IMAGE_TOKENS
+
 
 async def load_price_list() -> None:
     """Call before asking for a charge, or the first one holds up the event loop."""
@@ -77,10 +82,10 @@ def dearest(model: str, size: Size, out: int) -> Charge:
     return max(charges, key=lambda charge: charge.micros or 0)
 
 
-def estimate(model: str, size: Size, written: str) -> Charge:
+def estimate(model: str, size: Size, written: str, reasoned: int = 0) -> Charge:
     """For a call that was cut off, or whose provider reported nothing."""
-    used = size.text_bytes // _BYTES_IN_A_TOKEN + size.images * IMAGE_TOKENS
-    return charge_for_tokens(model, used, _bytes_in(written) // _BYTES_IN_A_TOKEN)
+    made = _bytes_in(written) // _BYTES_IN_A_TOKEN + reasoned
+    return charge_for_tokens(model, size.tokens, made)
 
 
 def _bytes_in(text: str) -> int:

@@ -6,7 +6,7 @@ import re
 
 from bulkhead.gateway.agent.models import Models, NotSetUp
 from bulkhead.gateway.agent.prices import provider_of
-from bulkhead.gateway.agent.request import Request, key_variable
+from bulkhead.gateway.agent.request import Request, key_variables
 from bulkhead.gateway.agent.tools import MemorySearch, declare
 from bulkhead.gateway.memory.entries import Entry
 
@@ -46,7 +46,9 @@ async def probe_model(models: Models, name: str) -> str | None:
 
 def is_surely_set_up(name: str) -> bool:
     """Whether a model will load, as far as can be told without the time that loading takes."""
-    return provider_of(name) in _INSTALLED and ":" in name and bool(os.getenv(key_variable(name)))
+    return (
+        provider_of(name) in _INSTALLED and ":" in name and any(map(os.getenv, key_variables(name)))
+    )
 
 
 def how_to_set_up(name: str, error: NotSetUp) -> str:

@@ -16,6 +16,19 @@ class TooManySteps(NoAnswer):
     """The model was still calling tools when the turn's steps ran out."""
 
 
+class Filtered(NoAnswer):
+    """The provider's content filter stopped the answer."""
+
+
+class PromptTooLong(NoAnswer):
+    """The model's window is smaller than was thought."""
+
+    def __init__(self, budget: int) -> None:
+        super().__init__("the prompt does not fit the model's window")
+        self.budget = budget
+        """With which to build the prompt again."""
+
+
 class AwaitsApproval(BaseException):
     """A call needs a person's approval. The turn ends here, and runs again once they decide."""
 

@@ -17,6 +17,7 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     ValidationError,
+    ValidationInfo,
 )
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -56,15 +57,26 @@ def _expanded(folder: Path) -> Path:
     return folder
 
 
-def _pairs(text: object) -> object:
-    if not isinstance(text, str):
-        return text
-    pairs = [pair.rpartition("=") for pair in text.split(",") if pair.strip()]
-    if not all(model for model, _, _ in pairs):
-        raise ValueError("write MODEL=TOKENS, with commas between")
-    return {model.strip(): tokens.strip() for model, _, tokens in pairs}
+def _by_model(value: str) -> BeforeValidator:
+    def parse(text: object) -> object:
+        if not isinstance(text, str):
+            return text
+        pairs = [pair.partition("=") for pair in text.split(",") if pair.strip()]
+        if not all(model.strip() and given.strip() for model, _, given in pairs):
+            raise ValueError(f"write MODEL={value}, with commas between")
+        return {model.strip(): given.strip() for model, _, given in pairs}
+
+    return BeforeValidator(parse)
 
 
+def _with_addresses(keys: dict[str, SecretStr], info: ValidationInfo) -> dict[str, SecretStr]:
+    # Addresses that are missing from `info` were invalid, and have an error of their own.
+    if keys.keys() - info.data.get("model_urls", keys).keys():
+        raise ValueError("it has a key for a model with no address in BULKHEAD_MODEL_URLS")
+    return keys
+
+
+_WebAddress = Annotated[str, AfterValidator(_web_address)]
 _Lower = BeforeValidator(lambda text: text.strip().lower())
 
 
@@ -86,21 +98,27 @@ class Settings(BaseSettings):
     """A `postgresql://` URL, to use PostgreSQL in place of SQLite."""
     http: Annotated[str, AfterValidator(_host_and_port)] = "127.0.0.1:8470"
     """Where `/healthz`, `/readyz`, `/metrics` and the sandbox listen."""
-    public_url: Annotated[str, AfterValidator(_web_address)] | None = None
+    public_url: _WebAddress | None = None
     """The address at which people's browsers reach `BULKHEAD_HTTP`. `connect` needs it."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _Lower] = "info"
     """`debug`, `info`, `warning` or `error`. Logs go to standard error, as JSON unless to a tty."""
 
     model: str | None = None
-    """The model of profiles that name none, such as `anthropic:claude-sonnet-4-5`."""
+    """The model of profiles that name none, such as `anthropic:claude-sonnet-5-5`."""
+    model_urls: Annotated[dict[str, _WebAddress], NoDecode, _by_model("URL")] = {}
+    """Addresses of single models, as in `openai-chat:qwen3=http://127.0.0.1:8080/v1`."""
+    model_keys: Annotated[
+        dict[str, SecretStr], NoDecode, _by_model("KEY"), AfterValidator(_with_addresses)
+    ] = {}
+    """Their keys, as `MODEL=KEY`. No other key is sent to such an address."""
     agent: str | None = None
     """`module:factory`, to answer with your own agent core."""
     embeddings: str | None = None
     """`local`, `local:FOLDER` or `openai:MODEL`, to search by meaning as well as by keyword."""
     context_tokens: PositiveInt = 32_000
     """The most that a prompt may hold. A model known to have a small window gets less."""
-    model_tokens: Annotated[dict[str, PositiveInt], NoDecode, BeforeValidator(_pairs)] = {}
-    """The same for single models, as in `ollama:llama3.2=3000,openai:gpt-5=100000`."""
+    model_tokens: Annotated[dict[str, PositiveInt], NoDecode, _by_model("TOKENS")] = {}
+    """The same for single models, as in `ollama:llama3.2=3000,openai:gpt-6.1-sol=100000`."""
     answer_tokens: PositiveInt = 8_000
     """The most that a model may write in one call, wherever a spending cap applies."""
 
@@ -108,6 +126,8 @@ class Settings(BaseSettings):
     """The longest that a turn may take."""
     stall_seconds: PositiveFloat = 120
     """How long a model may send nothing before it is tried again."""
+    reasoning_seconds: PositiveFloat = 400
+    """The same for a reasoning model that has not begun its answer, if this is longer."""
     queue_depth: PositiveInt = 200
     """How many messages may wait in one compartment."""
     stale_minutes: PositiveFloat = 30

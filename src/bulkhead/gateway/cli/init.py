@@ -52,8 +52,8 @@ def init() -> None:
 def _choose_model(settings: Settings) -> None:
     heading("Model")
     typer.echo(
-        "Write PROVIDER:NAME, as in anthropic:claude-sonnet-4-5, openai:gpt-5 or ollama:llama3.2.\n"
-        "For any other OpenAI-compatible server, write openai-chat:NAME."
+        "Write PROVIDER:NAME, as in anthropic:claude-sonnet-5-5, openai:gpt-6.1-sol or\n"
+        "ollama:llama3.2. For any other OpenAI-compatible server, write openai-chat:NAME."
     )
     while ":" not in (model := unquoted(typer.prompt("Model", default=settings.model))):
         typer.echo("Put the provider first, with a colon after it.")

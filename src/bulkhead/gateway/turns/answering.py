@@ -7,7 +7,7 @@ from dataclasses import replace
 from bulkhead.gateway.agent.meter import Meter
 from bulkhead.gateway.agent.model_core import ModelCore
 from bulkhead.gateway.agent.prices import charge_for_tokens
-from bulkhead.gateway.agent.protocol import tools_as_text
+from bulkhead.gateway.agent.protocol import AgentCore, PromptTooLong, tools_as_text
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.context import Context, ContextBuilder
 from bulkhead.gateway.memory.instructions import describe_place
@@ -27,6 +27,7 @@ from bulkhead.gateway.turns.live import LiveTurn
 from bulkhead.gateway.turns.teamwork import Teamwork
 
 _RECALLED = 8
+_MOST_SHRINKS = 4
 _TOO_LONG = "\n\n*I cut this answer here, as it was too long.*"
 
 
@@ -52,12 +53,24 @@ class _Answering:
         toolbox = await open_toolbox(part.start)
         account = self._runtime.account(item.compartment, scope.person, item.trace, toolbox.secrets)
         core, budget = await self._runtime.cores.choose(scope, account)
-        material, context, caller = await self._prepare(toolbox, budget)
         if part.start.resumed:
+            _, _, caller = await self._prepare(toolbox, budget)
             await caller.take_up()
             toolbox = await open_toolbox(part.start)
-            material, context, caller = await self._prepare(toolbox, budget)
+        for _ in range(_MOST_SHRINKS):
+            try:
+                return await self._ask(core, account.meter, toolbox, budget)
+            except PromptTooLong as error:
+                # The calls made so far are checkpointed, so the new prompt holds them too.
+                budget = min(budget, error.budget)
+                core = ModelCore(self._runtime.cores.models, account, budget)
+        return await self._ask(core, account.meter, toolbox, budget)
 
+    async def _ask(
+        self, core: AgentCore, meter: Meter | None, toolbox: Toolbox, budget: int
+    ) -> tuple[str, Report]:
+        part, scope = self._part, self._scope
+        material, context, caller = await self._prepare(toolbox, budget)
         # The built-in core reads its progress from the prompt, and meters each call by itself.
         is_other = not isinstance(core, ModelCore)
         turn = LiveTurn(
@@ -70,7 +83,7 @@ class _Answering:
             record=self._record,
             replays=is_other,
         )
-        async with self._metered(account.meter) if is_other and account.meter else nullcontext():
+        async with self._metered(meter) if is_other and meter else nullcontext():
             with ungrouped():
                 return await core.answer(scope, turn), context.report
 

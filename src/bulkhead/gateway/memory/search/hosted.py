@@ -33,7 +33,8 @@ class HostedEmbedder:
             if error.status_code in _REFUSALS:
                 raise TextRefused from None
             raise
-        return [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
+        # Gemini leaves out an index of 0.
+        return [item.embedding for item in sorted(reply.data, key=lambda item: item.index or 0)]
 
     async def close(self) -> None:
         await self._client.close()

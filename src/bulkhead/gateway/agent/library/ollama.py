@@ -1,0 +1,36 @@
+"""Asks Ollama for a model's window. It never refuses a long prompt, but drops the start of it."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+import structlog
+from pydantic_ai.models import Model
+
+log = structlog.get_logger()
+
+_PORT = 11434
+_USUAL_WINDOW = 4_096
+_LOADING_SECONDS = 60
+
+
+def is_local_ollama(model: Model) -> bool:
+    """Its cloud models have their full windows, and do refuse."""
+    url = urlsplit(model.base_url or "")
+    is_cloud = url.hostname == "ollama.com" or model.model_name.endswith(("-cloud", ":cloud"))
+    return (model.system == "ollama" or url.port == _PORT) and not is_cloud
+
+
+async def window_of(model: Any) -> int:
+    """Only a model that is loaded has one, and a request with no prompt loads it."""
+    api = model.base_url.rstrip("/").removesuffix("/v1") + "/api"
+    client = model.client.with_options(max_retries=0, timeout=_LOADING_SECONDS)
+    name = model.model_name
+    try:
+        await client.post(f"{api}/generate", cast_to=object, body={"model": name, "stream": False})
+        running = await client.get(f"{api}/ps", cast_to=object)
+        windows = {each["name"].lower(): each.get("context_length") for each in running["models"]}
+        window = windows.get(name.lower()) or windows.get(f"{name.lower()}:latest")
+        return int(window or _USUAL_WINDOW)
+    except Exception as error:  # A proxy may answer anything. The smallest window is safe.
+        log.warning("Ollama did not tell its window", model=name, error=type(error).__name__)
+        return _USUAL_WINDOW

@@ -1,0 +1,67 @@
+"""Opens a provider's client, and sets it up as that provider needs."""
+
+from typing import Any, cast
+
+from pydantic_ai.models import Model, infer_model
+from pydantic_ai.profiles import merge_profile
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers import Provider, infer_provider_class
+from pydantic_ai.settings import ModelSettings
+
+_NO_KEY = "no-key"
+"""Given none at all, a client would take the operator's from the environment."""
+
+
+def open_model(name: str, key: str | None, url: str | None) -> Model:
+    """With neither a key nor an address, the provider's own variables apply."""
+
+    def provider(kind: str) -> Provider[Any]:
+        build: Any = infer_provider_class(kind)
+        if url is None:
+            return cast("Provider[Any]", build(api_key=key))
+        address = {"azure_endpoint" if kind.startswith("azure") else "base_url": url}
+        built: Provider[Any] = build(api_key=key or _NO_KEY, **address)
+        # OPENAI_CUSTOM_HEADERS and its like hold credentials for the provider's usual address.
+        if hasattr(built.client, "_custom_headers"):
+            built.client._custom_headers = {}
+        return built
+
+    model = infer_model(name, provider) if key or url else infer_model(name)
+    needs = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+    if model.system == "openai" and model.model_name.startswith("deepseek-"):
+        # Under `deepseek:`, the library knows this by itself.
+        needs["openai_chat_thinking_field"] = "reasoning_content"
+        needs["openai_chat_send_back_thinking_parts"] = "field"
+        needs["openai_chat_thinking_requires_field_on_tool_calls"] = True
+        needs["thinking_enabled_by_default"] = True
+    model.profile = merge_profile(model.profile, needs)
+    return model
+
+
+def options_for(model: Model) -> ModelSettings:
+    options: dict[str, bool] = {"cache": True}
+    if model.system == "anthropic":
+        # It takes four marks, and `cache` would spend one that the messages need on the tools.
+        options = {"anthropic_cache": True, "anthropic_cache_instructions": True}
+    if _is_a(model, "OpenAIResponsesModel"):
+        options["openai_store"] = False  # Or an erased conversation would stay at the provider.
+    return cast("ModelSettings", options)
+
+
+def reasons_unasked(model: Model) -> bool:
+    flags = (
+        "thinking_always_enabled",
+        "thinking_enabled_by_default",
+        "openai_reasoning_enabled_by_default",
+    )
+    return any(model.profile.get(flag) for flag in flags)
+
+
+def needs_signatures(model: Model) -> bool:
+    """Gemini refuses a call without one. Under `google:`, the library adds it by itself."""
+    return model.system == "openai" and "gemini" in model.model_name
+
+
+def _is_a(model: Model, kind: str) -> bool:
+    """By name, since to import the class would load a client that may not be in use."""
+    return any(each.__name__ == kind for each in type(model).__mro__)
