@@ -10,7 +10,7 @@ import structlog
 from bulkhead.adapters.protocol import Observes, ShowsWork
 from bulkhead.gateway.agent.meter import OverCap
 from bulkhead.gateway.agent.models import NotSetUp
-from bulkhead.gateway.agent.protocol import AwaitsApproval, NoAnswer, TooManySteps
+from bulkhead.gateway.agent.protocol import AwaitsApproval, Filtered, NoAnswer, TooManySteps
 from bulkhead.gateway.base.metrics import Work
 from bulkhead.gateway.base.tracing import Span
 from bulkhead.gateway.memory.context import OverBudget
@@ -99,6 +99,8 @@ class _Run:
             await self._end(Status.FAILED, error.notice, str(error))
         except TooManySteps as error:
             await self._end(Status.FAILED, endings.TOO_MANY_STEPS, str(error))
+        except Filtered as error:
+            await self._end(Status.FAILED, endings.FILTERED, str(error))
         except NoAnswer as error:
             await self._end(Status.FAILED, endings.FAILED, str(error))
         except OverBudget as error:
