@@ -9,6 +9,9 @@ RUN python -m venv /opt/bulkhead \
     && /opt/bulkhead/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
 
 FROM python:3.11-slim
+# For confining the programs that Bulkhead starts.
+RUN apt-get update && apt-get install --yes --no-install-recommends libseccomp2 \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 8470 --user-group --create-home --home-dir /var/lib/bulkhead bulkhead
 COPY --from=build /opt/bulkhead /opt/bulkhead
 ENV PATH=/opt/bulkhead/bin:$PATH \

@@ -18,7 +18,7 @@ from mcp.shared.auth import OAuthToken
 
 from bulkhead.gateway.web.server import build_app, listening
 from tests.cli.shell import free_address
-from tests.e2e.tools.steps import OPS, listener, results, said, serving, slack_only
+from tests.e2e.tools.steps import OPS, listener, press, results, said, serving, slack_only
 from tests.e2e.tools.tracker import Tracker
 from tests.rig import tool_call
 
@@ -186,3 +186,31 @@ async def test_a_link_and_a_sign_in_under_way_outlive_a_restart(world, member, g
     assert "went well" in results(await world.ask(member, room, "", LOOKUP))[0]
     await guarded.restart_gateway()
     assert "no longer works" in await sign_in(link)
+
+
+@pytest.mark.parametrize("verb", ["compartment offboard", "erase"])
+async def test_leaving_revokes_the_leavers_tokens_and_no_others(world, guarded, verb):
+    for name in "acme", "globex":
+        await sign_in(
+            await link_for(world, world.admin, await world.channel("ops", compartment=name))
+        )
+    ours, theirs = guarded.accounts.refresh
+
+    question = await world.command(world.admin, world.chat.general, f"{verb} acme")
+    assert ours in guarded.accounts.refresh
+
+    assert "Revoked 1 sign-in" in await press(world, world.admin, question, "Confirm")
+    assert list(guarded.accounts.refresh) == [theirs]
+
+
+async def test_a_token_that_cannot_be_revoked_is_reported_and_deleted(world, member, guarded):
+    await sign_in(await link_for(world, member, await world.dm(member)))
+    await guarded.stop()
+
+    line = f"person offboard {world.chat.mention(member)}"
+    question = await world.command(world.admin, world.chat.general, line)
+
+    told = await press(world, world.admin, question, "Confirm")
+    assert "Offboarded" in told and "1 sign-in to `tracker` could not be revoked" in told
+    assert "sign_in.abandon" in [entry.action for entry in world.audit()]
+    assert not world.stored("oauth/tracker/")

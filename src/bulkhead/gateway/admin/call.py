@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cachetools import TTLCache
 
 from bulkhead.adapters.commands import CommandSpec, Reply, Via
+from bulkhead.gateway.base.settings import Settings, load_settings
 from bulkhead.gateway.resolution.lookups import Lookups, Presence
 from bulkhead.gateway.resolution.words import full_place_name, place_name
 from bulkhead.gateway.store.audit import OPERATOR, AuditKind, acting_as
@@ -100,6 +101,10 @@ class Call:
     def caller(self) -> Chat | Console | None:
         """`None` in the shell, which alone has no buttons and may name any model."""
         return self.chat or self.console
+
+    @property
+    def settings(self) -> Settings:
+        return self.caller.runtime.settings if self.caller else load_settings()
 
     @property
     def confined_to(self) -> Space | None:

@@ -9,6 +9,7 @@ from bulkhead.gateway.admin.sharing import Seat
 from bulkhead.gateway.store.blocks import Block, Holder
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.secrets import SealedSecret
+from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.gateway.tools.links import secrets_needed, sign_in_record
 from bulkhead.routing.bindings import Compartment, Profile
@@ -41,6 +42,16 @@ class Grant:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class OpenPath:
+    """What a tool server's program reaches beyond the compartment's own folder."""
+
+    server: str
+    path: str | None
+    """`None` for a server that is not confined, and so reaches every path."""
+    writes: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Consult:
     profile: Profile
     other: Profile
@@ -59,6 +70,7 @@ class Openings:
     doors: list[Door]
     blocks: list[HeldBlock]
     grants: list[Grant]
+    paths: list[OpenPath]
     consults: list[Consult]
 
 
@@ -72,6 +84,7 @@ def openings_of(tx: Transaction, tenant: TenantId, compartment: Compartment) -> 
         doors=doors,
         blocks=[_held(store, holder) for holder in store.holders.in_compartment(compartment.id)],
         grants=list(grants_of(store, secrets, assistants)),
+        paths=list(_open_paths(store, assistants)),
         consults=list(_consults(store, assistants)),
     )
 
@@ -98,17 +111,30 @@ def grants_of(
     store: TenantStore, secrets: list[SealedSecret], assistants: list[Profile]
 ) -> Iterator[Grant]:
     by_name = {secret.name: secret for secret in secrets}
-    policies = [Policy(Source.PROFILE, rules=profile.tools) for profile in assistants]
-    for name, server in store.tool_servers.all().items():
-        if any(policy.may_grant_under(f"{name}_") for policy in policies):
-            sign_in = sign_in_record(name, server)
-            for record in (*secrets_needed(server), sign_in):
-                if secret := by_name.get(record):
-                    shown = None if record == sign_in else record
-                    yield Grant(secret=shown, server=name, by=secret.set_by, at=secret.set_at)
+    for name, server in _servers_of(store, assistants):
+        sign_in = sign_in_record(name, server)
+        for record in (*secrets_needed(server), sign_in):
+            if secret := by_name.get(record):
+                shown = None if record == sign_in else record
+                yield Grant(secret=shown, server=name, by=secret.set_by, at=secret.set_at)
     for secret in secrets:
         if secret.name.endswith("_API_KEY"):
             yield Grant(secret=secret.name, server=None, by=secret.set_by, at=secret.set_at)
+
+
+def _open_paths(store: TenantStore, assistants: list[Profile]) -> Iterator[OpenPath]:
+    for name, server in _servers_of(store, assistants):
+        if server.unconfined:
+            yield OpenPath(server=name, path=None, writes=True)
+        yield from (OpenPath(server=name, path=path, writes=True) for path in server.write)
+        yield from (OpenPath(server=name, path=path, writes=False) for path in server.read)
+
+
+def _servers_of(store: TenantStore, assistants: list[Profile]) -> Iterator[tuple[str, ToolServer]]:
+    policies = [Policy(Source.PROFILE, rules=profile.tools) for profile in assistants]
+    for name, server in store.tool_servers.all().items():
+        if any(policy.may_grant_under(f"{name}_") for policy in policies):
+            yield name, server
 
 
 def _consults(store: TenantStore, assistants: list[Profile]) -> Iterator[Consult]:

@@ -27,6 +27,7 @@ from bulkhead.gateway.store.errors import StoreUnavailable
 from bulkhead.gateway.store.postgres import Postgres
 from bulkhead.gateway.tools.connections import Connections
 from bulkhead.gateway.tools.keyring import Keyring
+from bulkhead.gateway.tools.program_caches import keep_sweeping_caches
 from bulkhead.gateway.turns.consolidation import keep_consolidating
 from bulkhead.gateway.turns.dispatcher import Dispatcher, TaskDispatcher
 from bulkhead.gateway.turns.runtime import Runtime
@@ -135,6 +136,7 @@ class Gateway:
         if not self.is_worker:
             self._upkeep.start(keep_retaining(self.runtime.db))
         self._upkeep.start(self.runtime.connections.keep_dropping_withdrawn())
+        self._upkeep.start(keep_sweeping_caches(self.runtime.db, self.runtime.settings.home))
         self._upkeep.start(self._start_work())
 
     async def _start_work(self) -> None:

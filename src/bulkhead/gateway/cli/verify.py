@@ -42,7 +42,7 @@ def verify(
         tenants = _tenants(db, None if focus else tenant)
         out = out or Path(f"bulkhead-verify-{focus.name}.html" if focus else "bulkhead-verify.html")
         out = _fit_for_report(out, settings.home)
-        outcome = running.verify(db, [each.id for each in tenants], focus, _progress)
+        outcome = running.verify(db, [each.id for each in tenants], focus, _progress, settings.home)
     report = report_on(outcome, focus)
     typer.echo(text.as_text(report))
     colour = _COLOURS.get(report.verdict, "green")

@@ -31,6 +31,9 @@ class ToolServer(_Definition):
     oauth: OAuth | None = None
     command: list[str] | None = None
     env: dict[str, str] = {}
+    read: list[str] = []
+    write: list[str] = []
+    unconfined: bool = False
     seconds: PositiveFloat = 60
     cache: dict[str, Caching] = {}
 

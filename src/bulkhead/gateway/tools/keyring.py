@@ -31,6 +31,7 @@ class Keyring:
     """It reads its file at each use, so a running server follows a rotation. Its calls block."""
 
     def __init__(self, home: Path) -> None:
+        self.home = home
         self.path = home / "keys.json"
 
     def seal(self, value: str, owner: str) -> tuple[str, bytes]:

@@ -50,6 +50,7 @@ class Link:
     """The names of those that it carries, and which values they had."""
     headers: Mapping[str, str] = field(compare=False, repr=False)
     env: Mapping[str, str] = field(compare=False, repr=False)
+    command_as_written: list[str] | None = field(default=None, compare=False)
 
 
 def secrets_needed(server: ToolServer) -> list[str]:
@@ -102,4 +103,5 @@ def link_to(name: str, server: ToolServer, compartment: CompartmentKey, secrets:
         stamps=stamps,
         headers={key: text.strip() for key, text in filled(server.headers).items()},
         env=filled(server.env),
+        command_as_written=server.command,
     )

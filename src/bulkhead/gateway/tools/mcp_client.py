@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from http import HTTPStatus
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx2
@@ -22,6 +21,7 @@ from mcp.shared.exceptions import MCPError, SessionNotFoundError
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.tools import programs
 from bulkhead.gateway.tools.keyring import Keyring
 from bulkhead.gateway.tools.links import Link, NoReply, RemoteTool, ToolReply, Unavailable
 from bulkhead.gateway.tools.oauth import SignIn
@@ -91,10 +91,11 @@ class Session:
 @asynccontextmanager
 async def connected(link: Link, db: Database, keyring: Keyring) -> AsyncIterator[Session]:
     async with AsyncExitStack() as stack:
-        if command := link.server.command:
-            folder = stack.enter_context(TemporaryDirectory(prefix="bulkhead-tool-"))
-            # The library adds PATH and the like, and nothing else of this process's.
-            env = {"HOME": folder, "TMPDIR": folder, **link.env}
+        if link.server.command:
+            folder = Path(stack.enter_context(programs.working_folder()))
+            launch = await asyncio.to_thread(programs.prepare, link, keyring.home, folder)
+            # The library adds USER and the like, and nothing else of this process's.
+            command, env = launch.command, dict(launch.env)
             child = StdioServerParameters(command=command[0], args=command[1:], env=env, cwd=folder)
             # What it prints may hold its secrets.
             nowhere = stack.enter_context(Path(os.devnull).open("w"))  # noqa: ASYNC230, SIM115
@@ -120,6 +121,8 @@ async def connected(link: Link, db: Database, keyring: Keyring) -> AsyncIterator
 def trouble(error: BaseException, link: Link) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    if isinstance(error, Unavailable):
+        return str(error)
     if isinstance(error, AuthorizationRequiredError):
         return f"its sign-in has ended, so it needs `connect {link.name}` here"
     if isinstance(error, OAuthError):

@@ -8,7 +8,7 @@ from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.describe import compartment_of, describe_route, route_along
 from bulkhead.gateway.admin.doors import Door
-from bulkhead.gateway.admin.openings import Consult, Grant, HeldBlock, openings_of
+from bulkhead.gateway.admin.openings import Consult, Grant, HeldBlock, OpenPath, openings_of
 from bulkhead.gateway.admin.paging import PAGE, paged
 from bulkhead.gateway.admin.sharing import Seat
 from bulkhead.gateway.resolution.names import fold_name
@@ -67,6 +67,8 @@ def _lines(call: Call, tx: Transaction, compartment: Compartment) -> list[str]:
         "Secrets granted": list(map(_grant, openings.grants)),
         "Consults": list(map(_consult, openings.consults)),
     }
+    if openings.paths:
+        kinds["Paths on the server"] = list(map(_path, openings.paths))
     lines = [f"\nCompartment `{compartment.name}`"]
     for kind, items in kinds.items():
         lines += [f"- {kind}:" + ("" if items else " none"), *(f"  - {item}" for item in items)]
@@ -108,6 +110,14 @@ def _grant(grant: Grant) -> str:
     if grant.server:
         to = f"tool server `{grant.server}`"
     return f"{what} goes to {to}. {_made('Set', grant.by, grant.at)}"
+
+
+def _path(opened: OpenPath) -> str:
+    server = f"Tool server `{opened.server}`"
+    if opened.path is None:
+        return f"{server} is **not confined**: it can read and change every compartment’s data."
+    does = "writes" if opened.writes else "reads"
+    return f"{server} {does} {code(opened.path)}, shared by every compartment that uses it."
 
 
 def _consult(consult: Consult) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.call import Call, Refusal
 from bulkhead.gateway.admin.leaving.plan import Leaver, Person, Plan, dms_of
+from bulkhead.gateway.admin.leaving.revoking import revoke_sign_ins
 from bulkhead.gateway.admin.leaving.scrubbing import finish_scrubs
 from bulkhead.gateway.admin.leaving.winding_down import interrupt, stop_run, wind_down
 from bulkhead.gateway.store.audit import AuditKind
@@ -15,6 +16,7 @@ from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.inbox import Halt, Item
 from bulkhead.gateway.store.links import Account
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.tools.program_caches import remove_caches
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import PersonId, TenantId
 from bulkhead.routing.places import Place, Space
@@ -27,28 +29,31 @@ _REWRITES_APART = timedelta(minutes=10)
 
 async def erase(call: Call, *leavers: Leaver) -> str:
     """Ask first. Returns a sentence for the reply, or raises `Refusal` if it did not finish."""
-    erased = 0
+    erased, revocations = 0, []
     try:
         for leaver in leavers:
+            revocations += await revoke_sign_ins(call, leaver)
             erased += await _erase(call, leaver)
     except StoreUnavailable as error:
-        raise Refusal(f"The erasure stopped part way, since {error}. Run it again.") from None
+        stopped = f"The erasure stopped part way, since {error}. Run it again."
+        raise Refusal(" ".join([stopped, *revocations])) from None
     try:
         if is_now := await _may_rewrite_now(call):
             await finish_scrubs(call.db)
     except StoreUnavailable as error:
-        raise Refusal(
+        unfinished = (
             f"The erasure is not finished. Its rows are deleted, but the database’s files may "
             f"still hold them: {error}. A running gateway keeps trying, and "
             "`bulkhead erase --finish` tries now."
-        ) from None
+        )
+        raise Refusal(" ".join([unfinished, *revocations])) from None
     what = counted(erased, "compartment")
     if any(isinstance(leaver, Person) for leaver in leavers):
         what = f"{what}, and what they left in others" if erased else "what they left"
     if any(isinstance(leaver, Tenant) for leaver in leavers):
         what = f"the tenant, with {what}. Its audit record stays, under the id `{call.tenant.id}`"
     later = "" if is_now else " The last traces leave the database’s files within five minutes."
-    return f"Erased {what}.{later}"
+    return " ".join([f"Erased {what}.{later}", *revocations])
 
 
 async def _may_rewrite_now(call: Call) -> bool:
@@ -97,6 +102,7 @@ async def _erase_compartment(call: Call, compartment: Compartment) -> None:
     await call.db.write(lambda tx: _remove_compartment(tx, key.tenant, compartment))
     if call.chat:
         call.chat.runtime.connections.drop(key)
+    await asyncio.to_thread(remove_caches, call.settings.home, key)
 
 
 def _remove_compartment(tx: Transaction, tenant: TenantId, compartment: Compartment) -> None:

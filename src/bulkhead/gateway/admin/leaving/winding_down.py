@@ -68,7 +68,7 @@ def describe_plan(call: Call, plan: Plan) -> list[str]:
         (len(plan.schedules), "stop", "schedule", ""),
         (plan.approvals, "void", "approval", ""),
         (plan.secrets, "delete", "secret", ""),
-        (len(plan.sign_ins), "delete", "sign-in", ""),
+        (len(plan.sign_ins), "revoke", "sign-in", ""),
         (len(plan.holders), "detach", "block", ""),
     ]
     return [f"{verb} {counted(count, noun)}{which}" for count, verb, noun, which in steps if count]

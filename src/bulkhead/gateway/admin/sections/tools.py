@@ -78,6 +78,11 @@ class ServerSection(ToolServer):
             raise ValueError("a program runs in a folder of its own, so give its whole path")
         if not program or (" " in program and not program.startswith("/")):
             raise ValueError('give each word apart, as in command = ["uvx", "some-server"]')
+        if self.unconfined and (self.read or self.write):
+            raise ValueError("`read` and `write` would limit nothing beside `unconfined = true`")
+        for path in (*self.read, *self.write):
+            if not path.startswith("/") or not path.isprintable():
+                raise ValueError(f"`read` and `write` take whole paths, unlike {clip(path, 40)!r}")
 
     def _check_address(self, address: str) -> None:
         url = urlsplit(address)
@@ -85,6 +90,8 @@ class ServerSection(ToolServer):
             raise ValueError("`url` must start https:// or http://")
         if self.env:
             raise ValueError("`env` goes with `command`; an address takes `headers`")
+        if self.read or self.write or self.unconfined:
+            raise ValueError("`read`, `write` and `unconfined` go with `command`")
         if odd := [name for name in self.headers if not _HEADER.fullmatch(name)]:
             raise ValueError(f"{clip(odd[0], 40)!r} is not a header’s name")
         if self.oauth and self.oauth.client_id and not self.oauth.issuer:

@@ -27,7 +27,8 @@ class Finding:
     is_leak: bool
     """If not, something could not be proved."""
     tenant: TenantId
-    place: Place
+    place: Place | None
+    """`None` for the wall around a program. Then `what` is the whole sentence."""
     seen_in: Home | None
     """The compartment that the place should lead to, if any."""
     what: str
@@ -43,6 +44,8 @@ class Findings:
     seen_at_home: defaultdict[Home, set[Kind]] = field(default_factory=lambda: defaultdict(set))
     openings: set[tuple[Home, Home]] = field(default_factory=set)
     """A block's writer, and another compartment that was seen to read it, as `walls` lists."""
+    program_openings: set[tuple[TenantId, str]] = field(default_factory=set)
+    """A sentence on each path that the operator has granted to a tool server."""
     places: defaultdict[Home, dict[Place, None]] = field(default_factory=lambda: defaultdict(dict))
     """The places on record that lead into each compartment."""
     probes: Counter[TenantId] = field(default_factory=Counter)

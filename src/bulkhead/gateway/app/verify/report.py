@@ -130,6 +130,8 @@ class _Names:
         return f"{self._tenants[home.tenant]}/{name}" if len(self._tenants) > 1 else name
 
     def sentence(self, finding: Finding) -> str:
+        if finding.place is None:
+            return f"{finding.what}."
         where = str(finding.place)
         if self._only and finding.seen_in != self._only:
             where = "Another place"
@@ -152,7 +154,8 @@ def _openings(outcome: Outcome, names: _Names, only: Home | None) -> list[str]:
     for writer, reader in outcome.findings.openings:
         if only in (None, writer, reader):
             readers.setdefault(writer, []).append(names.of(reader))
-    lines = []
+    granted = outcome.findings.program_openings
+    lines = [line for tenant, line in granted if only is None or only.tenant == tenant]
     for writer, all_names in readers.items():
         named = sorted(set(all_names))
         read_by = ", ".join(named)

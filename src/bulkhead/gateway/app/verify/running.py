@@ -16,6 +16,7 @@ from bulkhead.gateway.app.verify.outcome import Outcome
 from bulkhead.gateway.app.verify.overhearing import overhearing
 from bulkhead.gateway.app.verify.planting import Planter
 from bulkhead.gateway.app.verify.probes import Probes, closed_by
+from bulkhead.gateway.app.verify.programs import try_programs
 from bulkhead.gateway.app.verify.spots import Spot, Survey
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import now
@@ -36,13 +37,17 @@ def verify(
     tenants: Collection[TenantId],
     focus: Home | None = None,
     track: Track = lambda items, stage: items,
+    state: Path | None = None,
 ) -> Outcome:
-    """It only reads `live`. Each place of `focus` gets every probe."""
+    """It only reads `live`. Each place of `focus` gets every probe.
+
+    `state` is `BULKHEAD_HOME`, which no tool server's program may open.
+    """
 
     async def run() -> Outcome:
         with TemporaryDirectory(prefix="bulkhead-verify-") as folder, closing(Scratch()) as db:
             db.copy(live, tenants)
-            return await _Verification(db, Path(folder), focus, track).run()
+            return await _Verification(db, Path(folder), focus, track).run(state or Path(folder))
 
     return asyncio.run(run())
 
@@ -63,8 +68,11 @@ class _Verification:
                 for compartment in tx.tenant(tenant.id).compartments.all()
             ]
 
-    async def run(self) -> Outcome:
+    async def run(self, state: Path) -> Outcome:
         began, bench = now(), self._bench
+        for tenant in self._tenants:
+            homes = [home for home in self._homes if home.tenant == tenant.id]
+            await try_programs(self._db, tenant.id, homes, state, bench.findings)
         with overhearing(bench.logged):
             async with aclosing(bench):
                 await self._knock(self._prepare(), "Trying what is paused or suspended")

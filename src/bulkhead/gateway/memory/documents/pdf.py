@@ -1,20 +1,15 @@
 """A program that reads a PDF on standard input, and writes its text or exits with a cause.
 
-A crafted PDF can take any time and memory to read, so this runs apart from the gateway.
+A crafted PDF can take any time and memory to read, so this runs apart, and confined.
 """
 
-import resource
 import sys
-from contextlib import suppress
 from io import BytesIO
 
 LOCKED = 3
-_MEMORY_BYTES = 1 << 30
 
 
 def main() -> None:
-    with suppress(ValueError, OSError):  # macOS has no such limit.
-        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
     from pypdf import PdfReader
 
     reader = PdfReader(BytesIO(sys.stdin.buffer.read()))
