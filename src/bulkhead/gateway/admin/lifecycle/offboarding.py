@@ -13,10 +13,10 @@ from bulkhead.gateway.admin.call import Call, Refusal
 from bulkhead.gateway.admin.confirming import CONFIRM, insist_on_yes
 from bulkhead.gateway.admin.leaving.erasing import erase
 from bulkhead.gateway.admin.leaving.plan import Plan, plan_for
+from bulkhead.gateway.admin.leaving.revoking import revoke_sign_ins
 from bulkhead.gateway.admin.leaving.winding_down import describe_plan, settle, wind_down
 from bulkhead.gateway.admin.lifecycle.parties import Finder, Party
 from bulkhead.gateway.admin.lifecycle.suspending import check_may_lift, check_not_self
-from bulkhead.gateway.base.settings import load_settings
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.bindings import Compartment
@@ -51,8 +51,9 @@ class _Fate:
 
 async def offboard(find: Finder, call: Call) -> Reply:
     fate = _read_fate(call)
-    party, done = await call.db.write(lambda tx: _begin(tx, call, find(tx, call), fate))
-    report = []
+    party = await call.db.write(lambda tx: _begin(tx, call, find(tx, call), fate))
+    report = await revoke_sign_ins(call, party.leaver)
+    done = await call.db.write(lambda tx: wind_down(tx, call.tenant.id, party.leaver))
     try:
         await settle(call, done)
         if fate.export_to:
@@ -77,7 +78,7 @@ def _read_fate(call: Call) -> _Fate:
         raise Refusal("`out` goes with `data` set to `export` or `export-and-erase`.")
     if not exports:
         return _Fate(None, False, erases)
-    settings = call.caller.runtime.settings if call.caller else load_settings()
+    settings = call.settings
     where = _read_path(typed) if typed else settings.exports
     if where is None:
         other_way = "run this in the shell with `--out`" if call.caller else "give `--out FILE.zip`"
@@ -97,7 +98,7 @@ def _read_path(typed: str) -> Path:
         raise Refusal(f"{code(typed)} is in nobody's home. Write the whole path.") from None
 
 
-def _begin(tx: Transaction, call: Call, party: Party, fate: _Fate) -> tuple[Party, Plan]:
+def _begin(tx: Transaction, call: Call, party: Party, fate: _Fate) -> Party:
     check_not_self(call, party)
     if party.leaver == call.tenant.admin_space:
         raise Refusal(
@@ -115,7 +116,7 @@ def _begin(tx: Transaction, call: Call, party: Party, fate: _Fate) -> tuple[Part
         store.suspensions.begin_offboarding(
             subject, call.author, exports=fate.export_to is not None, erases=fate.erases
         )
-    return party, wind_down(tx, call.tenant.id, party.leaver)
+    return party
 
 
 def _question(call: Call, store: TenantStore, party: Party, plan: Plan, fate: _Fate) -> str:

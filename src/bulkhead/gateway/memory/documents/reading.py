@@ -2,20 +2,23 @@
 
 import asyncio
 import mimetypes
+import os
 import sys
-from asyncio.subprocess import DEVNULL, PIPE
-from contextlib import suppress
 
 import filetype
 import webencodings
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.confinement.own_files import own_files
+from bulkhead.gateway.confinement.permits import CannotConfine, Permit
+from bulkhead.gateway.confinement.starting import run
 from bulkhead.gateway.memory.documents import pdf
 from bulkhead.gateway.store.files import Document
 
 _PDF = "application/pdf"
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _PDF_SECONDS = 30
+_READER_MEMORY_BYTES = 1 << 30
 _UNSUPPORTED = "it is not text, CSV, PDF, or a PNG, JPEG, GIF or WebP image"
 _NOT_UTF_8 = (
     "it is not UTF-8 text, a PDF or an image. If it is text, save it as UTF-8 "
@@ -65,21 +68,21 @@ def _with_text(media_type: str, content: bytes, text: str) -> Document:
 
 async def _pdf_text(content: bytes) -> str:
     command = [sys.executable, "-P", pdf.__file__, str(limits.FILE_CHARACTERS)]
-    reader = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env={}
-    )
     try:
-        output, _ = await asyncio.wait_for(reader.communicate(content), _PDF_SECONDS)
+        permit = await asyncio.to_thread(_reader_permit, command)
+        reader = await run(command, permit, seconds=_PDF_SECONDS, given=content)
     except TimeoutError:
         raise Unreadable("the PDF took too long to read") from None
-    finally:
-        with suppress(ProcessLookupError):
-            reader.kill()
-        await reader.wait()
-    if reader.returncode == pdf.LOCKED:
+    except CannotConfine as problem:
+        raise Unreadable(f"PDFs are read by a confined program, and {problem}") from None
+    if reader.status == pdf.LOCKED:
         raise Unreadable("the PDF needs a password")
-    if reader.returncode:
+    if reader.status:
         raise Unreadable("the PDF is damaged")
-    if not output:
+    if not reader.output:
         raise Unreadable("the PDF has no text in it, as with a scan")
-    return output.decode()
+    return reader.output.decode()
+
+
+def _reader_permit(command: list[str]) -> Permit:
+    return Permit(read=own_files(command, os.defpath), memory_bytes=_READER_MEMORY_BYTES)
