@@ -120,3 +120,26 @@ async def test_someone_who_has_left_their_home_server_is_no_longer_served(world,
     # A message trusts a look-up for some seconds, and a command makes a new one.
     assert "not active" in await world.command(member, dm, "whoami")
     assert refused(await world.send(member, dm), Reason.SUSPENDED)
+
+
+@discord_only
+async def test_a_guest_of_a_voice_channel_is_an_outsider(world, member):
+    room, guest = await world.channel(), world.person(guest=True)
+
+    await world.ask(member, room)
+
+    assert not (await world.send(guest, room)).prompts
+
+
+@discord_only
+async def test_without_the_content_intent_mentions_are_answered_and_nothing_else(world, member):
+    world.chat.privileged_intents = False
+    await world.restart()
+    thread = await world.chat.open_thread(await world.channel())
+    await world.send(member, thread, "before", mention=False)
+
+    asked = await world.ask(member, thread)
+    follow_up = await world.send(member, thread, mention=False)
+
+    assert len(asked.prompts[0].texts("user")) == 1
+    assert not follow_up.prompts and not follow_up.posts

@@ -20,9 +20,13 @@ _PERSON_OR_ROLE = re.compile(r"<@&?\d+>")
 
 
 def read_message(message: discord.Message, bot_id: int) -> Message | None:
-    """`None` unless a human wrote it."""
-    is_persons = _poster(message, bot_id) is Poster.PERSON
-    return read_post(message, bot_id) if is_persons else None
+    """`None` unless a human wrote it, and Discord shows it."""
+    post = read_post(message, bot_id)
+    if post is None or post.poster is not Poster.PERSON:
+        return None
+    # Without the Message Content intent, all but DMs and mentions arrive empty.
+    is_withheld = post.is_blank and post.address.space and not post.mentions_bot
+    return None if is_withheld else post
 
 
 def read_post(message: discord.Message, bot_id: int) -> Message | None:
