@@ -72,7 +72,7 @@ class Delivery:
         unsent = [piece for piece in finals if piece.progress is not Progress.SENT]
         # The answer leads, though its turn may have queued a file or a notice before it.
         piece = min(unsent, key=lambda each: each.purpose not in _OF_THE_ANSWER, default=None)
-        previous = next((final.message for final in reversed(finals) if final.message), None)
+        previous = _previous(finals, piece)
         if drafts:
             self._current = drafts[0]
             await self._use_up(drafts[0], piece, previous)
@@ -201,6 +201,15 @@ class Delivery:
 
     def _outbox(self, tx: Transaction) -> Outbox:
         return tx.compartment(self._item.compartment).outbox
+
+
+def _previous(finals: list[Piece], piece: Piece | None) -> MessageId | None:
+    """The post that this piece follows. A notice about a file may have gone ahead of the answer."""
+    if piece and piece.purpose in _OF_THE_ANSWER:
+        finals = [final for final in finals if final.purpose is not Purpose.NOTICE]
+    elif piece and piece.purpose is Purpose.NOTICE and piece.progress is Progress.SENDING:
+        finals = finals[: finals.index(piece)]
+    return next((final.message for final in reversed(finals) if final.message), None)
 
 
 def _is_upload(piece: Piece) -> bool:

@@ -1,10 +1,17 @@
 """Takes in the files of a turn's message, and sees that there is something to answer."""
 
+from contextlib import suppress
+from functools import partial
+
+from bulkhead.adapters.errors import PlatformError
 from bulkhead.gateway.memory.references import referred_to, with_references
+from bulkhead.gateway.store.outbox import Outbox, Piece, Progress, Purpose
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
 from bulkhead.gateway.turns.attachments import take_attachments
+from bulkhead.gateway.turns.guard import Guard
 from bulkhead.gateway.turns.late_files import await_files
+from bulkhead.gateway.turns.sending import Sender
 from bulkhead.gateway.turns.start import Start
 
 _NOTHING = "I found nothing in that message that I can read. Please write what you need."
@@ -29,6 +36,26 @@ async def take_files(start: Start) -> None:
 
     for line in await guard.runtime.db.read(carriers):
         await take_attachments(guard, line)
+    await _post_notices(guard)
+
+
+async def _post_notices(guard: Guard) -> None:
+    """Nobody should read an answer before learning that it lacks a file. Delivery has the rest."""
+    item, sender = guard.item, Sender(guard.runtime, guard.item)
+
+    def outbox(tx: Transaction) -> Outbox:
+        return tx.compartment(item.compartment).outbox
+
+    def mark(piece: Piece, tx: Transaction) -> None:
+        outbox(tx).sending(piece.key)
+
+    with suppress(PlatformError):
+        pieces = await guard.runtime.db.read(lambda tx: outbox(tx).pieces(item.turn))
+        for position, piece in enumerate(pieces):
+            is_due = piece.purpose is Purpose.NOTICE and piece.progress is Progress.PENDING
+            if is_due and not piece.whisper_to:
+                await guard.fenced(partial(mark, piece))
+                await sender.record(piece, await sender.send_first(piece, quoting=position == 0))
 
 
 async def require_content(start: Start) -> None:

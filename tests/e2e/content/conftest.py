@@ -1,0 +1,8 @@
+import pytest
+
+from bulkhead.gateway.turns import drafts
+
+
+@pytest.fixture(autouse=True)
+def no_drafts(monkeypatch):
+    monkeypatch.setattr(drafts, "_FIRST_DRAFT_SECONDS", 600)
