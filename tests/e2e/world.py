@@ -158,7 +158,8 @@ class World:
 
     async def heard(self):
         """Wait until every event so far is taken in. Events come in order, so send one more."""
-        last = await self.chat.say(self.admin, self._elsewhere, "chatter", mention=False)
+        hears_all = isinstance(self.chat, Slack) or self.chat.privileged_intents
+        last = await self.chat.say(self.admin, self._elsewhere, "chatter", mention=not hears_all)
         await until(lambda: self._events.all_taken_through(last.id), 30, "events to be taken in")
 
     async def settled(self):
