@@ -14,6 +14,7 @@ from tests.archives import left_out
 from tests.archives.zips import sample
 
 DOCS = Path(__file__).parents[2] / "docs"
+SINCE_VERSION_1 = {"variables"}
 
 
 def schema():
@@ -56,5 +57,5 @@ def test_the_records_are_those_of_the_published_schema():
 def test_the_sample_and_the_manual_have_every_series():
     manual, entries = (DOCS / "archives.md").read_text(), sample()
     for series in SERIES:
-        assert entries[f"teams/acme/{series.name}.jsonl"]
+        assert series.name in SINCE_VERSION_1 or entries[f"teams/acme/{series.name}.jsonl"]
         assert f"`{series.name}`" in manual

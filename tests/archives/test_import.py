@@ -129,7 +129,7 @@ LINK = zipfile.ZipInfo("teams/link")
 LINK.external_attr = stat.S_IFLNK << 16
 
 SPOILED = [
-    ("newer Bulkhead", edited("manifest.json", '"version": 1', '"version": 2, "new": 1')),
+    ("newer Bulkhead", edited("manifest.json", '"version": 1', '"version": 99, "new": 1')),
     ("is for `bulkhead restore`", edited("manifest.json", "-archive", "-backup")),
     ("not made by Bulkhead", {"manifest.json": "{}"}),
     ("not made by Bulkhead", {"a.txt": ""}),

@@ -11,11 +11,11 @@ RULES = st.dictionaries(
 )
 
 
-def test_a_name_beats_a_pattern_and_a_longer_pattern_a_shorter():
+def test_a_rule_beats_the_patterns_that_cover_it():
     rules = {
         "*": DENY,
         "tracker_*": ALLOW,
-        "*_refunds": ASK,
+        "*_pay": ASK,
         "tracker_wipe*": ASK,
         "tracker_wipe": DENY,
     }
@@ -24,7 +24,7 @@ def test_a_name_beats_a_pattern_and_a_longer_pattern_a_shorter():
     assert policy.ruling("tracker_wipe") == Ruling(DENY, Source.PROFILE, "tracker_wipe", 3)
     assert policy.ruling("tracker_wipe_all").right is ASK
     assert policy.ruling("Tracker_Lookup").right is ALLOW
-    assert policy.ruling("tracker_refunds").right is ASK  # Two patterns of one length.
+    assert policy.ruling("tracker_pay").right is ASK  # Neither pattern covers the other.
     assert policy.ruling("mail_send").right is DENY
 
 

@@ -1,9 +1,10 @@
 """Tool policies. A profile grants rights, and every other policy can only narrow them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from typing import Self
 
 
 class Right(StrEnum):
@@ -43,13 +44,37 @@ class Policy:
     rules: Mapping[str, Right] = field(default_factory=dict)
     """By a tool's name, or by a pattern in which `*` stands for any text."""
     profile: str = ""
+    void_guards: Mapping[str, str] = field(default_factory=dict)
+    """Each `ask` or `deny` that names no tool of its server, and how that server's tools start."""
+
+    @property
+    def owner(self) -> str:
+        return f"profile `{self.profile}`" if self.profile else f"the {self.source}"
+
+    def unmatched(self, prefix: str, tools: Collection[str]) -> list[str]:
+        """The rules that start as these tools do, and match none of them."""
+        aimed = [rule for rule in self.rules if rule.casefold().startswith(prefix)]
+        return [rule for rule in aimed if not any(matches(rule, tool) for tool in tools)]
+
+    def knowing(self, prefix: str, tools: Collection[str]) -> Self:
+        """Given all the tools of one server, it fails closed where a guard has missed them."""
+        void = [r for r in self.unmatched(prefix, tools) if self.rules[r] is not Right.ALLOW]
+        return replace(self, void_guards={**self.void_guards, **dict.fromkeys(void, prefix)})
 
     def ruling(self, tool: str) -> Ruling | None:
-        """A name beats a pattern, a longer pattern a shorter one, and then the narrower right."""
-        matching = [rule for rule in self.rules if fnmatchcase(tool.casefold(), rule.casefold())]
-        if not matching:
+        """A rule beats the patterns that cover it. Of those left, the narrowest right wins."""
+        matching = [rule for rule in self.rules if matches(rule, tool)]
+        closest = [rule for rule in matching if not any(_covers(rule, other) for other in matching)]
+        rule = min(closest, key=lambda each: self.rules[each].width, default=None)
+        if rule is None and self.source is Source.PROFILE:
+            return None  # A void `ask` must grant nothing.
+        if rule is None or "*" in rule:
+            # A void guard may have been meant for any tool that this policy does not name.
+            void = [guard for guard, prefix in self.void_guards.items() if tool.startswith(prefix)]
+            candidates = [rule, *void] if rule else void
+            rule = min(candidates, key=lambda each: self.rules[each].width, default=None)
+        if rule is None:
             return None
-        rule = max(matching, key=self._precedence)
         return Ruling(self.rules[rule], self.source, rule, self.version, self.profile)
 
     def may_grant_under(self, prefix: str) -> bool:
@@ -61,8 +86,21 @@ class Policy:
                 return True
         return False
 
-    def _precedence(self, rule: str) -> tuple[bool, int, int]:
-        return "*" not in rule, len(rule.replace("*", "")), -self.rules[rule].width
+    def denies_all_under(self, prefix: str) -> bool:
+        denying = [rule for rule, right in self.rules.items() if right is Right.DENY]
+        is_covered = any(rule.endswith("*") and matches(rule, prefix) for rule in denying)
+        return is_covered and not self.may_grant_under(prefix)
+
+
+def matches(rule: str, tool: str) -> bool:
+    if "*" not in rule:
+        return rule.casefold() == tool.casefold()
+    return fnmatchcase(tool.casefold(), rule.casefold())
+
+
+def _covers(pattern: str, rule: str) -> bool:
+    """Whether it matches all that the rule does, and more."""
+    return matches(pattern, rule) and not matches(rule, pattern)
 
 
 def rule_on(tool: str, unlisted: Right, profile: Policy, *limits: Policy) -> Ruling:

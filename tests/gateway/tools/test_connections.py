@@ -9,6 +9,7 @@ from aiohttp.test_utils import TestServer as Listener
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.tools import connections
+from bulkhead.gateway.tools.catalogue import Supplies, ask_servers
 from bulkhead.gateway.tools.connections import Connections
 from bulkhead.gateway.tools.links import NoReply, Unavailable, link_to
 from bulkhead.gateway.tools.vault import Secret
@@ -19,6 +20,7 @@ HELLO = {
     "capabilities": {"tools": {}},
     "serverInfo": {"name": "tracker", "version": "1"},
 }
+SUPPLIES = Supplies(CompartmentKey("t", "c"), {"TOKEN": Secret("1", "acme-token")})
 
 
 class Server:
@@ -131,4 +133,7 @@ async def test_a_tool_with_a_broken_schema_costs_that_tool_alone(server, pool):
         for name, field in fields.items()
     ]
 
-    assert [tool.name for tool in await pool.tools(server.link())] == ["sound"]
+    catalogue = await ask_servers(pool, {"tracker": server.link().server}, SUPPLIES)
+
+    assert [tool.name for tool in catalogue.usable] == ["tracker_sound"]
+    assert catalogue.names == {"tracker": ["tracker_sound", "tracker_broken"]}

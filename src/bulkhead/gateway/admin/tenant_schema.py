@@ -69,15 +69,16 @@ _WORDS = {
     },
     "ServerSection": {
         "url": "A server over streamable HTTP.",
-        "headers": "Sent with each request. A value may hold ${secret:NAME}.",
+        "headers": "Sent with each request. A value may hold ${secret:NAME} or ${var:NAME}.",
         "oauth": "Whether, and how, each compartment signs in with `connect`.",
         "command": "In place of `url`: a program and its arguments.",
-        "env": "The program's variables. A value may hold ${secret:NAME}.",
+        "env": "The program's variables. A value may hold ${secret:NAME} or ${var:NAME}.",
         "read": "Further files and folders that the program may read.",
         "write": "Further files and folders that the program may read and write.",
         "unconfined": "Runs the program with the gateway's own rights, over every compartment.",
         "seconds": "How long a call may take.",
         "cache": "Tools whose results are cached, by name.",
+        "chat_vars": "The variables that a compartment may set for itself, in chat.",
         "removed": "Deletes the server.",
     },
     "OAuth": {

@@ -18,6 +18,7 @@ from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreError
 from bulkhead.gateway.store.handle import CompartmentKey
 from bulkhead.gateway.tools.keyring import KeyProblem
+from bulkhead.gateway.tools.variables import BadVariable
 from bulkhead.gateway.tools.vault import BadSecret
 from bulkhead.routing.ids import MalformedId
 from bulkhead.routing.roles import Tenant
@@ -41,6 +42,7 @@ def configured(*, quiet: bool = False) -> Iterator[Settings]:
         BadCommand,
         BadName,
         BadSecret,
+        BadVariable,
         KeyProblem,
         MalformedId,
         Refusal,

@@ -24,6 +24,7 @@ from bulkhead.gateway.cli import (
     serve,
     tenants,
     usage,
+    variables,
     verify,
 )
 
@@ -75,6 +76,7 @@ def build_cli() -> typer.Typer:
     ):
         cli.command()(command)
     cli.add_typer(secrets.secret, name="secret")
+    cli.add_typer(variables.var, name="var")
     cli.add_typer(secrets.keys, name="keys")
     cli.add_typer(installations.installation, name="installation")
     cli.add_typer(importing.importing, name="import")

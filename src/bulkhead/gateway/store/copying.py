@@ -21,7 +21,12 @@ _OF_THE_TENANT = (
     blocks.block_versions,
     blocks.block_holders,
 )
-_OF_A_TEAM_COMPARTMENT = (memory.memories, memory.memory_policies, tools.tool_policies)
+_OF_A_TEAM_COMPARTMENT = (
+    memory.memories,
+    memory.memory_policies,
+    tools.tool_policies,
+    tools.variables,
+)
 
 
 def copy_set_up(live: Handle, scratch: Handle) -> None:

@@ -106,6 +106,7 @@ def _copy_tenant(live: Handle, scratch: Handle) -> None:
     for compartment in live.run(compartments).scalars().all():
         source, target = (replace(each, compartment_id=compartment) for each in (live, scratch))
         _copy(source, target, tools.secrets, _SECRETS_WITHOUT_VALUES)
+        _copy(source, target, tools.variables, {})
 
 
 def _copy_last_decisions(live: Handle, scratch: Handle) -> None:

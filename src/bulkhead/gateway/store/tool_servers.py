@@ -36,6 +36,12 @@ class ToolServer(_Definition):
     unconfined: bool = False
     seconds: PositiveFloat = 60
     cache: dict[str, Caching] = {}
+    chat_vars: list[str] = []
+
+    @property
+    def templates(self) -> list[str]:
+        """Every text in which a variable may stand."""
+        return [self.url or "", *(self.command or ()), *self.headers.values(), *self.env.values()]
 
 
 class ToolServers(Topic):

@@ -27,6 +27,8 @@ log = structlog.get_logger()
 
 _PATIENCE_SECONDS = 15
 """For a connection, or a list of tools. A slower start goes on, and serves a later turn."""
+_PROGRAM_START_SECONDS = 60
+"""In place of that, for a program: `npx` and `uvx` download theirs at the first start."""
 _HUNG_SECONDS = 120
 """An opening or a closing that takes this long is given up."""
 _SECOND_CHANCE_SECONDS = 2
@@ -139,7 +141,7 @@ class Connections:
     async def _using_once(self, link: Link, work: Callable[["Session"], Awaitable[T]]) -> T:
         connection = self._acquire(link)
         try:
-            session = await _session_of(connection)
+            session = await _session_of(connection, link)
             try:
                 return await work(session)
             except Exception:
@@ -217,9 +219,10 @@ def _withdrawn(links: list[Link], tx: Transaction) -> list[Link]:
     return [link for link in links if not held[link.compartment].issuperset(link.stamps)]
 
 
-async def _session_of(connection: _Connection) -> "Session":
+async def _session_of(connection: _Connection, link: Link) -> "Session":
+    patience = _PROGRAM_START_SECONDS if link.server.command else _PATIENCE_SECONDS
     try:
-        await asyncio.wait_for(connection.settled.wait(), _PATIENCE_SECONDS)
+        await asyncio.wait_for(connection.settled.wait(), patience)
     except TimeoutError:
         raise Unavailable("its server is slow to connect") from None
     if connection.session is None:

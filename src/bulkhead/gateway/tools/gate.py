@@ -1,12 +1,15 @@
 """The one permission gate. Every tool is offered, and every call is made, on its ruling."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
 
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.tools.void_rules import VoidRule, void_rules
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
-from bulkhead.routing.policy import Policy, Right, Ruling, Source, rule_on
+from bulkhead.routing.policy import Policy, Right, Ruling, Source, matches, rule_on
 from bulkhead.routing.scope import Scope
 
 BUILT_IN = {
@@ -27,7 +30,7 @@ _IN_A_CONVERSATION = Policy(Source.BULKHEAD, rules={"schedule_create": Right.ASK
 _IN_A_SCHEDULED_RUN = Policy(Source.BULKHEAD, rules={"schedule_create": Right.DENY})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Gate:
     """The policies as one transaction saw them. Read them again for each call."""
 
@@ -37,12 +40,18 @@ class Gate:
     There is one chain, except for a team as a whole, which may use what any stage may.
     """
     limits: tuple[Policy, ...]
+    names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The tools of each server whose list is known."""
+
+    def knowing(self, names: Mapping[str, Sequence[str]]) -> Self:
+        """Rule on a server's tool only with this, or a misspelt guard would guard nothing."""
+        return replace(self, names=names)
 
     def ruling(self, tool: str) -> Ruling:
         unlisted = BUILT_IN.get(tool, Right.DENY)
         narrowest = [
-            min((rule_on(tool, unlisted, _policy(p), *self.limits) for p in chain), key=_width)
-            for chain in self.chains
+            min((rule_on(tool, unlisted, policy, *self._limits) for policy in chain), key=_width)
+            for chain in self._grants
         ]
         return max(narrowest, key=_width)
 
@@ -51,14 +60,22 @@ class Gate:
 
     def may_use(self, server: str) -> bool:
         """False if none of its tools is granted, so that it need not be contacted."""
+        is_shut = any(policy.denies_all_under(f"{server}_") for policy in self.limits)
+        return self.grants_any_of(server) and not is_shut
+
+    def grants(self, tool: str) -> bool:
+        """Whether the profiles do, whatever the other policies then take away."""
+        return not replace(self, limits=()).denies(tool)
+
+    def grants_any_of(self, server: str) -> bool:
         prefix = f"{server}_"
-        return any(all(_policy(p).may_grant_under(prefix) for p in chain) for chain in self.chains)
+        return any(all(each.may_grant_under(prefix) for each in chain) for chain in self._grants)
 
     def approvers(self, tool: str) -> list[str]:
         """Those of the first profile that names any, if it or the compartment says to ask."""
-        compartments = [policy for policy in self.limits if policy.source is Source.COMPARTMENT]
-        for profile in self.chains[0]:
-            rulings = [policy.ruling(tool) for policy in (_policy(profile), *compartments)]
+        compartments = [policy for policy in self._limits if policy.source is Source.COMPARTMENT]
+        for profile, own in zip(self.chains[0], self._grants[0], strict=True):
+            rulings = [policy.ruling(tool) for policy in (own, *compartments)]
             if profile.approvers and any(r and r.right is Right.ASK for r in rulings):
                 return sorted(profile.approvers)
         return []
@@ -71,6 +88,25 @@ class Gate:
     @property
     def consults(self) -> tuple[ProfileId, ...]:
         return self.chains[0][-1].consults
+
+    @property
+    def void_rules(self) -> list[VoidRule]:
+        granting = {policy.profile: policy for chain in self._grants for policy in chain}
+        policies = [*granting.values(), *self.limits]
+        return [void for policy in policies for void in void_rules(policy, self.names)]
+
+    @cached_property
+    def _grants(self) -> list[list[Policy]]:
+        return [[self._informed(policy_of(each)) for each in chain] for chain in self.chains]
+
+    @cached_property
+    def _limits(self) -> list[Policy]:
+        return [self._informed(policy) for policy in self.limits]
+
+    def _informed(self, policy: Policy) -> Policy:
+        for server, tools in self.names.items():
+            policy = policy.knowing(f"{server}_", tools)
+        return policy
 
 
 def gate_of(
@@ -92,7 +128,7 @@ def gate_of(
     return Gate(tuple(chains), limits)
 
 
-def _policy(profile: Profile) -> Policy:
+def policy_of(profile: Profile) -> Policy:
     return Policy(Source.PROFILE, profile.version, profile.tools, profile.name)
 
 
@@ -100,10 +136,12 @@ def _width(ruling: Ruling) -> int:
     return ruling.right.width
 
 
-def describe_ruling(ruling: Ruling) -> str:
+def describe_ruling(ruling: Ruling, tool: str = "") -> str:
     """In Markdown. A rule has only the characters of a tool's name, and `*`."""
     if ruling.source is Source.BULKHEAD:
         return f"{ruling.right}, by a fixed rule"
     by = f"rule `{ruling.rule}`" if ruling.rule else "default, as there is no rule"
     owner = f"profile `{ruling.profile}`" if ruling.profile else f"the {ruling.source}"
-    return f"{ruling.right}, by {by} in the policy of {owner}, version {ruling.version}"
+    is_void = tool and ruling.rule and not matches(ruling.rule, tool)
+    void = ". That rule names no tool, so it holds for this one" if is_void else ""
+    return f"{ruling.right}, by {by} in the policy of {owner}, version {ruling.version}{void}"

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -48,12 +49,14 @@ class Session:
         self._link = link
 
     async def tools(self) -> list[RemoteTool]:
-        """Raises `Unavailable`. One broken schema would fail every request to the model."""
+        """Raises `Unavailable`."""
         listed = await self._listed()
-        sound = await asyncio.to_thread(lambda: list(filter(_has_sound_schema, listed)))
-        if broken := len(listed) - len(sound):
+        tools = await asyncio.to_thread(
+            lambda: [replace(tool, is_sound=_has_sound_schema(tool)) for tool in listed]
+        )
+        if broken := sum(not tool.is_sound for tool in tools):
             log.warning("tools with broken schemas left out", server=self._link.name, count=broken)
-        return sound
+        return tools
 
     async def _listed(self) -> list[RemoteTool]:
         found: list[types.Tool] = []
@@ -166,9 +169,27 @@ def _has_sound_schema(tool: RemoteTool) -> bool:
 
 
 def _text_of(result: types.CallToolResult) -> str:
-    if not result.content and result.structured_content is not None:
-        return json.dumps(result.structured_content, ensure_ascii=False)
-    return "\n".join(map(_block_text, result.content)) or "Done, with no output."
+    texts, structured = [_block_text(block) for block in result.content], result.structured_content
+    if structured is not None and not _is_repeated(structured, texts):
+        texts.append(json.dumps(structured, ensure_ascii=False))
+    return "\n".join(texts) or "Done, with no output."
+
+
+def _is_repeated(structured: Any, texts: list[str]) -> bool:
+    """The SDKs put a plain value under one key, and write a list as a text for each item."""
+    parsed = [_parsed(text) for text in texts]
+    if isinstance(structured, dict) and len(structured) == 1 and texts:
+        (value,) = structured.values()
+        if value in (texts, parsed, *texts, *parsed):
+            return True
+    return structured in parsed
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (RecursionError, ValueError):
+        return text
 
 
 def _block_text(block: types.ContentBlock) -> str:

@@ -98,8 +98,8 @@ class _Answering:
             place=describe_place(scope, part.start.presence.location),
             handed_over=part.handed_over,
         )
-        outages = [f"Tools of {name} are missing: {why}." for name, why in toolbox.outages.items()]
-        builder = ContextBuilder(scope, material, budget, tools_as_text(toolbox.offered), outages)
+        notes = toolbox.notes
+        builder = ContextBuilder(scope, material, budget, tools_as_text(toolbox.offered), notes)
         hits = await self._runtime.search.find(
             scope,
             material.message.text,

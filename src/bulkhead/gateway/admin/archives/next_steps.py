@@ -13,6 +13,8 @@ def next_steps(done: Imported) -> Iterator[str]:
         yield f"Imported {name} into {tenant}, with {holdings(packed.counts)}."
         if schedules := packed.counts.get("schedules"):
             yield f"  Stopped, until their owners ask again: {counted(schedules, 'schedule')}."
+        if variables := packed.counts.get("variables"):
+            yield f"  Its tool servers will use its {counted(variables, 'variable')}: see `var list`."
         if days := packed.retention_days:
             yield f"  From tomorrow it again erases what is older than {counted(days, 'day')}."
     if done.new_profiles:

@@ -13,9 +13,10 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.store.tool_servers import OAuth, ToolServer, ToolServers
 from bulkhead.gateway.tools.gate import BUILT_IN
 from bulkhead.gateway.tools.links import SECRET_REFERENCE
+from bulkhead.gateway.tools.variables import VARIABLE_REFERENCE, variables_needed
 from bulkhead.routing.policy import Policy, Right, Source
 
-_RULE = re.compile(r"[A-Za-z0-9_*-]{1,64}")
+_RULE = re.compile(r"[A-Za-z0-9_*-]{1,200}")
 _SERVER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _HEADER = re.compile(r"[\w-]+", re.ASCII)
 _RESERVED = {name.partition("_")[0] for name in BUILT_IN}
@@ -65,11 +66,20 @@ class ServerSection(ToolServer):
         else:
             self._check_address(self.url or "")
         for text in (*self.headers.values(), *self.env.values()):
-            if "${" in SECRET_REFERENCE.sub("", text):
-                raise ValueError("write a secret as ${secret:NAME}, with its name in capitals")
+            if "${" in VARIABLE_REFERENCE.sub("", SECRET_REFERENCE.sub("", text)):
+                raise ValueError("write ${secret:NAME} or ${var:NAME}, with the name in capitals")
         if any("${secret" in text for text in (self.url or "", *(self.command or ()))):
             raise ValueError("a secret may stand only in `headers` or `env`, where nothing logs it")
+        self._check_variables()
         return self
+
+    def _check_variables(self) -> None:
+        if any("${var" in VARIABLE_REFERENCE.sub("", text) for text in self.templates):
+            raise ValueError("write a variable as ${var:NAME}, with its name in capitals")
+        if "${var" in (self.command[0] if self.command else urlsplit(self.url or "").netloc):
+            raise ValueError("a variable cannot choose the program or the host")
+        if unused := sorted(set(self.chat_vars) - set(variables_needed(self))):
+            raise ValueError(f"`chat_vars` has {clip(unused[0], 40)}, which this server never uses")
 
     def _check_program(self, program: str) -> None:
         if self.headers or self.oauth:

@@ -42,6 +42,7 @@ SERIES = (
     Series("schedules", records.Schedule, schedules.schedules),
     Series("memory_policies", records.MemoryPolicy, memory.memory_policies),
     Series("tool_policies", records.ToolPolicy, tools.tool_policies),
+    Series("variables", records.Variable, tools.variables),
     Series("runs", records.Run, compartment.runs),
     Series("steps", records.Step, compartment.steps),
     Series("effects", records.Effect, compartment.ledger),

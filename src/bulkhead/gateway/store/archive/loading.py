@@ -134,6 +134,9 @@ class Loader:
                 return {"content": content(record), "characters": len(record.text), "indexed": 0}
             case records.Schedule():
                 return {"id": new_id()[:12]}
+            case records.Variable() if self._into.owner:
+                # Its owner has had the archive in hand, and must not pass for the operator.
+                return {"set_by": "import"}
             case records.Run():
                 return {
                     "profile_id": self._cast.profiles[record.profile],

@@ -9,7 +9,7 @@ from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.policy import Right
 
 FORMAT: Final = "bulkhead-archive"
-VERSION = 1
+VERSION = 2
 """It rises with any change to the records. A reader takes its own version and all before it."""
 
 

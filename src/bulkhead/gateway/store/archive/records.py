@@ -173,6 +173,13 @@ class ToolPolicy(Record):
     made_at: Time
 
 
+class Variable(Record):
+    name: Label
+    value: str
+    set_by: Label
+    set_at: Time
+
+
 class Report(Record):
     budget: Count
     tokens: Count

@@ -108,3 +108,12 @@ secrets = compartment_table(
     optional("expires_at", Instant),
     PrimaryKeyConstraint(*_OWNERS, "name"),
 )
+
+variables = compartment_table(
+    "variables",
+    required("name"),
+    required("value", Prose),
+    required("set_by"),
+    required("set_at", Instant),
+    PrimaryKeyConstraint(*_OWNERS, "name"),
+)

@@ -24,6 +24,8 @@ class Ruled:
     """A call, with what the gate has just said of it."""
 
     name: str
+    whole_name: str
+    """The model's name for a tool may be shortened."""
     arguments: Mapping[str, Any]
     scope: Scope
     ruling: Ruling
@@ -85,4 +87,4 @@ def _question(asker: str, call: Ruled) -> str:
             f"It needs approval, and over {limits.APPROVAL_CHARACTERS} characters of arguments "
             "are too many to show."
         )
-    return f"**May I run `{call.name}` for {escape(asker)}?**\n\n{code_block(shown)}"
+    return f"**May I run `{call.whole_name}` for {escape(asker)}?**\n\n{code_block(shown)}"

@@ -18,6 +18,7 @@ from bulkhead.gateway.store.approvals import Approval, Verdict
 from bulkhead.gateway.store.runs import Run, Step
 from bulkhead.gateway.store.transaction import CompartmentStore, Transaction
 from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.gateway.tools.catalogue import TOOL_NAME
 from bulkhead.gateway.tools.gate import Gate
 from bulkhead.gateway.turns.approvals import check_not_lapsed
 from bulkhead.gateway.turns.calls.asking import Asking, Ruled
@@ -26,7 +27,7 @@ from bulkhead.gateway.turns.calls.context import TurnContext
 from bulkhead.gateway.turns.calls.remote import RemoteCall, check_arguments, unavailable
 from bulkhead.gateway.turns.calls.result import Result
 from bulkhead.gateway.turns.calls.results import MARKER_CHARACTERS, first_page
-from bulkhead.gateway.turns.calls.toolbox import BUILT_INS, TOOL_NAME, Toolbox
+from bulkhead.gateway.turns.calls.toolbox import BUILT_INS, Toolbox
 from bulkhead.gateway.turns.endings import add_notice
 from bulkhead.gateway.turns.guard import Fenced, Guard
 from bulkhead.routing.policy import Right
@@ -68,16 +69,19 @@ class Caller:
         if not _is_json(arguments):
             return await self.record(name, {}, Result("The arguments must be JSON.", "failed"))
         is_known = name == CONSULT or name in BUILT_INS or name in self.toolbox.remote
+        whole = self.toolbox.remote[name].name if name in self.toolbox.remote else name
 
         def rule(tx: Transaction, scope: Scope, gate: Gate) -> Ruled:
-            ruling = gate.ruling(name)
-            tx.scoped(scope).rulings.record(self.guard.seat.run, name, ruling, is_known=is_known)
+            gate = gate.knowing(self.toolbox.names)
+            ruling = gate.ruling(whole)
+            tx.scoped(scope).rulings.record(self.guard.seat.run, whole, ruling, is_known=is_known)
             return Ruled(
                 name=name,
+                whole_name=whole,
                 arguments=arguments,
                 scope=scope,
                 ruling=ruling,
-                approvers=gate.approvers(name),
+                approvers=gate.approvers(whole),
                 approval=approval,
             )
 
@@ -151,10 +155,10 @@ class Caller:
                 if name.startswith(f"{server}_"):
                     return unavailable(name, reason)
             raise BadCall(_NO_SUCH_TOOL)
-        server, remote = self.toolbox.remote[name]
-        check_arguments(remote.schema, given)
+        listed = self.toolbox.remote[name]
+        check_arguments(listed.remote.schema, given)
         self.asking.clear(call)
-        return await RemoteCall(self.guard, name, server, remote, given).run()
+        return await RemoteCall(self.guard, name, listed.server, listed.remote, given).run()
 
     def _approvals(self, store: CompartmentStore) -> list[Approval]:
         store.approvals.expire(self.guard.seat.run)

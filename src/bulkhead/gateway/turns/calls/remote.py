@@ -80,7 +80,7 @@ class RemoteCall:
         server = tx.tenant(scope.tenant).tool_servers.all().get(self.server)
         if server is None:
             raise Unavailable("its server has been removed")
-        link = link_to(self.server, server, item.compartment, secrets)
+        link = link_to(self.server, server, item.compartment, secrets, store.variables.all())
         is_cached = self.tool.name in server.cache
         if is_cached and (cached := store.cached_results.get(self._key(link))) is not None:
             return Result(cached, "cached")

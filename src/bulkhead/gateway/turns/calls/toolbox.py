@@ -1,9 +1,7 @@
 """Works out which tools a run is offered, and which blocks it holds."""
 
-import asyncio
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from bulkhead.gateway.agent.protocol import Tool, tools_as_text
@@ -13,10 +11,11 @@ from bulkhead.gateway.memory.entries import tokens
 from bulkhead.gateway.resolution.decide import recheck
 from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.tools.catalogue import ServerTool, Supplies, ask_servers
 from bulkhead.gateway.tools.gate import Gate
-from bulkhead.gateway.tools.links import RemoteTool, Unavailable, link_to
-from bulkhead.gateway.tools.redaction import Redactor
+from bulkhead.gateway.tools.variables import variables_needed
 from bulkhead.gateway.tools.vault import Opened
+from bulkhead.gateway.tools.void_rules import VoidRule
 from bulkhead.gateway.turns.calls.blocks import BLOCK_TOOLS
 from bulkhead.gateway.turns.calls.channel import CHANNEL_TOOLS
 from bulkhead.gateway.turns.calls.consult import colleagues, consult_tool
@@ -37,12 +36,8 @@ BUILT_INS: Mapping[str, BuiltIn[TurnContext]] = {
     **BLOCK_TOOLS,
     **RESULT_TOOLS,
 }
-TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
-"""What every model provider takes."""
 
 _DECLARED = {name: declare(name, tool.arguments) for name, tool in BUILT_INS.items()}
-_NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
-_DESCRIPTION_CHARACTERS = 2_000
 _SERVERS_SHARE = 0.4
 _TOO_MANY = "not all its tools fit my prompt, so an admin should allow fewer"
 _OUTAGES_APART = timedelta(hours=1)
@@ -54,35 +49,54 @@ class Toolbox:
     blocks: list[Held]
     """At the versions that this turn has been shown, if it has."""
     offered: list[Tool] = field(default_factory=list)
-    remote: dict[str, tuple[str, RemoteTool]] = field(default_factory=dict)
-    """By the name that the model calls: the server's name, and its tool."""
+    remote: dict[str, ServerTool] = field(default_factory=dict)
+    """By the name that the model calls."""
+    names: dict[str, list[str]] = field(default_factory=dict)
+    """All the tools of each server that answered, for the gate."""
     outages: dict[str, str] = field(default_factory=dict)
     """Why each server that should be there is not."""
+    void_guards: list[VoidRule] = field(default_factory=list)
+    settings: dict[str, str] = field(default_factory=dict)
+    """The variables of the servers in use. A tool may want one as an argument."""
+
+    @property
+    def notes(self) -> list[str]:
+        """For the model."""
+        notes = [f"Tools of {name} are missing: {why}." for name, why in self.outages.items()]
+        return notes + [f"Your tools' setting {name} is {v}" for name, v in self.settings.items()]
 
 
 @dataclass(frozen=True, slots=True)
 class _Stock:
     gate: Gate
     servers: dict[str, ToolServer]
-    secrets: Opened
+    """Those that may be used."""
+    supplies: Supplies
     has_files: bool
     blocks: list[Held]
     colleagues: list[Profile]
 
 
 async def open_toolbox(start: Start) -> Toolbox:
-    guard = start.guard
-    stock = await guard.runtime.db.read(lambda tx: _take_stock(tx, start))
-    toolbox = Toolbox(stock.secrets, stock.blocks)
-    servers = [name for name in stock.servers if stock.gate.may_use(name)]
-    lists = await asyncio.gather(*(_tools_of(guard, stock, name) for name in servers))
-    for server, tools in zip(servers, lists, strict=True):
-        if isinstance(tools, str):
-            toolbox.outages[server] = tools
-        else:
-            _add_remote(toolbox, stock.gate, server, tools)
-    toolbox.offered[:0] = _built_ins(stock, has_remote=bool(toolbox.remote))
-    return toolbox
+    runtime = start.guard.runtime
+    stock = await runtime.db.read(lambda tx: _take_stock(tx, start))
+    catalogue = await ask_servers(runtime.connections, stock.servers, stock.supplies)
+    gate = stock.gate.knowing(catalogue.names)
+    granted = [tool for tool in catalogue.usable if not gate.denies(tool.name)]
+    return Toolbox(
+        secrets=stock.supplies.secrets,
+        blocks=stock.blocks,
+        offered=_built_ins(stock, has_remote=bool(granted)) + [tool.offer() for tool in granted],
+        remote={tool.called: tool for tool in granted},
+        names=catalogue.names,
+        outages=catalogue.outages,
+        void_guards=[void for void in gate.void_rules if void.is_guard],
+        settings={
+            name: stock.supplies.variables[name].value
+            for server in dict.fromkeys(tool.server for tool in granted)
+            for name in variables_needed(stock.servers[server])
+        },
+    )
 
 
 async def fit_and_tell(guard: Guard, toolbox: Toolbox, budget: int) -> None:
@@ -92,9 +106,9 @@ async def fit_and_tell(guard: Guard, toolbox: Toolbox, budget: int) -> None:
         room -= tokens(tools_as_text([tool]))
         if room < 0:
             toolbox.offered.remove(tool)
-            toolbox.outages[toolbox.remote.pop(tool.name)[0]] = _TOO_MANY
-    if toolbox.outages:
-        await guard.fenced(lambda tx: _tell_of_outages(tx, guard, toolbox.outages))
+            toolbox.outages[toolbox.remote.pop(tool.name).server] = _TOO_MANY
+    if toolbox.outages or toolbox.void_guards:
+        await guard.fenced(lambda tx: _tell_of_faults(tx, guard, toolbox))
 
 
 def _built_ins(stock: _Stock, *, has_remote: bool) -> list[Tool]:
@@ -122,10 +136,16 @@ def _take_stock(tx: Transaction, start: Start) -> _Stock:
     shown = {}
     if start.resumed or seat.lent:
         shown = store.blocks_shown.versions(item.trace) | store.blocks_shown.versions(seat.run)
+    defined = tenant.tool_servers.all() if gate.chains[0][-1].tools else {}
+    servers = {name: server for name, server in defined.items() if gate.may_use(name)}
     return _Stock(
         gate,
-        tenant.tool_servers.all() if gate.chains[0][-1].tools else {},
-        guard.runtime.vault(tx, scope).opened(),
+        servers,
+        Supplies(
+            item.compartment,
+            guard.runtime.vault(tx, scope).opened(),
+            store.variables.all() if servers else {},
+        ),
         store.files.any_readable(scope.inside),
         blocks_held(
             tenant,
@@ -138,31 +158,13 @@ def _take_stock(tx: Transaction, start: Start) -> _Stock:
     )
 
 
-async def _tools_of(guard: Guard, stock: _Stock, name: str) -> list[RemoteTool] | str:
-    """The server's tools, or why it has none."""
-    try:
-        link = link_to(name, stock.servers[name], guard.item.compartment, stock.secrets)
-        return await guard.runtime.connections.tools(link)
-    except Unavailable as problem:
-        return str(problem)
-
-
-def _add_remote(toolbox: Toolbox, gate: Gate, server: str, tools: list[RemoteTool]) -> None:
-    redactor = Redactor(toolbox.secrets)
-    for tool in tools:
-        name = _NOT_IN_A_NAME.sub("_", f"{server}_{redactor.text(tool.name)}")[:64]
-        if name in toolbox.remote or gate.denies(name):
-            continue
-        description = redactor.text(tool.description)[:_DESCRIPTION_CHARACTERS]
-        schema = redactor.json(tool.schema)
-        toolbox.remote[name] = server, replace(tool, schema=schema)
-        toolbox.offered.append(Tool(name, description, schema))
-
-
-def _tell_of_outages(tx: Transaction, guard: Guard, outages: dict[str, str]) -> None:
+def _tell_of_faults(tx: Transaction, guard: Guard, toolbox: Toolbox) -> None:
     item = guard.item
     store, adapter = tx.compartment(item.compartment), guard.runtime.adapter(item.address)
-    for server, reason in outages.items():
-        subject = f"outage/{item.compartment.id}/{item.user}/{server}"
+    notices = {void.rule: void.describe() for void in toolbox.void_guards}
+    for server, reason in toolbox.outages.items():
+        notices[server] = f"I am missing tools of `{server}`: {reason}."
+    for about, notice in notices.items():
+        subject = f"outage/{item.compartment.id}/{item.user}/{about}"
         if tx.notices.take_turn(subject, _OUTAGES_APART):
-            add_notice(store, adapter, item, f"I am missing tools of `{server}`: {reason}.")
+            add_notice(store, adapter, item, notice)
