@@ -53,6 +53,7 @@ from bulkhead.gateway.store.ties import Ties
 from bulkhead.gateway.store.tombstones import ClosedDms, Tombstones
 from bulkhead.gateway.store.tool_servers import ToolServers
 from bulkhead.gateway.store.transcript import Transcript
+from bulkhead.gateway.store.variables import Variables
 from bulkhead.routing.ids import CompartmentId, TenantId
 from bulkhead.routing.scope import Scope
 
@@ -118,6 +119,7 @@ class CompartmentStore(_Topics):
     long_results = _Topic(LongResults)
     cached_results = _Topic(CachedResults)
     secrets = _Topic(Secrets)
+    variables = _Topic(Variables)
     files = _Topic(Files)
     schedules = _Topic(Schedules)
     spend = _Topic(Spend)

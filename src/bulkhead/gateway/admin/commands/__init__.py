@@ -33,6 +33,7 @@ from bulkhead.gateway.admin.commands import (
     tenants,
     tool_rights,
     usage,
+    variables,
     walls,
 )
 
@@ -47,6 +48,7 @@ _TOPICS = (
     tool_rights,
     approving,
     secrets,
+    variables,
     connecting,
     schedules,
     usage,
