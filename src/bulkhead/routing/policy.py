@@ -44,12 +44,15 @@ class Policy:
     rules: Mapping[str, Right] = field(default_factory=dict)
     """By a tool's name, or by a pattern in which `*` stands for any text."""
     profile: str = ""
+    compartment: str = ""
+    """Its name, where policies of several are told of together."""
     void_guards: Mapping[str, str] = field(default_factory=dict)
     """Each `ask` or `deny` that names no tool of its server, and how that server's tools start."""
 
     @property
     def owner(self) -> str:
-        return f"profile `{self.profile}`" if self.profile else f"the {self.source}"
+        name = self.profile or self.compartment
+        return f"{self.source} `{name}`" if name else f"the {self.source}"
 
     def unmatched(self, prefix: str, tools: Collection[str]) -> list[str]:
         """The rules that start as these tools do, and match none of them."""

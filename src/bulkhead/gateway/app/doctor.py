@@ -15,6 +15,8 @@ from bulkhead.gateway.app.installation_checks import check_installations
 from bulkhead.gateway.app.pause import check_pause
 from bulkhead.gateway.app.platforms import check_sandbox_address
 from bulkhead.gateway.app.search import open_search
+from bulkhead.gateway.app.server_checks import check_servers
+from bulkhead.gateway.admin.server_trials import Trials
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreError
@@ -34,6 +36,8 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
             for check in [*_check_database(settings, db), *_check_embeddings(settings, db)]:
                 yield check
             for check in [*_check_secrets(settings, db), *check_blocks(settings, db)]:
+                yield check
+            for check in await check_servers(Trials(db, Keyring(settings.home))):
                 yield check
             for check in await check_pause(db):
                 yield check

@@ -134,11 +134,14 @@ def describe_report(store: CompartmentStore, scope: Scope, report: Report) -> st
     if gone := len(report.messages) - len(lines):
         used.append(f"- {counted(gone, 'earlier message')}, since deleted")
     used += [f"- A note that the turn with trace `{t}` gave no answer" for t in report.failures]
-    parts = [
+    for_staff = [
         f"**Policy:** profile version {report.profile_version}, "
         f"memory policy version {report.policy_version}.",
         f"**Context:** about {report.tokens:,} of {report.budget:,} tokens, with "
         f"{counted(report.recent, 'earlier exchange')} whole and {report.digested} in a digest.",
+    ]
+    parts = [
+        *(for_staff if scope.speaker_is_staff else ()),
         "**Used:**\n" + "\n".join(used) if used else "**Used:** no memory, and nothing recalled.",
     ]
     if dropped := _dropped(store, scope, report):

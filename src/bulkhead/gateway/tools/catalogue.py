@@ -12,7 +12,7 @@ from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.connections import Connections
 from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.tools.links import Lacking, Link, RemoteTool, Unavailable, digest, link_to
+from bulkhead.gateway.tools.links import Lacking, Link, RemoteTool, Unavailable, digest, lacking, link_to
 from bulkhead.gateway.tools.redaction import Redactor
 from bulkhead.gateway.tools.schemas import plain_object
 from bulkhead.gateway.tools.variables import Values
@@ -47,6 +47,9 @@ class Supplies:
     compartment: CompartmentKey
     secrets: Opened = field(default_factory=dict, repr=False)
     variables: Values = field(default_factory=dict)
+
+    def lacking(self, name: str, server: ToolServer) -> list[str]:
+        return lacking(name, server, self.secrets, self.variables)
 
     def link(self, name: str, server: ToolServer) -> Link:
         """Raises `Unavailable`."""

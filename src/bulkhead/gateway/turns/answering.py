@@ -89,7 +89,7 @@ class _Answering:
 
     async def _prepare(self, toolbox: Toolbox, budget: int) -> tuple[Material, Context, Caller]:
         part, scope, guard = self._part, self._scope, self._guard
-        await fit_and_tell(guard, toolbox, budget)
+        await fit_and_tell(part.start, toolbox, budget)
         message, material = await self._runtime.db.read(lambda tx: self._gather(tx, budget))
         material = replace(
             material,

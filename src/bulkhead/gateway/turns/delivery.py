@@ -92,7 +92,9 @@ class Delivery:
             message = found or await self._sender.send_again(draft, quoting=previous is None)
             await self._record(draft, message)
             return
-        is_plain = piece is not None and not (piece.buttons or _is_upload(piece))
+        is_plain = piece is not None and not (
+            piece.buttons or piece.whisper_to or _is_upload(piece)
+        )
         if self._sender.may_edit(draft) and piece and is_plain and editor.can_edit_to(piece.text):
             assert draft.message
             if not await self._cleared(piece):

@@ -19,6 +19,9 @@ TOO_MANY_STEPS = "That needed more steps than I may take. Please ask for one par
 SET_ASIDE = "I failed at this message several times, so I have set it aside."
 INTERRUPTED = "I was interrupted in the middle of an action, and will not repeat it by myself."
 NOT_SET_UP = "I have no working model here. Whoever runs me can check with `bulkhead doctor`."
+CANNOT = "I cannot answer that just now. Please ask a member of staff."
+"""For outsiders, in place of a reason that is the operator's affair."""
+TOO_LONG = "That is too long for me. Please send a shorter message."
 UNDELIVERED = "I could not post my whole answer here."
 
 _PASSING = (

@@ -33,6 +33,7 @@ from bulkhead.gateway.turns.offers import make_offers
 from bulkhead.gateway.turns.progress import Progress
 from bulkhead.gateway.turns.reading import NothingToRead, require_content, take_files
 from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.turns.staff_notices import is_among_staff, whisper_to_staff
 from bulkhead.gateway.turns.start import Start, start_turn
 from bulkhead.gateway.turns.tail import read_tail
 from bulkhead.gateway.turns.teamwork import Overflow
@@ -90,13 +91,13 @@ class _Run:
         except NothingToRead as error:
             await self._end(Status.STOPPED, str(error), "nothing in the message could be read")
         except OverCap as error:
-            await self._end(Status.STOPPED, endings.over_cap(error.kind), str(error))
+            await self._end_for_staff(Status.STOPPED, endings.over_cap(error.kind), str(error))
         except RouteChanged:
             await self._end(Status.WITHHELD, "", "the route changed")
         except NotSetUp as error:
-            await self._end(Status.FAILED, endings.NOT_SET_UP, str(error))
+            await self._end_for_staff(Status.FAILED, endings.NOT_SET_UP, str(error))
         except Overflow as error:
-            await self._end(Status.FAILED, error.notice, str(error))
+            await self._end_for_staff(Status.FAILED, error.notice, str(error))
         except TooManySteps as error:
             await self._end(Status.FAILED, endings.TOO_MANY_STEPS, str(error))
         except Filtered as error:
@@ -105,7 +106,7 @@ class _Run:
             await self._end(Status.FAILED, endings.FAILED, str(error))
         except OverBudget as error:
             notice = endings.over_budget(error.needed, error.budget)
-            await self._end(Status.FAILED, notice, str(error))
+            await self._end_for_staff(Status.FAILED, notice, str(error), endings.TOO_LONG)
 
     async def _answer_or_wait(self) -> None:
         requests: list[Approval] = []
@@ -203,6 +204,15 @@ class _Run:
                 due_at=now() + timedelta(minutes=idle),
             )
             tx.consolidations.schedule(job)
+
+    async def _end_for_staff(
+        self, status: Status, notice: str, reason: str, for_outsiders: str = endings.CANNOT
+    ) -> None:
+        """End with a notice that only staff may read."""
+        if not is_among_staff(self.start.scope):
+            await whisper_to_staff(self.start.guard, self.start.scope, [notice])
+            notice = for_outsiders
+        await self._end(status, notice, reason)
 
     async def _end(self, status: Status, notice: str, reason: str) -> None:
         item = self.item

@@ -14,7 +14,7 @@ def next_steps(done: Imported) -> Iterator[str]:
         if schedules := packed.counts.get("schedules"):
             yield f"  Stopped, until their owners ask again: {counted(schedules, 'schedule')}."
         if variables := packed.counts.get("variables"):
-            yield f"  Check its {counted(variables, 'variable')} with `var list` before you bind it."
+            yield f"  Check its {counted(variables, 'variable')} with `var list` first."
         if days := packed.retention_days:
             yield f"  From tomorrow it again erases what is older than {counted(days, 'day')}."
     if done.new_profiles:

@@ -104,10 +104,13 @@ def _last_run(tx: Transaction, scope: Scope, run: Run) -> str:
     ]
     if recorded := tenant.decisions.latest(scope.conversation.without_thread, trace=run.trace):
         parts.append(f"**Route:** {describe_chain(recorded.chain)}")
-    parts += _doings(tx, scope, run)
-    if charges := store.spend.of_run(run.trace):
-        spent = sum((charge.amount for charge in charges), Amount())
-        parts += [f"**Spend:** {describe_amount(spent)}."] if scope.speaker_is_staff else []
+    if scope.speaker_is_staff:
+        parts += _doings(tx, scope, run)
+        if charges := store.spend.of_run(run.trace):
+            spent = sum((charge.amount for charge in charges), Amount())
+            parts.append(f"**Spend:** {describe_amount(spent)}.")
+    elif tools := [step for step in store.runs.steps(run.trace) if step.kind == "tool"]:
+        parts.append(f"**Steps:** {', '.join(map(_step, tools))}")
     if run.report:
         parts.append(describe_report(store, scope, Report.model_validate(run.report)))
     return "\n\n".join(parts)
@@ -119,7 +122,7 @@ def _doings(tx: Transaction, scope: Scope, run: Run) -> list[str]:
     if steps := store.runs.steps(run.trace):
         parts.append(f"**Steps:** {', '.join(map(_step, steps))}")
     if rulings := store.rulings.of_run(run.trace):
-        lines = [f"- `{tool}`: {describe_ruling(ruling)}" for tool, ruling in rulings]
+        lines = [f"- `{tool}`: {describe_ruling(ruling, tool)}" for tool, ruling in rulings]
         lines += map(_approval, store.approvals.of_run(run.trace))
         parts.append("\n".join(["**Permissions:**", *dict.fromkeys(lines)]))
     profiles = tx.tenant(scope.tenant).profiles

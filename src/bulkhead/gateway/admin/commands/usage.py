@@ -3,7 +3,7 @@
 from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.gateway.admin.amounts import describe_amount as describe_amount
 from bulkhead.gateway.admin.amounts import describe_cap
-from bulkhead.gateway.admin.call import Call, Command
+from bulkhead.gateway.admin.call import Call, Command, Refusal
 from bulkhead.gateway.admin.scopes import in_scope
 from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.spend import Amount, subject, this_month
@@ -14,9 +14,12 @@ from bulkhead.routing.scope import Scope
 
 async def usage(call: Call) -> Reply:
     def read(tx: Transaction, scope: Scope) -> Reply:
-        labels = {subject(spend.PERSON, scope.person): "You, everywhere"}
-        if scope.speaker_is_staff or scope.compartment.owner:
-            labels[subject(spend.COMPARTMENT, scope.compartment.id)] = "This compartment"
+        if not scope.speaker_is_staff:
+            raise Refusal("Only staff can see what is spent.")
+        labels = {
+            subject(spend.PERSON, scope.person): "You, everywhere",
+            subject(spend.COMPARTMENT, scope.compartment.id): "This compartment",
+        }
         if call.role is Role.TENANT_ADMIN:
             labels[spend.TENANT] = "The whole tenant"
         budgets = tx.tenant(scope.tenant).budgets

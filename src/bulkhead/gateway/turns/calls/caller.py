@@ -30,6 +30,7 @@ from bulkhead.gateway.turns.calls.results import MARKER_CHARACTERS, first_page
 from bulkhead.gateway.turns.calls.toolbox import BUILT_INS, Toolbox
 from bulkhead.gateway.turns.endings import add_notice
 from bulkhead.gateway.turns.guard import Fenced, Guard
+from bulkhead.gateway.turns.staff_notices import is_among_staff, whisper_to_staff
 from bulkhead.routing.policy import Right
 from bulkhead.routing.scope import Scope
 
@@ -88,15 +89,21 @@ class Caller:
         # A name that the model made up is its own writing, and may quote someone.
         details = {"gen_ai.tool.name": name if is_known else "(unknown)"}
         with self.guard.runtime.monitor.watching(Work.TOOL_CALL, details) as span:
+            call = await self.guard.ruled(rule)
             try:
-                result = await self._attempt(await self.guard.ruled(rule))
+                result = await self._attempt(call)
             except BadCall as problem:
                 result = Result(str(problem), "failed")
             except AwaitsApproval:
                 span.outcome = "awaits_approval"
                 raise
             span.outcome = result.outcome
-        return await self.record(name, arguments, result)
+        # In a personal compartment the credentials are the speaker's own to mend.
+        if not result.notice or is_among_staff(call.scope) or call.scope.compartment.owner:
+            return await self.record(name, arguments, result)
+        text = await self.record(name, arguments, result.for_outsiders())
+        await whisper_to_staff(self.guard, call.scope, [result.notice])
+        return text
 
     async def take_up(self) -> None:
         """Finish what a resumed run had begun. Raises `AwaitsApproval` or `Lapsed` if it cannot."""
@@ -152,7 +159,7 @@ class Caller:
             return Result(await tool.run(context, arguments))
         if name not in self.toolbox.remote:
             for server, reason in self.toolbox.outages.items():
-                if name.startswith(f"{server}_"):
+                if name.startswith(f"{server}_") and self.toolbox.may_tell_of(server):
                     return unavailable(name, reason)
             raise BadCall(_NO_SUCH_TOOL)
         listed = self.toolbox.remote[name]

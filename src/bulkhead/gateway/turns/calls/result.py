@@ -1,7 +1,8 @@
 """What a tool call came to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from bulkhead.gateway.store.ledger import Effect
 from bulkhead.gateway.store.transaction import CompartmentStore
@@ -13,11 +14,18 @@ class Result:
     outcome: str = "ok"
     """For the trace: `ok`, `cached`, `denied`, `failed` or `unknown`."""
     notice: str = ""
-    """For the person."""
+    """Why a tool server failed, for the person."""
     entry: int | None = None
     """Its line in the ledger, which is still to be settled."""
     closing: Callable[[CompartmentStore], None] | None = None
     """Ends a child run. It goes with the checkpoint, or a crash could have the child run again."""
+
+    def for_outsiders(self) -> Self:
+        """A failure with its reason left out, also for the model, which would repeat it."""
+        text = "The tool is not working just now."
+        if self.effect is Effect.UNKNOWN:
+            text += " The call may have taken effect, so do not make it again."
+        return replace(self, text=text, notice="One of my tools is not working just now.")
 
     @property
     def effect(self) -> Effect:

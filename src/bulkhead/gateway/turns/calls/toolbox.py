@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import timedelta
 
 from bulkhead.gateway.agent.protocol import Tool, tools_as_text
 from bulkhead.gateway.agent.tools import MEMORY_TOOLS, BuiltIn, declare
@@ -40,7 +39,6 @@ BUILT_INS: Mapping[str, BuiltIn[TurnContext]] = {
 _DECLARED = {name: declare(name, tool.arguments) for name, tool in BUILT_INS.items()}
 _SERVERS_SHARE = 0.4
 _TOO_MANY = "not all its tools fit my prompt, so an admin should allow fewer"
-_OUTAGES_APART = timedelta(hours=1)
 
 
 @dataclass(slots=True)
@@ -58,11 +56,21 @@ class Toolbox:
     void_guards: list[VoidRule] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
     """The variables of the servers in use. A tool may want one as an argument."""
+    among_staff: bool = False
+    speakers_to_supply: set[str] = field(default_factory=set)
+    """The servers for which the speaker's own compartment lacks something."""
+
+    def may_tell_of(self, fault: str) -> bool:
+        """Whether everybody who reads here may know of it. It is a server's name, or a rule."""
+        return self.among_staff or fault in self.speakers_to_supply
 
     @property
     def notes(self) -> list[str]:
-        """For the model."""
-        notes = [f"Tools of {name} are missing: {why}." for name, why in self.outages.items()]
+        """For the model, which would repeat to an outsider whatever it is told."""
+        told = {name: why for name, why in self.outages.items() if self.may_tell_of(name)}
+        notes = [f"Tools of {name} are missing: {why}." for name, why in told.items()]
+        if len(told) < len(self.outages):
+            notes.append("Some of your tools are missing just now.")
         return notes + [f"Your tools' setting {name} is {v}" for name, v in self.settings.items()]
 
 
@@ -91,6 +99,8 @@ async def open_toolbox(start: Start) -> Toolbox:
         names=catalogue.names,
         outages=catalogue.outages,
         void_guards=[void for void in gate.void_rules if void.is_guard],
+        among_staff=is_among_staff(start.scope),
+        speakers_to_supply=catalogue.lacking if start.scope.compartment.owner else set(),
         settings={
             name: stock.supplies.variables[name].value
             for server in dict.fromkeys(tool.server for tool in granted)
@@ -99,7 +109,7 @@ async def open_toolbox(start: Start) -> Toolbox:
     )
 
 
-async def fit_and_tell(guard: Guard, toolbox: Toolbox, budget: int) -> None:
+async def fit_and_tell(start: Start, toolbox: Toolbox, budget: int) -> None:
     """Leave out the servers' tools that the prompt has no room for, and say what is missing."""
     room = budget * _SERVERS_SHARE
     for tool in [tool for tool in toolbox.offered if tool.name in toolbox.remote]:
@@ -107,8 +117,7 @@ async def fit_and_tell(guard: Guard, toolbox: Toolbox, budget: int) -> None:
         if room < 0:
             toolbox.offered.remove(tool)
             toolbox.outages[toolbox.remote.pop(tool.name).server] = _TOO_MANY
-    if toolbox.outages or toolbox.void_guards:
-        await guard.fenced(lambda tx: _tell_of_faults(tx, guard, toolbox))
+    await _tell_of_faults(start, toolbox)
 
 
 def _built_ins(stock: _Stock, *, has_remote: bool) -> list[Tool]:
@@ -158,13 +167,25 @@ def _take_stock(tx: Transaction, start: Start) -> _Stock:
     )
 
 
-def _tell_of_faults(tx: Transaction, guard: Guard, toolbox: Toolbox) -> None:
-    item = guard.item
-    store, adapter = tx.compartment(item.compartment), guard.runtime.adapter(item.address)
-    notices = {void.rule: void.describe() for void in toolbox.void_guards}
+async def _tell_of_faults(start: Start, toolbox: Toolbox) -> None:
+    guard, scope, item = start.guard, start.scope, start.guard.item
+    notices = {
+        void.rule: void.describe()
+        for void in toolbox.void_guards
+        if scope.speaker_is_staff or void.policy.source is not Source.PERSON
+    }
     for server, reason in toolbox.outages.items():
         notices[server] = f"I am missing tools of `{server}`: {reason}."
-    for about, notice in notices.items():
-        subject = f"outage/{item.compartment.id}/{item.user}/{about}"
-        if tx.notices.take_turn(subject, _OUTAGES_APART):
-            add_notice(store, adapter, item, notice)
+    in_the_open = [about for about in notices if toolbox.may_tell_of(about)]
+
+    def post(tx: Transaction) -> None:
+        store, adapter = tx.compartment(item.compartment), guard.runtime.adapter(item.address)
+        for about in in_the_open:
+            subject = f"outage/{item.compartment.id}/{item.user}/{about}"
+            if tx.notices.take_turn(subject, REPEATS_APART):
+                add_notice(store, adapter, item, notices[about])
+
+    if in_the_open:
+        await guard.fenced(post)
+    if for_staff := [notice for about, notice in notices.items() if about not in in_the_open]:
+        await whisper_to_staff(guard, scope, for_staff)
