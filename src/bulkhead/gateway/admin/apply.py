@@ -16,7 +16,7 @@ from bulkhead.gateway.admin.sections.suggestions import apply_suggestions
 from bulkhead.gateway.admin.sections.suspensions import apply_suspensions, still_suspended
 from bulkhead.gateway.admin.sections.tools import apply_server
 from bulkhead.gateway.admin.tenant_file import TenantFile
-from bulkhead.gateway.admin.toml_file import blaming
+from bulkhead.gateway.admin.toml_file import Faults
 from bulkhead.gateway.resolution.names import clean_name
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
@@ -45,25 +45,27 @@ def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
     file, left_out = (file, []) if force else without_leavers(store, file)
     doubts = doubts_before(store)
     compartments = CompartmentChanges(tx, tenant, store, plan)
-    changes = _Changes(store, tx.tenants.spaces(tenant.id), plan)
+    faults = Faults()
+    changes = _Changes(store, tx.tenants.spaces(tenant.id), plan, faults)
     for written, server in file.tool_servers.items():
-        with blaming(f"tool_servers.{written}"):
+        with faults.blaming(f"tool_servers.{written}"):
             plan += apply_server(store.tool_servers, written, server)
     changes.profiles_and_teams(file)
     changes.places(file, compartments, BindingChanges(store, moment, force, plan))
     for written, block in file.blocks.items():
-        with blaming(f"blocks.{written}"):
+        with faults.blaming(f"blocks.{written}"):
             BlockChanges(store, tenant, force, plan).apply(written, block)
-    with blaming("caps"):
+    with faults.blaming("caps"):
         changes.check_enrolled(*map(_space_of, file.caps.people))
         plan += apply_caps(store, file.caps)
-    with blaming("suspended"):
+    with faults.blaming("suspended"):
         changes.check_enrolled(*file.suspended.spaces, *map(_space_of, file.suspended.people))
         plan += apply_suspensions(store, tenant, file.suspended)
     for number, suggestions in enumerate(file.suggestions, start=1):
-        with blaming(f"suggestions[{number}]"):
+        with faults.blaming(f"suggestions[{number}]"):
             changes.check_enrolled(_space_of(suggestions.person) if suggestions.person else None)
             plan += apply_suggestions(tx, tenant.id, suggestions)
+    faults.raise_any()
     return plan + left_out + warnings_after(store, doubts) + still_suspended(store, tenant, file)
 
 
@@ -72,43 +74,53 @@ class _Changes:
     store: TenantStore
     spaces: list[Space]
     plan: list[str]
+    faults: Faults
 
     def places(
         self, file: TenantFile, compartments: CompartmentChanges, bindings: BindingChanges
     ) -> None:
         for name, section in file.compartments.items():
-            with blaming(f"compartments.{name}"):
+            with self.faults.blaming(f"compartments.{name}"):
                 self.check_enrolled(section.space)
                 compartments.compartment(name, section)
         places: set[Place] = set()
         for number, binding in enumerate(file.bindings, start=1):
-            with blaming(f"bindings[{number}] ({binding.place})"):
+            with self.faults.blaming(f"bindings[{number}] ({binding.place})"):
                 if binding.place in places:
                     raise Refusal("that place is in the file twice")
                 places.add(binding.place)
                 self.check_enrolled(binding.place.space)
                 bindings.apply(binding)
+        if self.faults.lines:
+            compartments.stand_in_for([*file.compartments, *(b.compartment for b in file.bindings)])
         for name, section in file.compartments.items():
             if section.made_for and section.made_by:
-                with blaming(f"compartments.{name}"):
+                with self.faults.blaming(f"compartments.{name}"):
                     compartments.place(name, section.made_for, section.made_by)
 
     def profiles_and_teams(self, file: TenantFile) -> None:
         changes = ProfileChanges(self.store, self.plan)
+        announced: dict[str, list[str]] = {"profiles": [], "teams": []}
         for kind, sections in (("profiles", file.profiles), ("teams", file.teams)):
             for written in sections:
-                with blaming(f"{kind}.{written}"):
+                with self.faults.blaming(f"{kind}.{written}"):
                     changes.announce(clean_name(written), is_team=kind == "teams")
-        for written, profile in file.profiles.items():
-            with blaming(f"profiles.{written}"):
+                    announced[kind].append(written)
+        for written in announced["profiles"]:
+            profile = file.profiles[written]
+            with self.faults.blaming(f"profiles.{written}"):
                 approvers = map(_space_of, profile.approvers or [])
                 self.check_enrolled(*profile.offered_to or [], *approvers)
                 changes.profile(clean_name(written), profile)
-        for written, team in file.teams.items():
-            with blaming(f"teams.{written}"):
+        for written in announced["teams"]:
+            team = file.teams[written]
+            with self.faults.blaming(f"teams.{written}"):
                 self.check_enrolled(*team.offered_to or [])
                 changes.team(clean_name(written), team)
-        changes.check_teams()
+        if self.faults.lines:
+            changes.stand_in_for_failed()
+        with self.faults.gathering():
+            changes.check_teams()
 
     def check_enrolled(self, *spaces: Space | None) -> None:
         for space in spaces:

@@ -30,7 +30,30 @@ def blaming(field: str) -> Iterator[None]:
     try:
         yield
     except (BadName, Refusal) as error:
-        raise BadFile(f"{field}: {error}") from None
+        raise BadFile("\n".join(f"{field}: {line}" for line in str(error).splitlines())) from None
+
+
+class Faults:
+    """Gathers a file's faults, so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except BadFile as error:
+            self.lines += [line for line in str(error).splitlines() if line not in self.lines]
+
+    @contextmanager
+    def blaming(self, field: str) -> Iterator[None]:
+        with self.gathering(), blaming(field):
+            yield
+
+    def raise_any(self) -> None:
+        if self.lines:
+            raise BadFile("\n".join(self.lines))
 
 
 def read_text(path: Path, largest: int = _LARGEST_BYTES) -> str:

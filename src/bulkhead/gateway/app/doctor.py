@@ -8,6 +8,7 @@ from bulkhead.adapters.errors import PlatformError
 from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.slack import setup as slack
 from bulkhead.adapters.wording import counted
+from bulkhead.gateway.admin.server_trials import Trials
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.probe import probe_model
 from bulkhead.gateway.app.block_checks import check_blocks
@@ -16,7 +17,6 @@ from bulkhead.gateway.app.pause import check_pause
 from bulkhead.gateway.app.platforms import check_sandbox_address
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.app.server_checks import check_servers
-from bulkhead.gateway.admin.server_trials import Trials
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.errors import StoreError

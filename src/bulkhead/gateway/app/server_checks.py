@@ -60,7 +60,10 @@ def _uses(tx: Transaction, keyring: Keyring, tenant: Tenant) -> Iterator[_Use]:
             limit = replace(tx.compartment(key).tool_policy.current(), compartment=team.name)
             is_granted = any(policy.may_grant_under(f"{name}_") for policy in grants)
             if is_granted and not limit.denies_all_under(f"{name}_"):
-                label, supplies = f"{name} for {tenant.name}/{team.name}", supplies_of(tx, keyring, key)
+                label, supplies = (
+                    f"{name} for {tenant.name}/{team.name}",
+                    supplies_of(tx, keyring, key),
+                )
                 own_uses.append(_Use(label, name, server, supplies, [*grants, limit]))
                 limits.append(limit)
         if own_uses and NO_SUPPLIES.lacking(name, server):
@@ -74,7 +77,9 @@ def _findings(use: _Use, catalogue: Catalogue) -> Iterator[Check]:
         needs = " and ".join(f"`{command}`" for command in commands)
         if use.supplies is NO_SUPPLIES:
             needs = f"a compartment with {needs}, and no team's uses it"
-        yield Check(_SUBJECT, True, f"{use.label} was not started: it needs {needs}.", is_warning=True)
+        yield Check(
+            _SUBJECT, True, f"{use.label} was not started: it needs {needs}.", is_warning=True
+        )
     elif problem := catalogue.outages.get(use.name):
         yield Check(_SUBJECT, False, f"{use.label} gave no tools: {problem}.")
     else:
@@ -85,4 +90,6 @@ def _findings(use: _Use, catalogue: Catalogue) -> Iterator[Check]:
             yield Check(_SUBJECT, True, detail, is_warning=True)
     for policy in use.policies:
         for void in void_rules(policy, catalogue.names):
-            yield Check("Tool rules", not void.is_guard, void.describe(), is_warning=not void.is_guard)
+            yield Check(
+                "Tool rules", not void.is_guard, void.describe(), is_warning=not void.is_guard
+            )

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from bulkhead.gateway.admin import apply as applying
+from bulkhead.gateway.admin.applying_files import apply_file
 from bulkhead.gateway.admin.explain import explain_place
-from bulkhead.gateway.admin.tenant_file import read_tenant_file
-from bulkhead.gateway.admin.toml_file import BadFile
+from bulkhead.gateway.admin.server_trials import Trials
+from bulkhead.gateway.admin.toml_file import BadFile, parse_toml, read_text
 from bulkhead.gateway.admin.written_places import read_place
 from bulkhead.gateway.cli.session import fail, opened
+from bulkhead.gateway.tools.keyring import Keyring
 
 
 def apply(
@@ -23,9 +24,10 @@ def apply(
 ) -> None:
     """Make a tenant agree with a file, all or nothing."""
     try:
-        described = read_tenant_file(file)
-        with opened() as (_, db):
-            plan = applying.apply(db, described, dry_run=dry_run, force=force)
+        data = parse_toml(read_text(file))
+        with opened() as (settings, db):
+            trials = Trials(db, Keyring(settings.home))
+            plan = apply_file(trials, data, dry_run=dry_run, force=force)
     except BadFile as error:
         faults = [f"{file}: {fault}" for fault in str(error).splitlines()]
         fail("\n".join([*faults, "Nothing was changed."]))

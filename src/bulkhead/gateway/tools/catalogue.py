@@ -12,7 +12,15 @@ from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.connections import Connections
 from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.tools.links import Lacking, Link, RemoteTool, Unavailable, digest, lacking, link_to
+from bulkhead.gateway.tools.links import (
+    Lacking,
+    Link,
+    RemoteTool,
+    Unavailable,
+    digest,
+    lacking,
+    link_to,
+)
 from bulkhead.gateway.tools.redaction import Redactor
 from bulkhead.gateway.tools.schemas import plain_object
 from bulkhead.gateway.tools.variables import Values

@@ -20,7 +20,9 @@ def is_among_staff(scope: Scope) -> bool:
 async def whisper_to_staff(guard: Guard, scope: Scope, notices: list[str]) -> None:
     """To the speaker if they are staff, or else to the staff at hand. Raises `Fenced`."""
     item = guard.item
-    staff = [item.user] if scope.speaker_is_staff else await staff_at_hand(guard.runtime, item, scope)
+    staff = (
+        [item.user] if scope.speaker_is_staff else await staff_at_hand(guard.runtime, item, scope)
+    )
 
     def add(tx: Transaction) -> None:
         outbox = tx.compartment(item.compartment).outbox

@@ -1,5 +1,6 @@
 """Applies a tenant file's blocks."""
 
+import json
 from dataclasses import dataclass, replace
 
 from bulkhead.gateway.admin.call import Refusal
@@ -58,6 +59,10 @@ class BlockChanges:
         detached = {holder.seat for holder in holders.of_block(block.id, detached=True)}
         outsiders = {find_compartment(self.store, typed) for typed in section.outsiders or []}
         withheld = {find_seat(self.store, typed) for typed in section.withheld}
+        attached = [seat for seat in wanted if self.force or seat.ids not in detached]
+        self._check_outsiders(
+            section, had, [s for s in attached if not (s in had or s in withheld)]
+        )
         # Readers first, so that there are never two writers.
         for seat, writes in sorted(wanted.items(), key=lambda each: each[1]):
             if seat.ids in detached and not self.force:
@@ -88,6 +93,26 @@ class BlockChanges:
             writing = [find_seat(self.store, typed) for typed in writers]
         return dict.fromkeys(reading, False) | dict.fromkeys(writing, True)
 
+    def _check_outsiders(
+        self, section: BlockSection, had: dict[Seat, Holder], new: list[Seat]
+    ) -> None:
+        """The line that it suggests also keeps those who are shown the block already."""
+        named = [find_compartment(self.store, typed).name for typed in section.outsiders or []]
+        unconfirmed = {
+            seat.compartment.name: None
+            for seat in new
+            if seat.compartment.name not in named
+            and outsiders_read(self.store, self.tenant, seat.compartment)
+        }
+        if section.outsiders is None:
+            named = [seat.compartment.name for seat, holder in had.items() if holder.outsiders]
+        if unconfirmed:
+            which = " and ".join(f"compartment `{name}`" for name in unconfirmed)
+            listed = json.dumps(list(dict.fromkeys([*named, *unconfirmed])), ensure_ascii=False)
+            raise Refusal(
+                f"outsiders read {which}. To show them this block, write outsiders = {listed}"
+            )
+
     def _attach(
         self,
         block: Block,
@@ -101,14 +126,6 @@ class BlockChanges:
         """`shown` is whether `outsiders` names its compartment, if the file has that field."""
         confirmed = (old is not None and old.outsiders) if shown is None else shown
         confirmed = confirmed and not withheld
-        name = seat.compartment.name
-        if not (old or confirmed or withheld) and outsiders_read(
-            self.store, self.tenant, seat.compartment
-        ):
-            raise Refusal(
-                f"outsiders read compartment `{name}`. To show them this block, "
-                f'write outsiders = ["{name}"]'
-            )
         compartment, profile = seat.ids
         new = Holder(
             block=block.id,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from bulkhead.gateway.admin.binder import check_not_renamed
 from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.sections.tools import check_rule
+from bulkhead.gateway.admin.sections.tools import check_new_rules
 from bulkhead.gateway.admin.sharing import find_compartment
 from bulkhead.gateway.admin.tenant_file import (
     CompartmentSection,
@@ -59,6 +59,12 @@ class CompartmentChanges:
             self.plan.append(f"~ compartment {name}: audience")
         self._policies(found, section)
 
+    def stand_in_for(self, names: list[str | None]) -> None:
+        """In a file that has failed, so that what refers to these is not blamed as well."""
+        for name in filter(None, names):
+            if self.store.compartments.team_named(name) is None:
+                self.store.compartments.create(name, self.tenant.admin_space, None)
+
     def place(self, name: str, made_for: Place, made_by: Place) -> None:
         """Let it stand in for the one that a place's first use would make."""
         slot = slot_along(self.store, (made_for, made_for.without_thread, made_by))
@@ -77,8 +83,7 @@ class CompartmentChanges:
         if section.tools is not None and section.tools != (
             old := inside.tool_policy.current().rules
         ):
-            for rule in section.tools.keys() - old.keys():
-                check_rule(rule, self.store.tool_servers.all())
+            check_new_rules(section.tools, old, self.store.tool_servers.all())
             inside.tool_policy.save(section.tools, by=OPERATOR)
             self.plan.append(f"~ compartment {compartment.name}: tools")
         staff_only = section.staff_only_memory

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from bulkhead.gateway.admin.binder import find_profile
 from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.admin.sections.teams import check_no_cycle
-from bulkhead.gateway.admin.sections.tools import check_rule
+from bulkhead.gateway.admin.sections.tools import check_new_rules
 from bulkhead.gateway.admin.tenant_file import ProfileSection, TeamSection
 from bulkhead.gateway.admin.toml_file import blaming
 from bulkhead.gateway.store.audit import OPERATOR
@@ -34,10 +34,8 @@ class ProfileChanges:
             self._teams.add(name)
 
     def profile(self, name: str, section: ProfileSection) -> None:
-        servers, old = self.store.tool_servers.all(), self._named[name]
-        for rule in section.tools or {}:
-            if rule not in old.tools:  # A stored one may have outlived its server.
-                check_rule(rule, servers)
+        old = self._named[name]
+        check_new_rules(section.tools or {}, old.tools, self.store.tool_servers.all())
         if name in (section.consults or ()):
             raise Refusal("a profile cannot consult itself")
         offered, approvers, consults = section.offered_to, section.approvers, section.consults
@@ -68,6 +66,12 @@ class ProfileChanges:
             offered_to=old.offered_to if offered is None else frozenset(offered),
         )
         self._save(old, new, "team", new.persona)
+
+    def stand_in_for_failed(self) -> None:
+        """In a file that has failed, so that what refers to these is not blamed as well."""
+        for name, draft in self._named.items():
+            if self.store.profiles.named(name) is None:
+                self.store.profiles.save(draft, by=OPERATOR)
 
     def check_teams(self) -> None:
         """Stored ones too, since a new consult between members can close a cycle."""

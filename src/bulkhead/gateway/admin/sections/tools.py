@@ -33,6 +33,21 @@ def check_rule(rule: str, servers: Mapping[str, ToolServer]) -> None:
     raise Refusal(f"`{rule}` matches no built-in tool and no tool server.{hint}")
 
 
+def check_new_rules(
+    rules: Mapping[str, Right], stored: Mapping[str, Right], servers: Mapping[str, ToolServer]
+) -> None:
+    """The refusal has a line for each bad one. A stored one may have outlived its server."""
+    faults = []
+    for rule in rules:
+        try:
+            if rule not in stored:
+                check_rule(rule, servers)
+        except Refusal as refusal:
+            faults.append(str(refusal))
+    if faults:
+        raise Refusal("\n".join(faults))
+
+
 def _few_enough(rules: dict[str, Right]) -> dict[str, Right]:
     if len(rules) > limits.RULES_IN_A_POLICY:
         raise ValueError(f"a policy may have {limits.RULES_IN_A_POLICY} rules at most")

@@ -23,9 +23,11 @@ from bulkhead.gateway.turns.calls.files import FILE_TOOLS
 from bulkhead.gateway.turns.calls.results import RESULT_TOOLS
 from bulkhead.gateway.turns.calls.schedule import SCHEDULE_TOOLS
 from bulkhead.gateway.turns.endings import add_notice
-from bulkhead.gateway.turns.guard import Guard, RouteChanged
+from bulkhead.gateway.turns.guard import RouteChanged
+from bulkhead.gateway.turns.staff_notices import REPEATS_APART, is_among_staff, whisper_to_staff
 from bulkhead.gateway.turns.start import Start
 from bulkhead.routing.bindings import Profile
+from bulkhead.routing.policy import Source
 
 BUILT_INS: Mapping[str, BuiltIn[TurnContext]] = {
     **MEMORY_TOOLS,

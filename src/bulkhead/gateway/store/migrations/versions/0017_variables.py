@@ -5,8 +5,8 @@ from alembic import op
 
 from bulkhead.gateway.store.migrations.row_security import wall_by_compartment
 
-revision = "0016"
-down_revision = "0015"
+revision = "0017"
+down_revision = "0016"
 
 
 def upgrade() -> None:
