@@ -54,7 +54,8 @@ def _unread(
     last_turn = tx.claims.last_accepted_at(item.address, before=item.message)
     since = max(filter(None, [*boundaries, last_turn]), default=None)
     refused = tx.claims.turned_away([message.key for message in messages])
-    return [m for m in messages if m.key not in refused and (since is None or m.sent_at > since)]
+    readable = [m for m in messages if m.key not in refused and not m.is_blank]
+    return [m for m in readable if since is None or m.sent_at > since]
 
 
 def _store(tx: Transaction, item: Item, scope: Scope, heard: list[Content]) -> None:
