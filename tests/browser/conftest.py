@@ -56,3 +56,27 @@ def chat(browser, server):
         expect(page.get_by_role("heading", name="#client-acme")).to_be_visible()
         yield Chat(page)
     assert problems == []
+
+
+@pytest.fixture
+def enter(chat):
+    """Opens the console from the sandbox, in a tab that keeps to the rules of `chat`."""
+    problems = []
+
+    def check_console(message):
+        is_a_refused_form = message.location["url"].endswith("/console/command")
+        if message.type == "error" and not is_a_refused_form:
+            problems.append(message.text)
+
+    def sign_in():
+        chat.press("Console")
+        with chat.page.context.expect_page() as opened:
+            chat.page.get_by_role("link", name="Open the console").last.click()
+        page = opened.value
+        page.on("console", check_console)
+        page.get_by_role("button", name="Sign in").click()
+        expect(page.get_by_role("heading", name="Routes")).to_be_visible()
+        return page
+
+    yield sign_in
+    assert problems == []

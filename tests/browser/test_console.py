@@ -1,24 +1,4 @@
-import pytest
 from playwright.sync_api import expect
-
-
-@pytest.fixture
-def enter(chat):
-    """Opens the console from the sandbox, in a tab that keeps to the rules of `chat`."""
-    problems = []
-
-    def sign_in():
-        chat.press("Console")
-        with chat.page.context.expect_page() as opened:
-            chat.page.get_by_role("link", name="Open the console").last.click()
-        page = opened.value
-        page.on("console", lambda m: m.type == "error" and problems.append(m.text))
-        page.get_by_role("button", name="Sign in").click()
-        expect(page.get_by_role("heading", name="Routes")).to_be_visible()
-        return page
-
-    yield sign_in
-    assert problems == []
 
 
 def go(page, section):

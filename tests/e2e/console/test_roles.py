@@ -45,7 +45,7 @@ async def estate(world, console):
     room, private = world.chat.add_channel(MARKUP), world.chat.add_channel("hushroom", "private")
     for channel in (room, private):
         await world.command(world.admin, channel, "bind", profile="local", compartment="localteam")
-    await world.command(world.admin, room, "block attach", label="hours")
+    world.apply('blocks.hours.readers = ["localteam", "boardroom"]')
     for place, word in ((room, "local"), (private, "hush"), (await world.dm(member), "own")):
         await remember(world, member, place, f"{word}fact")
         await world.ask(member, place, f"{word}words {MARKUP}", suggesting(f"{word}idea {MARKUP}"))

@@ -38,6 +38,12 @@ async def test_it_shows_openings_and_findings_as_far_as_they_are_the_viewers(wor
     assert "The walls held" in part and "1 other holder" in part
     assert not any(text in part.html for text in ("cabinet", board.id, "minutes", "77 probes"))
     assert "cabinet" not in (await local.get("/walls", q="abin")).html
+    assert "release internal acme, cabinet" in whole
+    assert "release internal acme and 1 compartment of other spaces" in part
+    holders = await local.get("/walls/blocks/release")
+    assert "internal writes acme reads" in holders and "cabinet" not in holders.html
+    assert (await local.get("/walls/blocks/minutes")).status == 404
+    assert "No compartment or shared block" in await local.get("/walls", q="minutes")
     assert "no compartment yet" in await console.neighbour().get("/walls")
 
 
@@ -69,6 +75,7 @@ async def test_no_page_takes_more_queries_in_a_tenant_of_ten_thousand(
     home = f"/console/compartments/{acme.id}"
     paths = [f"/console/{page}" for page in ("walls", "compartments", "runs", "spend", "audit")]
     paths += [home, f"{home}/memories", f"{home}/blocks", "/console/walls?q=client-0001"]
+    paths += ["/console/walls/blocks/release"]
     run, statements = Handle.run, []
 
     def counted_run(handle, *args):
@@ -89,3 +96,5 @@ async def test_no_page_takes_more_queries_in_a_tenant_of_ten_thousand(
     assert {path: await queries(path) for path in paths} == few
     walls = await admin.get("/walls")
     assert "10,000 compartments" in walls and len(walls.html) < 20_000
+    assert "client-09999 reads" in await admin.get("/walls/blocks/release", page=201)
+    assert "release internal client-07777, acme" in await admin.get("/walls", q="client-07777")

@@ -26,7 +26,7 @@ def test_any_tenant_folds_into_a_small_picture_that_hides_no_opening(compartment
     sharing = Sharing(chosen, holdings, {str(block): str(block) for block in range(blocks)})
 
     groups = grouped(chosen, sharing, bound_widely=(), leaked={"2"})
-    picture = lay_out(groups)
+    picture = lay_out(groups, sharing)
 
     assert len(groups) <= MOST_ROWS and len(picture.blocks) <= MOST_BLOCKS
     assert sorted(m.name for group in groups for m in group.members) == sorted(
@@ -34,15 +34,14 @@ def test_any_tenant_folds_into_a_small_picture_that_hides_no_opening(compartment
     )
     assert groups[0].title == "team-2" and groups[0].leaked
     drawn = {block.label for block in picture.blocks}
-    for group in groups:
-        ids = {member.id for member in group.members}
+    for row in picture.rows:
+        ids = {member.id for member in row.group.members}
         held = Counter((each.block, each.writes) for each in holdings if each.compartment in ids)
-        ties = {(tie.block.label, tie.writes): tie.is_certain for tie in group.ties}
-        for (block, writes), holders in held.items():
-            if block in drawn:
-                assert ties[block, writes] == (holders == len(ids))
-            else:
-                assert any("other blocks" in label for label, _ in ties)
+        ties = {(tie.block.label, tie.writes): tie.is_certain for tie in row.group.ties}
+        assert ties == {tie: holders == len(ids) for tie, holders in held.items()}
+        lines = {(line.tie.block.label, line.tie.writes) for line in row.lines}
+        rest = f"{blocks - MOST_BLOCKS + 1} other blocks"
+        assert lines == {(block if block in drawn else rest, writes) for block, writes in held}
     middles = sorted(picture.blocks.values())
     assert all(lower - upper > 48 for upper, lower in pairwise(middles))
     assert middles[0] >= 24 and middles[-1] <= picture.height - 24

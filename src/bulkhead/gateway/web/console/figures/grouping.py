@@ -1,16 +1,16 @@
-"""Folds any number of compartments into a few rows, by the openings that they have in common."""
+"""Folds any number of compartments into a few rows, by the blocks that they have in common."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.store.overview.catalogue import Heading, Holding
+from bulkhead.gateway.web.console.shared_blocks import holders_by_block
 from bulkhead.routing.ids import CompartmentId
 
 MOST_ROWS = 12
 MOST_BLOCKS = 8
-_OTHER_BLOCKS = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +19,7 @@ class SharedBlock:
 
     label: str
     holders: int
+    is_many: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,37 +49,43 @@ class Sharing:
     """The blocks that cross a wall of one of the `chosen`. A block with one holder crosses none."""
 
     def __init__(
-        self, chosen: Sequence[Heading], holdings: Sequence[Holding], labels: Mapping[str, str]
+        self,
+        chosen: Sequence[Heading],
+        holdings: Sequence[Holding],
+        labels: Mapping[str, str],
+        wanted: str = "",
     ) -> None:
-        holders = defaultdict[str, set[CompartmentId]](set)
-        for holding in holdings:
-            holders[holding.block].add(holding.compartment)
-        ours = {heading.id for heading in chosen}
-        shared = [b for b, ids in holders.items() if len(ids) > 1 and not ids.isdisjoint(ours)]
-        shared.sort(key=lambda block: (-len(holders[block]), labels[block]))
-        self.count = len(shared)
-        drawn = shared if self.count <= MOST_BLOCKS else shared[: MOST_BLOCKS - 1]
-        self._blocks = {block: SharedBlock(labels[block], len(holders[block])) for block in drawn}
-        if rest := shared[len(drawn) :]:
-            everyone = {compartment for block in rest for compartment in holders[block]}
-            label = counted(len(rest), "other block")
-            self._blocks[_OTHER_BLOCKS] = SharedBlock(label, len(everyone))
-        drawn_as = dict.fromkeys(rest, _OTHER_BLOCKS) | {block: block for block in drawn}
+        """Those with `wanted` in their label are drawn first, then the most widely held."""
+        holders, ours = holders_by_block(holdings), {heading.id for heading in chosen}
+        shared = [b for b, ids in holders.items() if len(ids) > 1 and not ours.isdisjoint(ids)]
+        shared.sort(key=lambda b: (wanted not in labels[b], -len(holders[b]), labels[b]))
+        self._blocks = {block: SharedBlock(labels[block], len(holders[block])) for block in shared}
+        rest = shared[MOST_BLOCKS - 1 :] if len(shared) > MOST_BLOCKS else []
+        everyone = {compartment for block in rest for compartment in holders[block]}
+        self._rest = SharedBlock(counted(len(rest), "other block"), len(everyone), is_many=True)
+        self._undrawn = {self._blocks[block] for block in rest}
         self.held: dict[CompartmentId, dict[str, bool]] = {}
         """For each holder, whether it writes each of its blocks."""
-        for holding in holdings:
-            if (block := drawn_as.get(holding.block)) is not None:
-                held = self.held.setdefault(holding.compartment, {})
-                held[block] = held.get(block, False) or holding.writes
+        for block in shared:
+            for compartment, writes in holders[block].items():
+                self.held.setdefault(compartment, {})[block] = writes
 
     def ties(self, members: Collection[CompartmentId]) -> list[Tie]:
-        held = [self.held.get(member, {}) for member in members]
-        ties = []
-        for key, block in self._blocks.items():
-            for writes in (True, False):
-                if number := sum(each.get(key) is writes for each in held):
-                    ties.append(Tie(block, writes, number == len(held) and key != _OTHER_BLOCKS))
-        return ties
+        held = Counter(each for member in members for each in self.held.get(member, {}).items())
+        return [
+            Tie(block, writes, held[key, writes] == len(members))
+            for key, block in self._blocks.items()
+            for writes in (True, False)
+            if held[key, writes]
+        ]
+
+    def as_drawn(self, ties: Sequence[Tie]) -> list[Tie]:
+        """The blocks that there is no room for have one line for writing and one for reading."""
+        to_the_rest = {tie.writes for tie in ties if tie.block in self._undrawn}
+        return [
+            *(tie for tie in ties if tie.block not in self._undrawn),
+            *(Tie(self._rest, writes, is_certain=False) for writes in sorted(to_the_rest)),
+        ]
 
 
 def grouped(

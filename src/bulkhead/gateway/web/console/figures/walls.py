@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean
 
-from bulkhead.gateway.web.console.figures.grouping import Group, SharedBlock, Tie
+from bulkhead.gateway.web.console.figures.grouping import Group, SharedBlock, Sharing, Tie
 
 _ROW = 84
 _BETWEEN_BLOCKS = 60
@@ -37,11 +37,12 @@ class Picture:
         return any(not line.tie.is_certain for row in self.rows for line in row.lines)
 
 
-def lay_out(groups: Sequence[Group]) -> Picture:
+def lay_out(groups: Sequence[Group], sharing: Sharing) -> Picture:
     middles = [number * _ROW + _ROW // 2 for number in range(len(groups))]
+    drawn = [sharing.as_drawn(group.ties) for group in groups]
     holders: dict[SharedBlock, list[int]] = {}
-    for group, y in zip(groups, middles, strict=True):
-        for tie in group.ties:
+    for ties, y in zip(drawn, middles, strict=True):
+        for tie in ties:
             holders.setdefault(tie.block, []).append(y)
     height = max(len(groups) * _ROW, len(holders) * _BETWEEN_BLOCKS)
     blocks = _spread({block: round(mean(ys)) for block, ys in holders.items()}, height)
@@ -51,8 +52,8 @@ def lay_out(groups: Sequence[Group]) -> Picture:
         return Line(tie, y + shift, blocks[tie.block] + shift)
 
     rows = [
-        Row(group, y, [line(tie, y) for tie in group.ties])
-        for group, y in zip(groups, middles, strict=True)
+        Row(group, y, [line(tie, y) for tie in ties])
+        for group, ties, y in zip(groups, drawn, middles, strict=True)
     ]
     return Picture(rows, blocks, height)
 

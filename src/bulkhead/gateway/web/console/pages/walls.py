@@ -16,9 +16,13 @@ from bulkhead.gateway.store.overview.catalogue import Heading
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.web.console.figures.grouping import MOST_ROWS, Group, Sharing, grouped
 from bulkhead.gateway.web.console.figures.walls import lay_out
-from bulkhead.gateway.web.console.page import Page, Visit
+from bulkhead.gateway.web.console.leaves import Leaf
+from bulkhead.gateway.web.console.page import Missing, Page, Visit
+from bulkhead.gateway.web.console.shared_blocks import Holders, shared_blocks
 from bulkhead.gateway.web.console.viewer import Viewer
 from bulkhead.routing.ids import CompartmentId
+
+_BLOCKS_LISTED = 25
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,14 +47,20 @@ async def show(visit: Visit) -> web.Response:
     leaked = {compartment for compartment, found in verdicts.items() if found is Verdict.LEAKED}
 
     def read(tx: Transaction) -> web.Response:
-        theirs = tx.tenant(viewer.tenant.id).catalogue.headings(viewer.confined_to)
-        chosen = [heading for heading in theirs if wanted in heading.name]
-        groups = _groups(tx, viewer, chosen, leaked)
+        store = tx.tenant(viewer.tenant.id)
+        theirs, holdings = store.catalogue.headings(viewer.confined_to), store.catalogue.holdings()
+        labels = {block.id: block.label for block in store.blocks.all()}
+        chosen, blocks = _search(wanted, theirs, shared_blocks(theirs, holdings, labels))
+        sharing = Sharing(chosen, holdings, labels, wanted)
+        groups = _groups(tx, viewer, chosen, sharing, leaked)
         if viewer.is_tenant_admin and not wanted:
             groups += _personal(tx, viewer)
+        leaf = Leaf.asked_for(visit, len(blocks), _BLOCKS_LISTED)
         return visit.render(
             "walls.html",
-            picture=lay_out(groups),
+            picture=lay_out(groups, sharing),
+            blocks=leaf.of(blocks),
+            leaf=leaf,
             is_grouped=len(chosen) > MOST_ROWS,
             findings=verified and _findings(tx, viewer, verified, theirs),
             q=visit.parameter("q"),
@@ -59,12 +69,51 @@ async def show(visit: Visit) -> web.Response:
     return await visit.db.read(read)
 
 
+async def holders_of_block(visit: Visit) -> web.Response:
+    viewer = visit.viewer
+
+    def read(tx: Transaction) -> web.Response:
+        store = tx.tenant(viewer.tenant.id)
+        block = store.blocks.labelled(fold_name(visit.parameter("label")))
+        if block is None:
+            raise Missing
+        holdings = [each for each in store.catalogue.holdings() if each.block == block.id]
+        theirs = store.catalogue.headings(viewer.confined_to)
+        found = shared_blocks(theirs, holdings, {block.id: block.label})
+        if not found:
+            raise Missing
+        named = found[0].named
+        leaf = Leaf.asked_for(visit, len(named))
+        return visit.render("walls_holders.html", block=found[0], holders=leaf.of(named), leaf=leaf)
+
+    return await visit.db.read(read)
+
+
+def _search(
+    wanted: str, theirs: list[Heading], blocks: list[Holders]
+) -> tuple[list[Heading], list[Holders]]:
+    """A block's label finds its holders too, and a compartment's name its blocks."""
+    if not wanted:
+        return theirs, blocks
+    holders = {each.id for block in blocks if wanted in block.label for each in block.named}
+    found = [
+        block
+        for block in blocks
+        if wanted in block.label or any(wanted in each.name for each in block.named)
+    ]
+    for block in found:
+        block.readers.sort(key=lambda reader: wanted not in reader.name)
+    return [each for each in theirs if wanted in each.name or each.id in holders], found
+
+
 def _groups(
-    tx: Transaction, viewer: Viewer, chosen: Sequence[Heading], leaked: set[CompartmentId]
+    tx: Transaction,
+    viewer: Viewer,
+    chosen: Sequence[Heading],
+    sharing: Sharing,
+    leaked: set[CompartmentId],
 ) -> list[Group]:
     store = tx.tenant(viewer.tenant.id)
-    holdings = store.catalogue.holdings()
-    sharing = Sharing(chosen, holdings, {block.id: block.label for block in store.blocks.all()})
     groups = grouped(chosen, sharing, store.entrances.named_widely(), leaked)
     if len(chosen) <= MOST_ROWS:
         compartments = store.compartments.by_id([heading.id for heading in chosen])
@@ -116,4 +165,4 @@ def _findings(
     )
 
 
-PAGES = (Page("/walls", show, label="Walls"),)
+PAGES = (Page("/walls", show, label="Walls"), Page("/walls/blocks/{label}", holders_of_block))
