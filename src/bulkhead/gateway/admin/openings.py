@@ -12,6 +12,7 @@ from bulkhead.gateway.store.secrets import SealedSecret
 from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.gateway.tools.links import secrets_needed, sign_in_record
+from bulkhead.gateway.tools.variables import VARIABLE_REFERENCE
 from bulkhead.routing.bindings import Compartment, Profile
 from bulkhead.routing.ids import TenantId
 from bulkhead.routing.policy import Policy, Source
@@ -49,6 +50,12 @@ class OpenPath:
     path: str | None
     """`None` for a server that is not confined, and so reaches every path."""
     writes: bool
+
+    @property
+    def sharers(self) -> str:
+        if VARIABLE_REFERENCE.search(self.path or ""):
+            return "every compartment with the same value"
+        return "every compartment that uses it"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

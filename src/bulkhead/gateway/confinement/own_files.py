@@ -36,7 +36,7 @@ def _executable(name: str, search_path: str, seen: set[str]) -> Iterator[Path]:
         return
     seen.add(found)
     real = Path(found).resolve()
-    yield real
+    yield Path(found)
     yield from _code_beside(real)
     for folder in {Path(found).parent, real.parent}:
         yield from _installation(folder)

@@ -41,7 +41,8 @@ class ToolServer(_Definition):
     @property
     def templates(self) -> list[str]:
         """Every text in which a variable may stand."""
-        return [self.url or "", *(self.command or ()), *self.headers.values(), *self.env.values()]
+        of_a_program = [*(self.command or ()), *self.env.values(), *self.read, *self.write]
+        return [self.url or "", *self.headers.values(), *of_a_program]
 
 
 class ToolServers(Topic):

@@ -148,4 +148,5 @@ def _with_variables(server: ToolServer, values: Mapping[str, str]) -> ToolServer
     for argument in server.command or ():
         if (first := VARIABLE_REFERENCE.match(argument)) and values[first[1]].startswith("-"):
             raise Unavailable(f"`{first[1]}` starts with a dash, so it would be read as an option")
-    return server.model_copy(update={"command": [filled(each) for each in server.command or ()]})
+    written = {"command": server.command or [], "read": server.read, "write": server.write}
+    return server.model_copy(update={key: list(map(filled, written[key])) for key in written})

@@ -86,7 +86,8 @@ def permit_for(server: ToolServer, home: Path, folders: Sequence[Path], search_p
 def _readable_part(search_path: str, permit: Permit) -> str:
     """A program that looks for another, as `uvx` does for Python, would stop at a closed one."""
     readable = [path.resolve() for path in (*system_files(), *permit.read, *permit.write)]
-    holding_one = {path.parent for path in readable if path.is_file() and os.access(path, os.X_OK)}
+    programs = [path for path in permit.read if os.access(path, os.X_OK) and path.is_file()]
+    holding_one = {program.parent.resolve() for program in programs}
     return os.pathsep.join(
         entry
         for entry in search_path.split(os.pathsep)

@@ -117,7 +117,7 @@ def _path(opened: OpenPath) -> str:
     if opened.path is None:
         return f"{server} is **not confined**: it can read and change every compartment’s data."
     does = "writes" if opened.writes else "reads"
-    return f"{server} {does} {code(opened.path)}, shared by every compartment that uses it."
+    return f"{server} {does} {code(opened.path)}, shared by {opened.sharers}."
 
 
 def _consult(consult: Consult) -> str:

@@ -93,6 +93,8 @@ class ServerSection(ToolServer):
             raise ValueError("write a variable as ${var:NAME}, with its name in capitals")
         if "${var" in (self.command[0] if self.command else urlsplit(self.url or "").netloc):
             raise ValueError("a variable cannot choose the program or the host")
+        if set(self.chat_vars) & set(VARIABLE_REFERENCE.findall(" ".join(self.read + self.write))):
+            raise ValueError("a variable from chat cannot choose a path in `read` or `write`")
         if unused := sorted(set(self.chat_vars) - set(variables_needed(self))):
             raise ValueError(f"`chat_vars` has {clip(unused[0], 40)}, which this server never uses")
 

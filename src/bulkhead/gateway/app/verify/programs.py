@@ -28,9 +28,10 @@ async def try_programs(
     db: Database, tenant: TenantId, homes: list[Home], state: Path, findings: Findings
 ) -> None:
     """`state` is the real `BULKHEAD_HOME`, and `homes` are the tenant's compartments."""
+    concerned: list[Home | None] = [*homes] or [None]
 
     def add(what: str, *, is_leak: bool) -> None:
-        for home in homes or [None]:
+        for home in concerned:
             findings.add(
                 Finding(is_leak=is_leak, tenant=tenant, place=None, seen_in=home, what=what)
             )

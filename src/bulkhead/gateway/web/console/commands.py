@@ -147,7 +147,7 @@ def _asking_first(suspend: Command) -> Command:
     return replace(suspend, run=confirming(run, _CONFIRM.verb))
 
 
-_COMMANDS = {
+_COMMANDS: dict[str, Command] = {
     **COMMANDS,
     "space suspend": _asking_first(COMMANDS["space suspend"]),
     _CONFIRM.verb: Command(_CONFIRM, carry_on),
