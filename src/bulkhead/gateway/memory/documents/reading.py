@@ -3,7 +3,9 @@
 import asyncio
 import mimetypes
 import os
+import site
 import sys
+from pathlib import Path
 
 import filetype
 import webencodings
@@ -85,4 +87,6 @@ async def _pdf_text(content: bytes) -> str:
 
 
 def _reader_permit(command: list[str]) -> Permit:
-    return Permit(read=own_files(command, os.defpath), memory_bytes=_READER_MEMORY_BYTES)
+    installed_for_user = Path(site.getusersitepackages())
+    own = [*own_files(command, os.defpath), installed_for_user]
+    return Permit(read=own, memory_bytes=_READER_MEMORY_BYTES)
