@@ -83,6 +83,7 @@ class Details(Record):
     scheduled: bool | None = None
     attachments: list[Attachment] | None = None
     quotes: list[Quote] | None = None
+    missing: str | None = None
     app: bool | None = None
     replies_to: str | None = None
     thread_under: str | None = None
