@@ -7,10 +7,10 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 MAKE_VENV = $(or $(PYTHON),$(error Bulkhead needs Python 3.11 or newer on PATH)) -m venv
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: help install run test lint test-browser test-packaging docs constraints
+.PHONY: help install run test lint test-browser test-packaging test-tool-servers docs constraints
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-18s %s\n", $$1, $$2 }' Makefile
 
 install: .venv/has-runtime ## Install the command as .venv/bin/bulkhead
 
@@ -31,6 +31,9 @@ test-browser: .venv/has-dev ## Test the sandbox in Chromium, which must be on PA
 
 test-packaging: .venv/has-dev ## Install from a wheel and from git, which needs a package index
 	$(BIN)/pytest --quiet tests/packaging
+
+test-tool-servers: .venv/has-test ## Call published MCP servers, which needs git and a package index
+	$(BIN)/pytest --quiet tests/tool_servers
 
 docs: .venv/has-runtime ## Write docs/reference.md from the declarations
 	$(BIN)/python -m tools.reference

@@ -9,6 +9,7 @@ import uvicorn
 
 from bulkhead.gateway.cli.session import choose_compartment
 from bulkhead.gateway.tools.keyring import Keyring
+from bulkhead.gateway.tools.variables import set_variable
 from bulkhead.gateway.tools.vault import Vault
 from tests.e2e.world import TENANT
 from tests.rig import until
@@ -73,6 +74,12 @@ def give(world, compartment, name, value):
     owner = key_of(world, compartment)
     with world.db.transaction() as tx:
         Vault(Keyring(world.home), tx.compartment(owner).secrets).set(name, value, by="operator")
+
+
+def set_var(world, compartment, name, value):
+    owner = key_of(world, compartment)
+    with world.db.transaction() as tx:
+        set_variable(tx.compartment(owner).variables, name, value, by="operator")
 
 
 async def client(world, name, kind="public", **options):
