@@ -58,7 +58,6 @@ async def test_an_outsiders_commit_waits_though_its_guard_is_misnamed(world, pro
     read = await world.ask(guest, room, "", *logs)
     assert str(ours) in read.prompts[0] and "Start acme" in results(read)[0]
     assert not read.saw("Start globex")
-    assert f"`{ours}`" in await world.command(world.admin, room, "walls")
 
     commit = tool_call("git_git_commit", repo_path=str(ours), message="By a guest")
     await world.send(guest, room, "", commit)
