@@ -88,7 +88,8 @@ async def enrol(shell, workspace, tenant):
 
 
 async def ask(workspace, text):
-    return await workspace.reply_to(await workspace.dm(workspace.owner, text))
+    """A process's first turn also loads the model library."""
+    return await workspace.reply_to(await workspace.dm(workspace.owner, text), timeout=30)
 
 
 def causes(database, workspace):

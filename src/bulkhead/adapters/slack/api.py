@@ -103,10 +103,6 @@ class Api:
         """As `call`, for a method that takes no JSON."""
         return _body(await self.request(method, params=arguments))
 
-    async def post_form(self, method: str, **fields: str) -> Json:
-        """As `submit`, with nothing in the URL."""
-        return _body(await self.request(method, data=fields))
-
     async def look_up(self, method: str, *, absent: Collection[str] = (), **query: Any) -> Json:
         """Empty when Slack's error is one of `absent`. Raises `LookupFailed` for any other."""
         try:
