@@ -31,6 +31,7 @@ OUTLIVE_A_TENANT = {
     "bookmarks",
     "claims",
     "former_tenants",
+    "install_states",
     "notices",
     "scrubs_owed",
     "tombstones",
