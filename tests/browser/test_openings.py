@@ -13,7 +13,8 @@ def a_big_tenant():
         f'[[bindings]]\nplace = "sandbox:demo/{name}"\nprofile = "support"\ncompartment = "{name}"'
         for name in CLIENTS
     ]
-    lines += [f'[blocks.all-{n:02}]\ntext = "x"\nreaders = {CLIENTS}' for n in range(26)]
+    lines += [f'[blocks.all-{n:02}]\ntext = "x"\nreaders = {CLIENTS[:3]}' for n in range(25)]
+    lines += [f'[blocks.all-25]\ntext = "x"\nreaders = {CLIENTS}']
     lines += ['[blocks.zz-notes]\ntext = "x"\nwriter = "client-58"\nreaders = ["internal"]']
     lines += ['[blocks.zz-prices]\ntext = "x"\nwriter = "client-59"\nreaders = ["client-58"]']
     return "\n".join(lines)

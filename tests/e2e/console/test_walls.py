@@ -47,6 +47,21 @@ async def test_it_shows_openings_and_findings_as_far_as_they_are_the_viewers(wor
     assert "no compartment yet" in await console.neighbour().get("/walls")
 
 
+async def test_a_granted_path_is_listed_for_those_whose_places_reach_it(world, console):
+    await world.channel(compartment="acme")
+    board = at_head_office(world, "cabinet")
+    world.apply("""
+        tool_servers.files = { command = ["true"], write = ["/srv/minutes"] }
+        profiles.clerk = { persona = "You file.", tools = { "files_*" = "allow" } }
+        profiles.legal.consults = ["clerk"]
+    """)
+    admin, opening = console.tenant_admin(), "files writes /srv/minutes."
+
+    assert f"{opening} Reached from the places of legal" in await admin.get("/walls")
+    assert opening in await admin.get(f"/compartments/{board.id}")
+    assert "minutes" not in (await console.space_admin().get("/walls")).html
+
+
 async def test_an_erased_compartment_leaves_the_count_of_the_last_check(world, console, member):
     for name in ("acme", "globex"):
         await world.channel(compartment=name)

@@ -83,9 +83,13 @@ def outsiders_read(store: TenantStore, tenant: Tenant, compartment: Compartment)
 
 
 def assistants_at(store: TenantStore, doors: list[Door]) -> list[Profile]:
-    """The bound profiles and teams, and all that those can bring in."""
+    bound = {door.route.nearest.profile for door in doors if door.route.nearest.profile}
+    return assistants_with(store, bound)
+
+
+def assistants_with(store: TenantStore, wanted: set[ProfileId]) -> list[Profile]:
+    """These profiles and teams, and all that they can bring in."""
     found: dict[ProfileId, Profile] = {}
-    wanted = {door.route.nearest.profile for door in doors if door.route.nearest.profile}
     while wanted:
         found |= store.profiles.by_id(wanted)
         named = [p.team.members if p.team else p.consults for p in found.values()]

@@ -91,7 +91,7 @@ def openings_of(tx: Transaction, tenant: TenantId, compartment: Compartment) -> 
         doors=doors,
         blocks=[_held(store, holder) for holder in store.holders.in_compartment(compartment.id)],
         grants=list(grants_of(store, secrets, assistants)),
-        paths=list(_open_paths(store, assistants)),
+        paths=list(open_paths(store, assistants)),
         consults=list(_consults(store, assistants)),
     )
 
@@ -129,7 +129,7 @@ def grants_of(
             yield Grant(secret=secret.name, server=None, by=secret.set_by, at=secret.set_at)
 
 
-def _open_paths(store: TenantStore, assistants: list[Profile]) -> Iterator[OpenPath]:
+def open_paths(store: TenantStore, assistants: list[Profile]) -> Iterator[OpenPath]:
     for name, server in _servers_of(store, assistants):
         if server.unconfined:
             yield OpenPath(server=name, path=None, writes=True)

@@ -15,7 +15,7 @@ _SECONDS = 10
 
 class Submissions:
     def __init__(self) -> None:
-        self._recent = TTLCache[bytes, asyncio.Task[Reply]](_KEPT, _SECONDS)
+        self._recent: TTLCache[bytes, asyncio.Task[Reply]] = TTLCache(_KEPT, _SECONDS)
 
     async def once(
         self, form: Mapping[str, str], run: Callable[[], Coroutine[None, None, Reply]]

@@ -19,6 +19,7 @@ from bulkhead.gateway.web.console.figures.walls import lay_out
 from bulkhead.gateway.web.console.leaves import Leaf
 from bulkhead.gateway.web.console.page import Missing, Page, Visit
 from bulkhead.gateway.web.console.shared_blocks import Holders, shared_blocks
+from bulkhead.gateway.web.console.shared_paths import shared_paths
 from bulkhead.gateway.web.console.viewer import Viewer
 from bulkhead.routing.ids import CompartmentId
 
@@ -59,6 +60,7 @@ async def show(visit: Visit) -> web.Response:
         return visit.render(
             "walls.html",
             picture=lay_out(groups, sharing),
+            paths=shared_paths(store, viewer.confined_to),
             blocks=leaf.of(blocks),
             leaf=leaf,
             is_grouped=len(chosen) > MOST_ROWS,
@@ -120,6 +122,7 @@ def _groups(
         for group in groups:
             openings = openings_of(tx, viewer.tenant.id, compartments[group.members[0].id])
             numbers = {"secret": len(openings.grants), "consult": len(openings.consults)}
+            numbers["path"] = len(openings.paths)
             group.places = len(openings.doors)
             group.notes = [counted(number, noun) for noun, number in numbers.items() if number]
     if others := sharing.held.keys() - {heading.id for heading in chosen}:
