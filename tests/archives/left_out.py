@@ -29,6 +29,7 @@ TABLES = {
     ),
     "one_time_records": _CREDENTIAL,
     "install_states": _CREDENTIAL,
+    "unfinished_imports": _IN_FLIGHT,
     "links": "only the person may link their accounts, and they prove it to each install",
     "cached_results": "business data, which is read live",
 }

@@ -76,8 +76,8 @@ def test_replacing_an_install_takes_a_yes_and_cannot_shorten_its_audit(stocked, 
     stocked.run("backup --out before.zip")
     told = stocked.run("restore one.zip --yes")
 
-    assert "It undoes 1 erasure" in told
-    assert "pangolin" in dump(database) and "northwind" not in dump(database)
+    assert "Repeated 1 erasure" in told
+    assert "pangolin" not in dump(database) and "northwind" not in dump(database)
     stocked.run("backup --out after.zip")
     earlier, later = (
         [(e["at"], e["action"]) for e in records_in(entries_of(file), "tables/audit.jsonl")]

@@ -140,11 +140,13 @@ def test_a_place_that_was_only_unbound_tells_of_no_erasure(northwind, channel):
         ('[blocks.NAME]\nreaders = ["acme"]\n', "block delete okapi --confirm yes"),
     ],
 )
-def test_with_no_place_to_tell_by_the_plan_warns_once(shell, section, removal):
+def test_with_no_place_to_tell_by_it_stays_away_all_the_same(shell, database, section, removal):
     file = NORTHWIND + section.replace("NAME", "okapi")
     assert "!" not in shell.apply(file)
     shell.run(removal)
 
-    for flags in ("--dry-run", ""):
-        assert "does not make it again: okapi." in shell.apply(file, flags)
-    assert "!" not in shell.apply(file + section.replace("NAME", "narwhal"))
+    plan = shell.apply(file + section.replace("NAME", "narwhal"))
+
+    assert "! left out" in plan and "okapi" not in dump(database) and "narwhal" in dump(database)
+    shell.apply(file, "--force")
+    assert shell.apply(file) == "Nothing to change.\n" and "okapi" in dump(database)

@@ -69,13 +69,14 @@ def _restore(file: Path, *, yes: bool) -> None:
     typer.echo(f"Restored {taken}.")
     if done.unfinished:
         typer.echo(f"Gave up {counted(done.unfinished, 'turn')} that had not ended by then.")
-    for kind, noun in ((AuditKind.ERASURE, "erasure"), (AuditKind.ADMIN, "admin change")):
-        if done.undone[kind]:
-            typer.echo(f"It undoes {counted(done.undone[kind], noun)}: `bulkhead audit` has them.")
+    if done.erased_again:
+        typer.echo(f"Repeated {counted(done.erased_again, 'erasure')} made since then.")
+    if changes := done.undone[AuditKind.ADMIN]:
+        typer.echo(f"It undoes {counted(changes, 'admin change')}: `bulkhead audit` has them.")
     if problem := _key_problem(Keyring(settings.home), saved.manifest.key_ids):
         typer.secho(f"Secrets will not open: {problem}. Put your copy there.", fg="yellow")
     typer.echo(
-        "The install is paused. Do again whatever was erased, closed or revoked since the backup, "
+        "The install is paused. Do again whatever was closed or revoked since the backup, "
         "and then run `bulkhead restore --resume`."
     )
 

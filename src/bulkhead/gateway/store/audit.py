@@ -1,5 +1,6 @@
 """The append-only record of what was decided and done. It holds ids and no text."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -134,6 +135,14 @@ class Audit(Topic):
         query = self._db.select(audit).where(*_visible_to(reader), *_matching(wanted))
         query = query.where(audit.c.id > after).order_by(audit.c.id).limit(limit)
         return [_entry(row) for row in self._db.run(query)]
+
+    def digest(self, name: str) -> str:
+        """Stands for a name that is not kept. It tells only whether a given name was that one."""
+        return hashlib.sha256(f"{self._db.tenant_id}/{name}".encode()).hexdigest()[:16]
+
+    def digests_of(self, kind: AuditKind, removal: str) -> set[str]:
+        removals = self._db.find(audit, kind=kind, action=removal)
+        return {digest for row in removals for digest in row.details.get("digests", [])}
 
     def places_of_the_erased(self) -> set[Place]:
         """Those that a compartment had when it was erased."""

@@ -16,13 +16,13 @@ class RowsRefused(StoreError):
     """Rows from a file break one of the database's rules."""
 
 
-def in_batches(rows: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+def in_batches(rows: Iterable[dict[str, Any]], most: int = _ROWS) -> Iterator[list[dict[str, Any]]]:
     batch: list[dict[str, Any]] = []
     size = 0
     for row in rows:
         batch.append(row)
         size += sum(len(value) for value in row.values() if isinstance(value, str | bytes))
-        if len(batch) == _ROWS or size > _CHARACTERS:
+        if len(batch) == most or size > _CHARACTERS:
             yield batch
             batch, size = [], 0
     if batch:

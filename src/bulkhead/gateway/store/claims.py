@@ -12,6 +12,9 @@ from bulkhead.routing.envelopes import Address, Message, key_prefix
 from bulkhead.routing.ids import MessageId, Platform
 from bulkhead.routing.places import Place
 
+KEPT_FOR = timedelta(days=90)
+"""How long the bookkeeping of a message and its turn is kept."""
+
 _LATEST = (
     walled.select(claims)
     .where(claims.c.conversation == bindparam("conversation"))
@@ -33,7 +36,11 @@ class Claims(Topic):
         return self._db.find(claims, key=key).first() is not None
 
     def claim(self, message: Message, conversation: Address, *, accepted: bool) -> bool:
-        """False if it was claimed before."""
+        """False if it was claimed before, or its claim may have been pruned."""
+        if message.sent_at < now() - KEPT_FOR:
+            latest = self._db.run(_LATEST, {"conversation": str(conversation)}).first()
+            if latest and latest.position > _position(message.id):
+                return False
         return self._db.insert_if_new(
             claims,
             key=message.key,

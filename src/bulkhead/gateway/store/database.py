@@ -27,6 +27,8 @@ QUICK_REWRITE_BYTES = 10_000_000
 class Database:
     def __init__(self, backend: Sqlite | Postgres) -> None:
         self.backend = backend
+        self.home: Path | None = None
+        """Where the record of erasures is copied to."""
         self._writers = ThreadPoolExecutor(backend.writers, "store-write")
         self._readers = ThreadPoolExecutor(backend.readers, "store-read")
 
@@ -36,7 +38,9 @@ class Database:
         backend = _backend(home, url)
         with plain_errors(DBAPIError):
             backend.prepare()
-        return cls(backend)
+        database = cls(backend)
+        database.home = home
+        return database
 
     @contextmanager
     def transaction(
@@ -65,8 +69,7 @@ class Database:
     async def rewrite(self) -> None:
         """As `scrub`, but certain, and slow on a large SQLite file. Raises `StoreUnavailable`."""
         if isinstance(self.backend, Sqlite):
-            loop = asyncio.get_running_loop()
-            await loop.run_in_executor(self._writers, rewrite_files, self.backend.path)
+            await asyncio.to_thread(rewrite_files, self.backend.path)
 
     def is_slow_to_rewrite(self) -> bool:
         backend = self.backend

@@ -38,5 +38,8 @@ class Names(Topic):
         query = self._db.select(former_names, former_names.c.compartment_id)
         return self._db.run(query.where(former_names.c.name == former)).scalar()
 
+    def former(self, compartment: CompartmentId) -> list[str]:
+        return [row.name for row in self._db.find(former_names, compartment_id=compartment)]
+
     def release(self, former: str) -> None:
         self._db.run(self._db.delete(former_names).where(former_names.c.name == former))

@@ -78,6 +78,12 @@ class Runs(Topic):
         query = self._db.select(runs).where(_of_turn(item), runs.c.parent_id == parent)
         return [_run(row) for row in self._db.run(query.order_by(runs.c.started_at))]
 
+    def children_of(self, parent: str) -> list[Run]:
+        """Also once the turn has been pruned from the inbox."""
+        own = self._db.find(runs, id=parent).one()
+        found = self._db.find(runs, session_id=own.session_id, turn=own.turn, parent_id=parent)
+        return [_run(row) for row in sorted(found, key=lambda row: row.started_at)]
+
     def count(self, item: Item) -> int:
         query = self._db.select(runs, func.count()).where(_of_turn(item))
         return int(self._db.run(query).scalar_one())

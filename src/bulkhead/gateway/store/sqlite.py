@@ -2,17 +2,17 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
-from sqlalchemy.exc import OperationalError
 
 from bulkhead.gateway.store.errors import AlreadyServed, StoreError
 from bulkhead.gateway.store.migrate import migrate
 
 _BUSY_SECONDS = 10
+_SCRUB_SECONDS = 0.5
 
 
 class Sqlite:
@@ -47,8 +47,12 @@ class Sqlite:
 
     def scrub(self) -> None:
         """Deleted rows are overwritten in the file, but the write-ahead log has older pages."""
-        with suppress(OperationalError), self.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        # Writers wait while this waits for readers, and a backup can read for minutes.
+        with suppress(sqlite3.OperationalError), closing(self._impatient_connection()) as link:
+            link.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _impatient_connection(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, _SCRUB_SECONDS, isolation_level=None)
 
     @contextmanager
     def server_lock(self) -> Iterator[None]:

@@ -1,10 +1,14 @@
-"""Loads a checked archive into a tenant, in one transaction. It binds nothing."""
+"""Loads a checked archive into a tenant, beside a running gateway. It binds nothing."""
 
-from dataclasses import dataclass, field
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from rich.filesize import decimal
 
+from bulkhead.gateway.admin.archives.abandoned import discard
 from bulkhead.gateway.admin.archives.archive_file import ArchiveFile
 from bulkhead.gateway.admin.archives.zip_reading import damaged
 from bulkhead.gateway.admin.archives.zip_writing import Progress, Tally
@@ -15,10 +19,15 @@ from bulkhead.gateway.store.archive import records
 from bulkhead.gateway.store.archive.contents import FILES, MESSAGES, SERIES
 from bulkhead.gateway.store.archive.loading import Cast, Loader
 from bulkhead.gateway.store.archive.manifest import Packed
+from bulkhead.gateway.store.archive.trial import trial_database
+from bulkhead.gateway.store.archive.unfinished import UnfinishedImports, stand_in_name
 from bulkhead.gateway.store.audit import OPERATOR, AuditKind
 from bulkhead.gateway.store.batches import RowsRefused, refusing_bad_rows
 from bulkhead.gateway.store.blocks import Block, Holder, Version
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.errors import StoreError
+from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.store.pacing import long_write
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import PersonId, ProfileId, UserId
@@ -53,10 +62,33 @@ def import_archive(
     if not archive.manifest.compartments:
         raise Refusal("The archive holds no compartment.")
     try:
-        with db.transaction() as tx, refusing_bad_rows("it"):
-            return _Import(tx, archive, wishes, Tally(progress, archive.total)).run()
+        with refusing_bad_rows("it"):
+            _try_out(archive, wishes)
+            return _load(db, archive, wishes, Tally(progress, archive.total))
     except RowsRefused as error:
         raise damaged(str(error)) from None
+
+
+def _try_out(archive: ArchiveFile, wishes: Wishes) -> None:
+    """The real load commits as it goes, so whatever is wrong with the archive must show first."""
+    with trial_database() as tx:
+        tenant = tx.tenants.create("trial", Space.parse(archive.manifest.compartments[0].made_in))
+        _Import(tx, tenant, archive, wishes, Tally(None), lambda: None).run(index=False)
+
+
+def _load(db: Database, archive: ArchiveFile, wishes: Wishes, tally: Tally) -> Imported:
+    begun: list[CompartmentKey] = []
+    try:
+        with long_write(db) as (tx, let_others_write):
+            tenant = _tenant_for(tx, archive, wishes.tenant)
+            work = _Import(tx, tenant, archive, wishes, tally, let_others_write)
+            begun = work.begun
+            return work.run(index=True)
+    except BaseException:
+        with suppress(StoreError):  # The gateway's upkeep then does it.
+            for key in begun:
+                asyncio.run(discard(db, key))
+        raise
 
 
 def _tenant_for(tx: Transaction, archive: ArchiveFile, typed: str | None) -> Tenant:
@@ -78,29 +110,75 @@ def _tenant_for(tx: Transaction, archive: ArchiveFile, typed: str | None) -> Ten
 
 
 class _Import:
-    def __init__(self, tx: Transaction, archive: ArchiveFile, wishes: Wishes, tally: Tally) -> None:
+    def __init__(
+        self,
+        tx: Transaction,
+        tenant: Tenant,
+        archive: ArchiveFile,
+        wishes: Wishes,
+        tally: Tally,
+        let_others_write: Callable[[], None],
+    ) -> None:
         self._tx, self._archive, self._wishes, self._tally = tx, archive, wishes, tally
-        tenant = _tenant_for(tx, archive, wishes.tenant)
-        tx.tenants.begin_edit(tenant.id)
+        self._let_others_write = let_others_write
         self._store = tx.tenant(tenant.id)
+        self._unfinished = UnfinishedImports(tx.handle(tenant.id))
         self._done = Imported(tenant=tenant, has_spaces=bool(tx.tenants.spaces(tenant.id)))
+        self.begun: list[CompartmentKey] = []
 
-    def run(self) -> Imported:
+    def run(self, *, index: bool) -> Imported:
+        """The compartments get their names, owners and blocks together, at the end."""
+        self._tx.tenants.begin_edit(self._done.tenant.id)
+        self._check_all_free()  # Before anything can be committed.
         cast = Cast(
             {person.id: self._person(person) for person in self._archive.people},
             {profile.id: self._profile(profile) for profile in self._archive.profiles},
         )
-        # All are made first, so that a name which is taken is refused at once.
         made = [(each, self._make(each, cast)) for each in self._archive.manifest.compartments]
         for packed, compartment in made:
-            self._fill(packed, compartment, cast)
+            self._fill(packed, compartment, cast, index=index)
+        self._tx.tenants.begin_edit(self._done.tenant.id)
+        for packed, compartment in made:
+            self._finish(packed, compartment)
         by_id = {packed.id: compartment for packed, compartment in made}
         for block in self._archive.blocks:
             self._add_block(block, by_id, cast)
         self._done.compartments = made
         return self._done
 
+    def _check_all_free(self) -> None:
+        accounts = {
+            each.id: (Space.parse(each.space), UserId(each.user))
+            for each in self._archive.people
+            if each.space and each.user
+        }
+        for packed in self._archive.manifest.compartments:
+            if packed.owner is None:
+                self._check_name_free(self._name(packed))
+            elif packed.owner in accounts and (
+                owner := self._store.people.find(*accounts[packed.owner])
+            ):
+                self._check_has_none(owner)
+
+    def _name(self, packed: Packed) -> str:
+        return clean_name(self._wishes.name or packed.name or "")
+
+    def _check_name_free(self, name: str) -> None:
+        if self._store.compartments.team_named(name):
+            raise Refusal(
+                f"{self._done.tenant.name} already has a compartment {name}, and nothing is "
+                "merged. Erase or rename it, or give the new one a name with --compartment."
+            )
+
+    def _check_has_none(self, owner: PersonId) -> None:
+        if self._store.compartments.personal(owner):
+            raise Refusal(
+                f"{self._store.links.account(owner)} already has a compartment of their own, and "
+                "nothing is merged. Erase it first."
+            )
+
     def _person(self, person: records.Person) -> PersonId:
+        self._let_others_write()
         if person.space and person.user:
             return self._store.people.find_or_create(Space.parse(person.space), UserId(person.user))
         return self._store.people.create()
@@ -114,40 +192,24 @@ class _Import:
         return profiles.save(profiles.draft(name), by=OPERATOR).id
 
     def _make(self, packed: Packed, cast: Cast) -> Compartment:
-        compartments, made_in = self._store.compartments, Space.parse(packed.made_in)
+        """Returns it as it will be. Until then it has no owner, and a stand-in name."""
+        self._let_others_write()
+        made_in = Space.parse(packed.made_in)
+        made = self._store.compartments.create(stand_in_name(), made_in, packed.audience)
+        self.begun.append(CompartmentKey(self._done.tenant.id, made.id))
+        self._unfinished.begin(self.begun[-1])
         if packed.owner is None:
-            name = clean_name(self._wishes.name or packed.name or "")
-            if compartments.team_named(name):
-                raise Refusal(
-                    f"{self._done.tenant.name} already has a compartment {name}, and nothing is "
-                    "merged. Erase or rename it, or give the new one a name with --compartment."
-                )
-            return compartments.create(name, made_in, packed.audience)
-        owner = cast.people[packed.owner]
-        if compartments.personal(owner):
-            raise Refusal(
-                f"{self._store.links.account(owner)} already has a compartment of their own, and "
-                "nothing is merged. Erase it first."
-            )
-        if packed.owner_rules and not self._store.person_policies.current(owner).version:
-            self._store.person_policies.save(owner, packed.owner_rules)
-        return compartments.create(personal_name(), made_in, packed.audience, owner)
+            return replace(made, name=self._name(packed))
+        return replace(made, name=personal_name(), owner=cast.people[packed.owner])
 
-    def _fill(self, packed: Packed, compartment: Compartment, cast: Cast) -> None:
-        archive, quota = self._archive, self._wishes.file_quota
-        size = sum(f.size for f in archive.each(packed, FILES) if isinstance(f, records.File))
-        if size > quota:
-            raise Refusal(
-                f"The files in {packed.folder} take {decimal(size)}, and a compartment may keep "
-                f"{decimal(quota)}. Raise BULKHEAD_FILE_QUOTA_MB."
-            )
-        loader = Loader(self._tx, self._done.tenant.id, compartment, cast)
-        loader.number(record for series in SERIES for record in archive.each(packed, series))
-        loader.load(
-            lambda series: self._tally.counting(archive.each(packed, series)),
-            partial(archive.content, packed),
-        )
-        loader.settle(packed)
+    def _finish(self, packed: Packed, compartment: Compartment) -> None:
+        if owner := compartment.owner:
+            self._check_has_none(owner)
+            if packed.owner_rules and not self._store.person_policies.current(owner).version:
+                self._store.person_policies.save(owner, packed.owner_rules)
+        else:
+            self._check_name_free(compartment.name)
+        self._unfinished.finish(compartment)
         self._store.audit.record(
             AuditKind.EXPORT,
             "compartment.import",
@@ -155,6 +217,27 @@ class _Import:
             messages=packed.counts.get(MESSAGES.name),
             files=packed.counts.get(FILES.name),
         )
+
+    def _fill(self, packed: Packed, compartment: Compartment, cast: Cast, *, index: bool) -> None:
+        archive, quota = self._archive, self._wishes.file_quota
+        size = 0
+        for file in archive.each(packed, FILES):
+            size += file.size if isinstance(file, records.File) else 0
+            self._let_others_write()
+        if size > quota:
+            raise Refusal(
+                f"The files in {packed.folder} take {decimal(size)}, and a compartment may keep "
+                f"{decimal(quota)}. Raise BULKHEAD_FILE_QUOTA_MB."
+            )
+        loader = Loader(self._tx, self._done.tenant.id, compartment, cast, self._let_others_write)
+        loader.number(record for series in SERIES for record in archive.each(packed, series))
+        loader.load(
+            lambda series: self._tally.counting(archive.each(packed, series)),
+            partial(archive.content, packed),
+        )
+        if index:
+            loader.index()
+        loader.settle(packed)
 
     def _add_block(self, found: records.Block, made: dict[str, Compartment], cast: Cast) -> None:
         """One that has the label already may be another's, so it is not attached."""

@@ -1,5 +1,6 @@
 """Restores a backup, paused. The install that it was taken of went on, so nothing is taken up."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,11 +11,14 @@ from bulkhead.gateway.admin.archives.backup import FORMAT, VERSION, BackupManife
 from bulkhead.gateway.admin.archives.zip_reading import BadZip, ZipReader, damaged, decoded
 from bulkhead.gateway.admin.archives.zip_writing import Progress, Tally
 from bulkhead.gateway.admin.call import Refusal
+from bulkhead.gateway.admin.leaving.repeating import erase_again
+from bulkhead.gateway.admin.leaving.scrubbing import finish_scrubs
 from bulkhead.gateway.base.timetable import ticks
 from bulkhead.gateway.store.audit import AuditKind
 from bulkhead.gateway.store.backup.restoring import replace_all
 from bulkhead.gateway.store.batches import RowsRefused
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.erasure import record
 from bulkhead.gateway.store.handle import now
 from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.store.migrate import revisions
@@ -57,6 +61,7 @@ class Restored:
     """The turns that were under way, and are given up."""
     undone: Counter[str]
     """The kinds of audit entry that this database had, and the backup had not."""
+    erased_again: int
 
 
 def restore_backup(db: Database, backup: BackupFile, progress: Progress | None = None) -> Restored:
@@ -65,7 +70,8 @@ def restore_backup(db: Database, backup: BackupFile, progress: Progress | None =
     tables = {table: partial(backup.rows, table, tally) for table in manifest.rows}
     try:
         with db.transaction(as_owner=True) as tx:
-            undone = replace_all(tx, manifest.revision, tables, manifest.counters)
+            erasures = record.in_database(tx) + (record.in_file(db.home) if db.home else [])
+            undone, later = replace_all(tx, manifest.revision, tables, manifest.counters, erasures)
             unfinished = [
                 item
                 for platform in Platform
@@ -74,13 +80,15 @@ def restore_backup(db: Database, backup: BackupFile, progress: Progress | None =
             ]
             for item in unfinished:
                 _give_up(tx, item)
+            erase_again(tx, later)
             tx.restores.pause(manifest.made_at)
             _record(tx, "install.restore", taken_at=manifest.made_at.isoformat())
     except RowsRefused as error:
         raise damaged(str(error)) from None
     db.backend.prepare()  # The runtime role's rights went with the old tables.
     db.backend.scrub()
-    return Restored(len(unfinished), undone)
+    asyncio.run(finish_scrubs(db))
+    return Restored(len(unfinished), undone, len(later))
 
 
 def resume_install(db: Database) -> int:

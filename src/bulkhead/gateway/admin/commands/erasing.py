@@ -27,8 +27,8 @@ from bulkhead.routing.roles import Role
 
 CONFIRMS = "erase-confirm"
 _OWN_ERASURES_APART = timedelta(minutes=10)
-"""Each rewrites SQLite's file while everybody waits, and any member can ask for one."""
-_ACCOUNT = re.compile(r"<@|\w+:\w+/")
+"""Each goes through all of SQLite's file, and any member can ask for one."""
+ACCOUNT = re.compile(r"<@|\w+:\w+/")
 
 
 async def erase(call: Call) -> Reply:
@@ -53,7 +53,7 @@ def leavers_named(tx: Transaction, call: Call) -> list[Leaver]:
     if kind == "tenant":
         return [find_tenant(call, typed)]
     # Typed bare, it arrives as the first option. No compartment's name looks like an account.
-    if kind == "person" or (call.caller and _ACCOUNT.match(typed)):
+    if kind == "person" or (call.caller and ACCOUNT.match(typed)):
         return [*_persons(tx, call, typed)]
     return [find_compartment(tx.tenant(call.tenant.id), call, typed)]
 

@@ -1,11 +1,12 @@
-"""The gateway's upkeep: deletes what has outlived its retention period, and finishes scrubs."""
+"""The gateway's upkeep: retention periods, unfinished erasures and imports, and pruning."""
 
 import asyncio
 from datetime import timedelta
 
 import structlog
 
-from bulkhead.gateway.admin.leaving.erasing import BETWEEN_BATCHES_SECONDS
+from bulkhead.gateway.admin.archives.abandoned import discard_abandoned
+from bulkhead.gateway.admin.leaving.pruning import prune_if_due
 from bulkhead.gateway.admin.leaving.scrubbing import finish_scrubs
 from bulkhead.gateway.store.audit import AuditKind
 from bulkhead.gateway.store.database import Database
@@ -14,6 +15,7 @@ from bulkhead.gateway.store.transaction import Transaction
 
 log = structlog.get_logger()
 
+BETWEEN_BATCHES_SECONDS = 0.05
 _POLL_SECONDS = 60
 _SWEEPS_APART = timedelta(hours=1)
 _LEFT_TO_ITS_ERASURE = timedelta(minutes=2)
@@ -26,6 +28,8 @@ async def keep_retaining(db: Database) -> None:
             await delete_overdue(db)
             if await finish_scrubs(db, owed_for=_LEFT_TO_ITS_ERASURE):
                 log.info("erasure finished")
+            await discard_abandoned(db)
+            await prune_if_due(db)
         except Exception as error:
             log.error("old content could not be deleted", exc_info=error)
 

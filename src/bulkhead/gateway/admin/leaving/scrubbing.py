@@ -1,9 +1,17 @@
 """The last step of an erasure: deleted rows must also leave the database's files."""
 
+import asyncio
 from datetime import timedelta
 
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.erasure import record
 from bulkhead.gateway.store.handle import now
+
+
+async def save_record(db: Database) -> None:
+    """Copy the record of erasures to where it outlives the database. Raises `StoreUnavailable`."""
+    if db.home:
+        await asyncio.to_thread(record.copy_to_file, db.home, await db.read(record.in_database))
 
 
 async def finish_scrubs(db: Database, *, owed_for: timedelta = timedelta()) -> bool:
@@ -11,6 +19,7 @@ async def finish_scrubs(db: Database, *, owed_for: timedelta = timedelta()) -> b
     owed = await db.read(lambda tx: tx.scrubs_owed.all())
     if not any(since <= now() - owed_for for since in owed.values()):
         return False
+    await save_record(db)
     await db.rewrite()
     await db.write(lambda tx: tx.scrubs_owed.settle(owed))
     return True

@@ -1,6 +1,7 @@
 """Keeps an old tenant file from bringing back what was offboarded or erased.
 
-An erasure keeps no name. So an erased compartment is known by the places that it had.
+An erasure keeps no name. So what was removed is known by a digest of its name, and an erased
+compartment also by the places that it had.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -8,6 +9,7 @@ from typing import TypeVar
 
 from bulkhead.gateway.admin.tenant_file import BindingSection, BlockSection, TenantFile
 from bulkhead.gateway.resolution.names import fold_name
+from bulkhead.gateway.store.audit import AuditKind
 from bulkhead.gateway.store.transaction import TenantStore
 from bulkhead.routing.places import Place
 from bulkhead.routing.roles import parse_account
@@ -19,9 +21,14 @@ T = TypeVar("T")
 def without_leavers(store: TenantStore, file: TenantFile) -> tuple[TenantFile, list[str]]:
     """The file less what it says of them, and the plan's lines about that."""
     erased, offboarded, people = _erased(store, file), _offboarded(store, file), _left(store, file)
-    gone = {*erased, *offboarded}
+    placeless = sorted(_erased_names(store, file) - erased.keys())
+    removed = {*erased, *placeless}
+    gone = {*removed, *offboarded}
     orphans = [label for label, each in file.blocks.items() if _is_orphan(store, label, each, gone)]
+    deleted = [label for label in _deleted_blocks(store, file) if label not in orphans]
     left_out = [
+        *(f"compartment {name}: it was erased" for name in placeless),
+        *(f"block {label}: it was deleted" for label in deleted),
         *(f"compartment {name}: it was offboarded" for name in offboarded),
         *(f"block {label}: all its holders have left" for label in orphans),
         *(f"person {account}: they were offboarded or erased" for account in people),
@@ -30,11 +37,13 @@ def without_leavers(store: TenantStore, file: TenantFile) -> tuple[TenantFile, l
         "compartments": _less(file.caps.compartments, gone),
         "people": _less(file.caps.people, people),
     }
-    suspended = {"compartments": [n for n in file.suspended.compartments if n not in erased]}
+    suspended = {"compartments": [n for n in file.suspended.compartments if n not in removed]}
     kept = {
         "compartments": _less(file.compartments, gone),
-        "bindings": [b for b in file.bindings if b.compartment not in erased or _closes(b)],
-        "blocks": {k: _held_without(b, gone) for k, b in _less(file.blocks, orphans).items()},
+        "bindings": [b for b in file.bindings if b.compartment not in removed or _closes(b)],
+        "blocks": {
+            k: _held_without(b, gone) for k, b in _less(file.blocks, orphans + deleted).items()
+        },
         "caps": file.caps.model_copy(update=caps),
         "suspended": file.suspended.model_copy(update=suspended),
         "suggestions": [
@@ -59,16 +68,38 @@ def _erased(store: TenantStore, file: TenantFile) -> dict[str, Place]:
     return {name: place for name, place in _places(file) if name not in known and place in vacated}
 
 
+def _erased_names(store: TenantStore, file: TenantFile) -> set[str]:
+    digests = store.audit.digests_of(AuditKind.ERASURE, "compartment.erase")
+    named = {*_named(file), *file.suspended.compartments, *(name for name, _ in _places(file))}
+    unknown = named - {team.name for team in store.compartments.teams()}
+    return {name for name in unknown if store.audit.digest(fold_name(name)) in digests}
+
+
+def _deleted_blocks(store: TenantStore, file: TenantFile) -> list[str]:
+    digests = store.audit.digests_of(AuditKind.ADMIN, "block.delete")
+    return [
+        label
+        for label, section in file.blocks.items()
+        if store.audit.digest(fold_name(label)) in digests
+        if not (section.removed or store.blocks.labelled(fold_name(label)))
+    ]
+
+
 def _places(file: TenantFile) -> Iterator[tuple[str, Place]]:
     yield from ((each.compartment, each.place) for each in file.bindings if each.compartment)
     yield from ((name, each.made_for) for name, each in file.compartments.items() if each.made_for)
 
 
-def _offboarded(store: TenantStore, file: TenantFile) -> list[str]:
-    """Those that the file gives more than a binding, which has a protection of its own."""
+def _named(file: TenantFile) -> set[str]:
+    """The compartments that the file gives more than a binding."""
     named = {*file.compartments, *file.caps.compartments}
     named |= {each.compartment for each in file.suggestions if each.compartment}
-    named |= {name for block in file.blocks.values() for name in _holding(block)}
+    return named | {name for block in file.blocks.values() for name in _holding(block)}
+
+
+def _offboarded(store: TenantStore, file: TenantFile) -> list[str]:
+    """A binding has a protection of its own."""
+    named = _named(file)
     held = store.suspensions.all(Unit.COMPARTMENT)
     ids = {each.subject.id for each in held if each.cause in LEAVING}
     return [t.name for t in store.compartments.teams() if t.id in ids and t.name in named]

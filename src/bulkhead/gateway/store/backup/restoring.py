@@ -12,6 +12,7 @@ from bulkhead.gateway.store import counters
 from bulkhead.gateway.store.backup import later_audit
 from bulkhead.gateway.store.backup.rows import typed
 from bulkhead.gateway.store.batches import RowsRefused, in_batches, refusing_bad_rows
+from bulkhead.gateway.store.erasure import record
 from bulkhead.gateway.store.handle import Handle
 from bulkhead.gateway.store.migrate import migrate
 from bulkhead.gateway.store.tables import metadata
@@ -25,8 +26,9 @@ def replace_all(
     revision: str,
     tables: Mapping[str, Callable[[], Iterable[dict[str, Any]]]],
     last_given: Mapping[str, int],
-) -> Counter[str]:
-    """`tx` must be the owner's. Returns the kinds of audit entry that the backup lacked.
+    erasures: list[record.Entry],
+) -> tuple[Counter[str], list[record.Entry]]:
+    """`tx` must be the owner's. Returns the kinds of audit entry, and the erasures, it lacked.
 
     The rows go into the schema that they came from, and the migrations take them on from there.
     """
@@ -45,7 +47,10 @@ def replace_all(
             with refusing_bad_rows(table.name):
                 _fill(connection, table, tables[table.name](), last_given.get(table.name))
         migrate(connection)
-        return later_audit.put_back(tx, spool)
+        later_erasures = record.lacking(erasures, record.in_database(tx))
+        kinds = later_audit.put_back(tx, spool)
+        record.add_to_audit(tx, later_erasures)
+        return kinds, later_erasures
 
 
 def _reflected(connection: Connection) -> MetaData:

@@ -14,7 +14,7 @@ from bulkhead.gateway.store.transcript import Kind
 from bulkhead.routing.ids import PersonId
 
 WRITTEN_BY_PEOPLE = (Kind.SAID, Kind.HEARD, Kind.FILE)
-_UNREPORTED_READS = ("file_read", "read_channel")
+UNREPORTED_READS = ("file_read", "read_channel")
 """A run's report does not say what these showed it."""
 
 
@@ -26,6 +26,10 @@ class Derived:
     turns: set[int] = field(default_factory=set)
     """Those that were shown any of it, or may have been."""
     runs: set[str] = field(default_factory=set)
+    seen: set[str] = field(default_factory=set)
+    """Every run that was looked at."""
+    own_lines: set[int] = field(default_factory=set)
+    own_runs: set[str] = field(default_factory=set)
 
 
 def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
@@ -35,17 +39,21 @@ def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
     spoke_at: dict[str, list[int]] = {}
     for line in db.run(own_lines.where(messages.c.person_id.in_(persons)).order_by("turn")):
         found.lines.add(line.id)
+        found.own_lines.add(line.id)
         spoke_at.setdefault(line.session_id, []).append(line.turn)
     own_memories = db.select(memories, memories.c.id).where(memories.c.person_id.in_(persons))
     found.memories.update(db.run(own_memories).scalars())
+    own_runs = db.select(runs, runs.c.id).where(runs.c.person_id.in_(persons))
+    found.own_runs.update(db.run(own_runs).scalars())
     if not (found.lines or found.memories):
         return found
 
-    reading = db.select(steps, steps.c.run_id).where(steps.c.name.in_(_UNREPORTED_READS))
+    reading = db.select(steps, steps.c.run_id).where(steps.c.name.in_(UNREPORTED_READS))
     read_unreported = set(db.run(reading).scalars())
     assistants, echoes = _assistants_lines(db), _echoes(db, persons)
     earshot = _Earshot(db, spoke_at)
     for run in db.run(db.select(runs).order_by(runs.c.turn, runs.c.started_at)).all():
+        found.seen.add(run.id)
         shown = run.turn in found.turns or run.id in read_unreported or _reported(run, found)
         if shown or earshot.covers(run.session_id, run.turn):
             found.turns.add(run.turn)

@@ -1,12 +1,16 @@
 """Erases what one person left in other people's compartments, and in the tenant."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+
+from sqlalchemy import func
 
 from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.erasure.block_texts import withdraw_versions
-from bulkhead.gateway.store.erasure.derived import Derived, trace_from
+from bulkhead.gateway.store.erasure.derived import WRITTEN_BY_PEOPLE, Derived, trace_from
 from bulkhead.gateway.store.erasure.rows import BY_SUBJECT, delete_where, in_batches, tables_with
 from bulkhead.gateway.store.handle import Topic
+from bulkhead.gateway.store.inbox import Stage
 from bulkhead.gateway.store.links import Account
 from bulkhead.gateway.store.memories import Memories
 from bulkhead.gateway.store.suggestions import Suggestions
@@ -15,7 +19,7 @@ from bulkhead.gateway.store.tables.blocks import block_versions
 from bulkhead.gateway.store.tables.compartment import messages, outbox, runs
 from bulkhead.gateway.store.tables.memory import memories, suggestions
 from bulkhead.gateway.store.tables.spend import spend as charges
-from bulkhead.gateway.store.tables.system import consolidations, spaces, visits
+from bulkhead.gateway.store.tables.system import consolidations, inbox, spaces, visits
 from bulkhead.gateway.store.tables.tenant import identities, stewards
 from bulkhead.gateway.store.tables.tools import approvals, cached_results, long_results
 from bulkhead.routing.ids import PersonId
@@ -29,18 +33,68 @@ class Contributions(Topic):
     def trace(self, persons: Collection[PersonId]) -> Derived:
         return trace_from(self._db, persons)
 
-    def erase(self, persons: Collection[PersonId], derived: Derived) -> None:
-        """In the transaction that traced it: half erased, the rest could not be traced again."""
-        self._erase_derived(derived)
-        self._erase_own(persons)
+    def first_unsettled_turn(self) -> int:
+        """Every turn before it has ended. Ask before tracing."""
+        db = self._db
+        ours = inbox.c.compartment_id == db.compartment_id
+        is_open = inbox.c.state.in_([Stage.WAITING, Stage.DELIVERING])
+        last = db.run(db.select(inbox, func.max(inbox.c.id)).where(ours)).scalar() or 0
+        earliest_open = db.select(inbox, func.min(inbox.c.id)).where(ours, is_open)
+        return int(db.run(earliest_open).scalar() or last + 1)
 
-    def _erase_derived(self, derived: Derived) -> None:
+    def begun_since(self, turn: int, traced: Derived) -> Derived:
+        """The turns from this one on that have a run which was not traced, and their answers."""
+        db, late = self._db, Derived()
+        recent = db.select(inbox, *inbox.c["id", "session_id", "compartment_id"])
+        for item in db.run(recent.where(inbox.c.id >= turn)).all():
+            if item.compartment_id != db.compartment_id:
+                continue
+            for run in db.find(runs, session_id=item.session_id, turn=item.id).all():
+                if run.id not in traced.seen:
+                    late.turns.add(item.id)
+                    late.runs.add(run.id)
+            if item.id in late.turns or item.id in traced.turns:
+                lines = db.find(messages, session_id=item.session_id, turn=item.id)
+                late.lines.update(each.id for each in lines if each.kind not in WRITTEN_BY_PEOPLE)
+        return late
+
+    def erase(self, persons: Collection[PersonId], derived: Derived) -> None:
+        for step in self.steps(persons, derived):
+            step(self)
+
+    @staticmethod
+    def steps(
+        persons: Collection[PersonId], derived: Derived
+    ) -> Iterator[Callable[["Contributions"], object]]:
+        """What came of a thing goes before it, so that the rest can be traced again at any step."""
+        parts = [
+            *(Derived(runs=set(batch)) for batch in in_batches(derived.runs)),
+            *(Derived(turns=set(batch)) for batch in in_batches(derived.turns)),
+            *map(_lines, in_batches(sorted(derived.lines - derived.own_lines, reverse=True))),
+            *(Derived(memories=set(batch)) for batch in in_batches(derived.memories)),
+            *map(_lines, in_batches(derived.own_lines)),
+        ]
+        for part in parts:
+            yield partial(Contributions.erase_derived, derived=part)
+        for batch in in_batches(derived.own_runs):
+            yield partial(Contributions._erase_runs, ids=batch)
+        yield partial(Contributions._erase_own, persons=persons)
+
+    def _erase_runs(self, ids: Collection[str]) -> None:
+        db = self._db
+        db.run(db.update(charges).where(charges.c.trace.in_(ids)).values(person_id=None))
+        for table in tables_with("run_id", Wall.COMPARTMENT):
+            delete_where(db, table, table.c.run_id.in_(ids))
+        delete_where(db, runs, runs.c.id.in_(ids))
+
+    def erase_derived(self, derived: Derived) -> None:
         db = self._db
         for lines in in_batches(derived.lines):
             delete_where(db, messages, messages.c.id.in_(lines))
         for memory in derived.memories:
             Memories(db).forget(memory)
-        Suggestions(db).withdraw_about(derived.memories)
+        if derived.memories:
+            Suggestions(db).withdraw_about(derived.memories)
         for batch in in_batches(derived.runs):
             delete_where(db, suggestions, suggestions.c.trace.in_(batch))
             delete_where(db, long_results, long_results.c.run_id.in_(batch))
@@ -62,6 +116,10 @@ class Contributions(Topic):
             delete_where(db, table, table.c.run_id.in_(their_runs))
         for table in tables_with("person_id", Wall.COMPARTMENT):
             delete_where(db, table, table.c.person_id.in_(persons))
+
+
+def _lines(ids: list[int]) -> Derived:
+    return Derived(lines=set(ids))
 
 
 class PersonEraser(Topic):

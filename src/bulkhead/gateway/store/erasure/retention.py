@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, exists
 
-from bulkhead.gateway.store.erasure.rows import BATCH, FILES_IN_A_BATCH, delete_some, delete_where
+from bulkhead.gateway.store.erasure.rows import FILES_IN_A_BATCH, delete_some, delete_where
 from bulkhead.gateway.store.handle import CompartmentKey, Topic, now
 from bulkhead.gateway.store.inbox import Stage
 from bulkhead.gateway.store.suggestions import Suggestions
@@ -14,6 +14,9 @@ from bulkhead.gateway.store.tables.files import files
 from bulkhead.gateway.store.tables.memory import memories, suggestions
 from bulkhead.gateway.store.tables.system import inbox
 from bulkhead.gateway.store.tables.tools import cached_results
+
+BATCH = 200
+"""Each batch is a transaction, and an entry in the audit record."""
 
 
 class RetentionPeriods(Topic):
@@ -33,6 +36,10 @@ class RetentionPeriods(Topic):
             days=days,
             due_at=now(),
         )
+
+    def compartments(self) -> list[CompartmentKey]:
+        rows = self._db.run(self._db.select(periods))
+        return [CompartmentKey(row.tenant_id, row.compartment_id) for row in rows]
 
     def next_due(self) -> tuple[CompartmentKey, int] | None:
         query = self._db.select(periods).where(periods.c.due_at <= now())

@@ -12,9 +12,9 @@ from bulkhead.gateway.store.tables.spend import caps, reservations, spend_totals
 
 T = TypeVar("T")
 
-BATCH = 500
+BATCH = 50
 """Rows a statement, or a transaction. More would keep SQLite's other writers waiting."""
-FILES_IN_A_BATCH = 10
+FILES_IN_A_BATCH = 1
 BY_SUBJECT = (caps, spend_totals, reservations)
 """These name a compartment or a person inside a text, where no declaration shows it."""
 
@@ -36,8 +36,11 @@ def delete_where(db: Handle, table: Table, *conditions: ColumnElement[bool]) -> 
 
 
 def delete_some(db: Handle, table: Table, most: int, *conditions: ColumnElement[bool]) -> int:
-    chosen = db.run(db.select(table, table.c.id).where(*conditions).limit(most)).scalars().all()
-    return delete_where(db, table, table.c.id.in_(chosen)) if chosen else 0
+    key = table.primary_key.columns
+    chosen = db.run(db.select(table, *key).where(*conditions).limit(most)).all()
+    for row in chosen:
+        db.remove(table, **row._asdict())
+    return len(chosen)
 
 
 def in_batches(values: Iterable[T]) -> Iterator[list[T]]:

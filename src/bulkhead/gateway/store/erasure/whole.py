@@ -1,5 +1,7 @@
 """Erases a whole compartment, or a whole tenant. Wind it down first."""
 
+from sqlalchemy import exists, true
+
 from bulkhead.gateway.store import spend
 from bulkhead.gateway.store.blocks import Blocks
 from bulkhead.gateway.store.erasure.block_texts import held_only_by, withdraw_versions
@@ -12,14 +14,26 @@ from bulkhead.gateway.store.erasure.rows import (
     tables_with,
 )
 from bulkhead.gateway.store.handle import Topic
+from bulkhead.gateway.store.inbox import Stage
 from bulkhead.gateway.store.tables import Wall
 from bulkhead.gateway.store.tables.blocks import block_versions
-from bulkhead.gateway.store.tables.compartment import messages, runs
+from bulkhead.gateway.store.tables.compartment import messages, outbox, runs, sessions
 from bulkhead.gateway.store.tables.files import files
 from bulkhead.gateway.store.tables.installations import installations
+from bulkhead.gateway.store.tables.memory import memories
 from bulkhead.gateway.store.tables.restoring import former_tenants
-from bulkhead.gateway.store.tables.system import claims, inbox, notices, spaces, tenants, visits
+from bulkhead.gateway.store.tables.spend import spend as charges
+from bulkhead.gateway.store.tables.system import (
+    claims,
+    copies,
+    inbox,
+    notices,
+    spaces,
+    tenants,
+    visits,
+)
 from bulkhead.gateway.store.tables.tenant import bindings, compartments
+from bulkhead.gateway.store.tables.tools import cached_results
 from bulkhead.routing.bindings import State
 from bulkhead.routing.ids import CompartmentId
 
@@ -27,8 +41,28 @@ from bulkhead.routing.ids import CompartmentId
 class CompartmentEraser(Topic):
     def thin_out(self) -> bool:
         """Delete one batch of its bulk. False once little enough is left for `erase`."""
-        more_messages = delete_some(self._db, messages, BATCH) == BATCH
-        return delete_some(self._db, files, FILES_IN_A_BATCH) == FILES_IN_A_BATCH or more_messages
+        db, compartment = self._db, self._db.compartment_id
+        if delete_some(db, messages, BATCH) or delete_some(db, files, FILES_IN_A_BATCH):
+            return True
+        ended = (inbox.c.compartment_id == compartment) & (inbox.c.state == Stage.DONE)
+        keys = db.run(db.select(inbox, inbox.c.key).where(ended).limit(BATCH)).scalars().all()
+        if keys:
+            db.run(db.update(claims).where(claims.c.key.in_(keys)).values(accepted=False))
+            return delete_where(db, inbox, inbox.c.key.in_(keys)) > 0
+        # A turn that is still ending writes to its own rows, which `erase` takes.
+        old_runs = db.select(runs, runs.c.id).where(~exists().where(inbox.c.id == runs.c.turn))
+        if ids := db.run(old_runs.limit(BATCH)).scalars().all():
+            withdraw_versions(db, block_versions.c.trace.in_(ids))
+            for table in tables_with("run_id", Wall.COMPARTMENT):
+                delete_where(db, table, table.c.run_id.in_(ids))
+            return delete_where(db, runs, runs.c.id.in_(ids)) > 0
+        rest = {
+            outbox: ~exists().where(inbox.c.id == outbox.c.turn),
+            **{t: t.c.compartment_id == compartment for t in (charges, copies, cached_results)},
+            memories: true(),
+            sessions: ~exists().where(inbox.c.session_id == sessions.c.id),
+        }
+        return any(delete_some(db, table, BATCH, which) for table, which in rest.items())
 
     def erase(self) -> None:
         db, compartment = self._db, self._db.compartment_id

@@ -5,6 +5,8 @@ from sqlalchemy import Index, Integer, PrimaryKeyConstraint
 from bulkhead.gateway.store.tables.columns import Instant
 from bulkhead.gateway.store.tables.compartment import outbox
 from bulkhead.gateway.store.tables.declare import in_tenant, required, system_table, tenant_table
+from bulkhead.gateway.store.tables.spend import spend
+from bulkhead.gateway.store.tables.system import copies, inbox
 
 # It has no foreign key: it must stay when the tenant goes, in case the space is enrolled again.
 tombstones = system_table(
@@ -37,6 +39,19 @@ scrubs_owed = system_table(
     required("id", primary_key=True),
     required("since", Instant),
 )
+
+unfinished_imports = system_table(
+    "unfinished_imports",
+    required("compartment_id", primary_key=True),
+    required("tenant_id"),
+    required("began_at", Instant),
+    in_tenant("compartment_id", "compartments"),
+)
+
+# Without these, deleting a compartment or a person would read everybody's rows.
+Index("ix_copies_compartment_id", copies.c.compartment_id)
+Index("ix_inbox_compartment_id_state", inbox.c.compartment_id, inbox.c.state)
+Index("ix_spend_person_id", spend.c.person_id)
 
 # Without it, deleting each session would read every compartment's outbox.
 Index("ix_outbox_session_id", outbox.c.session_id)

@@ -1,0 +1,82 @@
+"""Old bookkeeping goes by default, and a personal compartment can have a retention period."""
+
+from datetime import timedelta
+
+from bulkhead.gateway.admin.leaving import retaining
+from bulkhead.gateway.admin.leaving.pruning import prune
+from bulkhead.gateway.store import claims
+from bulkhead.gateway.store.erasure import pruning, retention
+from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.store.tables import metadata
+from bulkhead.routing.envelopes import Address, Message
+from tests.e2e.leaving.steps import confirmed
+from tests.e2e.routing.steps import slack_only
+from tests.e2e.world import TENANT
+
+BOOKKEEPING = ("claims", "inbox", "outbox", "steps")
+
+
+def rows(world, *tables):
+    with world.db.transaction(read_only=True) as tx:
+        tenant = tx.tenants.named(TENANT).id
+        (own,) = (each for each in tx.tenant(tenant).compartments.all() if each.owner)
+        db = tx.handle(tenant, own.id)
+        return [db.run(db.select(metadata.tables[table])).all() for table in tables]
+
+
+def counts(world, *tables):
+    return [len(found) for found in rows(world, *tables)]
+
+
+def months_pass(monkeypatch):
+    later = now() + timedelta(days=91)
+    for module in (retaining, retention, pruning, claims):
+        monkeypatch.setattr(module, "now", lambda: later)
+
+
+async def three_turns(world, member):
+    dm = await world.dm(member)
+    for text in ("quokka", "wombat", "numbat"):
+        await world.ask(member, dm, text)
+    await world.settled()
+    return dm
+
+
+@slack_only
+async def test_old_bookkeeping_goes_and_what_still_matters_stays(world, member, monkeypatch):
+    dm = await three_turns(world, member)
+    lasting = ("messages", "runs", "spend", "spend_totals", "audit")
+    before, ((first, *_),) = rows(world, *lasting), rows(world, "claims")
+    await prune(world.db)
+    assert counts(world, *BOOKKEEPING) == [3, 3, 3, 3]
+
+    with monkeypatch.context() as patch:
+        months_pass(patch)
+        await prune(world.db)
+        at = Address.parse(first.conversation)
+        again = Message(
+            address=at, id=first.message_id, author="U1", text="", sent_at=first.sent_at
+        )
+        assert not await world.db.write(lambda tx: tx.claims.claim(again, at, accepted=True))
+
+    assert counts(world, *BOOKKEEPING) == [1, 1, 1, 1] and rows(world, *lasting) == before
+    assert (await world.ask(member, dm)).saw("quokka")
+
+
+@slack_only
+async def test_somebody_sets_a_period_for_their_own_compartment_alone(world, member, monkeypatch):
+    dm, channel = await three_turns(world, member), await world.channel(compartment="acme")
+    await world.ask(member, channel, "pangolin")
+    await world.settled()
+    assert "in your DM" in await world.command(member, channel, "retain", days="1")
+
+    await confirmed(world, member, dm, "retain", "for 30 days", days="30")
+    asked = {"person": f"<@{member.id}>"}
+    assert "for 30 days" in await world.command(world.admin, channel, "compartment retain", **asked)
+    months_pass(monkeypatch)
+    await prune(world.db)
+    await retaining.delete_overdue(world.db)
+    await prune(world.db)
+
+    assert not world.stored("quokka") and world.stored("pangolin")
+    assert counts(world, "runs", "spend") == [1, 3]
