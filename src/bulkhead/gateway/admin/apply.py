@@ -1,6 +1,5 @@
 """Makes the database agree with a tenant file, all or nothing, and says what that changes."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from bulkhead.gateway.admin.call import Refusal
@@ -10,7 +9,6 @@ from bulkhead.gateway.admin.sections.blocks import BlockChanges
 from bulkhead.gateway.admin.sections.caps import apply_caps
 from bulkhead.gateway.admin.sections.compartments import CompartmentChanges
 from bulkhead.gateway.admin.sections.leavers import without_leavers
-from bulkhead.gateway.admin.sections.namesakes import doubts_before, warnings_after
 from bulkhead.gateway.admin.sections.profiles import ProfileChanges
 from bulkhead.gateway.admin.sections.suggestions import apply_suggestions
 from bulkhead.gateway.admin.sections.suspensions import apply_suspensions, still_suspended
@@ -19,31 +17,23 @@ from bulkhead.gateway.admin.tenant_file import TenantFile
 from bulkhead.gateway.admin.toml_file import Faults
 from bulkhead.gateway.resolution.names import clean_name
 from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.store.staging import change_set_up
 from bulkhead.gateway.store.transaction import TenantStore, Transaction
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import parse_account
-
-
-class _OnlyLooking(Exception):
-    """Rolls a dry run back."""
 
 
 def apply(
     db: Database, file: TenantFile, *, dry_run: bool = False, force: bool = False
 ) -> list[str]:
     """The plan, a line for each change. A dry run makes the changes too, and then undoes them."""
-    with suppress(_OnlyLooking), db.transaction() as tx:
-        plan = _apply(tx, file, force)
-        if dry_run:
-            raise _OnlyLooking
-    return plan
+    return change_set_up(db, file.tenant, lambda tx: _apply(tx, file, force), keep=not dry_run)
 
 
 def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
     tenant, moment, plan = enrol(tx, file, force=force)
     store = tx.tenant(tenant.id)
     file, left_out = (file, []) if force else without_leavers(store, file)
-    doubts = doubts_before(store)
     compartments = CompartmentChanges(tx, tenant, store, plan)
     faults = Faults()
     changes = _Changes(store, tx.tenants.spaces(tenant.id), plan, faults)
@@ -66,7 +56,7 @@ def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
             changes.check_enrolled(_space_of(suggestions.person) if suggestions.person else None)
             plan += apply_suggestions(tx, tenant.id, suggestions)
     faults.raise_any()
-    return plan + left_out + warnings_after(store, doubts) + still_suspended(store, tenant, file)
+    return plan + left_out + still_suspended(store, tenant, file)
 
 
 @dataclass(frozen=True, slots=True)

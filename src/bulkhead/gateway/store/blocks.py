@@ -94,8 +94,10 @@ class Blocks(Topic):
         Audit(self._db).record(AuditKind.ADMIN, "block.save", block=block.id, review=block.review)
 
     def remove(self, block: str) -> None:
+        audit = Audit(self._db)
+        digests = [audit.digest(each.label) for each in self.by_id([block])]
         self._db.run(self._db.delete(blocks).where(blocks.c.id == block))
-        Audit(self._db).record(AuditKind.ADMIN, "block.delete", block=block)
+        audit.record(AuditKind.ADMIN, "block.delete", block=block, digests=digests)
 
     def write(self, block: str, version: Version) -> None:
         """The key of the versions' table lets only one write follow each version."""

@@ -126,7 +126,7 @@ def _doings(tx: Transaction, scope: Scope, run: Run) -> list[str]:
         lines += map(_approval, store.approvals.of_run(run.trace))
         parts.append("\n".join(["**Permissions:**", *dict.fromkeys(lines)]))
     profiles = tx.tenant(scope.tenant).profiles
-    for child in store.runs.children(tx.inbox.get(run.turn), run.trace):
+    for child in store.runs.children_of(run.trace):
         asker, asked = (profiles.as_of(r.profile, r.profile_version).name for r in (run, child))
         blocks = Report.model_validate(child.report).blocks if child.report else {}
         held = "".join(f" It held block `{label}`, version {n}." for label, n in blocks.items())

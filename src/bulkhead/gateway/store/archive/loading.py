@@ -28,7 +28,8 @@ from bulkhead.routing.places import Place
 RETENTION_WAITS = timedelta(days=1)
 """Or an old archive would be emptied before anybody had seen that it has a retention period."""
 _TURNS = ("turn", "last_turn", "consolidated_turn", "reset_after_turn")
-_INDEXED_AT_ONCE = 200
+_LOADED_AT_ONCE = 200
+_INDEXED_AT_ONCE = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,15 @@ class _FileSource:
 class Loader:
     """Ids that are unique in the whole install are given anew. The others stay."""
 
-    def __init__(self, tx: Transaction, tenant: TenantId, into: Compartment, cast: Cast) -> None:
+    def __init__(
+        self,
+        tx: Transaction,
+        tenant: TenantId,
+        into: Compartment,
+        cast: Cast,
+        let_others_write: Callable[[], None],
+    ) -> None:
+        self._let_others_write = let_others_write
         self._tx, self._into, self._cast = tx, into, cast
         self._key = CompartmentKey(tenant, into.id)
         self._db = tx.handle(tenant, into.id)
@@ -63,6 +72,7 @@ class Loader:
         turns: set[int] = set()
         messages, epoch = [], 0
         for record in every:
+            self._let_others_write()
             turns.update(getattr(record, name, 0) for name in _TURNS)
             if isinstance(record, records.Message):
                 messages.append(record.id)
@@ -88,11 +98,11 @@ class Loader:
                 continue
             rows = (self._row(series, record, content) for record in read(series))
             with refusing_bad_rows(f"{series.name}.jsonl"):
-                for batch in in_batches(rows):
+                for batch in in_batches(rows, _LOADED_AT_ONCE):
                     self._db.insert_many(series.table, batch)
                     if series in (MESSAGES, FILES):
                         self._note_copies(batch)
-        self._index()
+                    self._let_others_write()
 
     def settle(self, packed: Packed) -> None:
         made = self._db.update(compartments).where(compartments.c.id == self._key.id)
@@ -163,14 +173,16 @@ class Loader:
                     if each.get("id") and "/" in key:
                         self._tx.copies.note(file_key(key, each["id"]), self._key)
 
-    def _index(self) -> None:
+    def index(self) -> None:
         rebuild, files = Rebuild(self._db), Files(self._db)
         line: int | None = 0
         while line is not None:
             line = rebuild.lines(line, _INDEXED_AT_ONCE).resume_after
+            self._let_others_write()
         memory: str | None = ""
         while memory is not None:
             memory = rebuild.memories(memory, _INDEXED_AT_ONCE).resume_after
+            self._let_others_write()
         table = FILES.table
         for row in self._db.run(
             self._db.select(table, *table.c["id", "person_id", "private_to"])
@@ -178,4 +190,5 @@ class Loader:
             place = Place.parse(row.private_to) if row.private_to else None
             source = _FileSource(self._into, row.person_id, place, (place,) if place else ())
             while files.index_more(source, row.id):
-                pass
+                self._let_others_write()
+            self._let_others_write()
