@@ -22,10 +22,7 @@ _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _PDF_SECONDS = 30
 _READER_MEMORY_BYTES = 1 << 30
 _UNSUPPORTED = "it is not text, CSV, PDF, or a PNG, JPEG, GIF or WebP image"
-_NOT_UTF_8 = (
-    "it is not UTF-8 text, a PDF or an image. If it is text, save it as UTF-8 "
-    "(in Excel, as “CSV UTF-8”) and send it again"
-)
+_SAVE_AGAIN = "If it is text, save it as UTF-8 (in Excel, as “CSV UTF-8”) and send it again"
 
 
 class Unreadable(Exception):
@@ -56,9 +53,9 @@ def _decoded(content: bytes) -> str:
     try:
         text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
     except UnicodeDecodeError:
-        raise Unreadable(_NOT_UTF_8) from None
+        raise Unreadable(f"it is not UTF-8 text, a PDF or an image. {_SAVE_AGAIN}") from None
     if "\0" in text:
-        raise Unreadable(_NOT_UTF_8)
+        raise Unreadable(f"it contains NUL bytes, which plain text does not. {_SAVE_AGAIN}")
     return text
 
 
