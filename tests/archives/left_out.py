@@ -27,6 +27,7 @@ TABLES = {
     **dict.fromkeys(
         ("tombstones", "closed_dms", "scrubs_owed", "restores", "former_tenants"), _THIS_INSTALL
     ),
+    **dict.fromkeys(("waiting_messages", "listening", "channel_categories"), _THIS_INSTALL),
     "one_time_records": _CREDENTIAL,
     "install_states": _CREDENTIAL,
     "unfinished_imports": _IN_FLIGHT,

@@ -1,10 +1,11 @@
 """Things that happen on a platform, other than a new message or a command."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 from bulkhead.routing.envelopes import Address, Message
-from bulkhead.routing.ids import ChannelId, MessageId, UserId
+from bulkhead.routing.ids import CategoryId, ChannelId, MessageId, UserId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.suspensions import Cause
 
@@ -50,6 +51,16 @@ class PlaceChanged:
 
 
 @dataclass(frozen=True, slots=True)
+class ChannelPlaced:
+    """It is new, or has been dragged to another category."""
+
+    place: Place
+    category: CategoryId | None
+    moved_at: datetime | None
+    """`None` for a new one."""
+
+
+@dataclass(frozen=True, slots=True)
 class ChannelRenumbered:
     """Slack gives a private channel a new id when it is first shared."""
 
@@ -78,6 +89,7 @@ Change = (
     | MessageDeleted
     | FileDeleted
     | PlaceChanged
+    | ChannelPlaced
     | ChannelRenumbered
     | AccountChanged
     | SpaceChanged

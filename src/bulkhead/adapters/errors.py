@@ -1,5 +1,7 @@
 """The ways a platform call fails. No platform library's exception leaves its adapter."""
 
+from bulkhead.routing.envelopes import Message
+
 
 class PlatformError(Exception):
     """Its text is safe to log: no token and nothing that a person wrote."""
@@ -20,6 +22,15 @@ class LookupFailed(PlatformError):
         super().__init__(text)
         self.retry_after = retry_after
         """Seconds that the platform said to wait."""
+
+
+class PartlyRead(LookupFailed):
+    """The platform gave some of a history, and then failed."""
+
+    def __init__(self, cause: LookupFailed, messages: list[Message]) -> None:
+        super().__init__(str(cause), retry_after=cause.retry_after)
+        self.messages = messages
+        """What the reading would have returned, had there been no more."""
 
 
 class RateLimited(PlatformError):

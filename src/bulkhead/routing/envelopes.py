@@ -149,6 +149,8 @@ class Speaker:
     roles: frozenset[RoleId] = frozenset()
     zone: str | None = None
     """Their time zone, on a platform that knows it."""
+    roles_unknown: str = ""
+    """Why, if `roles` needs a look-up of its own that failed or was not made."""
 
 
 @dataclass(frozen=True, slots=True)

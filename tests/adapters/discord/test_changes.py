@@ -7,6 +7,10 @@ from bulkhead.routing.suspensions import Cause
 from tests.rig import Permission, until
 
 
+def of_places(bot):
+    return [change for change in bot.gateway.changes if isinstance(change, PlaceChanged)]
+
+
 async def show_preview(chat, message):
     preview = {"embeds": [{"type": "link", "url": "https://example.com"}]}
     await chat.emit("MESSAGE_UPDATE", chat.wire.message_event(message, readable=True) | preview)
@@ -70,7 +74,7 @@ async def test_deleted_places_are_named_in_full(bot, chat):
     await chat.emit("CHANNEL_DELETE", chat.wire.channel(category))
     await bot.caught_up()
 
-    assert bot.gateway.changes == [
+    assert of_places(bot) == [
         PlaceChanged(Place.of_thread(bot.space, chat.general.id, thread.id), Happening.DELETED),
         PlaceChanged(Place.of_channel(bot.space, channel.id), Happening.DELETED),
         PlaceChanged(Place.of_category(bot.space, category.id), Happening.DELETED),
@@ -101,7 +105,7 @@ async def test_a_private_channel_made_public_changes_its_readers(bot, chat):
 
     chat.overwrite(channel, chat.everyone, allow=Permission.VIEW_CHANNEL)
 
-    assert await until(lambda: bot.gateway.changes) == [
+    assert await until(lambda: of_places(bot)) == [
         PlaceChanged(Place.of_channel(bot.space, channel.id), Happening.READERS_CHANGED)
     ]
     assert (await bot.adapter.locate(bot.at(channel))).readers.wider_than(before.readers)
@@ -115,6 +119,6 @@ async def test_a_role_losing_sight_changes_the_channels_that_follow_roles(bot, c
         "GUILD_ROLE_UPDATE", {"guild_id": chat.id, "role": chat.wire.role(chat.everyone)}
     )
 
-    assert await until(lambda: bot.gateway.changes) == [
+    assert await until(lambda: of_places(bot)) == [
         PlaceChanged(Place.of_channel(bot.space, chat.general.id), Happening.READERS_CHANGED)
     ]

@@ -144,7 +144,7 @@ async def test_an_answer_overtaken_by_an_eviction_is_not_kept():
 @pytest.mark.parametrize("status", [429, 500])
 async def test_a_failed_look_up_is_no_answer_and_is_not_remembered(slack, adapter, ann, status):
     here = address_of(slack, slack.general)
-    slack.fail("*.info", status, times=2)
+    slack.fail("*.info", status, times=2, retry_after=0)
 
     with pytest.raises(LookupFailed):
         await adapter.locate(here)
@@ -197,19 +197,19 @@ async def test_a_person_is_remembered_until_fresh_or_changed(slack, adapter, gat
 async def test_user_groups_are_roles(slack, adapter, gateway, ann):
     oncall = slack.add_role("oncall")
     ann.roles.append(oncall)
-    assert (await adapter.identify(space_of(slack), ann.id)).roles == {oncall.id}
+    assert await adapter.groups_of(space_of(slack), ann.id) == {oncall.id}
 
     ann.roles.clear()
     await slack.emit({"type": "subteam_members_changed", "subteam_id": oncall.id})
     await handled(slack)
 
-    assert not (await adapter.identify(space_of(slack), ann.id)).roles
+    assert not await adapter.groups_of(space_of(slack), ann.id)
 
 
-async def test_people_are_known_without_the_scope_for_groups(slack, adapter, ann):
+async def test_without_the_scope_for_groups_nobody_is_in_one(slack, adapter, ann):
     slack.fail("usergroups.list", 200, error="missing_scope")
 
-    assert (await adapter.identify(space_of(slack), ann.id)).standing is Standing.MEMBER
+    assert await adapter.groups_of(space_of(slack), ann.id) == set()
 
 
 async def test_an_obstacle_says_how_to_mend_it(slack, adapter, ann):

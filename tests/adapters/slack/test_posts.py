@@ -9,7 +9,7 @@ from aiohttp.test_utils import RawTestServer
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import LookupFailed, OutcomeUnknown, RateLimited, Rejected
 from bulkhead.adapters.protocol import Edits, Post, ReadsHistory, ShowsWork
-from bulkhead.adapters.slack import blocks, eyes, history
+from bulkhead.adapters.slack import blocks, eyes, pages
 from bulkhead.adapters.slack.api import Api
 from tests.adapters.slack.harness import Recorder, address_of, running
 from tests.rig import until
@@ -156,7 +156,7 @@ async def test_a_whisper_is_for_one_person_and_goes_where_it_will_be_seen(slack,
 
 @pytest.mark.parametrize("threaded", [False, True])
 async def test_history_is_peoples_messages_in_order(slack, adapter, ann, monkeypatch, threaded):
-    monkeypatch.setattr(history, "_PAGE", 3)
+    monkeypatch.setattr(pages, "_PAGE", 3)
     said = [await slack.say(ann, slack.general, "0")]
     place = slack.thread_under(said[0], ann) if threaded else slack.general
     here = address_of(slack, place)

@@ -1,16 +1,16 @@
 import pytest
 
 from bulkhead.gateway.agent import models
-from bulkhead.gateway.intake import messages, receiver
+from bulkhead.gateway.intake import catch_up, listening, receiver
+from bulkhead.gateway.resolution import patience
 from bulkhead.gateway.turns import delivery, drafts, draining, sending
 from tests.e2e.delivery import support
 
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch, no_real_settings):
-    for module in (delivery, draining, models, receiver):
+    for module in (catch_up, delivery, draining, listening, models, patience, receiver):
         monkeypatch.setattr(module, "backoff", lambda failures: 0.02)
-    monkeypatch.setattr(messages, "_PAUSES", (0, 0))
     monkeypatch.setattr(sending, "_LANDING_SECONDS", 0)
     # So that stopping the gateway cuts off whatever is under way, as a crash does.
     monkeypatch.setenv("BULKHEAD_DRAIN_SECONDS", "0")

@@ -1,8 +1,8 @@
 import pytest
 
-from bulkhead.gateway.intake import messages
+from bulkhead.gateway.resolution import patience
 
 
 @pytest.fixture(autouse=True)
 def look_ups_are_retried_at_once(monkeypatch):
-    monkeypatch.setattr(messages, "_PAUSES", (0, 0))
+    monkeypatch.setattr(patience, "backoff", lambda failures: 0.02)

@@ -106,12 +106,9 @@ async def test_f3b_an_unknown_parent_is_looked_up_and_never_guessed(world, membe
     await world.settled()
 
     world.chat.fail(f"GET /channels/{thread.id}", 400, times=3)
-    lost = await world.send(member, thread, "about juniper")
-    assert refused(lost, Reason.LOOKUP_FAILED)
-
-    world.chat.fail(f"GET /channels/{thread.id}", 400, times=2)
     found = await world.ask(member, thread)
-    assert found.saw(LEGAL) and not world.stored("juniper")
+
+    assert found.saw(LEGAL) and not found.saw(SUPPORT)
 
 
 @slack_only

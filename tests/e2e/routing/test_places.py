@@ -124,6 +124,7 @@ async def test_a_channel_moved_to_another_category_leaves_its_compartment_behind
 
     channel.parent = globex
     chat.announce(channel, "UPDATE")
+    await world.heard()
 
     moved = await world.ask(member, thread)
     assert "compartment `globex`" in await world.command(member, thread, "whoami")

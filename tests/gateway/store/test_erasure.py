@@ -29,12 +29,15 @@ TABLES = metadata.sorted_tables
 OUTLIVE_A_TENANT = {
     "audit",
     "bookmarks",
+    "channel_categories",
     "claims",
     "former_tenants",
     "install_states",
+    "listening",
     "notices",
     "scrubs_owed",
     "tombstones",
+    "waiting_messages",
 }
 """These hold ids and times alone."""
 

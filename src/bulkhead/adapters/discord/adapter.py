@@ -1,12 +1,14 @@
 """Discord as the gateway sees it: an `Adapter`, with the capabilities of a real platform."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 
 import discord
 
 from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.discord.activity import categories_in, written_in_since
 from bulkhead.adapters.discord.addresses import space_of
 from bulkhead.adapters.discord.channels import Channels
 from bulkhead.adapters.discord.connection import Connection
@@ -17,13 +19,16 @@ from bulkhead.adapters.discord.members import Members
 from bulkhead.adapters.discord.posts import Posts
 from bulkhead.adapters.discord.readers import reads_alone
 from bulkhead.adapters.discord.tree import register
+from bulkhead.adapters.discord.trial import try_calls
 from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.markdown import DISCORD, render
 from bulkhead.adapters.protocol import Post, Receiver
+from bulkhead.adapters.read_back import Missed
 from bulkhead.adapters.transfers import FileHosts
+from bulkhead.adapters.trial import Trial
 from bulkhead.routing.envelopes import Address, Attachment, Location, Message, Speaker
-from bulkhead.routing.ids import ChannelId, MessageId, Platform, UserId
-from bulkhead.routing.places import Space
+from bulkhead.routing.ids import CategoryId, ChannelId, MessageId, Platform, UserId
+from bulkhead.routing.places import Place, Space
 
 _FILE_ORIGINS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
 _SHORTEST_EDIT_INTERVAL = 1.2
@@ -73,6 +78,9 @@ class DiscordAdapter:
 
     async def identify(self, space: Space, user: UserId, *, fresh: bool = False) -> Speaker:
         return await self._members.identify(space, user, fresh=fresh)
+
+    async def try_calls(self, space: Space, bound: Collection[ChannelId], *, groups: bool) -> Trial:
+        return await try_calls(self._connection, space, bound)
 
     async def channels(self, space: Space) -> list[ListedChannel]:
         return await cached_channels(self._connection, space)
@@ -131,6 +139,21 @@ class DiscordAdapter:
 
     async def read_latest(self, address: Address, since: datetime, limit: int) -> list[Message]:
         return await self._history.read_latest(address, since, limit)
+
+    async def conversations_since(self, space: Space, since: datetime) -> dict[Address, Location]:
+        guild = await self._connection.guild(space.id)
+        written_in = written_in_since(guild, since) if guild else []
+        return {address: await self.locate(address) for address in written_in}
+
+    async def categories(self, space: Space) -> dict[Place, CategoryId | None]:
+        guild = await self._connection.guild(space.id)
+        return categories_in(guild) if guild else {}
+
+    async def read_missed(self, address: Address, after: MessageId, limit: int) -> Missed:
+        return await self._history.read_missed(address, after, limit)
+
+    async def read_one(self, address: Address, message: MessageId) -> Message | None:
+        return await self._history.read_one(address, message)
 
     def position_at(self, moment: datetime) -> MessageId:
         return MessageId(str(discord.utils.time_snowflake(moment)))

@@ -8,11 +8,13 @@ from discord.abc import GuildChannel
 from bulkhead.adapters.changes import (
     AccountChanged,
     Change,
+    ChannelPlaced,
     Happening,
     MessageDeleted,
     PlaceChanged,
     SpaceChanged,
 )
+from bulkhead.adapters.discord.activity import category_of
 from bulkhead.adapters.discord.addresses import address_of, space_of
 from bulkhead.adapters.discord.permissions import viewers_of
 from bulkhead.routing.ids import CategoryId, ChannelId, MessageId, ThreadId, UserId
@@ -38,8 +40,10 @@ def read_changes(event: str, args: tuple[Any, ...]) -> list[Change]:
             return [AccountChanged(space_of(raw.guild_id), UserId(str(raw.user.id)), False)]
         case "member_join", [member]:
             return [AccountChanged(space_of(member.guild.id), UserId(str(member.id)), True)]
-        case "guild_channel_update", [before, after] if viewers_of(before) != viewers_of(after):
-            return _readers_changed([after])
+        case "guild_channel_create", [channel] if not isinstance(channel, discord.CategoryChannel):
+            return [ChannelPlaced(_place(channel), category_of(channel), moved_at=None)]
+        case "guild_channel_update", [before, after]:
+            return _channel_updated(before, after)
         case "guild_role_update", [before, after] if _can_view(before) != _can_view(after):
             return _readers_changed(_following_roles(after.guild))
     return []
@@ -47,6 +51,15 @@ def read_changes(event: str, args: tuple[Any, ...]) -> list[Change]:
 
 def _deleted(guild_id: int | None, channel_id: int, message_id: int) -> MessageDeleted:
     return MessageDeleted(address_of(guild_id, channel_id), MessageId(str(message_id)))
+
+
+def _channel_updated(before: GuildChannel, after: GuildChannel) -> list[Change]:
+    changes: list[Change] = []
+    if before.category_id != after.category_id:
+        changes.append(ChannelPlaced(_place(after), category_of(after), discord.utils.utcnow()))
+    if viewers_of(before) != viewers_of(after):
+        changes += _readers_changed([after])
+    return changes
 
 
 def _readers_changed(channels: list[GuildChannel]) -> list[Change]:

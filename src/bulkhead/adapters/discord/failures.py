@@ -4,11 +4,13 @@ The original is left out of the chain, since its text can hold a URL with a toke
 """
 
 import asyncio
+import re
 import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
 
+import aiohttp
 import discord
 
 from bulkhead.adapters.errors import (
@@ -35,6 +37,7 @@ LONGEST_RATE_LIMIT_WAIT = 30.0
 UNEXPECTED_DATA = (AttributeError, LookupError, TypeError, ValueError)
 """What discord.py raises for a payload that it cannot parse."""
 
+_API_PREFIX = re.compile(r"^.*/v[0-9]+")
 _LOOKUP_SECONDS = 10.0
 _WRITE_SECONDS = 40.0
 _UNSTATED_WAIT = 5.0
@@ -50,7 +53,8 @@ async def lookup_errors() -> AsyncIterator[None]:
     except discord.LoginFailure:
         raise TokenRefused(BAD_TOKEN) from None
     except Exception as error:
-        raise LookupFailed(f"Discord did not answer: {describe(error)}") from None
+        failure = f"{_request_of(error)}: {describe(error)}"
+        raise LookupFailed(failure, retry_after=_wait_asked(error)) from None
 
 
 @asynccontextmanager
@@ -74,13 +78,26 @@ def describe(error: BaseException) -> str:
     return type(error).__name__
 
 
-def _write_error(error: Exception) -> PlatformError:
+def _request_of(error: Exception) -> str:
+    """A look-up's path holds ids alone."""
+    response = error.response if isinstance(error, discord.HTTPException) else None
+    if isinstance(response, aiohttp.ClientResponse):
+        return f"Discord did not answer {response.method} {_API_PREFIX.sub('', response.url.path)}"
+    return "Discord did not answer"
+
+
+def _wait_asked(error: Exception) -> float | None:
     if isinstance(error, discord.RateLimited):
-        return RateLimited(error.retry_after)
-    if isinstance(error, discord.HTTPException):
-        if error.status == HTTPStatus.TOO_MANY_REQUESTS:
-            stated = error.response.headers.get("Retry-After", "")
-            return RateLimited(float(stated) if stated.isdecimal() else _UNSTATED_WAIT)
-        if error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
-            return Rejected(f"Discord refused: {describe(error)}")
+        return error.retry_after
+    if isinstance(error, discord.HTTPException) and error.status == HTTPStatus.TOO_MANY_REQUESTS:
+        stated = error.response.headers.get("Retry-After", "")
+        return float(stated) if stated.isdecimal() else _UNSTATED_WAIT
+    return None
+
+
+def _write_error(error: Exception) -> PlatformError:
+    if (wait := _wait_asked(error)) is not None:
+        return RateLimited(wait)
+    if isinstance(error, discord.HTTPException) and error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
+        return Rejected(f"Discord refused: {describe(error)}")
     return OutcomeUnknown(f"Discord did not confirm: {describe(error)}")

@@ -11,6 +11,7 @@ from bulkhead.adapters.discord.client import Client
 from bulkhead.adapters.discord.connection import Connection
 from bulkhead.adapters.discord.messages import quoted_by, read_message, read_post
 from bulkhead.adapters.protocol import Post
+from bulkhead.adapters.read_back import Missed
 from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.ids import ChannelId, MessageId
 
@@ -33,6 +34,24 @@ class History:
                 if len(found) >= limit:
                     break
         return found[:limit]
+
+    async def read_missed(self, address: Address, after: MessageId, limit: int) -> Missed:
+        found: list[Message] = []
+        scanned = 0
+        async with self._reading(address) as client:
+            async for source in _following(client, address, after):
+                scanned += 1
+                if message := read_message(source, client.bot_id):
+                    found.append(message)
+                if len(found) > limit:
+                    break
+        return Missed(found[:limit], whole=len(found) <= limit and scanned < _MOST_SCANNED)
+
+    async def read_one(self, address: Address, message: MessageId) -> Message | None:
+        async with self._reading(address) as client:
+            source = await client.conversation(address).fetch_message(int(message))
+            return read_message(source, client.bot_id)
+        return None
 
     async def read_before(self, address: Address, before: MessageId, limit: int) -> list[Message]:
         found: list[Message] = []

@@ -1,7 +1,7 @@
 """Slack, as the gateway sees it. `protocol` says what each method promises."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -12,7 +12,8 @@ from bulkhead.adapters.errors import LookupFailed, RateLimited, Rejected
 from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.markdown import SLACK, has_live_link, render
 from bulkhead.adapters.protocol import TRUSTED_WITHOUT_EVENTS_SECONDS, Post, Receiver
-from bulkhead.adapters.slack import blocks
+from bulkhead.adapters.read_back import Missed
+from bulkhead.adapters.slack import blocks, read_back
 from bulkhead.adapters.slack.api import Api, Declined
 from bulkhead.adapters.slack.app import SlackApp
 from bulkhead.adapters.slack.chores import Chores
@@ -27,9 +28,11 @@ from bulkhead.adapters.slack.one_workspace import OneWorkspace
 from bulkhead.adapters.slack.readers import reads_alone
 from bulkhead.adapters.slack.socket_mode import SocketMode
 from bulkhead.adapters.slack.tokens import socket_url
+from bulkhead.adapters.slack.trial import try_calls
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.adapters.slack.workspace import UNTRIED_PAUSE
 from bulkhead.adapters.slack.workspaces import Workspaces
+from bulkhead.adapters.trial import Trial
 from bulkhead.routing.envelopes import (
     Address,
     Attachment,
@@ -39,7 +42,7 @@ from bulkhead.routing.envelopes import (
     Message,
     Speaker,
 )
-from bulkhead.routing.ids import ChannelId, MessageId, Platform, UserId
+from bulkhead.routing.ids import ChannelId, MessageId, Platform, RoleId, UserId
 from bulkhead.routing.places import Space
 
 # A workspace may edit 50 times a minute in all. Drafts take 40, leaving some for final texts.
@@ -143,6 +146,12 @@ class SlackAdapter:
     async def identify(self, space: Space, user: UserId, *, fresh: bool = False) -> Speaker:
         return await (await self._reader(space.id)).people.identify(space, user, fresh=fresh)
 
+    async def groups_of(self, space: Space, user: UserId) -> frozenset[RoleId]:
+        return await (await self._reader(space.id)).people.groups_of(space, user)
+
+    async def try_calls(self, space: Space, bound: Collection[ChannelId], *, groups: bool) -> Trial:
+        return await try_calls((await self._reader(space.id)).workspace, bound, groups=groups)
+
     async def channels(self, space: Space) -> list[ListedChannel]:
         return await (await self._reader(space.id)).listing.channels(space)
 
@@ -165,6 +174,17 @@ class SlackAdapter:
     async def read_latest(self, address: Address, since: datetime, limit: int) -> list[Message]:
         client = await self._reader(address.space)
         return await client.history.latest(address, self.position_at(since), limit)
+
+    async def conversations_since(self, space: Space, since: datetime) -> dict[Address, Location]:
+        return await read_back.joined_conversations((await self._reader(space.id)).workspace)
+
+    async def read_missed(self, address: Address, after: MessageId, limit: int) -> Missed:
+        workspace = (await self._reader(address.space)).workspace
+        return await read_back.read_missed(workspace, address, after, limit)
+
+    async def read_one(self, address: Address, message: MessageId) -> Message | None:
+        workspace = (await self._reader(address.space)).workspace
+        return await read_back.read_one(workspace, address, message)
 
     def position_at(self, moment: datetime) -> MessageId:
         return MessageId(f"{moment.timestamp():.6f}")

@@ -1,6 +1,8 @@
 """Slack's Web API, with every failure turned into one of ours."""
 
 import logging
+import math
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -71,6 +73,8 @@ class Api:
         self.on_refused_token: Callable[[str, str], Awaitable[str | None]] | None = None
         """Given the token and Slack's word against it, it may return a newer one to try."""
         self._pool = pool or _Pool()
+        self._limited_until: dict[str, float] = {}
+        """For each look-up that Slack has rate limited, when it may be made again."""
         self.client = AsyncWebClient(
             token=token or None,
             base_url=url or AsyncWebClient.BASE_URL,
@@ -105,9 +109,13 @@ class Api:
 
     async def look_up(self, method: str, *, absent: Collection[str] = (), **query: Any) -> Json:
         """Empty when Slack's error is one of `absent`. Raises `LookupFailed` for any other."""
+        if (wait := self._limited_until.get(method, 0) - time.monotonic()) > 0:
+            raise as_failed_look_up(Throttled(method, math.ceil(wait)))
         try:
             return _body(await self.request(method, http_verb="GET", params=query))
         except PlatformError as error:
+            if isinstance(error, RateLimited):
+                self._limited_until[method] = time.monotonic() + error.seconds
             if isinstance(error, Declined) and error.code in absent:
                 return {}
             raise as_failed_look_up(error) from None

@@ -1,16 +1,16 @@
 """Reads back what was said in a channel or a thread."""
 
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
+from bulkhead.adapters.errors import LookupFailed, PartlyRead
 from bulkhead.adapters.slack.blocks import key_of
 from bulkhead.adapters.slack.messages import read_message, read_post
+from bulkhead.adapters.slack.pages import history_pages
 from bulkhead.adapters.slack.wire import Json, order_of
 from bulkhead.adapters.slack.workspace import Workspace
-from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.envelopes import Address, Message, Poster
 from bulkhead.routing.ids import MessageId
-
-_PAGE = 500
-_OUT_OF_REACH = ("channel_not_found", "not_in_channel", "thread_not_found")
 
 
 class History:
@@ -18,26 +18,25 @@ class History:
         self._workspace = workspace
 
     async def after(self, address: Address, after: MessageId, limit: int) -> list[Message]:
-        messages = await self._humans(address, oldest=after)
-        return [m for m in messages if order_of(m.id) > order_of(after)][:limit]
+        messages, failure = await self._messages(address, oldest=after)
+        return _whole(_people_after(messages, after)[:limit], failure)
 
     async def before(self, address: Address, before: MessageId, limit: int) -> list[Message]:
-        installation = await self._workspace.installation()
-        opening: list[Message] = []
-        replies: list[Message] = []
-        for raw in await self._list(address, latest=before):
-            is_opening = raw["ts"] == address.thread
-            read = read_post if is_opening else read_message
-            message = read(raw, address.channel, installation)
-            if message and order_of(message.id) < order_of(before):
-                (opening if is_opening else replies).append(message)
-        return opening + replies[max(len(replies) - limit, 0) :]
+        messages, failure = await self._messages(address, latest=before)
+        earlier = [m for m in messages if order_of(m.id) < order_of(before)]
+        opening = [m for m in earlier if str(m.id) == address.thread]
+        replies = [m for m in earlier if str(m.id) != address.thread]
+        return _whole(opening + replies[max(len(replies) - limit, 0) :], failure)
 
     async def latest(self, address: Address, after: MessageId, limit: int) -> list[Message]:
-        # Given `oldest`, Slack pages a channel from there. With no bound it starts at the newest.
-        bounds = {"oldest": after} if address.thread else {}
-        messages = await self._humans(address, whole=bool(address.thread), **bounds)
-        return [m for m in messages if order_of(m.id) > order_of(after)][-limit:]
+        def is_enough(listed: Collection[str]) -> bool:
+            return len(listed) >= limit or any(order_of(ts) <= order_of(after) for ts in listed)
+
+        if address.thread:
+            messages, failure = await self._messages(address, oldest=after)
+        else:
+            messages, failure = await self._messages(address, is_enough)
+        return _whole(_people_after(messages, after)[-limit:], failure)
 
     async def find(self, address: Address, key: str, after: MessageId) -> MessageId | None:
         """The bot's post with this key. Any app can read a key and copy it, hence the author."""
@@ -49,34 +48,42 @@ class History:
         ours = (raw for raw in listed if raw.get("user") == bot and key_of(raw) == key)
         return next((MessageId(raw["ts"]) for raw in ours), None)
 
-    async def _humans(
-        self, address: Address, *, whole: bool = True, **bounds: MessageId
-    ) -> list[Message]:
+    async def _messages(
+        self,
+        address: Address,
+        is_enough: Callable[[Collection[str]], bool] = lambda listed: False,
+        **bounds: MessageId,
+    ) -> tuple[list[Message], LookupFailed | None]:
+        """People's and a thread's opening post, oldest first, and what kept any others back."""
         installation = await self._workspace.installation()
-        listed = await self._list(address, whole=whole, **bounds)
-        messages = (read_message(raw, address.channel, installation) for raw in listed)
-        return [message for message in messages if message]
+        listed: dict[str, Json] = {}
+        failure = None
+        try:
+            async for page in history_pages(self._workspace, address, **bounds):
+                listed |= {raw["ts"]: raw for raw in page}
+                if is_enough(listed):
+                    break
+        except LookupFailed as error:
+            if not listed:
+                raise
+            failure = error
+        messages = []
+        for ts in sorted(listed, key=order_of):
+            read = read_post if ts == address.thread else read_message
+            if message := read(listed[ts], address.channel, installation):
+                messages.append(message)
+        return messages, failure
 
-    async def _list(
-        self, address: Address, *, whole: bool = True, **bounds: MessageId
-    ) -> list[Json]:
-        """Oldest first. A thread's opening post comes whatever the bounds, and on every page."""
-        if not (await self._workspace.installation()).holds(address):
-            return []
-        found: dict[str, Json] = {}
-        cursor = None
-        while True:
-            page = await self._workspace.api.look_up(
-                "conversations.replies" if address.thread else "conversations.history",
-                absent=_OUT_OF_REACH,
-                channel=address.channel,
-                ts=address.thread,
-                include_all_metadata=True,
-                limit=_PAGE,
-                cursor=cursor,
-                **bounds,
-            )
-            found |= {raw["ts"]: raw for raw in page.get("messages", ())}
-            cursor = page.get("response_metadata", {}).get("next_cursor")
-            if not (cursor and whole):
-                return [found[ts] for ts in sorted(found, key=order_of)]
+    async def _list(self, address: Address, oldest: MessageId) -> list[Json]:
+        pages = history_pages(self._workspace, address, oldest=oldest)
+        return [raw async for page in pages for raw in page]
+
+
+def _people_after(messages: list[Message], after: MessageId) -> list[Message]:
+    return [m for m in messages if m.poster is Poster.PERSON and order_of(m.id) > order_of(after)]
+
+
+def _whole(messages: list[Message], failure: LookupFailed | None) -> list[Message]:
+    if failure:
+        raise PartlyRead(failure, messages)
+    return messages

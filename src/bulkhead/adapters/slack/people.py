@@ -1,6 +1,5 @@
 """Who somebody is in the workspace. Events and commands carry an id and nothing more."""
 
-from dataclasses import replace
 from functools import partial
 
 from bulkhead.adapters.slack.cache import Cache
@@ -26,13 +25,12 @@ class People:
     async def identify(self, space: Space, user: UserId, *, fresh: bool) -> Speaker:
         fetch = partial(self._fetch, space, user)
         speaker = await self._known.get((space, user), fetch, fresh=fresh)
-        if speaker is None:
-            return Speaker(id=user, name=user, standing=Standing.SUSPENDED)
-        if speaker.standing in (Standing.EXTERNAL, Standing.SUSPENDED):
-            return speaker
-        # Slack lists groups only some 20 times a minute, so an event refreshes them, not `fresh`.
+        return speaker or Speaker(id=user, name=user, standing=Standing.SUSPENDED)
+
+    async def groups_of(self, space: Space, user: UserId) -> frozenset[RoleId]:
+        """Slack lists groups only some 20 times a minute, so they are never asked for afresh."""
         groups = await self._groups.get(space, self._fetch_groups)
-        return replace(speaker, roles=frozenset(g for g in groups if user in groups[g]))
+        return frozenset(group for group, users in groups.items() if user in users)
 
     def forget(self, space: Space, user: UserId) -> None:
         self._known.forget((space, user))

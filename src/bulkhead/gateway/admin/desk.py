@@ -6,6 +6,7 @@ import structlog
 
 from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.errors import LookupFailed
+from bulkhead.adapters.markdown import code
 from bulkhead.adapters.parsing import BadCommand, parse
 from bulkhead.gateway.admin.call import Call, Chat, Command, Confirmations, Refusal
 from bulkhead.gateway.admin.commands import COMMANDS, HELP, LISTED, SPECS
@@ -37,8 +38,10 @@ class Desk:
             return await self._run(invocation)
         except (BadCommand, BadName, BadSecret, Refusal) as error:
             return Reply(str(error))
-        except LookupFailed:
-            return Reply("I could not check who and where you are, so nothing changed. Try again.")
+        except LookupFailed as error:
+            log.warning("command failed", reason=str(error))
+            failed = "I could not check who and where you are, so nothing changed. Try again."
+            return Reply(f"{failed} ({code(str(error))})")
         except StoreUnavailable as error:
             log.error("command failed", reason=str(error))
             return Reply("I cannot reach my database just now. Please try again shortly.")

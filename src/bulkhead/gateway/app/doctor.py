@@ -12,6 +12,7 @@ from bulkhead.gateway.admin.server_trials import Trials
 from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.agent.probe import probe_model
 from bulkhead.gateway.app.block_checks import check_blocks
+from bulkhead.gateway.app.call_checks import check_calls
 from bulkhead.gateway.app.installation_checks import check_installations
 from bulkhead.gateway.app.pause import check_pause
 from bulkhead.gateway.app.platforms import check_sandbox_address
@@ -43,8 +44,11 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
                 yield check
             for check in check_installations(settings, db):
                 yield check
-            for space in await _spaces_reached(settings):
+            spaces = await _spaces_reached(settings)
+            for space in spaces:
                 yield _check_enrolled(db, space)
+            for check in await check_calls(settings, db, spaces):
+                yield check
             named_models = _models_of_profiles(db)
     except StoreError as error:
         setting = "BULKHEAD_DATABASE_URL" if settings.database_url else "BULKHEAD_HOME"

@@ -175,7 +175,9 @@ class Gateway:
                 self._dispatcher.lanes.connected(adapter.platform)
                 await adapter.run_without_events()
             else:
-                await adapter.run(Intake(self.runtime, self._dispatcher, adapter))
+                intake = Intake(self.runtime, self._dispatcher, adapter)
+                self._upkeep.start(intake.listening.keep_noting())
+                await adapter.run(intake)
         except Misconfigured as error:
             log.error(str(error), platform=adapter.platform)
             if isinstance(error, TokenRefused) and not self.is_worker:

@@ -1,22 +1,20 @@
 """Takes one message: looks it up, and then runs it as a command, stores it, or turns it away."""
 
-import asyncio
 import re
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import TypeVar
 
 import structlog
 
 from bulkhead.adapters.commands import Invocation, Reply, Via
 from bulkhead.adapters.errors import LookupFailed
+from bulkhead.adapters.groupings import ListsGroups
 from bulkhead.adapters.protocol import Adapter, Observes
 from bulkhead.gateway.admin.desk import Desk
 from bulkhead.gateway.intake import admission
 from bulkhead.gateway.intake.telling import tell, tell_privately
 from bulkhead.gateway.resolution.decide import peek
+from bulkhead.gateway.resolution.groups import RolesUnknown, names_groups
 from bulkhead.gateway.resolution.lookups import Lookups, Presence
 from bulkhead.gateway.resolution.words import REFUSALS, explain
 from bulkhead.gateway.store.handle import now
@@ -28,22 +26,22 @@ from bulkhead.gateway.turns.late_files import TOO_LATE, take_second_event
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused
 from bulkhead.routing.envelopes import Conversation, Envelope, Message
+from bulkhead.routing.places import Space
 
-T = TypeVar("T")
 log = structlog.get_logger()
 
 _COMMAND = re.compile(r"\s*[!！](?=[A-Za-z])")
-_PAUSES = (0.2, 0.8)
-"""Between the tries of a look-up. Slack wants its acknowledgement within three seconds."""
 _STALE_COMMAND = "I was away when you wrote that command, so I have not run it."
 
 
-async def retried(look_up: Callable[[], Awaitable[T]]) -> T:
-    for pause in _PAUSES:
-        with suppress(LookupFailed):
-            return await look_up()
-        await asyncio.sleep(pause)
-    return await look_up()
+class NotJudged(LookupFailed):
+    """A look-up that the decision needs has failed."""
+
+    def __init__(self, cause: LookupFailed, envelope: Envelope) -> None:
+        super().__init__(str(cause), retry_after=cause.retry_after)
+        self.envelope = envelope
+        self.is_addressed = envelope.location is not None or is_addressed(envelope)
+        """Once its place is known, chatter needs no further look-up."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +54,10 @@ class Messages:
     async def take(self, message: Message) -> bool:
         """False for chatter, of which nothing is stored.
 
-        Raises `LookupFailed` if even that cannot be told, and `StoreUnavailable`.
+        Raises `NotJudged` and `StoreUnavailable`.
         """
         db = self.runtime.db
-        if await db.read(lambda tx: _was_taken(tx, message)):
+        if await self._was_taken(message):
             # The database may have stored it and then failed to say so, with nothing woken.
             item = await db.read(lambda tx: tx.inbox.of_message(message.key))
             if item and not await take_second_event(self.runtime, item, message):
@@ -69,29 +67,40 @@ class Messages:
             if item and item.stage is not Stage.DONE:
                 self.dispatcher.wake(item.session)
             return True
-        lookups, envelope = Lookups(db, self.adapter), Envelope(message)
+        lookups, envelope = Lookups(db, self.adapter, self.runtime.group_use), Envelope(message)
         try:
-            here = await retried(lambda: lookups.location(message.address, message.author))
+            here = await lookups.location(message.address, message.author)
             envelope = replace(envelope, location=here)
-            if _is_addressed(envelope) and (command := _COMMAND.match(message.text)):
+            if not is_addressed(envelope) and await self._is_chatter(envelope):
+                return False
+            speaker = await lookups.speaker(here, message.author)
+            if is_addressed(envelope) and (command := _COMMAND.match(message.text)):
                 await self._run_command(envelope, message.text[command.end() :])
                 return True
-            if not _is_addressed(envelope) and await self._is_chatter(envelope):
-                return False
-            speaker = await retried(lambda: lookups.speaker(here, message.author))
-        except LookupFailed:
-            if not _is_addressed(envelope):
-                raise
-            refusal = Refused(Reason.LOOKUP_FAILED)
-            outcome = await db.write(lambda tx: admission.refuse(tx, envelope, refusal, owed=True))
-        else:
             envelope = replace(envelope, speaker=speaker)
             content = await read_content(lookups, here, message, speaker)
             depth = self.runtime.settings.queue_depth
             outcome = await db.write(lambda tx: admission.admit(tx, envelope, content, depth))
+        except LookupFailed as failure:
+            if isinstance(failure, RolesUnknown) and (space := _space_of(message)):
+                self.runtime.group_use.pop(space, None)
+            raise NotJudged(failure, envelope) from None
         if outcome:
             self._follow_up(envelope, outcome)
         return True
+
+    async def _was_taken(self, message: Message) -> bool:
+        """The same transaction renews what is known of user groups, to save the look-up one."""
+        space, group_use = _space_of(message), self.runtime.group_use
+        outdated = space not in group_use and isinstance(self.adapter, ListsGroups)
+
+        def read(tx: Transaction) -> tuple[bool, bool]:
+            return _was_taken(tx, message), bool(space and outdated and names_groups(tx, space))
+
+        taken, used = await self.runtime.db.read(read)
+        if space and outdated:
+            group_use[space] = used
+        return taken
 
     async def _is_chatter(self, envelope: Envelope) -> bool:
         """Most messages are, so this asks the platform nothing more and writes nothing."""
@@ -146,7 +155,12 @@ def _was_taken(tx: Transaction, message: Message) -> bool:
     return tx.claims.exists(message.key) or tx.restores.came_after(message.sent_at)
 
 
-def _is_addressed(envelope: Envelope) -> bool:
+def _space_of(message: Message) -> Space | None:
+    address = message.address
+    return Space(address.platform, address.space) if address.space else None
+
+
+def is_addressed(envelope: Envelope) -> bool:
     message, here = envelope.message, envelope.location
     is_dm = here.kind is Conversation.DM if here else message.address.space is None
     return is_dm or message.mentions_bot

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import structlog
 
-from bulkhead.adapters.changes import ChannelRenumbered, Happening, PlaceChanged
+from bulkhead.adapters.changes import ChannelPlaced, ChannelRenumbered, Happening, PlaceChanged
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.gateway.resolution.decide import record_readers
 from bulkhead.gateway.resolution.lookups import Lookups
+from bulkhead.gateway.resolution.moves import follow_move, note_categories
 from bulkhead.gateway.resolution.private_doors import check_door
-from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.store.handle import CompartmentKey, now
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.routing import edits
@@ -38,6 +39,16 @@ async def follow_place(runtime: Runtime, change: PlaceChanged) -> None:
     def follow(tx: Transaction) -> None:
         moment, bindings = tx.tenants.begin_edit(tenant), tx.tenant(tenant).bindings
         bindings.save(_after(change.what, bindings.at(change.place), moment))
+
+    await runtime.db.write(follow)
+
+
+async def follow_placing(runtime: Runtime, change: ChannelPlaced) -> None:
+    def follow(tx: Transaction) -> None:
+        if change.moved_at:
+            follow_move(tx, change.place, change.category, change.moved_at)
+        else:
+            note_categories(tx, {change.place: change.category}, now())
 
     await runtime.db.write(follow)
 

@@ -1,4 +1,4 @@
-"""Bulkhead's own words about a message that is not in the inbox. Each is sent once at most."""
+"""Bulkhead's own words about a message that is not in the inbox. None is in the outbox."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -24,9 +24,21 @@ NO_PRIVATE_WAY = (
 async def tell(
     adapter: Adapter, at: Address, text: str, answering: MessageId | None = None
 ) -> None:
+    await try_telling(adapter, at, text, answering)
+
+
+async def try_telling(
+    adapter: Adapter,
+    at: Address,
+    text: str,
+    answering: MessageId | None = None,
+    *,
+    tries: int = _TRIES,
+) -> bool:
+    """False if the platform did not take it, and may later."""
     (rendered,) = adapter.render(text)
     post = Post(key=new_id(), text=rendered, answering=answering)
-    await _patiently(lambda: adapter.send(at, post))
+    return await _patiently(lambda: adapter.send(at, post), tries)
 
 
 async def tell_privately(adapter: Adapter, at: Address, user: UserId, reply: Reply) -> None:
@@ -41,14 +53,15 @@ async def tell_privately(adapter: Adapter, at: Address, user: UserId, reply: Rep
     await _patiently(whisper)
 
 
-async def _patiently(send: Callable[[], Awaitable[object]]) -> None:
-    for _ in range(_TRIES):
+async def _patiently(send: Callable[[], Awaitable[object]], tries: int = _TRIES) -> bool:
+    for tries_left in reversed(range(tries)):
         try:
             await send()
-            return
+            return True
         except RateLimited as limit:
-            await asyncio.sleep(limit.seconds)
+            await asyncio.sleep(limit.seconds if tries_left else 0)
         except PlatformError as error:
             log.warning("notice not delivered", reason=str(error))
-            return
+            return isinstance(error, Rejected)
     log.warning("notice not delivered", reason="rate limited")
+    return False

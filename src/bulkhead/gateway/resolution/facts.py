@@ -1,5 +1,6 @@
 """Reads what the resolver needs to know about one place and one person."""
 
+from bulkhead.gateway.resolution.groups import require_roles
 from bulkhead.gateway.resolution.links import keeping_of
 from bulkhead.gateway.resolution.lookups import Presence
 from bulkhead.gateway.resolution.misplaced import bindings_over
@@ -14,7 +15,7 @@ from bulkhead.routing.routes import Route
 def load_facts(
     tx: Transaction, presence: Presence, cue: Cue | None = None, pinned: Profile | None = None
 ) -> Facts:
-    """`pinned` stands in for whichever profile the route names now."""
+    """`pinned` stands in for whichever profile the route names now. Raises `RolesUnknown`."""
     here, speaker = presence.location, presence.speaker
     tenant = tx.tenants.of_space(here.space) if here.space else None
     if here.space is None or tenant is None:
@@ -32,6 +33,7 @@ def load_facts(
             suspensions=store.suspensions.over(here.space),
         )
 
+    require_roles(route.admit, speaker)
     person = store.people.find(here.space, speaker.id)
     profile, fixed, slot = route.nearest.profile, route.supplier.compartment, route.slot
     assert profile is not None

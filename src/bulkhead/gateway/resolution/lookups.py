@@ -3,11 +3,18 @@
 import hashlib
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bulkhead.adapters.errors import LookupFailed
+from bulkhead.adapters.groupings import ListsGroups
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.resolution.departures import note_look_up
+from bulkhead.gateway.resolution.groups import (
+    NOT_LOOKED_UP,
+    GroupUse,
+    can_have_groups,
+    names_groups,
+)
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import now
 from bulkhead.routing.envelopes import Address, Conversation, Location, Speaker, Standing
@@ -43,6 +50,7 @@ class Lookups:
 
     db: Database
     adapter: Adapter
+    group_use: GroupUse = field(default_factory=GroupUse)
 
     async def location(self, address: Address, user: UserId, *, fresh: bool = False) -> Location:
         """A DM that names no space is given its person's home space, if they have one."""
@@ -62,7 +70,21 @@ class Lookups:
         # A remembered answer may be older than a suspension, so it lifts none.
         if fresh or speaker.standing is Standing.SUSPENDED:
             await self.db.write(lambda tx: note_look_up(tx, space, speaker, asked_at))
-        return speaker
+        return await self._with_groups(space, speaker, fresh=fresh)
+
+    async def _with_groups(self, space: Space, speaker: Speaker, *, fresh: bool) -> Speaker:
+        """A failure here stops only a decision that turns on their groups."""
+        if not (isinstance(self.adapter, ListsGroups) and can_have_groups(speaker)):
+            return speaker
+        used = None if fresh else self.group_use.get(space)
+        if used is None:
+            used = self.group_use[space] = await self.db.read(lambda tx: names_groups(tx, space))
+        if not used:
+            return replace(speaker, roles_unknown=NOT_LOOKED_UP)
+        try:
+            return replace(speaker, roles=await self.adapter.groups_of(space, speaker.id))
+        except LookupFailed as failure:
+            return replace(speaker, roles_unknown=str(failure))
 
     async def presence(self, address: Address, user: UserId, *, fresh: bool = False) -> Presence:
         here = await self.location(address, user, fresh=fresh)

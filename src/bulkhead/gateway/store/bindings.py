@@ -56,6 +56,12 @@ class Bindings(Topic):
         found = self._where(bindings.c.space == str(space), bindings.c.channel.is_(None))
         return [binding for binding in found if binding.place.is_wide]
 
+    def name_roles(self, space: Space) -> bool:
+        """Whether any of the space's admits by role or user group."""
+        by_role = bindings.c.admit[("roles", 0)].as_string().is_not(None)
+        query = _ALL.where(bindings.c.space == str(space), by_role).limit(1)
+        return self._db.run(query).first() is not None
+
     def move(self, old: Place, new: Place) -> None:
         """Give a channel's bindings, and its threads', the channel's new id."""
         inside = (bindings.c.space == str(old.space)) & (bindings.c.channel == old.channel)

@@ -19,11 +19,18 @@ class Recorded:
     reason: Reason
     chain: Chain
     trace: str | None
+    failure: str | None = None
+    """The platform's call that failed, and its error."""
 
 
 class Decisions(Topic):
     def record(
-        self, channel: Place, user: UserId, decision: Routed | Refused, trace: str | None
+        self,
+        channel: Place,
+        user: UserId,
+        decision: Routed | Refused,
+        trace: str | None,
+        failure: str | None = None,
     ) -> None:
         scope = decision.scope if isinstance(decision, Routed) else None
         Audit(self._db).record(
@@ -37,6 +44,7 @@ class Decisions(Topic):
             chain=[[str(link.place), link.state] for link in decision.chain],
             profile=scope and scope.profile.id,
             epoch=scope and scope.epoch,
+            failure=failure,
         )
 
     def latest(
@@ -53,4 +61,5 @@ class Decisions(Topic):
         if row is None:
             return None
         links = (Link(Place.parse(place), State(state)) for place, state in row.details["chain"])
-        return Recorded(row.at, Reason(row.action), tuple(links), row.trace)
+        failure = row.details.get("failure")
+        return Recorded(row.at, Reason(row.action), tuple(links), row.trace, failure)

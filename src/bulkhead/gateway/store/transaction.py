@@ -28,6 +28,7 @@ from bulkhead.gateway.store.links import Links
 from bulkhead.gateway.store.memories import Memories
 from bulkhead.gateway.store.names import Names
 from bulkhead.gateway.store.one_time_records import OneTimeRecords
+from bulkhead.gateway.store.outages import ChannelCategories, Listening, WaitingMessages
 from bulkhead.gateway.store.outbox import Outbox
 from bulkhead.gateway.store.overview.catalogue import Catalogue
 from bulkhead.gateway.store.overview.contents import Contents
@@ -136,6 +137,9 @@ class Transaction(_Topics):
     claims = _Topic(Claims)
     copies = _Topic(Copies)
     notices = _Topic(Notices)
+    waiting = _Topic(WaitingMessages)
+    listening = _Topic(Listening)
+    channel_categories = _Topic(ChannelCategories)
     inbox = _Topic(Inbox)
     consolidations = _Topic(Consolidations)
     passes = _Topic(Passes)

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import structlog
 
+from bulkhead.adapters.errors import LookupFailed
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.store.errors import Erased
 from bulkhead.gateway.store.inbox import Item, Stage
@@ -54,6 +55,10 @@ class Drainer:
                 failures = 0
             except Erased:
                 return None
+            except LookupFailed as error:
+                failures += 1
+                log.warning("turn waits for the platform", reason=str(error))
+                await asyncio.sleep(error.retry_after or backoff(failures) / 2)
             except Exception as error:
                 failures += 1
                 log.error("turn failed, and will be tried again", exc_info=error)

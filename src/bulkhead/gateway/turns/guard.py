@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from bulkhead.gateway.agent.protocol import AwaitsApproval
 from bulkhead.gateway.resolution.decide import recheck
+from bulkhead.gateway.resolution.patience import patiently
 from bulkhead.gateway.store.errors import Erased
 from bulkhead.gateway.store.inbox import Item, Stage
 from bulkhead.gateway.store.leases import TakenOver
@@ -18,6 +20,9 @@ from bulkhead.routing.bindings import Profile
 from bulkhead.routing.scope import Scope
 
 T = TypeVar("T")
+
+_PATIENCE_SECONDS = 60
+"""For a look-up. After that the turn is begun again, and the model is asked again."""
 
 
 class Interrupted(BaseException):
@@ -79,7 +84,8 @@ class Guard:
 
     async def _resolved(self, work: Callable[[Transaction, Scope], T], pinned: Profile | None) -> T:
         item = self.item
-        presence = await self.runtime.lookups(item.address).presence(item.address, item.user)
+        look_up = partial(self.runtime.lookups(item.address).presence, item.address, item.user)
+        presence = await patiently(look_up, _PATIENCE_SECONDS)
 
         def checked(tx: Transaction) -> T:
             scope = recheck(tx, presence, item.compartment, item.epoch, pinned)

@@ -35,7 +35,7 @@ from bulkhead.gateway.turns.reading import NothingToRead, require_content, take_
 from bulkhead.gateway.turns.runtime import Runtime
 from bulkhead.gateway.turns.staff_notices import is_among_staff, whisper_to_staff
 from bulkhead.gateway.turns.start import Start, start_turn
-from bulkhead.gateway.turns.tail import read_tail
+from bulkhead.gateway.turns.tail import notice_of_missing, read_tail
 from bulkhead.gateway.turns.teamwork import Overflow
 from bulkhead.routing.roles import account
 from bulkhead.routing.scope import Scope
@@ -161,6 +161,7 @@ class _Run:
             for piece in (*pieces, *offers):
                 store.outbox.add(item, piece)
             endings.add_notice(store, adapter, item, endings.unknown_effects(store, item.trace))
+            endings.add_notice(store, adapter, item, notice_of_missing(store, item))
             self._keep(tx, scope, answer, report)
             tx.inbox.advance(item.turn, Stage.DELIVERING)
 

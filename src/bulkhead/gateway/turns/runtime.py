@@ -15,6 +15,7 @@ from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import Background
 from bulkhead.gateway.memory.search import Search
+from bulkhead.gateway.resolution.groups import GroupUse
 from bulkhead.gateway.resolution.lookups import Lookups
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.handle import CompartmentKey
@@ -38,6 +39,7 @@ class Runtime:
     connections: Connections
     monitor: Monitor = field(default_factory=Monitor)
     background: Background = field(default_factory=Background)
+    group_use: GroupUse = field(default_factory=GroupUse)
     streams: Counter[str] = field(default_factory=Counter)
     """How many answers each platform is showing as they come."""
     settled_drafts: MutableMapping[str, str] = field(
@@ -49,7 +51,7 @@ class Runtime:
         return self.adapters[address.platform]
 
     def lookups(self, address: Address) -> Lookups:
-        return Lookups(self.db, self.adapter(address))
+        return Lookups(self.db, self.adapter(address), self.group_use)
 
     def vault(self, tx: Transaction, scope: Scope) -> Vault:
         return Vault(self.keyring, tx.scoped(scope).secrets)

@@ -44,6 +44,8 @@ async def why(call: Call) -> Reply:
     presence = await conversation_meant(call)
 
     def work(tx: Transaction) -> str:
+        if failure := tx.waiting.failure_for(call.here.address, call.here.speaker.id):
+            return f"Your last message here is waiting, because a look-up failed: {code(failure)}."
         decision = decide_for(tx, call, presence)
         if not isinstance(decision, Routed):
             return explain(decision)
@@ -92,7 +94,8 @@ def _last_refusal(tx: Transaction, call: Call) -> list[str]:
     last = tx.tenant(call.tenant.id).decisions.latest(channel, user=chat.speaker.id)
     if last is None or last.reason is Reason.BOUND:
         return []
-    return [f"Your last message here was refused ({last.reason}), and will not be answered."]
+    cause = f"{last.reason}: {code(last.failure)}" if last.failure else last.reason
+    return [f"Your last message here was refused ({cause}), and will not be answered."]
 
 
 def _last_run(tx: Transaction, scope: Scope, run: Run) -> str:

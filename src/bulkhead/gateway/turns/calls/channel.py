@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from pydantic import Field
 
-from bulkhead.adapters.errors import PlatformError
+from bulkhead.adapters.errors import PartlyRead, PlatformError
 from bulkhead.adapters.protocol import ReadsHistory
 from bulkhead.gateway.agent.tools import Arguments, BadCall, BuiltIn
 from bulkhead.gateway.base import limits
@@ -39,12 +39,18 @@ async def _read(context: TurnContext, arguments: ReadChannel) -> str:
     if asked and asked.tzinfo is None:
         asked = asked.replace(tzinfo=zone_named(zone) or UTC)
     since = max(filter(None, [_EARLIEST, asked, scope.history_from, context.scope.history_from]))
+    missing = ""
     try:
-        latest = await adapter.read_latest(address, since, limits.CHANNEL_MESSAGES_READ)
+        try:
+            latest = await adapter.read_latest(address, since, limits.CHANNEL_MESSAGES_READ)
+        except PartlyRead as partly:
+            latest, missing = partly.messages, "later" if address.thread else "earlier"
         lines = await _lines(context, address, scope, [m for m in latest if m.sent_at > since])
     except PlatformError:
         raise BadCall("The platform did not give the history. It may work later.") from None
-    if len(latest) == limits.CHANNEL_MESSAGES_READ:
+    if missing:
+        lines.insert(0, f"[The platform kept the {missing} messages back. Tell the person so.]")
+    elif len(latest) == limits.CHANNEL_MESSAGES_READ:
         lines.insert(0, f"[Only the latest {len(latest)} messages were read.]")
     return "\n".join(lines) or "There are no messages that may be read."
 
