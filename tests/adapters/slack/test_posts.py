@@ -169,9 +169,10 @@ async def test_history_is_peoples_messages_in_order(slack, adapter, ann, monkeyp
 
     assert await texts(adapter.read_after(here, said[1].id, 3)) == "234"
     assert await texts(adapter.read_after(here, said[5].id, 3)) == ""
-    assert await texts(adapter.read_before(here, said[5].id, 2)) == "34"
+    opening = "0" if threaded else ""
+    assert await texts(adapter.read_before(here, said[5].id, 2)) == f"{opening}34"
     assert await texts(adapter.read_before(here, said[3].id, 20)) == "012"
-    assert await texts(adapter.read_before(here, said[3].id, 0)) == ""
+    assert await texts(adapter.read_before(here, said[3].id, 0)) == opening
 
 
 async def test_a_slow_answer_shows_eyes_until_it_ends(slack, adapter, gateway, ann, monkeypatch):
