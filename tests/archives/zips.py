@@ -47,7 +47,7 @@ def described(entries):
         folder = f"{packed.pop('folder')}/"
         own = {n.removeprefix(folder): c for n, c in entries.items() if n.startswith(folder)}
         own.pop("audit.jsonl", None)
-        packed["counts"].pop("audit", None)
+        packed["counts"] = {s: n for s, n in packed["counts"].items() if n and s != "audit"}
         names[packed["id"]] = packed.get("name", "personal")
         names |= {each["id"]: each["conversation"] for each in records_in(own, "sessions.jsonl")}
         lines += [json.dumps(packed), *_lines(own)]

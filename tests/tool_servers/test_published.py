@@ -44,15 +44,15 @@ async def test_an_outsiders_commit_waits_though_its_guard_is_misnamed(world, pro
         profiles.ops.persona = "Ops."
         profiles.ops.tools = {{ "git_*" = "allow", git_git_log = "allow", git_commit = "ask" }}
         [tool_servers.git]
-        command = ["{programs}/mcp-server-git", "--repository", "${{var:REPO}}"]
-        write = ["${{var:REPO}}"]
+        command = ["{programs}/mcp-server-git", "--repository", "{tmp_path}/${{var:REPO}}"]
+        write = ["{tmp_path}/${{var:REPO}}"]
     """)
     room, guest = (
         await world.channel("ops", compartment="acme", admit="guests"),
         world.person(guest=True),
     )
     ours, theirs = repository_in(tmp_path / "acme"), repository_in(tmp_path / "globex")
-    set_var(world, "acme", "REPO", str(ours))
+    set_var(world, "acme", "REPO", "acme")
 
     logs = [tool_call("git_git_log", repo_path=str(each)) for each in (ours, theirs)]
     read = await world.ask(guest, room, "", *logs)

@@ -57,7 +57,7 @@ async def test_a_variable_cannot_choose_what_runs_or_where(world):
         'command = ["${var:PROGRAM}"]': "cannot choose the program",
         'url = "https://${var:HOST}/mcp"': "cannot choose the program or the host",
         'command = ["git", "${var:repo}"]': "in capitals",
-        'command = ["git"], read = ["${var:R}"], chat_vars = ["R"]': "cannot choose a path",
+        'command = ["git"], read = ["/${var:R}"], chat_vars = ["R"]': "cannot choose a path",
     }
     for fields, message in faults.items():
         with pytest.raises(BadFile, match=message):

@@ -40,6 +40,16 @@ def variables_needed(server: ToolServer) -> list[str]:
     return sorted({name for text in server.templates for name in VARIABLE_REFERENCE.findall(text)})
 
 
+def describe_settings(server: ToolServer, variables: Values) -> list[str]:
+    """For the model. A value may be only the end of a path, and a tool then needs all of it."""
+    settings = [f"{name} is {variables[name].value}" for name in variables_needed(server)]
+    for path in dict.fromkeys([*server.read, *server.write]):
+        filled = VARIABLE_REFERENCE.sub(lambda match: variables[match[1]].value, path)
+        if filled != path:
+            settings.append(f"they work in {filled}")
+    return settings
+
+
 def is_taken(name: str, variable: Variable, server: ToolServer) -> bool:
     """Whether this server takes the value, given who set it."""
     if variable.set_by == OPERATOR:

@@ -17,6 +17,7 @@ from bulkhead.gateway.confinement.starting import run
 from bulkhead.gateway.store.database import Database
 from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.tools.programs import permit_for, working_folder
+from bulkhead.gateway.tools.variables import VARIABLE_REFERENCE
 from bulkhead.routing.ids import TenantId
 
 _SECONDS = 60
@@ -62,10 +63,21 @@ async def try_programs(
 async def _what_it_can_do(server: ToolServer, state: Path) -> list[str]:
     with working_folder() as ours, working_folder() as theirs:
         attempts = _attempts(Path(ours), Path(theirs), state)
-        permit = permit_for(server, state, [Path(ours)], os.environ.get("PATH", os.defpath))
+        permit = permit_for(
+            _with_fixed_paths(server), state, [Path(ours)], os.environ.get("PATH", os.defpath)
+        )
         permit = replace(permit, read=[*permit.read, *own_files(_COMMAND, os.defpath)])
         finished = await run(_COMMAND, permit, seconds=_SECONDS, given=attempts.encode())
     return [] if finished.status else list(json.loads(finished.output))
+
+
+def _with_fixed_paths(server: ToolServer) -> ToolServer:
+    """A path with a variable in it exists only once a compartment has filled it in."""
+    read, write = (
+        [path for path in paths if not VARIABLE_REFERENCE.search(path)]
+        for paths in (server.read, server.write)
+    )
+    return server.model_copy(update={"read": read, "write": write})
 
 
 def _attempts(ours: Path, theirs: Path, state: Path) -> str:

@@ -12,7 +12,7 @@ from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.tools.catalogue import ServerTool, Supplies, ask_servers
 from bulkhead.gateway.tools.gate import Gate
-from bulkhead.gateway.tools.variables import variables_needed
+from bulkhead.gateway.tools.variables import describe_settings
 from bulkhead.gateway.tools.vault import Opened
 from bulkhead.gateway.tools.void_rules import VoidRule
 from bulkhead.gateway.turns.calls.blocks import BLOCK_TOOLS
@@ -56,8 +56,8 @@ class Toolbox:
     outages: dict[str, str] = field(default_factory=dict)
     """Why each server that should be there is not."""
     void_guards: list[VoidRule] = field(default_factory=list)
-    settings: dict[str, str] = field(default_factory=dict)
-    """The variables of the servers in use. A tool may want one as an argument."""
+    settings: list[str] = field(default_factory=list)
+    """What variables make of the servers in use. A tool may want it as an argument."""
     among_staff: bool = False
     speakers_to_supply: set[str] = field(default_factory=set)
     """The servers for which the speaker's own compartment lacks something."""
@@ -73,7 +73,7 @@ class Toolbox:
         notes = [f"Tools of {name} are missing: {why}." for name, why in told.items()]
         if len(told) < len(self.outages):
             notes.append("Some of your tools are missing just now.")
-        return notes + [f"Your tools' setting {name} is {v}" for name, v in self.settings.items()]
+        return notes + [f"A setting of your tools: {setting}" for setting in self.settings]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,11 +103,11 @@ async def open_toolbox(start: Start) -> Toolbox:
         void_guards=[void for void in gate.void_rules if void.is_guard],
         among_staff=is_among_staff(start.scope),
         speakers_to_supply=catalogue.lacking if start.scope.compartment.owner else set(),
-        settings={
-            name: stock.supplies.variables[name].value
+        settings=[
+            setting
             for server in dict.fromkeys(tool.server for tool in granted)
-            for name in variables_needed(stock.servers[server])
-        },
+            for setting in describe_settings(stock.servers[server], stock.supplies.variables)
+        ],
     )
 
 
