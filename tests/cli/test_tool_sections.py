@@ -26,6 +26,7 @@ FAULTS = {
     "[tool_servers.tracker]": "either `url` or `command`",
     SERVER + "header = {}": "Did you mean `headers`?",
     SERVER + 'headers.Authorization = "Bearer ${TOKEN}"': "${secret:NAME}",
+    SERVER.replace("/mcp", "/${var:TEAM}") + "oauth = true": "takes no variable",
     SERVER + 'env.A = "b"': "`env` goes with `command`",
     SERVER + "cache.lookup.second = 5": "Did you mean `seconds`?",
     SERVER + SERVER.replace("tracker", "tracker_eu"): "could be those of `tracker`",

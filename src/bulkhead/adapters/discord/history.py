@@ -1,6 +1,6 @@
 """Reads a conversation back. One that is gone or hidden has no history."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Set
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -52,6 +52,28 @@ class History:
             source = await client.conversation(address).fetch_message(int(message))
             return read_message(source, client.bot_id)
         return None
+
+    async def read_again(
+        self, address: Address, messages: Set[MessageId]
+    ) -> dict[MessageId, Message | None]:
+        async with self._reading(address) as client:
+            oldest, listed = min(map(int, messages)), dict[int, discord.Message]()
+            async for source in client.conversation(address).history(limit=_MOST_SCANNED):
+                listed[source.id] = source
+                if source.id <= oldest:
+                    break
+            if not listed:
+                return {}  # So it looks, too, without the right to read history.
+            seen_from = min(listed) if len(listed) == _MOST_SCANNED else oldest
+            found: dict[MessageId, Message | None] = {}
+            for each in messages:
+                if int(each) in listed:
+                    if message := read_message(listed[int(each)], client.bot_id):
+                        found[each] = message
+                elif int(each) >= seen_from:
+                    found[each] = None
+            return found
+        return {}
 
     async def read_before(self, address: Address, before: MessageId, limit: int) -> list[Message]:
         found: list[Message] = []

@@ -20,6 +20,7 @@ TURNS_IN_A_PROCESS = 1_000
 PLACES_READ_BACK = 500
 PLACES_READ_BACK_WITH_RETRIES = 25
 """Slack repeats events by itself for five minutes, and allows few history calls."""
+MESSAGES_READ_AGAIN = 100
 MESSAGES_READ_BACK = 500
 
 WHOLE_RESULT_CHARACTERS = 1_000_000

@@ -29,6 +29,7 @@ from bulkhead.gateway.intake.departures import follow_account, follow_space
 from bulkhead.gateway.intake.listening import Listening
 from bulkhead.gateway.intake.messages import Messages
 from bulkhead.gateway.intake.places import follow_place, follow_placing, follow_renumbering
+from bulkhead.gateway.intake.rereading import Rereading
 from bulkhead.gateway.intake.survey import record_categories
 from bulkhead.gateway.intake.waiting import Waiting
 from bulkhead.gateway.store.errors import StoreUnavailable
@@ -53,7 +54,8 @@ class Intake:
         self._gates = Gates()
         self._waiting = Waiting(self._messages, self._gates)
         self._catch_up = CatchUp(self._messages, self._waiting, self._gates)
-        self.listening = Listening(runtime, adapter, self._catch_up, self._waiting)
+        rereading = Rereading(runtime, dispatcher, self._gates)
+        self.listening = Listening(runtime, adapter, self._catch_up, self._waiting, rereading)
 
     def connected_afresh(self) -> None:
         self._dispatcher.lanes.connected(self._adapter.platform)

@@ -121,6 +121,8 @@ class ServerSection(ToolServer):
             raise ValueError("`read`, `write` and `unconfined` go with `command`")
         if odd := [name for name in self.headers if not _HEADER.fullmatch(name)]:
             raise ValueError(f"{clip(odd[0], 40)!r} is not a header’s name")
+        if self.oauth and "${var" in address:
+            raise ValueError("a sign-in is for one address, so with `oauth` it takes no variable")
         if self.oauth and self.oauth.client_id and not self.oauth.issuer:
             raise ValueError("`oauth.client_id` needs `oauth.issuer`, where it was registered")
 
