@@ -1,6 +1,6 @@
 """The optional capability of finding what was said while nobody was listening."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol, runtime_checkable
@@ -31,6 +31,11 @@ class ReadsBack(Protocol):
 
     async def read_one(self, address: Address, message: MessageId) -> Message | None:
         """As it reads now. `None` if it is gone."""
+
+    async def read_again(
+        self, address: Address, messages: Set[MessageId]
+    ) -> dict[MessageId, Message | None]:
+        """As they read now, with `None` for one that is surely gone. One in doubt is left out."""
 
     def position_at(self, moment: datetime) -> MessageId:
         """An id that comes before those of all later messages."""

@@ -1,7 +1,7 @@
 """Discord as the gateway sees it: an `Adapter`, with the capabilities of a real platform."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 
@@ -154,6 +154,11 @@ class DiscordAdapter:
 
     async def read_one(self, address: Address, message: MessageId) -> Message | None:
         return await self._history.read_one(address, message)
+
+    async def read_again(
+        self, address: Address, messages: Set[MessageId]
+    ) -> dict[MessageId, Message | None]:
+        return await self._history.read_again(address, messages)
 
     def position_at(self, moment: datetime) -> MessageId:
         return MessageId(str(discord.utils.time_snowflake(moment)))

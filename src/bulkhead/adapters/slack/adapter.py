@@ -1,7 +1,7 @@
 """Slack, as the gateway sees it. `protocol` says what each method promises."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Set
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -185,6 +185,12 @@ class SlackAdapter:
     async def read_one(self, address: Address, message: MessageId) -> Message | None:
         workspace = (await self._reader(address.space)).workspace
         return await read_back.read_one(workspace, address, message)
+
+    async def read_again(
+        self, address: Address, messages: Set[MessageId]
+    ) -> dict[MessageId, Message | None]:
+        workspace = (await self._reader(address.space)).workspace
+        return await read_back.read_again(workspace, address, messages)
 
     def position_at(self, moment: datetime) -> MessageId:
         return MessageId(f"{moment.timestamp():.6f}")

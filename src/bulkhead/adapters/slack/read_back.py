@@ -1,5 +1,7 @@
 """Finds what was said while nobody was listening, in as few history calls as it can."""
 
+from collections.abc import Set
+
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.read_back import Missed
 from bulkhead.adapters.slack.channels import read_location
@@ -70,3 +72,24 @@ async def read_one(workspace: Workspace, address: Address, ts: MessageId) -> Mes
             if raw["ts"] == ts:
                 return read_message(raw, address.channel, installation)
     return None
+
+
+async def read_again(
+    workspace: Workspace, address: Address, messages: Set[MessageId]
+) -> dict[MessageId, Message | None]:
+    oldest, listed = min(map(order_of, messages)), dict[str, Json]()
+    async for page in history_pages(workspace, address):
+        listed |= {raw["ts"]: raw for raw in page}
+        if not address.thread and any(order_of(raw["ts"]) <= oldest for raw in page):
+            break
+    if not listed:
+        return {}  # So it looks, too, when the bot is out of the channel.
+    installation = await workspace.installation()
+    found: dict[MessageId, Message | None] = {}
+    for ts in messages:
+        # A deleted post that has replies leaves a tombstone.
+        if ts not in listed or listed[ts].get("subtype") == "tombstone":
+            found[ts] = None
+        elif message := read_message(listed[ts], address.channel, installation):
+            found[ts] = message
+    return found

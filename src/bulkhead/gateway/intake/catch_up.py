@@ -63,10 +63,16 @@ class CatchUp:
         self._open: dict[SpaceId | None, dict[Address, MessageId | None]] = {}
         """The gaps that are read in the background, each with its start if that is known."""
         self._reads = asyncio.Semaphore(_READS_AT_ONCE)
+        self._space_done = asyncio.Event()
 
     @property
     def is_caught_up(self) -> bool:
         return self.absence.is_surveyed and not self._open
+
+    async def gaps_closed(self) -> None:
+        while self._open:
+            self._space_done.clear()
+            await self._space_done.wait()
 
     def missed_everything(self) -> None:
         self.absence = Absence(now())
@@ -149,6 +155,7 @@ class CatchUp:
                     pause = backoff(max(failures[conversation], 1))
             await asyncio.sleep(pause)
         del self._open[space]
+        self._space_done.set()
 
     async def _close_or_report(
         self, adapter: ReadsBack, conversation: Address, failures: Counter[Address]

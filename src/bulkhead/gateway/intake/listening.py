@@ -8,9 +8,11 @@ from itertools import count
 import structlog
 
 from bulkhead.adapters.protocol import Adapter
+from bulkhead.adapters.read_back import ReadsBack
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.intake.catch_up import CatchUp
 from bulkhead.gateway.intake.departures import check_installations
+from bulkhead.gateway.intake.rereading import Rereading
 from bulkhead.gateway.intake.survey import survey
 from bulkhead.gateway.intake.waiting import Waiting
 from bulkhead.gateway.store.errors import StoreUnavailable
@@ -28,12 +30,18 @@ _UNNOTICED = timedelta(minutes=2)
 
 class Listening:
     def __init__(
-        self, runtime: Runtime, adapter: Adapter, catch_up: CatchUp, waiting: Waiting
+        self,
+        runtime: Runtime,
+        adapter: Adapter,
+        catch_up: CatchUp,
+        waiting: Waiting,
+        rereading: Rereading,
     ) -> None:
         self._runtime = runtime
         self._adapter = adapter
         self._catch_up = catch_up
         self._waiting = waiting
+        self._rereading = rereading
         self._last_listened: float | None = None
         self._survey: asyncio.Task[None] | None = None
 
@@ -77,7 +85,13 @@ class Listening:
             try:
                 await self._waiting.resume()
                 await check_installations(db, self._adapter)
-                await survey(db, self._adapter, self._catch_up)
+                recent = await survey(db, self._adapter, self._catch_up)
+                if isinstance(self._adapter, ReadsBack):
+                    # Unanswered messages have the first claim on the platform's history calls.
+                    await self._catch_up.gaps_closed()
+                    await self._rereading.run(
+                        self._adapter, recent, self._catch_up.absence.ended_at
+                    )
                 return
             except StoreUnavailable as error:
                 log.error("read-back not begun", reason=str(error))

@@ -34,8 +34,8 @@ _PATIENCE_SECONDS = 90
 _SPACES_AT_ONCE = 8
 
 
-async def survey(db: Database, adapter: Adapter, catch_up: CatchUp) -> None:
-    """Raises `StoreUnavailable`, and can then be run again."""
+async def survey(db: Database, adapter: Adapter, catch_up: CatchUp) -> list[Address]:
+    """Returns those that were active lately. Raises `StoreUnavailable`, and can be run again."""
     absence, platform = catch_up.absence, adapter.platform
     since = await catch_up.away_since()
     if since is None:
@@ -60,6 +60,7 @@ async def survey(db: Database, adapter: Adapter, catch_up: CatchUp) -> None:
         if conversation.space not in surveyed:
             catch_up.close_later(conversation)
     absence.is_surveyed = True
+    return recent
 
 
 async def record_categories(

@@ -63,6 +63,14 @@ class Claims(Topic):
         claim = self._db.run(_LAST_ACCEPTED, wanted).first()
         return claim.sent_at if claim else None
 
+    def accepted_between(
+        self, conversation: Address, start: datetime, end: datetime, limit: int
+    ) -> list[MessageId]:
+        """The latest first."""
+        query = _LATEST.where(claims.c.accepted, claims.c.sent_at.between(start, end)).limit(limit)
+        rows = self._db.run(query, {"conversation": str(conversation)})
+        return [MessageId(row.message_id) for row in rows]
+
     def last_seen(self, conversation: Address) -> MessageId | None:
         """`None` if nobody has addressed the bot there."""
         claim = self._db.run(_LATEST, {"conversation": str(conversation)}).first()
