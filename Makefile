@@ -7,7 +7,8 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 MAKE_VENV = $(or $(PYTHON),$(error Bulkhead needs Python 3.11 or newer on PATH)) -m venv
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: help install run test lint test-browser test-packaging test-tool-servers docs constraints
+.PHONY: help install run test lint docs constraints
+.PHONY: test-browser test-packaging test-tool-servers test-real-model
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-18s %s\n", $$1, $$2 }' Makefile
@@ -35,18 +36,25 @@ test-packaging: .venv/has-dev ## Install from a wheel and from git, which needs 
 test-tool-servers: .venv/has-test ## Call published MCP servers, which needs git and a package index
 	$(BIN)/pytest --quiet tests/tool_servers
 
+test-real-model: .venv/has-real-model build/llama.cpp ## Do the main job with a real, local model
+	PATH="$(CURDIR)/build/llama.cpp/bin:$$PATH" $(BIN)/pytest --quiet tests/real_model
+
 docs: .venv/has-runtime ## Write docs/reference.md from the declarations
 	$(BIN)/python -m tools.reference
 
 # A pin may have no wheel for a later Python than it knew, so there pip chooses freely.
 constraints: ## Pin the newest versions in constraints.txt. Use Python 3.11
 	$(MAKE_VENV) --clear build/pins
-	build/pins/bin/python -m pip install --quiet --editable '.[dev,embeddings]'
+	build/pins/bin/python -m pip install --quiet --editable '.[dev,embeddings,real-model]'
 	build/pins/bin/python -m pip list --format freeze --exclude-editable \
 		--exclude pip --exclude setuptools > build/pins/list
 	{ echo '# Written by `make constraints`.'; \
 		sed 's/$$/ ; python_version < "3.15"/' build/pins/list; } > constraints.txt
 	rm -r build/pins
+
+build/llama.cpp:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --override-channels \
+		--channel conda-forge 'llama.cpp=*=cpu*'
 
 $(BIN)/pip:
 	$(MAKE_VENV) .venv
@@ -56,6 +64,6 @@ $(BIN)/pip:
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/has-test .venv/has-dev: .venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/has-test .venv/has-dev .venv/has-real-model: .venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[$*]'
 	@touch .venv/has-runtime .venv/has-test $@

@@ -44,14 +44,7 @@ Settings come from the environment, and then from `.env` in the working folder. 
 _PROVIDERS = """\
 ### Model providers
 
-Each provider reads its own variables, which may be in `.env` too.
-
-| Model string | Speaks | Variables |
-|---|---|---|
-| `anthropic:NAME` | Anthropic's Messages API | `ANTHROPIC_API_KEY` |
-| `openai:NAME` | OpenAI's Responses API | `OPENAI_API_KEY` |
-| `openai-chat:NAME` | Chat Completions, on any server | `OPENAI_BASE_URL`, `OPENAI_API_KEY` |
-| `ollama:NAME` | Chat Completions, on Ollama | `OLLAMA_BASE_URL`, which ends in `/v1` |"""
+Each provider reads its own variables, which may be in `.env` too. [Models](models.md) lists them."""
 
 
 def render() -> str:

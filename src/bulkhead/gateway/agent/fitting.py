@@ -1,12 +1,26 @@
-"""Keeps a turn's tool results from outgrowing the model's window, however many there are."""
+"""Keeps a turn's tools and their results from outgrowing the model's window."""
 
 from collections.abc import Sequence
 
+from bulkhead.gateway.agent.protocol import Tool, tools_as_text
 from bulkhead.gateway.agent.request import Round
+from bulkhead.gateway.base import limits
 from bulkhead.gateway.memory.entries import as_json, start_of, tokens
 
 _CUT = "\n[Cut, for lack of room. If you need the rest, ask for it alone.]"
 _KEPT_TOKENS = 40
+_SERVERS_SHARE = 0.4
+
+
+def tools_that_fit(of_servers: Sequence[Tool], built_ins: int, budget: int) -> list[Tool]:
+    """The first of the servers' tools, as many as a prompt has room for."""
+    kept, room = [], budget * _SERVERS_SHARE
+    for tool in of_servers[: limits.TOOLS_IN_A_PROMPT - built_ins]:
+        room -= tokens(tools_as_text([tool]))
+        if room < 0:
+            break
+        kept.append(tool)
+    return kept
 
 
 def fitted(rounds: Sequence[Round], allowance: int) -> list[Round]:
