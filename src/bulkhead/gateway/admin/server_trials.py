@@ -48,7 +48,7 @@ def check_rules(trials: Trials, file: TenantFile) -> list[str]:
         attempts = [
             (name, supplies)
             for name, server in servers.items()
-            for supplies in _able_to_start(tx, trials.keyring, file.tenant, name, server)
+            for supplies in able_to_start(tx, trials.keyring, file.tenant, name, server)
         ]
 
     async def ask_all() -> list[Catalogue]:
@@ -103,7 +103,7 @@ def _servers_named(
     }
 
 
-def _able_to_start(
+def able_to_start(
     tx: Transaction, keyring: Keyring, tenant_name: str, name: str, server: ToolServer
 ) -> Iterator[Supplies]:
     if not NO_SUPPLIES.lacking(name, server):

@@ -9,11 +9,10 @@ from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.slack import setup as slack
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.admin.server_trials import Trials
-from bulkhead.gateway.agent.cores import Cores
-from bulkhead.gateway.agent.probe import probe_model
 from bulkhead.gateway.app.block_checks import check_blocks
 from bulkhead.gateway.app.call_checks import check_calls
 from bulkhead.gateway.app.installation_checks import check_installations
+from bulkhead.gateway.app.model_checks import Assistant, assistants_of, check_models
 from bulkhead.gateway.app.pause import check_pause
 from bulkhead.gateway.app.platforms import check_sandbox_address
 from bulkhead.gateway.app.search import open_search
@@ -31,7 +30,7 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
         yield Check("Settings", False, line)
     for check in await _check_platforms(settings):
         yield check
-    named_models: set[str] = set()
+    assistants: list[Assistant] = []
     try:
         with closing(Database.open(settings.home, reveal(settings.database_url))) as db:
             for check in [*_check_database(settings, db), *_check_embeddings(settings, db)]:
@@ -49,12 +48,12 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
                 yield _check_enrolled(db, space)
             for check in await check_calls(settings, db, spaces):
                 yield check
-            named_models = _models_of_profiles(db)
+            assistants = await assistants_of(Trials(db, Keyring(settings.home)))
     except StoreError as error:
         setting = "BULKHEAD_DATABASE_URL" if settings.database_url else "BULKHEAD_HOME"
         mend = "" if setting in str(error) else f". Check {setting}."
         yield Check("Database", False, f"{error}{mend}")
-    async for check in _check_models(settings, named_models):
+    async for check in check_models(settings, assistants):
         yield check
 
 
@@ -133,26 +132,3 @@ def _check_enrolled(db: Database, space: Space) -> Check:
             return Check("Space", False, f"{space} {mend}")
         bindings = counted(len(tx.tenant(tenant.id).bindings.set_up(space)), "binding")
     return Check("Space", True, f"{space} is in tenant {tenant.name}, with {bindings}")
-
-
-def _models_of_profiles(db: Database) -> set[str]:
-    with db.transaction(read_only=True) as tx:
-        profiles = [p for tenant in tx.tenants.all() for p in tx.tenant(tenant.id).profiles.all()]
-    return {name for p in profiles for name in (p.model, p.fallback_model) if name}
-
-
-async def _check_models(settings: Settings, named: set[str]) -> AsyncIterator[Check]:
-    try:
-        cores = Cores(settings)
-    except SettingsError as error:
-        yield Check("Agent core", False, str(error))
-        return
-    if settings.agent:
-        yield Check("Agent core", True, f"{settings.agent} loads")
-    elif not settings.model and settings.has_platform:
-        yield Check("Model", False, "Set BULKHEAD_MODEL, or run `bulkhead init`.")
-    elif not settings.model:
-        yield Check("Model", True, "BULKHEAD_MODEL is not set, so the sandbox uses its mirror.")
-    for name in sorted(named | set(filter(None, [settings.model]))):
-        problem = await probe_model(cores.models, name)
-        yield Check("Model", problem is None, problem or f"{name} answers")

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from bulkhead.gateway.agent.protocol import Tool, tools_as_text
+from bulkhead.gateway.agent.fitting import tools_that_fit
+from bulkhead.gateway.agent.protocol import Tool
 from bulkhead.gateway.agent.tools import MEMORY_TOOLS, BuiltIn, declare
 from bulkhead.gateway.memory.blocks import Held, blocks_held
-from bulkhead.gateway.memory.entries import tokens
 from bulkhead.gateway.resolution.decide import recheck
 from bulkhead.gateway.store.tool_servers import ToolServer
 from bulkhead.gateway.store.transaction import Transaction
@@ -39,7 +39,6 @@ BUILT_INS: Mapping[str, BuiltIn[TurnContext]] = {
 }
 
 _DECLARED = {name: declare(name, tool.arguments) for name, tool in BUILT_INS.items()}
-_SERVERS_SHARE = 0.4
 _TOO_MANY = "not all its tools fit my prompt, so an admin should allow fewer"
 
 
@@ -113,12 +112,11 @@ async def open_toolbox(start: Start) -> Toolbox:
 
 async def fit_and_tell(start: Start, toolbox: Toolbox, budget: int) -> None:
     """Leave out the servers' tools that the prompt has no room for, and say what is missing."""
-    room = budget * _SERVERS_SHARE
-    for tool in [tool for tool in toolbox.offered if tool.name in toolbox.remote]:
-        room -= tokens(tools_as_text([tool]))
-        if room < 0:
-            toolbox.offered.remove(tool)
-            toolbox.outages[toolbox.remote.pop(tool.name).server] = _TOO_MANY
+    remote = [tool for tool in toolbox.offered if tool.name in toolbox.remote]
+    kept = tools_that_fit(remote, len(toolbox.offered) - len(remote), budget)
+    for tool in remote[len(kept) :]:
+        toolbox.offered.remove(tool)
+        toolbox.outages[toolbox.remote.pop(tool.name).server] = _TOO_MANY
     await _tell_of_faults(start, toolbox)
 
 
