@@ -44,7 +44,7 @@ Settings come from the environment, and then from `.env` in the working folder. 
 _PROVIDERS = """\
 ### Model providers
 
-Each provider reads its own variables, which may be in `.env` too. [Models](models.md) lists them."""
+Each provider reads [its own variables](models.md#providers), which may be in `.env` too."""
 
 
 def render() -> str:
