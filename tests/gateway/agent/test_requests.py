@@ -32,7 +32,8 @@ async def test_a_history_with_tool_calls_makes_a_valid_request(model, turn):
 
     assert model.last.system == "Be brief." and model.last.texts("tool") == ["receipt 1"]
     users = [message["content"] for message in model.last.messages if message["role"] == "user"]
-    assert users == ["memories\n\ndigest", "first", "second", "recalled", "current"]
+    said = [text.removesuffix("\n\nWhat are these notes for?") for text in users]
+    assert said == ["memories\n\ndigest", "first", "second", "recalled", "current"]
 
 
 async def test_roles_alternate_and_the_message_stands_alone_whatever_came_before(model, turn):

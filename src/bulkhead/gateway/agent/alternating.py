@@ -4,7 +4,11 @@ from collections.abc import Sequence
 
 from bulkhead.gateway.memory.entries import Entry
 
-_NO_REPLY = Entry("assistant", "Noted.")
+# A small model copies the assistant's last line. After "Noted." it answers "Noted.", or repeats our
+# labels. After a question with its answer, it answers. Check a change with `make test-real-model`.
+_QUESTION = Entry("data", "What are these notes for?")
+_ANSWER = Entry("assistant", "These notes are for reference.")
+_NO_ANSWER = Entry("assistant", "[No answer was given.]")
 _NO_MESSAGE = Entry("data", "[A message that is no longer shown.]")
 _USERS_SIDE = ("user", "data")
 
@@ -18,10 +22,12 @@ def in_turns(entries: Sequence[Entry]) -> list[list[Entry]]:
         if entry.role == before and entry.role != "tool" and number != current:
             messages[-1].append(entry)
             continue
-        is_users_turn = before in (None, "assistant")
-        if entry.role in _USERS_SIDE and not is_users_turn:
-            messages.append([_NO_REPLY])
-        elif entry.role not in _USERS_SIDE and is_users_turn:
+        if entry.role in _USERS_SIDE and before in _USERS_SIDE:
+            messages[-1].append(_QUESTION)
+            messages.append([_ANSWER])
+        elif entry.role in _USERS_SIDE and before == "tool":
+            messages.append([_NO_ANSWER])
+        elif entry.role not in _USERS_SIDE and before in (None, "assistant"):
             messages.append([_NO_MESSAGE])
         messages.append([entry])
     return messages
