@@ -1,14 +1,21 @@
-"""What was erased after a backup stays erased when it is restored."""
+"""What was erased stays erased after a restore, and a broken import leaves nothing behind."""
 
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
+from bulkhead.gateway.admin.archives import abandoned
+from bulkhead.gateway.admin.leaving import erasing
 from bulkhead.gateway.store import pacing
 from bulkhead.gateway.store.archive.loading import Loader
+from bulkhead.gateway.store.archive.unfinished import UnfinishedImports
+from bulkhead.gateway.store.handle import CompartmentKey, now
 from tests.archives.zips import pack, sample
+from tests.cli.shell import NORTHWIND
 from tests.databases import dump, sqlite_only
+from tests.gateway.memory.team import Team
 
 
 def accounts(database):
@@ -64,3 +71,27 @@ def test_an_import_that_is_interrupted_between_commits_is_cleared_away(
 
     shell.run("import archive sample.zip")
     assert "pangolin" in dump(database) and "importing-" not in dump(database)
+
+
+async def test_the_gateway_clears_away_an_import_that_was_killed(database, monkeypatch):
+    killed, whole = Team.open(database, "importing-1"), Team.open(database, "acme")
+    killed.remember("quokka")
+    whole.remember("wombat")
+    with database.transaction() as tx:
+        UnfinishedImports(tx.handle()).begin(CompartmentKey.of(killed.scope))
+    await abandoned.discard_abandoned(database)
+    assert "quokka" in dump(database)
+
+    monkeypatch.setattr(abandoned, "now", lambda: now() + timedelta(hours=13))
+    await abandoned.discard_abandoned(database)
+
+    assert "quokka" not in dump(database) and "wombat" in dump(database)
+
+
+def test_a_large_tenant_is_erased_part_by_part(stocked, database, monkeypatch):
+    monkeypatch.setattr(erasing, "_WOUND_DOWN_AT_ONCE", 0)
+    stocked.apply(NORTHWIND)
+
+    assert "with 1 compartment" in stocked.run("erase --tenant northwind --whole-tenant --yes")
+
+    assert "northwind" not in dump(database) and "pangolin" in dump(database)
