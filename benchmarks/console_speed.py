@@ -18,10 +18,10 @@ from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.adapters.sandbox.demo import ADMIN, SPACE
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.handle import Handle, now
-from bulkhead.gateway.store.passes import Bearer, PassKind
-from bulkhead.gateway.store.tables.tenant import bindings, compartments
+from bulkhead.gateway.db.handle import Handle, now
+from bulkhead.gateway.db.queries.console_tokens import Bearer, PassKind
+from bulkhead.gateway.db.tables.tenant import bindings, compartments
+from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.web.console.sessions import COOKIE
 from bulkhead.gateway.web.server import build_app
 from bulkhead.routing.bindings import State, Target

@@ -17,9 +17,9 @@ from pathlib import Path
 from aiohttp import web
 
 from benchmarks.crashes_count import Question, count
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from bulkhead.routing.ids import Platform
 from tests.databases import fresh_database_url
 from tests.rig import Channel, Chat, Discord, Model, Process, Slack, User, until

@@ -25,8 +25,8 @@ from typing import Any
 from search_speed import add_messages, add_neighbour, index
 from speed_setup import ANSWER, BULKHEAD, PATIENCE, Maker, Running, bulkhead, running
 
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.gateway.db.tables.compartment import messages
+from bulkhead.gateway.db.unscoped.database import Database
 
 MESSAGES = 10_000
 COLUMNS, ROWS = 100, 95

@@ -19,10 +19,10 @@ from statistics import fmean
 from search_setup import new_scope, new_session
 from Stemmer import Stemmer
 
-from bulkhead.gateway.memory.search import Search, meaning, open_embedder
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.handle import CompartmentKey
-from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.search import Search, meaning, open_embedder
 
 TOP = 10
 ANSWERABLE_CATEGORIES = (1, 2, 3, 4)

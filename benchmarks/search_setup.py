@@ -1,6 +1,6 @@
 """Compartments and sessions for the search benchmarks."""
 
-from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.routing.bindings import Admit, Profile
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.places import Place, Space

@@ -20,12 +20,12 @@ import psycopg
 from search_setup import new_scope, new_session
 from sqlalchemy import ColumnElement, Table, literal, make_url, select
 
-from bulkhead.gateway.memory.search import Embedder, Search, Skip, open_embedder
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.handle import CompartmentKey, Handle, now
-from bulkhead.gateway.store.tables.compartment import messages, sessions
-from bulkhead.gateway.store.tables.search import search_entries, search_postings
-from bulkhead.gateway.store.transcript import Kind
+from bulkhead.gateway.db.handle import CompartmentKey, Handle, now
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.db.tables.compartment import messages, sessions
+from bulkhead.gateway.db.tables.search import search_entries, search_postings
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.search import Embedder, Search, Skip, open_embedder
 from bulkhead.routing.scope import Scope
 
 SESSION_LENGTH = 10

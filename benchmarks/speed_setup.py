@@ -11,9 +11,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 
 BULKHEAD = Path(sys.executable).with_name("bulkhead")
 PATIENCE = 900

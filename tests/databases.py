@@ -10,8 +10,8 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.tables import metadata
+from bulkhead.gateway.db.tables import metadata
+from bulkhead.gateway.db.unscoped.database import Database
 
 POSTGRES = os.environ.get("BULKHEAD_TEST_POSTGRES")
 WORKERS = int(os.environ.get("BULKHEAD_TEST_WORKERS", 0))

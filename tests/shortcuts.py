@@ -4,8 +4,8 @@ from functools import cache, wraps
 
 import typer.testing
 
-from bulkhead.gateway.store import sqlite
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped import sqlite
+from bulkhead.gateway.db.unscoped.database import Database
 
 
 def compile_statements_once(patch):

@@ -1,6 +1,6 @@
 import re
 
-from bulkhead.gateway.admin.commands import LISTED
+from bulkhead.gateway.app.commands import LISTED
 from bulkhead.gateway.base.settings import Settings
 from tools import reference
 

@@ -9,9 +9,14 @@ from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 from bulkhead.adapters.commands import CommandSpec
 from bulkhead.adapters.parsing import usage
-from bulkhead.gateway.admin.help import APART_ON_DISCORD, AUDIENCES, option_help, specs_for
 from bulkhead.gateway.base.settings import Settings, variable_of
 from bulkhead.gateway.cli.tree import build_cli
+from bulkhead.gateway.engine.commands.help import (
+    APART_ON_DISCORD,
+    AUDIENCES,
+    option_help,
+    specs_for,
+)
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 

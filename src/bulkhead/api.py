@@ -1,7 +1,7 @@
 """The Python names that Bulkhead offers and keeps. docs/agent-core.md describes each."""
 
-from bulkhead.gateway.agent.protocol import AgentCore, NoAnswer, Tool, Turn
-from bulkhead.gateway.memory.entries import Entry
+from bulkhead.gateway.engine.agent.protocol import AgentCore, NoAnswer, Tool, Turn
+from bulkhead.gateway.services.prompt.entries import Entry
 from bulkhead.routing.scope import Scope
 
 __all__ = ["AgentCore", "Entry", "NoAnswer", "Scope", "Tool", "Turn"]

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from bulkhead.gateway.store.audit import AuditKind
-from bulkhead.gateway.store.tables.erasure import tombstones
+from bulkhead.gateway.db.queries.audit import AuditKind
+from bulkhead.gateway.db.tables.erasure import tombstones
 from tests.archives.zips import pack, sample
 
 

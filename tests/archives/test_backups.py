@@ -4,12 +4,12 @@ import json
 from contextlib import closing
 from pathlib import Path
 
-from bulkhead.gateway.admin.archives.backup import take_backup
 from bulkhead.gateway.cli.session import choose_compartment
-from bulkhead.gateway.store import counters
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.tables.memory import memories
-from bulkhead.gateway.store.tables.system import inbox
+from bulkhead.gateway.db import counters
+from bulkhead.gateway.db.tables.system import inbox
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.features.memory.tables import memories
+from bulkhead.gateway.operations.backups.backup import take_backup
 from tests.archives.zips import entries_of, pack, records_in, sample, text_of
 from tests.cli.shell import NORTHWIND, Shell
 from tests.databases import dump, postgres_only

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from bulkhead.gateway.admin.archives import abandoned
-from bulkhead.gateway.admin.leaving import erasing
-from bulkhead.gateway.store import pacing
-from bulkhead.gateway.store.archive.loading import Loader
-from bulkhead.gateway.store.archive.unfinished import UnfinishedImports
-from bulkhead.gateway.store.handle import CompartmentKey, now
+from bulkhead.gateway.db.handle import CompartmentKey, now
+from bulkhead.gateway.db.unscoped import pacing
+from bulkhead.gateway.operations.archives import abandoned
+from bulkhead.gateway.operations.archives.loading import Loader
+from bulkhead.gateway.operations.archives.unfinished import UnfinishedImports
+from bulkhead.gateway.operations.erasure import erasing
 from tests.archives.zips import pack, sample
 from tests.cli.shell import NORTHWIND
 from tests.databases import dump, sqlite_only

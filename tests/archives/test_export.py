@@ -10,15 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from bulkhead.gateway.admin.archives import readable
-from bulkhead.gateway.admin.archives.archive_file import ArchiveFile
-from bulkhead.gateway.admin.archives.export import export_archive
-from bulkhead.gateway.admin.archives.zip_reading import zip_reader
-from bulkhead.gateway.admin.call import Refusal
 from bulkhead.gateway.cli.session import choose_compartment, choose_tenant
-from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.store.tables.compartment import messages
-from bulkhead.gateway.store.tables.memory import memories
+from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.tables.compartment import messages
+from bulkhead.gateway.features.memory.tables import memories
+from bulkhead.gateway.operations.archives import readable
+from bulkhead.gateway.operations.archives.archive_file import ArchiveFile
+from bulkhead.gateway.operations.archives.export import export_archive
+from bulkhead.gateway.operations.archives.zip_reading import zip_reader
 from bulkhead.routing.places import Space
 from tests.archives.zips import entries_of, text_of
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pydantic.json_schema import models_json_schema
 
-from bulkhead.gateway.memory.report import Report
-from bulkhead.gateway.store.archive import records
-from bulkhead.gateway.store.archive.contents import SERIES
-from bulkhead.gateway.store.archive.manifest import VERSION, Manifest
-from bulkhead.gateway.store.tables import metadata
+from bulkhead.gateway.db.tables import metadata
+from bulkhead.gateway.operations.archives import records
+from bulkhead.gateway.operations.archives.contents import SERIES
+from bulkhead.gateway.operations.archives.manifest import VERSION, Manifest
+from bulkhead.gateway.services.prompt.report import Report
 from tests.archives import left_out
 from tests.archives.zips import sample
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from bulkhead.gateway.admin.archives.archive_file import ArchiveFile
-from bulkhead.gateway.admin.archives.zip_reading import BadZip, zip_reader
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.cli.session import choose_compartment, choose_tenant
-from bulkhead.gateway.store.tables.compartment import messages, sessions
-from bulkhead.gateway.store.tables.schedules import schedules, timers
+from bulkhead.gateway.db.tables.compartment import messages, sessions
+from bulkhead.gateway.features.schedules.tables import schedules, timers
+from bulkhead.gateway.operations.archives.archive_file import ArchiveFile
+from bulkhead.gateway.operations.archives.zip_reading import BadZip, zip_reader
 from bulkhead.routing.places import Space
 from tests.archives.zips import described, entries_of, pack, records_in, sample
 from tests.cli.shell import NORTHWIND

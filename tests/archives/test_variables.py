@@ -1,6 +1,6 @@
 import json
 
-from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.db.handle import CompartmentKey
 from tests.archives.zips import pack, sample
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bulkhead.gateway.admin.tenant_file import BindingSection, ProfileSection, TenantFile
+from bulkhead.gateway.operations.tenant_file.model import BindingSection, ProfileSection, TenantFile
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Hold
 from bulkhead.routing.places import Place

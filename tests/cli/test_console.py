@@ -1,4 +1,4 @@
-from bulkhead.gateway.store.passes import PassKind
+from bulkhead.gateway.db.queries.console_tokens import PassKind
 
 
 def bearer_of(database, output):

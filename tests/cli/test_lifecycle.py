@@ -4,12 +4,13 @@ import zipfile
 
 import pytest
 
-from bulkhead.gateway.admin.archives import export
-from bulkhead.gateway.admin.leaving import erasing
-from bulkhead.gateway.admin.lifecycle import offboarding
-from bulkhead.gateway.resolution.names import free_name
-from bulkhead.gateway.store.errors import StoreUnavailable
-from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.features.memory.queries import Memories
+from bulkhead.gateway.operations.archives import export
+from bulkhead.gateway.operations.erasure import erasing
+from bulkhead.gateway.operations.lifecycle import offboarding
+from bulkhead.gateway.services.resolution.names import free_name
 from bulkhead.routing.places import Space
 from tests.cli.shell import NORTHWIND
 from tests.databases import dump
@@ -34,7 +35,7 @@ def clients(shell, database):
         person = tx.tenant(tenant).people.find_or_create(Space.parse("slack:T0001"), "U0001")
         for team in tx.tenant(tenant).compartments.teams():
             store = tx.compartment(CompartmentKey(tenant, team.id))
-            store.memories.add(memory(CODE_NAMES[team.name], person))
+            Memories(store).add(memory(CODE_NAMES[team.name], person))
     return shell
 
 

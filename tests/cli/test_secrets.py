@@ -4,9 +4,9 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 
 from bulkhead.gateway.cli.session import choose_compartment
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.tools.vault import Vault
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.secrets.keyring import Keyring
+from bulkhead.gateway.services.secrets.vault import Vault
 
 SET = "secret set TRACKER_TOKEN --tenant northwind --compartment acme"
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file, read_tenant_file
-from bulkhead.gateway.admin.toml_file import BadFile
+from bulkhead.gateway.base.toml_file import BadFile
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file, read_tenant_file
 from tests.cli.shell import NORTHWIND
 
 CLEAN = NORTHWIND + 'respond = "all"\n[profiles.two]\npersona = """One line\nand another"""\n'

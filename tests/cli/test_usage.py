@@ -2,8 +2,8 @@ import csv
 from contextlib import closing
 
 from bulkhead.gateway.cli.session import choose_compartment
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.spend import Charge, this_month
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.spend.queries import Charge, Spend, this_month
 
 
 def test_the_table_has_a_tenants_month_and_its_names_stay_text(northwind):
@@ -21,7 +21,7 @@ def test_the_table_has_a_tenants_month_and_its_names_stay_text(northwind):
         for name, charge in charges:
             owner = choose_compartment(db, "northwind", name)
             with db.transaction() as tx:
-                tx.compartment(owner).spend.add("trace", None, charge)
+                Spend(tx.compartment(owner)).add("trace", None, charge)
 
     northwind.run("usage --tenant northwind --out usage.csv")
 

@@ -1,8 +1,8 @@
 import pytest
 
-from bulkhead.gateway.admin.last_verified import Verdict, last_verified
-from bulkhead.gateway.app.verify import report
-from bulkhead.gateway.store.blocks import Holders
+from bulkhead.gateway.features.blocks.queries import Holders
+from bulkhead.gateway.operations.walls.last_verified import Verdict, last_verified
+from bulkhead.gateway.verify import report
 from tests.gateway.verify.conftest import quick  # noqa: F401 (a fixture)
 from tests.gateway.verify.install import TWO_CLIENTS, binding
 

@@ -1,7 +1,7 @@
 import pytest
 
-import bulkhead.gateway.agent.library.model  # noqa: F401 (or one first turn would be slow)
-from bulkhead.gateway.intake.receiver import Intake
+import bulkhead.gateway.engine.agent.library.model  # noqa: F401 (or one first turn would be slow)
+from bulkhead.gateway.engine.intake.receiver import Intake
 from tests.e2e.world import LEGAL, SUPPORT, World
 from tests.rig import Discord, Model, Slack
 

@@ -4,12 +4,12 @@ import asyncio
 import itertools
 from dataclasses import dataclass
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.commands import SPECS
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
+from bulkhead.gateway.app.commands import SPECS
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.store.audit import AuditFilter, Reader
+from bulkhead.gateway.db.queries.audit import AuditFilter, Reader
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from tests.databases import WORKERS, dump
 from tests.rig import Message, Slack, until
 

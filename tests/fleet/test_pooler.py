@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url
 
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
 from tests.cli.shell import free_address
 from tests.databases import postgres_only
 from tests.fleet.machines import PATIENCE, Fleet, until_status

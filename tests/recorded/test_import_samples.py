@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from bulkhead.gateway.admin.moving.hermes import read_hermes
-from bulkhead.gateway.admin.moving.openclaw import read_openclaw
-from bulkhead.gateway.admin.moving.rules import EVERYONE
+from bulkhead.gateway.operations.importers.hermes import read_hermes
+from bulkhead.gateway.operations.importers.openclaw import read_openclaw
+from bulkhead.gateway.operations.importers.rules import EVERYONE
 from tests.gateway.moving.support import Imported, scope_at, tried
 
 if "BULKHEAD_IMPORTS" not in os.environ:

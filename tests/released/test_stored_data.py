@@ -13,9 +13,9 @@ import psycopg
 import pytest
 
 from bulkhead.gateway.cli.session import choose_compartment
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.tools.vault import Vault
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.secrets.keyring import Keyring
+from bulkhead.gateway.services.secrets.vault import Vault
 from tests.archives.zips import described, entries_of, records_in
 from tests.cli.shell import Shell
 from tests.databases import POSTGRES, fresh_database_url

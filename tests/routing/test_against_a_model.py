@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from bulkhead.gateway.admin.binder import Binder, Wish
-from bulkhead.gateway.resolution.decide import decide, recheck
-from bulkhead.gateway.resolution.lookups import Presence
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.features.bindings.binder import Binder, Wish
+from bulkhead.gateway.services.resolution.decide import decide, recheck
+from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Hold
 from bulkhead.routing.decisions import Refused

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.intake.admission import admit
-from bulkhead.gateway.turns.content import Content
+from bulkhead.gateway.engine.intake.admission import admit
+from bulkhead.gateway.engine.turns.content import Content
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from bulkhead.routing.envelopes import Address, Conversation, Envelope, Location, Message
 from bulkhead.routing.ids import MalformedId, Platform
 from bulkhead.routing.places import Place, Space

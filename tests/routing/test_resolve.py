@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bulkhead.gateway.resolution.words import REFUSALS
+from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.bindings import Admit, Binding, Hold, Level, Slot, State, Target
 from bulkhead.routing.decisions import Deferred, FirstUse, Ignored, Reason, Refused, Routed
 from bulkhead.routing.envelopes import Audience, Conversation, Standing

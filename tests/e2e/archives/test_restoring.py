@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.turns import ticker
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.features.schedules import scheduler as ticker
+from bulkhead.gateway.features.schedules.queries import Timers
 from tests.e2e.tools.steps import client, press, requests
 from tests.e2e.tools.test_schedules import MONDAYS, schedule, timer_of
 from tests.rig import tool_call, until
@@ -20,7 +21,7 @@ async def test_what_was_done_after_the_backup_is_not_done_again(
     request, timer = requests(world)[-1], timer_of(world, job)
     buttons = dict(request.buttons)
     with world.db.transaction() as tx:
-        tx.timers.set(replace(timer, due_at=now()))
+        Timers(tx).set(replace(timer, due_at=now()))
     with world.model.hold("under way") as gate:
         under_way = await world.say(member, first.place, "under way")
         await gate.reached()

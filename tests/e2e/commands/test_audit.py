@@ -2,7 +2,7 @@
 
 import pytest
 
-from bulkhead.gateway.admin.auditing import as_json_line
+from bulkhead.gateway.features.audit.reading import as_json_line
 
 
 async def test_it_says_who_bound_who_was_served_and_who_was_refused(world, member):

@@ -1,6 +1,6 @@
 """`bind`, `unbind`, `inherit`, `pause`, `resume` and `routes`, as a tenant admin uses them."""
 
-from bulkhead.gateway.admin import paging
+from bulkhead.gateway.contracts import paging
 from bulkhead.routing.decisions import Reason
 from tests.e2e.commands.steps import set_up
 from tests.e2e.routing.steps import about, discord_only, refused, slack_only

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from bulkhead.gateway.store import one_time_records
-from bulkhead.gateway.tools.one_time_tokens import MINUTES
+from bulkhead.gateway.db.queries import one_time_records
+from bulkhead.gateway.services.secrets.one_time_tokens import MINUTES
 from tests.e2e.tools.steps import press, slack_only
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from tests.e2e.commands.steps import submit_form
 from tests.e2e.sharing.steps import FRIDAY, share
 from tests.e2e.world import TENANT

@@ -3,10 +3,10 @@ from aiohttp.test_utils import TestServer
 
 from bulkhead.adapters.sandbox import demo
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.enrolment import DEMO_TENANT
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.store.passes import Bearer, PassKind
+from bulkhead.gateway.db.queries.console_tokens import Bearer, PassKind
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.enrolment import DEMO_TENANT
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from bulkhead.gateway.web.console.sessions import COOKIE
 from bulkhead.gateway.web.server import build_app
 from bulkhead.routing.places import Space

@@ -3,14 +3,16 @@
 from contextlib import contextmanager
 from types import SimpleNamespace
 
-from bulkhead.gateway.store.files import Document
-from bulkhead.gateway.store.handle import CompartmentKey, Handle, now
-from bulkhead.gateway.store.memories import Confidence, Memory, Origin, Subject
-from bulkhead.gateway.store.schedules import Schedule
-from bulkhead.gateway.store.spend import COMPARTMENT, TENANT, Charge, subject
-from bulkhead.gateway.store.suggestions import Suggestion
-from bulkhead.gateway.store.tables.blocks import block_holders
-from bulkhead.gateway.store.tables.tenant import bindings, compartments
+from bulkhead.gateway.db.handle import CompartmentKey, Handle, now
+from bulkhead.gateway.db.tables.tenant import bindings, compartments
+from bulkhead.gateway.features.blocks.queries import Blocks
+from bulkhead.gateway.features.blocks.tables import block_holders
+from bulkhead.gateway.features.files.queries import Document, Files
+from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
+from bulkhead.gateway.features.memory.suggestion_queries import Suggestion, Suggestions
+from bulkhead.gateway.features.schedules.queries import Schedule, Schedules
+from bulkhead.gateway.services.spend.history import Spending
+from bulkhead.gateway.services.spend.queries import COMPARTMENT, TENANT, Budgets, Charge, subject
 from bulkhead.routing.places import Place, Space
 from tests.e2e import world as worlds
 from tests.e2e.console.conftest import HEAD_OFFICE
@@ -55,10 +57,10 @@ def stock(world, compartment, text, private_to=None):
             "origin": Origin.USER,
             "person_id": person,
         }
-        store.memories.add(Memory(text=text, approver_id=person, approver="An admin", **fact))
-        store.suggestions.add(Suggestion(text=f"{text}?", trace=None, evidence_id=None, **fact))
+        Memories(store).add(Memory(text=text, approver_id=person, approver="An admin", **fact))
+        Suggestions(store).add(Suggestion(text=f"{text}?", trace=None, evidence_id=None, **fact))
         scope = SimpleNamespace(compartment=compartment, person=person, private_to=private_to)
-        store.files.add(scope, f"{text}.txt", Document("text/plain", b"12345", ""), quota=10**6)
+        Files(store).add(scope, f"{text}.txt", Document("text/plain", b"12345", ""), quota=10**6)
         schedule = Schedule(
             person=person,
             owner="An admin",
@@ -69,14 +71,14 @@ def stock(world, compartment, text, private_to=None):
             conversation=place,
             private_to=private_to,
         )
-        store.schedules.add(schedule)
+        Schedules(store).add(schedule)
 
 
 def charge(world, compartment, dollars, tokens=1_000):
     amount = Charge("model", tokens, 0, dollars and round(dollars * 1_000_000)).amount
     with opened(world) as (tx, tenant):
-        tx.tenant(tenant).budgets.add([TENANT, subject(COMPARTMENT, compartment.id)], amount)
-        tx.tenant(tenant).spending.add(compartment, amount)
+        Budgets(tx.tenant(tenant)).add([TENANT, subject(COMPARTMENT, compartment.id)], amount)
+        Spending(tx.tenant(tenant)).add(compartment, amount)
 
 
 def add_clients(world, numbers, *, reading, into=None):
@@ -87,7 +89,7 @@ def add_clients(world, numbers, *, reading, into=None):
         bound = {"space": world.space, "state": "active", "target": "fixed", "epoch": 1}
         bound |= dict.fromkeys(["closed_in_chat", "private", "muted"], False)
         bound["profile_id"] = store.profiles.named("support").id
-        held = {"block_id": store.blocks.labelled(reading).id, "profile_id": "", "made_at": now()}
+        held = {"block_id": Blocks(store).labelled(reading).id, "profile_id": "", "made_at": now()}
         held |= dict.fromkeys(["writes", "outsiders", "detached"], False) | {"made_by": "operator"}
         clients = [] if into else [f"client-{number:05}" for number in numbers]
         db.insert_many(compartments, [made | {"id": name, "name": name} for name in clients])

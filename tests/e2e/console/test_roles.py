@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from yarl import URL
 
-from bulkhead.gateway.store.audit import AuditFilter, AuditKind, Reader
+from bulkhead.gateway.db.queries.audit import AuditFilter, AuditKind, Reader
 from bulkhead.gateway.web.console.commands import VERBS
 from tests.e2e.console.conftest import HEAD_OFFICE
 from tests.e2e.memory.steps import remember, suggesting

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from bulkhead.gateway.web.console.pages import routes
+from bulkhead.gateway.features.bindings import pages as routes
 
 slack_only = pytest.mark.only("slack")
 

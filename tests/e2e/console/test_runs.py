@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bulkhead.gateway.store.audit import AuditFilter, AuditKind, Reader
+from bulkhead.gateway.db.queries.audit import AuditFilter, AuditKind, Reader
 from tests.e2e.console.stocking import at_head_office, opened
 from tests.e2e.sharing.steps import by_persona, profiles
 from tests.rig import tool_call

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from bulkhead.gateway.store import passes
+from bulkhead.gateway.db.queries import console_tokens as passes
 from bulkhead.gateway.web.console.sessions import COOKIE
 
 slack_only = pytest.mark.only("slack")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bulkhead.gateway.store.audit import AuditKind
-from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.queries.audit import AuditKind
 from tests.e2e.console.stocking import at_head_office, charge, named, opened, personal
 from tests.rig import Answer, tool_call
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bulkhead.gateway.admin.last_verified import Verified, keep_verified
-from bulkhead.gateway.store.handle import Handle, now
+from bulkhead.gateway.db.handle import Handle, now
+from bulkhead.gateway.operations.walls.last_verified import Verified, keep_verified
 from tests.e2e.console.stocking import add_clients, at_head_office, named, opened, personal
 from tests.e2e.leaving.steps import erase_from_the_shell
 from tests.e2e.sharing.steps import FRIDAY, share

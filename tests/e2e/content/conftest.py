@@ -1,6 +1,6 @@
 import pytest
 
-from bulkhead.gateway.turns import drafts
+from bulkhead.gateway.engine.delivery import drafts
 
 
 @pytest.fixture(autouse=True)

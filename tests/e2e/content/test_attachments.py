@@ -2,7 +2,7 @@
 
 import pytest
 
-from bulkhead.gateway.turns import late_files
+from bulkhead.gateway.engine.turns import late_files
 from tests.rig import Slack
 
 FILES = {"pay.txt": b"Salary: eleventy", "menu.txt": b"Soup: mulligatawny"}

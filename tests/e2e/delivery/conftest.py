@@ -1,9 +1,10 @@
 import pytest
 
-from bulkhead.gateway.agent import models
-from bulkhead.gateway.intake import catch_up, listening, receiver
-from bulkhead.gateway.resolution import patience
-from bulkhead.gateway.turns import delivery, drafts, draining, sending
+from bulkhead.gateway.engine.agent import models
+from bulkhead.gateway.engine.delivery import delivery, drafts, sending
+from bulkhead.gateway.engine.intake import catch_up, listening, receiver
+from bulkhead.gateway.engine.turns import draining
+from bulkhead.gateway.services.resolution import patience
 from tests.e2e.delivery import support
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from bulkhead.api import NoAnswer
-from bulkhead.gateway.turns import endings
+from bulkhead.gateway.engine.turns import endings
 from tests.e2e.delivery.support import forever, outcome, own_core, slack_only, texts, until
 
 pytestmark = [own_core, slack_only]

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.turns import endings
+from bulkhead.gateway.engine.turns import endings
 from tests.e2e.delivery.support import forever, outcome, own_core, slack_only, texts, until
 from tests.rig import Answer, Failure
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import pytest
 
-from bulkhead.gateway.turns import endings, tail
-from bulkhead.gateway.turns.start import start_turn
+from bulkhead.gateway.engine.turns import endings, tail
+from bulkhead.gateway.engine.turns.start import start_turn
 from tests.e2e.delivery.support import forever, outcome, own_core, slack_only, texts, until
 from tests.e2e.world import LEGAL, SUPPORT
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.resolution.words import REFUSALS
-from bulkhead.gateway.turns import endings
+from bulkhead.gateway.engine.turns import endings
+from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
 from tests.e2e.delivery.support import outcome, own_core, slack_only, texts
 from tests.rig import Answer, tool_call

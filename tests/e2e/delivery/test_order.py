@@ -3,7 +3,7 @@
 import pytest
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.resolution.words import REFUSALS
+from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
 from tests.databases import one_process
 from tests.e2e.delivery.support import outcome, slack_only, texts, until

@@ -5,10 +5,11 @@ from datetime import timedelta
 
 from bulkhead.adapters.slack import socket_mode
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.intake import admission
-from bulkhead.gateway.store.errors import StoreUnavailable
-from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.turns import endings, lanes, start
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.engine.intake import admission
+from bulkhead.gateway.engine.turns import endings, start
+from bulkhead.gateway.engine.turns import limiter as lanes
 from tests.databases import one_process
 from tests.e2e.delivery.support import (
     database_down,

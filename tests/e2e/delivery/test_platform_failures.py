@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from bulkhead.gateway.intake import waiting
-from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.engine.intake import waiting
 from tests.databases import one_process
 from tests.e2e.delivery.support import discord_only, outcome, slack_only, texts, until
 from tests.e2e.routing.steps import about

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from bulkhead.adapters.discord import history
-from bulkhead.gateway.turns import endings
+from bulkhead.gateway.engine.turns import endings
 from tests.e2e.delivery.support import (
     at_send,
     discord_only,

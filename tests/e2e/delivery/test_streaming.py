@@ -6,7 +6,8 @@ from contextlib import suppress
 import pytest
 
 from bulkhead.adapters.errors import Rejected
-from bulkhead.gateway.turns import drafts, endings
+from bulkhead.gateway.engine.delivery import drafts
+from bulkhead.gateway.engine.turns import endings
 from tests.databases import one_process
 from tests.e2e.delivery.support import (
     adapter_of,

@@ -6,9 +6,9 @@ from contextlib import suppress
 import pytest
 from procrastinate.manager import JobManager
 
-from bulkhead.gateway.store.leases import JOBS_SCHEMA
-from bulkhead.gateway.store.tables.compartment import messages
-from bulkhead.gateway.turns import job_dispatcher
+from bulkhead.gateway.db.tables.compartment import messages
+from bulkhead.gateway.db.unscoped.leases import JOBS_SCHEMA
+from bulkhead.gateway.engine.turns import job_dispatcher
 from tests.databases import WORKERS, postgres_only
 from tests.e2e.delivery.support import at_send, slack_only, until
 

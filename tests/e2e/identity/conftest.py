@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from bulkhead.adapters.discord import interactions
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from tests.e2e.conftest import Events
 from tests.e2e.world import SUPPORT, TENANT, World
 from tests.rig import Discord, Model, Slack, until

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bulkhead.gateway.admin.toml_file import BadFile
-from bulkhead.gateway.turns import drafts
+from bulkhead.gateway.base.toml_file import BadFile
+from bulkhead.gateway.engine.delivery import drafts
 from tests.e2e.identity.steps import accept, door_of, press, someone
 from tests.e2e.tools.steps import discord_only, slack_only
 from tests.e2e.world import LEGAL

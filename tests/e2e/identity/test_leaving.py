@@ -1,6 +1,6 @@
 """Erasing and offboarding somebody who has, or had, a link or a door."""
 
-from bulkhead.gateway.resolution.words import REFUSALS
+from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
 from tests.e2e.identity.steps import door_of, link, someone, unlink
 from tests.e2e.leaving.steps import confirmed, erase_from_the_shell, still_stored

@@ -1,6 +1,6 @@
 """Two accounts of one person use one compartment, and nobody else can arrange that."""
 
-from bulkhead.gateway.turns import endings
+from bulkhead.gateway.engine.turns import endings
 from tests.e2e.identity.steps import link, question_to, someone, unlink
 from tests.e2e.tools.steps import requests
 from tests.e2e.tools.test_schedules import fall_due, schedule, timer_of

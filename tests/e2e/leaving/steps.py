@@ -1,8 +1,8 @@
 """What the tests of erasure share."""
 
-from bulkhead.gateway.admin.call import Call
-from bulkhead.gateway.admin.commands.erasing import leavers_named
-from bulkhead.gateway.admin.leaving.erasing import erase
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.operations.erasure.commands import leavers_named
+from bulkhead.gateway.operations.erasure.erasing import erase
 from bulkhead.routing.roles import Role
 from tests.e2e.world import TENANT
 from tests.rig import until

@@ -2,12 +2,12 @@
 
 from datetime import timedelta
 
-from bulkhead.gateway.admin.leaving import retaining
-from bulkhead.gateway.admin.leaving.pruning import prune
-from bulkhead.gateway.store import claims
-from bulkhead.gateway.store.erasure import pruning, retention
-from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.store.tables import metadata
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.queries import claims
+from bulkhead.gateway.db.tables import metadata
+from bulkhead.gateway.operations.erasure import pruning, retention
+from bulkhead.gateway.operations.erasure import retention_job as retaining
+from bulkhead.gateway.operations.erasure.pruning_job import prune
 from bulkhead.routing.envelopes import Address, Message
 from tests.e2e.leaving.steps import confirmed
 from tests.e2e.routing.steps import slack_only

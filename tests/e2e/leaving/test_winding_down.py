@@ -2,8 +2,8 @@
 
 import pytest
 
-from bulkhead.gateway.admin.leaving.plan import Person, plan_for
-from bulkhead.gateway.admin.leaving.winding_down import wind_down
+from bulkhead.gateway.operations.erasure.plan import Person, plan_for
+from bulkhead.gateway.operations.erasure.winding_down import wind_down
 from bulkhead.routing.places import Space
 from tests.e2e.world import TENANT
 

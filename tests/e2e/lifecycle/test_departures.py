@@ -5,10 +5,10 @@ from datetime import timedelta
 
 import pytest
 
-from bulkhead.gateway.resolution.decide import decide
-from bulkhead.gateway.resolution.departures import note_departure
-from bulkhead.gateway.resolution.lookups import Presence
-from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.services.resolution.decide import decide
+from bulkhead.gateway.services.resolution.departures import note_departure
+from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Audience, Conversation, Location, Readers, Speaker, Standing
 from bulkhead.routing.facts import Cue

@@ -2,13 +2,13 @@
 
 import pytest
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.call import Call
-from bulkhead.gateway.admin.commands import COMMANDS
-from bulkhead.gateway.admin.leaving.scrubbing import finish_scrubs
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.admin.toml_file import BadFile
-from bulkhead.gateway.resolution.words import REFUSALS
+from bulkhead.gateway.app.commands import COMMANDS
+from bulkhead.gateway.base.toml_file import BadFile
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.operations.erasure.scrubbing import finish_scrubs
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
+from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.roles import Role
 from tests.e2e.commands.steps import suggestions

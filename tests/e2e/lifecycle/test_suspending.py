@@ -1,7 +1,7 @@
 """What an admin suspends stops everywhere, and comes back as it was."""
 
-from bulkhead.gateway.admin.lifecycle.parties import of_compartment
-from bulkhead.gateway.resolution.words import REFUSALS
+from bulkhead.gateway.operations.lifecycle.parties import of_compartment
+from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.suspensions import Cause
 from tests.e2e.lifecycle.steps import admin, causes

@@ -2,9 +2,10 @@ from datetime import timedelta
 
 import pytest
 
-from bulkhead.gateway.store import consolidations
-from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.turns import consolidation
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.features.memory import consolidation
+from bulkhead.gateway.features.memory import consolidation_queries as consolidations
+from bulkhead.gateway.features.memory.consolidation_queries import Consolidations
 from tests.databases import dump
 from tests.e2e.memory.steps import id_in, listed, press, remember
 from tests.prompts import sections
@@ -192,7 +193,7 @@ async def test_a_job_that_fell_due_during_downtime_waits_after_the_start(world, 
     await world.settled()
 
     assert await world.db.read(
-        lambda tx: tx.consolidations.next_due(world.gateway.runtime.adapters)
+        lambda tx: Consolidations(tx).next_due(world.gateway.runtime.adapters)
     )
     assert not idle.prompts
 

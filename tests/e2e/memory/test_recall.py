@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from bulkhead.gateway.app import search as opening
-from bulkhead.gateway.store import memories
-from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.features.memory import queries as memories
 from tests.e2e.memory.steps import id_in, listed, remember, searched
 from tests.gateway.search.office import ScriptedEmbedder
 from tests.rig import Failure, tool_call

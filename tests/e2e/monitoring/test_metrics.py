@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from aiohttp.test_utils import TestServer
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.store import backlog
-from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.queries import backlog
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from bulkhead.gateway.web import metrics
 from bulkhead.gateway.web.server import status_app
 from tests.e2e.tools.steps import client, slack_only

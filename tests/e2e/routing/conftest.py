@@ -1,6 +1,6 @@
 import pytest
 
-from bulkhead.gateway.resolution import patience
+from bulkhead.gateway.services.resolution import patience
 
 
 @pytest.fixture(autouse=True)

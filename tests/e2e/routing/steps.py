@@ -2,9 +2,9 @@
 
 import pytest
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.resolution.words import REFUSALS
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
+from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.places import Place, Space
 from tests.e2e.world import TENANT
 

@@ -2,7 +2,7 @@
 
 from structlog.testing import capture_logs
 
-from bulkhead.gateway.turns import endings
+from bulkhead.gateway.engine.turns import endings
 from bulkhead.routing.decisions import Reason
 from tests.e2e.routing.steps import about, discord_only, ignored, refused, slack_only
 from tests.e2e.world import LEGAL, SUPPORT, World

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from bulkhead.gateway.store import claims
+from bulkhead.gateway.db.queries import claims
 from bulkhead.routing.bindings import State
 from bulkhead.routing.decisions import Reason
 from tests.e2e.routing.steps import discord_only, ignored, last_decision, refused, slack_only

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+from bulkhead.gateway.features.blocks.queries import Blocks
 from tests.rig import tool_call
 
 FRIDAY, MONDAY = "Release window: Friday", "Release window: Monday"
@@ -28,7 +29,7 @@ def update(text=MONDAY, label="release", **more):
 
 def text_of(world, label="release"):
     with world.db.transaction() as tx:
-        blocks = tx.tenant(tx.tenants.named("example").id).blocks
+        blocks = Blocks(tx.tenant(tx.tenants.named("example").id))
         return blocks.current(blocks.labelled(label)).text
 
 

@@ -1,6 +1,6 @@
 """Stars and pipelines."""
 
-from bulkhead.gateway.turns import drafts
+from bulkhead.gateway.engine.delivery import drafts
 from tests.e2e.sharing.steps import by_persona, profiles, prompts_of, text_of, update
 from tests.e2e.tools.steps import define, give, press, requests, said, slack_only
 from tests.prompts import message_of, sections

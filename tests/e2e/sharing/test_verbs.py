@@ -2,10 +2,10 @@
 
 import re
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.block_review import review_blocks
-from bulkhead.gateway.admin.commands import LISTED
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
+from bulkhead.gateway.app.commands import LISTED
+from bulkhead.gateway.features.blocks.reminders import review_blocks
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from tests.e2e.commands.steps import shown_in_form, submit_form
 from tests.e2e.sharing.steps import FRIDAY, MONDAY, share, text_of
 from tests.e2e.tools.steps import OPS, client, define, press, slack_only

@@ -1,9 +1,9 @@
 import pytest
 
 from bulkhead.adapters.discord import interactions
-from bulkhead.gateway.agent import models
-from bulkhead.gateway.tools import connections
-from bulkhead.gateway.turns import drafts
+from bulkhead.gateway.engine.agent import models
+from bulkhead.gateway.engine.delivery import drafts
+from bulkhead.gateway.services.tool_servers import connections
 from tests.e2e.tools.steps import define, listener, serving
 from tests.e2e.tools.tracker import Tracker
 

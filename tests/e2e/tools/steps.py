@@ -8,9 +8,9 @@ import pytest
 import uvicorn
 
 from bulkhead.gateway.cli.session import choose_compartment
-from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.tools.variables import set_variable
-from bulkhead.gateway.tools.vault import Vault
+from bulkhead.gateway.services.secrets.keyring import Keyring
+from bulkhead.gateway.services.secrets.vault import Vault
+from bulkhead.gateway.services.tool_servers.variables import set_variable
 from tests.e2e.world import TENANT
 from tests.rig import until
 

@@ -1,9 +1,9 @@
 """A profile's tools as a model takes or refuses them, in a turn and in `doctor`."""
 
-from bulkhead.gateway.admin.server_trials import Trials
 from bulkhead.gateway.app.model_checks import assistants_of, check_models
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.tools.keyring import Keyring
+from bulkhead.gateway.operations.tenant_file.server_trials import Trials
+from bulkhead.gateway.services.secrets.keyring import Keyring
 from tests.e2e.tools.steps import client, slack_only
 from tests.rig import Failure
 

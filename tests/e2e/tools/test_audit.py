@@ -1,4 +1,4 @@
-from bulkhead.gateway.admin.auditing import as_json_line
+from bulkhead.gateway.features.audit.reading import as_json_line
 from tests.e2e.tools.steps import client, press, requests, slack_only
 from tests.rig import tool_call
 

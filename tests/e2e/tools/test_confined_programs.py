@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from bulkhead.gateway.confinement import linux, macos
+from bulkhead.gateway.services.confinement import linux, macos
 from tests.e2e.tools import file_server
 from tests.e2e.tools.steps import press, results, said, slack_only
 from tests.rig import tool_call

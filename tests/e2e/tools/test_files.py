@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from bulkhead.gateway.store.handle import Handle
-from bulkhead.gateway.store.tables.compartment import ledger
+from bulkhead.gateway.db.handle import Handle
+from bulkhead.gateway.db.tables.compartment import ledger
 from tests import samples
 from tests.e2e.tools.steps import key_of, results, said, slack_only
 from tests.rig import Failure, tool_call
@@ -152,7 +152,7 @@ async def test_a_written_file_is_uploaded_and_its_hashes_are_in_the_ledger(world
 
 @slack_only
 async def test_an_upload_in_doubt_is_reported_and_not_repeated(world, member, monkeypatch):
-    monkeypatch.setattr("bulkhead.gateway.turns.delivery.backoff", lambda failures: 0)
+    monkeypatch.setattr("bulkhead.gateway.engine.delivery.delivery.backoff", lambda failures: 0)
     world.chat.fail("files.completeUploadExternal", applied=True)
 
     turn = await world.ask(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from bulkhead.routing.places import Space
 from tests.e2e.routing.steps import RIVAL_SPACE, add_rival
 from tests.e2e.tools.steps import discord_only, results, slack_only

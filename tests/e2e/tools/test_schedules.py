@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.turns import ticker
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.features.schedules import scheduler as ticker
+from bulkhead.gateway.features.schedules.queries import Timers
 from tests.databases import postgres_only, until_one_waits_for_a_lock
 from tests.e2e.tools.steps import client, press, requests, results, slack_only
 from tests.rig import tool_call
@@ -28,14 +29,14 @@ async def schedule(world, user, room, *steps, **when):
 
 def timer_of(world, schedule):
     with world.db.transaction() as tx:
-        return tx.timers.get(schedule)
+        return Timers(tx).get(schedule)
 
 
 async def fall_due(world, schedule, late=timedelta(seconds=1)):
     """Returns what the bot then posted."""
     before, timer = len(world.chat.posts), timer_of(world, schedule)
     with world.db.transaction() as tx:
-        tx.timers.set(replace(timer, due_at=now() - late))
+        Timers(tx).set(replace(timer, due_at=now() - late))
     for _ in range(2):
         await ticker.start_due(world.gateway.runtime, world.gateway._dispatcher)
         await world.settled()

@@ -4,7 +4,8 @@ import asyncio
 
 import pytest
 
-from bulkhead.gateway.store import spend
+from bulkhead.gateway.services.spend import queries as spend
+from bulkhead.gateway.services.spend.queries import Spend
 from tests.e2e.delivery import support
 from tests.e2e.tools.steps import key_of, said, slack_only
 from tests.rig import Answer, until
@@ -17,7 +18,7 @@ PRICED = "openai-chat:gpt-4o"
 
 def total(world, compartment):
     with world.db.transaction() as tx:
-        charges = tx.compartment(key_of(world, compartment)).spend.of_month(spend.this_month())
+        charges = Spend(tx.compartment(key_of(world, compartment))).of_month(spend.this_month())
     return sum((charge.amount for charge in charges), spend.Amount())
 
 

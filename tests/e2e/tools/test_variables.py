@@ -2,7 +2,7 @@
 
 import pytest
 
-from bulkhead.gateway.admin.toml_file import BadFile
+from bulkhead.gateway.base.toml_file import BadFile
 from tests.e2e.tools.steps import OPS, results, said, set_var, slack_only
 from tests.rig import tool_call
 

@@ -4,17 +4,17 @@ from datetime import timedelta
 
 import pytest
 
-from bulkhead.gateway.admin.accounts import linking
-from bulkhead.gateway.admin.accounts.codes import shown
-from bulkhead.gateway.admin.accounts.linking import WRONG_TRIES, Linking
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.resolution.decide import decide
-from bulkhead.gateway.resolution.lookups import Presence
-from bulkhead.gateway.store import link_codes
-from bulkhead.gateway.store.audit import AuditFilter, Reader
-from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.queries.audit import AuditFilter, Reader
+from bulkhead.gateway.features.accounts import linking
+from bulkhead.gateway.features.accounts import queries as link_codes
+from bulkhead.gateway.features.accounts.codes import shown
+from bulkhead.gateway.features.accounts.linking import WRONG_TRIES, Linking
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
+from bulkhead.gateway.services.resolution.decide import decide
+from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import (
     Address,

@@ -3,10 +3,10 @@
 from types import SimpleNamespace
 
 from bulkhead.api import Entry, Tool
-from bulkhead.gateway.agent.model_core import ModelCore
-from bulkhead.gateway.agent.models import Models
-from bulkhead.gateway.agent.request import OPERATOR
 from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.engine.agent.model_core import ModelCore
+from bulkhead.gateway.engine.agent.models import Models
+from bulkhead.gateway.engine.agent.request import OPERATOR
 
 
 class Recorder:

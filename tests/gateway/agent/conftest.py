@@ -1,6 +1,6 @@
 import pytest
 
-from bulkhead.gateway.agent import models
+from bulkhead.gateway.engine.agent import models
 from tests.gateway.agent.asking import Recorder
 from tests.rig.providers import Providers
 

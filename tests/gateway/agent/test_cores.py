@@ -1,7 +1,7 @@
 import pytest
 
-from bulkhead.gateway.agent.cores import Cores
 from bulkhead.gateway.base.settings import Settings, SettingsError
+from bulkhead.gateway.engine.agent.cores import Cores
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import pytest
 from pydantic import ValidationError
 
-from bulkhead.gateway.agent.request import Account
 from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.engine.agent.request import Account
 from tests.gateway.agent.asking import answer, profile
 from tests.rig import Failure
 from tests.rig.providers import Providers

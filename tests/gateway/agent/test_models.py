@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from bulkhead.api import Entry, NoAnswer
-from bulkhead.gateway.agent.models import Models, NotSetUp
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.memory.entries import Image
+from bulkhead.gateway.engine.agent.models import Models, NotSetUp
+from bulkhead.gateway.services.prompt.entries import Image
 from tests.gateway.agent.asking import answer, profile
 from tests.rig import Answer, Failure, tool_call
 

@@ -5,8 +5,8 @@ import itertools
 import pytest
 
 from bulkhead.api import Entry
-from bulkhead.gateway.agent.models import Models
 from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.engine.agent.models import Models
 from tests.gateway.agent.asking import answer, profile
 from tests.rig import Answer
 from tests.rig.server import objects

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from bulkhead.gateway.confinement import starting
-from bulkhead.gateway.confinement.own_files import own_files
-from bulkhead.gateway.confinement.permits import CannotConfine, Permit
+from bulkhead.gateway.services.confinement import starting
+from bulkhead.gateway.services.confinement.own_files import own_files
+from bulkhead.gateway.services.confinement.permits import CannotConfine, Permit
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it is Linux's")
 REFUSED = 77

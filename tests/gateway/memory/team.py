@@ -3,11 +3,11 @@
 import itertools
 from dataclasses import dataclass, replace
 
-from bulkhead.gateway.memory.context import ContextBuilder
-from bulkhead.gateway.memory.material import gather
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.memories import Confidence, Memory, Origin, Subject
-from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.engine.prompt.builder import ContextBuilder
+from bulkhead.gateway.engine.prompt.inputs import gather
+from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
 from bulkhead.routing.bindings import Admit, Profile
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.places import Place, Space
@@ -80,7 +80,7 @@ class Team:
     def remember(self, *texts, **fields):
         private_to = self.scope.private_to
         made = [memory(text, self.scope.person, private_to=private_to, **fields) for text in texts]
-        self.do(lambda store: [store.memories.add(each) for each in made])
+        self.do(lambda store: [Memories(store).add(each) for each in made])
         return made
 
     def converse(self, turns, session=None):

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from bulkhead.gateway.memory.block_care import complaints
-from bulkhead.gateway.store.blocks import Block, Version
-from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.features.blocks.care import complaints
+from bulkhead.gateway.features.blocks.queries import Block, Version
 
 
 @pytest.mark.parametrize(

@@ -6,15 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic_ai.messages import ModelRequest, ToolCallPart, ToolReturnPart
 
-from bulkhead.gateway.agent.library.messages import messages_of
-from bulkhead.gateway.agent.request import Request
-from bulkhead.gateway.memory.context import ContextBuilder, OverBudget
-from bulkhead.gateway.memory.entries import cost, tokens
-from bulkhead.gateway.memory.material import Material
-from bulkhead.gateway.memory.report import Dropped
-from bulkhead.gateway.store.memories import Confidence, MemoryPolicy
-from bulkhead.gateway.store.runs import Run, Status
-from bulkhead.gateway.store.transcript import Kind
+from bulkhead.gateway.db.queries.runs import Run, Status
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.engine.agent.library.messages import messages_of
+from bulkhead.gateway.engine.agent.request import Request
+from bulkhead.gateway.engine.prompt.builder import ContextBuilder, OverBudget
+from bulkhead.gateway.engine.prompt.inputs import Material
+from bulkhead.gateway.features.memory.queries import Confidence, MemoryPolicy
+from bulkhead.gateway.services.prompt.entries import cost, tokens
+from bulkhead.gateway.services.prompt.report import Dropped
 from tests.gateway.memory.team import line, memory, scope_of
 from tests.prompts import sections
 

@@ -1,8 +1,8 @@
-from bulkhead.gateway.agent import consolidator
 from bulkhead.gateway.base.limits import SESSIONS_CONSOLIDATED
-from bulkhead.gateway.memory.digest import read_digest
-from bulkhead.gateway.memory.entries import as_json, tokens
-from bulkhead.gateway.store.transcript import Kind
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.features.memory import consolidator
+from bulkhead.gateway.features.memory.digest import read_digest
+from bulkhead.gateway.services.prompt.entries import as_json, tokens
 from tests.gateway.memory.team import Team
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bulkhead.gateway.memory.documents.reading import Unreadable, read_document
+from bulkhead.gateway.services.documents.reading import Unreadable, read_document
 from tests import samples
 
 TABLE = "GIFT,Größe,Preis\nKäse aus Österreich,groß,3 €\nBrötchen für die Gäste,klein,1 €\n"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bulkhead.gateway.memory.entries import entry_of
-from bulkhead.gateway.memory.quoting import in_quotes, labelled
-from bulkhead.gateway.store.transcript import Kind
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.services.prompt.entries import entry_of
+from bulkhead.gateway.services.prompt.quoting import in_quotes, labelled
 from tests.gateway.memory.team import line
 
 BREAKS = "\n\r\v\f\x1c\x85\u2028\u2029"

@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import event
 
-from bulkhead.gateway.store import transcript
-from bulkhead.gateway.store.memories import Confidence
-from bulkhead.gateway.store.search.entries import Entries
-from bulkhead.gateway.store.transcript import Kind
+from bulkhead.gateway.db.queries import transcript
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.db.search_index.entries import Entries
+from bulkhead.gateway.features.memory.queries import Confidence
 
 BUDGET = 4_000
 

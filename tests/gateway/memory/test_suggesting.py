@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 import pytest
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.memory import suggesting
-from bulkhead.gateway.memory.suggesting import Outcome, Overtaken
-from bulkhead.gateway.memory.words import offer
-from bulkhead.gateway.store.memories import Confidence, Origin, Subject
-from bulkhead.gateway.store.suggestions import Proposal, Suggestion
+from bulkhead.gateway.features.memory import suggesting
+from bulkhead.gateway.features.memory.queries import Confidence, Memories, Origin, Subject
+from bulkhead.gateway.features.memory.suggesting import Outcome, Overtaken
+from bulkhead.gateway.features.memory.suggestion_queries import Proposal, Suggestion, Suggestions
+from bulkhead.gateway.features.memory.words import offer
 from tests.gateway.memory.team import Team, memory
 
 
@@ -31,7 +31,7 @@ def suggest(team, *what):
 
 
 def dismiss(team, *what):
-    team.do(lambda store: store.suggestions.note_dismissal(proposal(team, *what)))
+    team.do(lambda store: Suggestions(store).note_dismissal(proposal(team, *what)))
 
 
 def save(team, *what):
@@ -40,7 +40,7 @@ def save(team, *what):
 
 def waiting(team):
     return [
-        each.text for each in team.do(lambda store: store.suggestions.waiting(team.scope.inside))
+        each.text for each in team.do(lambda store: Suggestions(store).waiting(team.scope.inside))
     ]
 
 
@@ -100,8 +100,8 @@ def test_a_correction_to_what_is_known_already_makes_no_second_copy(team):
 
     save(team, "The fee is 55k", Proposal.CONTRADICTION, [old])
 
-    assert team.do(lambda store: store.memories.current([], limit=9)) == [new]
-    assert [m.id for m in team.do(lambda store: store.memories.history([], new.id))] == [old.id]
+    assert team.do(lambda store: Memories(store).current([], limit=9)) == [new]
+    assert [m.id for m in team.do(lambda store: Memories(store).history([], new.id))] == [old.id]
 
 
 def test_a_correction_withdraws_the_suggestions_that_it_settles(team):
@@ -123,4 +123,4 @@ def test_of_two_corrections_to_one_version_the_second_changes_nothing(team):
     with pytest.raises(Overtaken):
         save(team, "The fee is 60k", Proposal.CONTRADICTION, [old])
 
-    assert team.do(lambda store: store.memories.current([], limit=9)) == [first]
+    assert team.do(lambda store: Memories(store).current([], limit=9)) == [first]

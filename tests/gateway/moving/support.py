@@ -3,12 +3,12 @@
 import tomllib
 from contextlib import contextmanager, suppress
 
-from bulkhead.gateway.admin.apply import _apply
-from bulkhead.gateway.admin.moving.importing import Request, tenant_file_from
-from bulkhead.gateway.admin.moving.placing import Choices
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.resolution.decide import decide
-from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.operations.importers.importing import Request, tenant_file_from
+from bulkhead.gateway.operations.importers.placing import Choices
+from bulkhead.gateway.operations.tenant_file.apply import _apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
+from bulkhead.gateway.services.resolution.decide import decide
+from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import Routed
 from bulkhead.routing.envelopes import Audience, Conversation, Location, Readers, Speaker, Standing
 from bulkhead.routing.places import Place, PlaceKind, Space

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import pytest
 import yaml
 
-from bulkhead.gateway.admin.moving.hermes import read_hermes
-from bulkhead.gateway.admin.moving.openclaw import read_openclaw
-from bulkhead.gateway.resolution.facts import load_facts
-from bulkhead.gateway.resolution.lookups import Presence
+from bulkhead.gateway.operations.importers.hermes import read_hermes
+from bulkhead.gateway.operations.importers.openclaw import read_openclaw
+from bulkhead.gateway.services.resolution.facts import load_facts
+from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import FirstUse
 from bulkhead.routing.resolve import resolve
 from bulkhead.routing.routes import find_route

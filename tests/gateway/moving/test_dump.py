@@ -6,11 +6,13 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.moving.dump import dump
-from bulkhead.gateway.admin.tenant_file import READERS, parse_tenant_file
-from bulkhead.gateway.admin.tenant_schema import tenant_schema
-from bulkhead.gateway.store.handle import CompartmentKey, now
+from bulkhead.gateway.db.handle import CompartmentKey, now
+from bulkhead.gateway.features.blocks.queries import Blocks
+from bulkhead.gateway.features.memory.queries import Memories
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.dump import dump
+from bulkhead.gateway.operations.tenant_file.model import READERS, parse_tenant_file
+from bulkhead.gateway.operations.tenant_file.schema import tenant_schema
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Hold
 from bulkhead.routing.decisions import Reason
@@ -120,11 +122,11 @@ def live(database):
         for path in ("CLIMITED", "dms", f"CFORUM/{THREAD}"):
             scope = scope_at(tx, f"slack:T1/{path}")
             tx.scoped(scope).tool_policy.save({"file_write": Right.DENY}, by="operator")
-            tx.scoped(scope).memories.set_policy(staff_only=True)
+            Memories(tx.scoped(scope)).set_policy(staff_only=True)
         store, moment = tx.tenant(scope.tenant), tx.tenants.begin_edit(scope.tenant)
         support = store.profiles.named("support")
         store.profiles.save(replace(support, persona=' Say "hi"\\\r\n"""\n'), by="operator")
-        store.blocks.save(replace(store.blocks.labelled("margins"), example=" 5%\n"))
+        Blocks(store).save(replace(Blocks(store).labelled("margins"), example=" 5%\n"))
         changes = {
             "CARCHIVED": lambda old: edits.pause(old, now(), Hold.ARCHIVED),
             "CINHERITS": lambda old: edits.pause(old, now(), Hold.ADMIN),
@@ -152,7 +154,7 @@ def access(db, user):
         for path in PLACES:
             if scope := scope_at(tx, f"slack:T1/{path}", user):
                 inside = tx.compartment(CompartmentKey.of(scope))
-                limits = inside.tool_policy.current().rules, inside.memories.policy().staff_only
+                limits = inside.tool_policy.current().rules, Memories(inside).policy().staff_only
                 team = None if scope.compartment.owner else (scope.compartment.name, limits)
                 found[path] = (scope.profile.name, scope.profile.tools, team)
     return found

@@ -1,8 +1,8 @@
 import pytest
 
-from bulkhead.gateway.admin.moving.hermes import read_hermes
-from bulkhead.gateway.admin.moving.rules import EVERYONE
-from bulkhead.gateway.admin.toml_file import BadFile
+from bulkhead.gateway.base.toml_file import BadFile
+from bulkhead.gateway.operations.importers.hermes import read_hermes
+from bulkhead.gateway.operations.importers.rules import EVERYONE
 from tests.gateway.moving.support import Imported, profile_at, tried, write
 
 TOKEN = "xoxb-0000-made-up-for-this-test"

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from bulkhead.gateway.admin.moving.openclaw import read_openclaw
-from bulkhead.gateway.admin.toml_file import BadFile
+from bulkhead.gateway.base.toml_file import BadFile
+from bulkhead.gateway.operations.importers.openclaw import read_openclaw
 from tests.gateway.moving.support import Imported, write
 
 AGENTS = {"list": [{"id": "main"}, {"id": "desk"}, {"id": "legal"}]}

@@ -2,11 +2,13 @@ import json
 
 import pytest
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
-from bulkhead.gateway.admin.toml_file import BadFile
-from bulkhead.gateway.memory import suggesting
-from bulkhead.gateway.memory.words import memory_item
+from bulkhead.gateway.base.toml_file import BadFile
+from bulkhead.gateway.features.memory import suggesting
+from bulkhead.gateway.features.memory.queries import Memories
+from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
+from bulkhead.gateway.features.memory.words import memory_item
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from tests.gateway.moving.support import scope_at
 
 TENANT = """
@@ -29,7 +31,7 @@ def suggest(db, whom, texts):
 def waiting(db, path, user="U1"):
     with db.transaction() as tx:
         scope = scope_at(tx, f"slack:T1/{path}", user)
-        return sorted(each.text for each in tx.scoped(scope).suggestions.waiting(scope.inside))
+        return sorted(each.text for each in Suggestions(tx.scoped(scope)).waiting(scope.inside))
 
 
 def test_they_wait_only_where_the_file_says(database):
@@ -51,12 +53,12 @@ def test_applying_again_brings_only_what_did_not_fit(database):
     with database.transaction() as tx:
         scope = scope_at(tx, "slack:T1/C1")
         store = tx.scoped(scope)
-        assert store.memories.current(scope.inside, limit=10) == []
-        saved, dismissed, *_ = store.suggestions.waiting(scope.inside)
-        store.suggestions.take(saved.id)
+        assert Memories(store).current(scope.inside, limit=10) == []
+        saved, dismissed, *_ = Suggestions(store).waiting(scope.inside)
+        Suggestions(store).take(saved.id)
         assert "imported and saved by" in memory_item(suggesting.save(store, scope, saved, "Admin"))
-        store.suggestions.take(dismissed.id)
-        store.suggestions.note_dismissal(dismissed)
+        Suggestions(store).take(dismissed.id)
+        Suggestions(store).note_dismissal(dismissed)
 
     assert suggest(database, 'compartment = "acme"', texts) == [
         "+ 2 suggestions for compartment acme"

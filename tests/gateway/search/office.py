@@ -3,11 +3,11 @@
 import itertools
 from dataclasses import replace
 
-from bulkhead.gateway.memory.search import Search
-from bulkhead.gateway.store.handle import CompartmentKey, Handle
-from bulkhead.gateway.store.memories import Confidence, Memory, Origin, Subject
-from bulkhead.gateway.store.tables.search import search_entries, search_postings
-from bulkhead.gateway.store.transcript import Kind, Line
+from bulkhead.gateway.db.handle import CompartmentKey, Handle
+from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.gateway.db.tables.search import search_entries, search_postings
+from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
+from bulkhead.gateway.services.search import Search
 from bulkhead.routing.bindings import Admit, Profile
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.places import Place, Space
@@ -90,7 +90,7 @@ class Room:
             approver="Ines",
             **fields,
         )
-        self.change(lambda store: store.memories.add(memory))
+        self.change(lambda store: Memories(store).add(memory))
         return memory
 
     async def hits(self, query, **options):

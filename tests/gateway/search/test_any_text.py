@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bulkhead.gateway.memory.search.query import Query
-from bulkhead.gateway.store.search.terms import terms_of
+from bulkhead.gateway.db.search_index.terms import terms_of
+from bulkhead.gateway.services.search.query import Query
 
 
 async def test_f13b_a_chinese_word_is_found_inside_a_sentence(room):

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import event
 
-from bulkhead.gateway.memory.search import keywords, meaning, ranking, scoring
+from bulkhead.gateway.services.search import keywords, meaning, ranking, scoring
 from tests.databases import sqlite_only
 from tests.gateway.search.office import Room
 

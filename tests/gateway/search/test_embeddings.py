@@ -5,9 +5,10 @@ import asyncio
 import pytest
 from structlog.testing import capture_logs
 
-from bulkhead.gateway.memory.search import embedding, meaning, service
-from bulkhead.gateway.memory.search.embedder import TextRefused
-from bulkhead.gateway.memory.search.survey import Survey
+from bulkhead.gateway.features.memory.queries import Memories
+from bulkhead.gateway.services.search import embedding, meaning, service
+from bulkhead.gateway.services.search.embedder import TextRefused
+from bulkhead.gateway.services.search.survey import Survey
 from tests.gateway.search.office import Room, ScriptedEmbedder
 
 
@@ -130,7 +131,7 @@ async def test_what_is_edited_or_forgotten_while_being_embedded_leaves_no_vector
     async def change_both(texts):
         embedder.before_answering = None
         room.change(lambda store: store.transcript.rewrite(line.source_key, "dog"))
-        room.change(lambda store: store.memories.forget(memory.id))
+        room.change(lambda store: Memories(store).forget(memory.id))
 
     embedder.before_answering = change_both
     await room.catch_up()
@@ -167,7 +168,7 @@ async def test_what_goes_while_the_query_is_being_embedded_is_not_found(
 
     async def forget_after_the_survey(texts):
         await surveyed.wait()
-        room.change(lambda store: store.memories.forget(memory.id))
+        room.change(lambda store: Memories(store).forget(memory.id))
 
     monkeypatch.setattr(Survey, "take", take_and_tell)
     embedder.before_answering = forget_after_the_survey

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bulkhead.gateway.memory.search import keywords, ranking
-from bulkhead.gateway.store.transcript import Kind
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.services.search import keywords, ranking
 
 
 async def test_it_finds_lines_and_memories_and_nothing_unrelated(room):

@@ -7,8 +7,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from bulkhead.gateway.memory.search import open_embedder
-from bulkhead.gateway.memory.search.embedder import TextRefused
+from bulkhead.gateway.services.search import open_embedder
+from bulkhead.gateway.services.search.embedder import TextRefused
 from tests.gateway.search.office import ScriptedEmbedder
 
 LOCAL_MODEL = os.environ.get("BULKHEAD_TEST_EMBEDDINGS")
@@ -65,7 +65,7 @@ def test_a_bad_setting_is_refused_in_one_line(setting):
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
-    monkeypatch.delitem(sys.modules, "bulkhead.gateway.memory.search.local", raising=False)
+    monkeypatch.delitem(sys.modules, "bulkhead.gateway.services.search.local", raising=False)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
 
     with pytest.raises(ValueError, match=r"pip install 'bulkhead-gateway\[embeddings\]'"):

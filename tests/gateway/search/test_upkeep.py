@@ -4,9 +4,10 @@ import asyncio
 
 import pytest
 
-from bulkhead.gateway.memory.search import service
-from bulkhead.gateway.store.tables.search import search_entries
-from bulkhead.gateway.store.transcript import Kind
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.db.tables.search import search_entries
+from bulkhead.gateway.features.memory.queries import Memories
+from bulkhead.gateway.services.search import service
 from tests.gateway.search.office import Room
 
 
@@ -47,7 +48,7 @@ async def test_a_forgotten_memory_leaves_nothing(room):
     await room.catch_up()
     assert room.terms() and room.vectors()
 
-    room.change(lambda store: store.memories.forget(memory.id))
+    room.change(lambda store: Memories(store).forget(memory.id))
 
     assert (room.terms(), room.vectors()) == (set(), [])
     assert await room.find("car") == []
@@ -75,7 +76,7 @@ async def test_reindex_restores_the_same_results_and_leaves_neighbours_alone(roo
     board.say("car private")
     sales.say("car sales")
     old, new = room.remember("car old"), room.remember("car new")
-    room.change(lambda store: store.memories.supersede([old.id], by=new.id))
+    room.change(lambda store: Memories(store).supersede([old.id], by=new.id))
     await room.catch_up()
     before = await room.hits("car 2"), await board.hits("automobile")
     room.sql(lambda db: db.run(db.delete(search_entries)))

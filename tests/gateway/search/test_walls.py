@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from bulkhead.gateway.memory.search import Skip, keywords, meaning
-from bulkhead.gateway.store.handle import now
-from bulkhead.gateway.store.tables.search import search_entries, search_postings
-from bulkhead.gateway.store.transcript import Kind
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.db.tables.search import search_entries, search_postings
+from bulkhead.gateway.features.memory.queries import Memories
+from bulkhead.gateway.services.search import Skip, keywords, meaning
 from tests.databases import postgres_only
 from tests.gateway.search.office import Room, ScriptedEmbedder
 
@@ -79,7 +80,7 @@ async def test_a_private_channel_that_moves_takes_its_texts_along(room):
     assert len(await old.find("salary")) == 2
 
     room.change(lambda store: store.transcript.move(old.scope.private_to, new.scope.private_to))
-    room.change(lambda store: store.memories.move(old.scope.private_to, new.scope.private_to))
+    room.change(lambda store: Memories(store).move(old.scope.private_to, new.scope.private_to))
 
     assert len(await new.find("salary")) == 2
     assert await old.find("salary") == await room.find("salary") == []
@@ -121,7 +122,7 @@ async def test_superseded_and_expired_memories_are_not_found(room):
     await room.catch_up()
     assert set(await room.find("salary")) == {old.text, new.text}
 
-    room.change(lambda store: store.memories.supersede([old.id], by=new.id))
+    room.change(lambda store: Memories(store).supersede([old.id], by=new.id))
 
     assert await room.find("salary") == [new.text]
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import JSON, Boolean, Integer, LargeBinary
 
-from bulkhead.gateway.store.handle import Handle, now
-from bulkhead.gateway.store.tables import Wall, metadata
-from bulkhead.gateway.store.tables.columns import Instant
+from bulkhead.gateway.db.handle import Handle, now
+from bulkhead.gateway.db.tables import Wall, metadata
+from bulkhead.gateway.db.tables.columns import Instant
 
 WALLED = [table for table in metadata.sorted_tables if table.info["wall"] is not Wall.SYSTEM]
 

@@ -3,10 +3,10 @@
 import pytest
 from sqlalchemy.exc import DBAPIError
 
-from bulkhead.gateway.admin.auditing import reader_for
-from bulkhead.gateway.store.audit import AuditFilter, AuditKind, Reader, acting_as
-from bulkhead.gateway.store.handle import CompartmentKey, Handle
-from bulkhead.gateway.store.tables.audit import audit
+from bulkhead.gateway.db.handle import CompartmentKey, Handle
+from bulkhead.gateway.db.queries.audit import AuditFilter, AuditKind, Reader, acting_as
+from bulkhead.gateway.db.tables.audit import audit
+from bulkhead.gateway.features.audit.reading import reader_for
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import Role

@@ -9,9 +9,9 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-from bulkhead.gateway.store import sqlite
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.errors import AlreadyServed, StoreError, StoreUnavailable
+from bulkhead.gateway.db.errors import AlreadyServed, StoreError, StoreUnavailable
+from bulkhead.gateway.db.unscoped import sqlite
+from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.ids import Platform
 from tests.databases import POSTGRES, postgres_only, sqlite_only

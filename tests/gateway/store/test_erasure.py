@@ -8,17 +8,17 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import JSON, LargeBinary
 
-from bulkhead.gateway.admin.call import Call, Refusal
-from bulkhead.gateway.admin.leaving.erasing import erase
-from bulkhead.gateway.admin.leaving.scrubbing import finish_scrubs
-from bulkhead.gateway.store.audit import Audit
-from bulkhead.gateway.store.erasure import rewrite
-from bulkhead.gateway.store.erasure.derived import Derived
-from bulkhead.gateway.store.erasure.person import Contributions
-from bulkhead.gateway.store.erasure.whole import CompartmentEraser, TenantEraser
-from bulkhead.gateway.store.handle import Handle
-from bulkhead.gateway.store.tables import Wall, metadata
-from bulkhead.gateway.store.tables.columns import Prose
+from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.db.handle import Handle
+from bulkhead.gateway.db.queries.audit import Audit
+from bulkhead.gateway.db.tables import Wall, metadata
+from bulkhead.gateway.db.tables.columns import Prose
+from bulkhead.gateway.db.unscoped import rewrite
+from bulkhead.gateway.operations.erasure.derived import Derived
+from bulkhead.gateway.operations.erasure.erasing import erase
+from bulkhead.gateway.operations.erasure.person import Contributions
+from bulkhead.gateway.operations.erasure.scrubbing import finish_scrubs
+from bulkhead.gateway.operations.erasure.whole import CompartmentEraser, TenantEraser
 from bulkhead.routing.roles import Role
 from tests.databases import sqlite_only
 from tests.gateway.memory.team import Team

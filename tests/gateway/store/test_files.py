@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from bulkhead.gateway.store.files import Document
+from bulkhead.gateway.features.files.queries import Document, Files
 from tests.databases import dump, postgres_only, until_one_waits_for_a_lock
 from tests.gateway.memory.team import Team
 
@@ -9,15 +9,15 @@ from tests.gateway.memory.team import Team
 def test_a_file_that_is_removed_while_it_is_indexed_leaves_no_passage(database):
     scope = Team.open(database, "acme").scope
     with database.transaction() as tx:
-        file = tx.scoped(scope).files.add(scope, "a", Document("text/plain", b"", "eleventy"), 9)
+        file = Files(tx.scoped(scope)).add(scope, "a", Document("text/plain", b"", "eleventy"), 9)
     assert "eleventy" in dump(database)
 
     def remove():
         with database.transaction() as tx:
-            tx.scoped(scope).files.remove(file)
+            Files(tx.scoped(scope)).remove(file)
 
     with ThreadPoolExecutor() as threads, database.transaction() as tx:
-        tx.scoped(scope).files.index_more(scope, file.id)
+        Files(tx.scoped(scope)).index_more(scope, file.id)
         removal = threads.submit(remove)
         until_one_waits_for_a_lock(database)
     removal.result()

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from bulkhead.gateway.store.erasure.rewrite import rewrite_files
-from bulkhead.gateway.store.staging import change_set_up
+from bulkhead.gateway.db.unscoped.rewrite import rewrite_files
+from bulkhead.gateway.db.unscoped.staging import change_set_up
 from tests.databases import dump, sqlite_only
 from tests.gateway.memory.team import SPACE, Team
 

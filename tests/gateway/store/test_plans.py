@@ -2,8 +2,8 @@
 
 import pytest
 
-from bulkhead.gateway.store import statements
-from bulkhead.gateway.store.tables import metadata
+from bulkhead.gateway.db import statements
+from bulkhead.gateway.db.tables import metadata
 from tests.databases import sqlite_only
 
 

@@ -4,11 +4,12 @@ from datetime import timedelta
 
 import pytest
 
-from bulkhead.gateway.admin.leaving import retaining
-from bulkhead.gateway.store.erasure import retention
-from bulkhead.gateway.store.files import Document
-from bulkhead.gateway.store.handle import CompartmentKey, now
-from bulkhead.gateway.store.transcript import Kind
+from bulkhead.gateway.db.handle import CompartmentKey, now
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.features.files.queries import Document, Files
+from bulkhead.gateway.operations.erasure import retention
+from bulkhead.gateway.operations.erasure import retention_job as retaining
+from bulkhead.gateway.operations.erasure.retention import OldContent, RetentionPeriods
 from bulkhead.routing.envelopes import Address, Message
 from tests.databases import dump
 from tests.gateway.memory.team import Team, line
@@ -21,7 +22,7 @@ def days_pass(monkeypatch, days):
 
 def keep_for(team, days):
     with team.db.transaction() as tx:
-        tx.retention.set(CompartmentKey.of(team.scope), days)
+        RetentionPeriods(tx).set(CompartmentKey.of(team.scope), days)
 
 
 def filled(database, name):
@@ -29,8 +30,8 @@ def filled(database, name):
     team.converse([[(Kind.SAID, f"{name}said"), (Kind.ANSWER, f"{name}answered")]] * 3)
     team.remember(f"{name}noted")
     document = Document("text/plain", b"x", f"{name}filed")
-    file = team.do(lambda store: store.files.add(team.scope, f"{name}.txt", document, 100))
-    team.do(lambda store: store.files.index_more(team.scope, file.id))
+    file = team.do(lambda store: Files(store).add(team.scope, f"{name}.txt", document, 100))
+    team.do(lambda store: Files(store).index_more(team.scope, file.id))
     return team
 
 
@@ -66,7 +67,7 @@ async def test_only_what_is_too_old_goes_and_only_where_a_period_is_set(database
 def test_one_batch_is_bounded(database):
     team = filled(database, "brief")
 
-    assert team.do(lambda store: store.old_content.delete_batch(now())) == 2
+    assert team.do(lambda store: OldContent(store).delete_batch(now())) == 2
 
 
 def test_a_turn_under_way_keeps_its_message(database):
@@ -74,10 +75,10 @@ def test_a_turn_under_way_keeps_its_message(database):
     message = Message(address=address, id="1", author="U0001", text="", sent_at=now())
     session = team.converse([[(Kind.SAID, "finished")]]).id
     with database.transaction() as tx:
-        tx.scoped(team.scope).old_content.delete_batch(now())
+        OldContent(tx.scoped(team.scope)).delete_batch(now())
         turn = tx.inbox.add(message, address, team.scope, session=session, trace="t")
         said = line(Kind.SAID, "unanswered", turn, team.scope.person, session)
         tx.scoped(team.scope).transcript.add(said)
 
-    assert team.do(lambda store: store.old_content.delete_batch(now())) == 0
+    assert team.do(lambda store: OldContent(store).delete_batch(now())) == 0
     assert "unanswered" in dump(database) and "finished" not in dump(database)

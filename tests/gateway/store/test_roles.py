@@ -10,10 +10,10 @@ import pytest
 from sqlalchemy import make_url, text
 from sqlalchemy.exc import ProgrammingError
 
-from bulkhead.gateway.store import postgres
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.tables import Wall
-from bulkhead.gateway.store.tables.compartment import messages
+from bulkhead.gateway.db.tables import Wall
+from bulkhead.gateway.db.tables.compartment import messages
+from bulkhead.gateway.db.unscoped import postgres
+from bulkhead.gateway.db.unscoped.database import Database
 from tests.databases import POSTGRES, postgres_only
 from tests.gateway.store.neighbours import US, WALLED, fill, owners_of
 

@@ -8,13 +8,13 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import inspect, text
 
-from bulkhead.gateway.store import migrations
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.errors import StoreError
-from bulkhead.gateway.store.migrate import revisions
-from bulkhead.gateway.store.tables import Wall, metadata
-from bulkhead.gateway.store.tables.columns import Prose
-from bulkhead.gateway.store.tables.declare import OWNER_COLUMNS
+from bulkhead.gateway.db import migrations
+from bulkhead.gateway.db.errors import StoreError
+from bulkhead.gateway.db.tables import Wall, metadata
+from bulkhead.gateway.db.tables.columns import Prose
+from bulkhead.gateway.db.tables.declare import OWNER_COLUMNS
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.db.unscoped.migrate import revisions
 from tests.databases import POSTGRES, postgres_only
 
 TABLES = list(metadata.tables.values())

@@ -3,12 +3,12 @@
 import pytest
 from sqlalchemy.exc import IntegrityError, ProgrammingError, StatementError
 
-from bulkhead.gateway.store import walled
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.handle import Handle
-from bulkhead.gateway.store.tables import Wall, metadata
-from bulkhead.gateway.store.tables.compartment import messages, steps
-from bulkhead.gateway.store.tables.declare import OWNER_COLUMNS
+from bulkhead.gateway.db import walled
+from bulkhead.gateway.db.handle import Handle
+from bulkhead.gateway.db.tables import Wall, metadata
+from bulkhead.gateway.db.tables.compartment import messages, steps
+from bulkhead.gateway.db.tables.declare import OWNER_COLUMNS
+from bulkhead.gateway.db.unscoped.database import Database
 from tests.databases import postgres_only
 from tests.gateway.store.neighbours import (
     NEXT_DOOR,

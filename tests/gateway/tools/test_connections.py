@@ -6,13 +6,13 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Listener
 
-from bulkhead.gateway.store.handle import CompartmentKey
-from bulkhead.gateway.store.tool_servers import ToolServer
-from bulkhead.gateway.tools import connections
-from bulkhead.gateway.tools.catalogue import Supplies, ask_servers
-from bulkhead.gateway.tools.connections import Connections
-from bulkhead.gateway.tools.links import NoReply, Unavailable, link_to
-from bulkhead.gateway.tools.vault import Secret
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.queries.tool_servers import ToolServer
+from bulkhead.gateway.services.secrets.vault import Secret
+from bulkhead.gateway.services.tool_servers import connections
+from bulkhead.gateway.services.tool_servers.catalogue import Supplies, ask_servers
+from bulkhead.gateway.services.tool_servers.connections import Connections
+from bulkhead.gateway.services.tool_servers.credentials import NoReply, Unavailable, link_to
 from tests.rig import until
 
 HELLO = {

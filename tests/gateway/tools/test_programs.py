@@ -6,14 +6,14 @@ import sys
 
 import pytest
 
-from bulkhead.gateway.admin.sections.tools import ServerSection
-from bulkhead.gateway.store.audit import OPERATOR
-from bulkhead.gateway.store.handle import CompartmentKey, now
-from bulkhead.gateway.store.tool_servers import ToolServer
-from bulkhead.gateway.store.variables import Variable
-from bulkhead.gateway.tools.links import link_to
-from bulkhead.gateway.tools.program_caches import open_cache, sweep_caches
-from bulkhead.gateway.tools.programs import prepare, working_folder
+from bulkhead.gateway.db.handle import CompartmentKey, now
+from bulkhead.gateway.db.queries.audit import OPERATOR
+from bulkhead.gateway.db.queries.tool_servers import ToolServer
+from bulkhead.gateway.db.queries.variables import Variable
+from bulkhead.gateway.features.tools.section import ServerSection
+from bulkhead.gateway.services.tool_servers.credentials import link_to
+from bulkhead.gateway.services.tool_servers.program_caches import open_cache, sweep_caches
+from bulkhead.gateway.services.tool_servers.programs import prepare, working_folder
 from tests.gateway.verify.install import TWO_CLIENTS, Install
 
 

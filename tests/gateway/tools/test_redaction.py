@@ -4,8 +4,8 @@ from urllib.parse import quote
 
 import pytest
 
-from bulkhead.gateway.tools.redaction import Redactor
-from bulkhead.gateway.tools.vault import Secret
+from bulkhead.gateway.services.secrets.redaction import Redactor
+from bulkhead.gateway.services.secrets.vault import Secret
 
 VALUE = 'p/ss wörd"and+the&rest'
 

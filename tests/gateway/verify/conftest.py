@@ -1,6 +1,6 @@
 import pytest
 
-from bulkhead.gateway.app.verify import doorways
+from bulkhead.gateway.verify import doorways
 from tests.gateway.verify.install import Install
 
 

@@ -3,10 +3,10 @@
 from contextlib import contextmanager
 from dataclasses import replace
 
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import read_tenant_file
-from bulkhead.gateway.app.verify.report import report_on
-from bulkhead.gateway.app.verify.running import verify
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import read_tenant_file
+from bulkhead.gateway.verify.report import report_on
+from bulkhead.gateway.verify.running import verify
 from bulkhead.routing.places import Place
 
 SUPPORT = """

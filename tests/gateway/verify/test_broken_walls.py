@@ -12,20 +12,23 @@ import structlog
 from sqlalchemy import true
 from sqlalchemy.sql.visitors import replacement_traverse
 
-from bulkhead.gateway.admin.last_verified import Verdict
-from bulkhead.gateway.app.verify.page import as_html
-from bulkhead.gateway.app.verify.report import Cell, report_on
-from bulkhead.gateway.app.verify.text import as_text
-from bulkhead.gateway.intake import admission
-from bulkhead.gateway.store import files, memories, schedules, walled
-from bulkhead.gateway.store.blocks import Holders
-from bulkhead.gateway.store.handle import Handle
-from bulkhead.gateway.store.search import statements, view
-from bulkhead.gateway.store.secrets import Secrets
-from bulkhead.gateway.store.tables import metadata
-from bulkhead.gateway.store.tables.compartment import messages
-from bulkhead.gateway.store.transcript import Transcript
-from bulkhead.gateway.tools.redaction import Redactor
+from bulkhead.gateway.db import walled
+from bulkhead.gateway.db.handle import Handle
+from bulkhead.gateway.db.queries.secrets import Secrets
+from bulkhead.gateway.db.queries.transcript import Transcript
+from bulkhead.gateway.db.search_index import statements, view
+from bulkhead.gateway.db.tables import metadata
+from bulkhead.gateway.db.tables.compartment import messages
+from bulkhead.gateway.engine.intake import admission
+from bulkhead.gateway.features.blocks.queries import Holders
+from bulkhead.gateway.features.files import queries as files
+from bulkhead.gateway.features.memory import queries as memories
+from bulkhead.gateway.features.schedules import queries as schedules
+from bulkhead.gateway.operations.walls.last_verified import Verdict
+from bulkhead.gateway.services.secrets.redaction import Redactor
+from bulkhead.gateway.verify.page import as_html
+from bulkhead.gateway.verify.report import Cell, report_on
+from bulkhead.gateway.verify.text import as_text
 from bulkhead.routing import resolve, routes
 from bulkhead.routing.bindings import State
 from bulkhead.routing.envelopes import Audience, Readers

@@ -1,14 +1,14 @@
 """With every wall standing, each kind of place is probed, and none is taken for a leak."""
 
-from bulkhead.gateway.admin.last_verified import Verdict
-from bulkhead.gateway.app.verify.report import Cell
-from bulkhead.gateway.app.verify.text import as_text
-from bulkhead.gateway.store.handle import CompartmentKey, now
-from bulkhead.gateway.store.memories import Confidence, Memory, Origin, Subject
-from bulkhead.gateway.store.scratch import Scratch
-from bulkhead.gateway.store.tables import metadata
-from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.tools.vault import Vault
+from bulkhead.gateway.db.handle import CompartmentKey, now
+from bulkhead.gateway.db.tables import metadata
+from bulkhead.gateway.db.unscoped.scratch import Scratch
+from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
+from bulkhead.gateway.operations.walls.last_verified import Verdict
+from bulkhead.gateway.services.secrets.keyring import Keyring
+from bulkhead.gateway.services.secrets.vault import Vault
+from bulkhead.gateway.verify.report import Cell
+from bulkhead.gateway.verify.text import as_text
 from bulkhead.routing import edits, resolve, routes, suspensions
 from bulkhead.routing.bindings import Admit, Hold, Level, Slot, State
 from bulkhead.routing.envelopes import Audience, Readers
@@ -176,7 +176,7 @@ def test_the_copy_holds_no_content_and_no_secret(install):
             approver_id=person,
             approver="Ines",
         )
-        tx.compartment(key).memories.add(memory)
+        Memories(tx.compartment(key)).add(memory)
     scratch = Scratch()
 
     scratch.copy(install.db, [key.tenant])

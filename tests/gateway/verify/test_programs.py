@@ -1,7 +1,7 @@
 """`verify` tries the wall around a tool server's program."""
 
-from bulkhead.gateway.admin.last_verified import Verdict
-from bulkhead.gateway.confinement import starting
+from bulkhead.gateway.operations.walls.last_verified import Verdict
+from bulkhead.gateway.services.confinement import starting
 from tests.gateway.verify.install import TWO_CLIENTS
 
 SERVERS = """

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import pytest
 
-from bulkhead.gateway.store.overview.catalogue import Heading, Holding
-from bulkhead.gateway.store.spend import Amount
-from bulkhead.gateway.web.console.figures.chart import chart
-from bulkhead.gateway.web.console.figures.differences import differences
+from bulkhead.gateway.db.queries.catalogue import Heading, Holding
+from bulkhead.gateway.features.blocks.differences import differences
+from bulkhead.gateway.features.usage.chart import chart
+from bulkhead.gateway.services.spend.queries import Amount
 from bulkhead.gateway.web.console.figures.grouping import MOST_BLOCKS, MOST_ROWS, Sharing, grouped
 from bulkhead.gateway.web.console.figures.walls import lay_out
 

@@ -8,7 +8,7 @@ from bulkhead.adapters.protocol import Adapter, Check, IsInstalled, ServesWorker
 from bulkhead.adapters.trial import Trial, TriesCalls
 from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.base.settings import Settings, SettingsError
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.routing.bindings import State
 from bulkhead.routing.ids import ChannelId, Platform
 from bulkhead.routing.places import Space

@@ -8,8 +8,6 @@ from bulkhead.adapters.errors import PlatformError
 from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.slack import setup as slack
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.admin.server_trials import Trials
-from bulkhead.gateway.app.block_checks import check_blocks
 from bulkhead.gateway.app.call_checks import check_calls
 from bulkhead.gateway.app.installation_checks import check_installations
 from bulkhead.gateway.app.model_checks import Assistant, assistants_of, check_models
@@ -18,10 +16,12 @@ from bulkhead.gateway.app.platforms import check_sandbox_address
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.app.server_checks import check_servers
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.errors import StoreError
-from bulkhead.gateway.tools.keyring import KeyProblem, Keyring
-from bulkhead.gateway.tools.vault import Vault, every_compartments_secrets
+from bulkhead.gateway.db.errors import StoreError
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.features.blocks.checks import check_blocks
+from bulkhead.gateway.operations.tenant_file.server_trials import Trials
+from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
+from bulkhead.gateway.services.secrets.vault import Vault, every_compartments_secrets
 from bulkhead.routing.places import Space
 
 

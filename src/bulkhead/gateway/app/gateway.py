@@ -8,11 +8,6 @@ import structlog
 
 from bulkhead.adapters.errors import Misconfigured, TokenRefused
 from bulkhead.adapters.protocol import Adapter, ServesWorkers
-from bulkhead.gateway.admin.block_review import keep_reviewing
-from bulkhead.gateway.admin.leaving.retaining import keep_retaining
-from bulkhead.gateway.agent.cores import Cores
-from bulkhead.gateway.agent.models import NotSetUp
-from bulkhead.gateway.agent.probe import how_to_set_up, is_surely_set_up
 from bulkhead.gateway.app.pause import is_paused, until_resumed
 from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.app.search import open_search
@@ -20,18 +15,23 @@ from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.gateway.base.tasks import Background, backoff
 from bulkhead.gateway.base.tracing import Tracer
-from bulkhead.gateway.intake.receiver import Intake
-from bulkhead.gateway.resolution.departures import note_dead_token
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.errors import StoreUnavailable
-from bulkhead.gateway.store.postgres import Postgres
-from bulkhead.gateway.tools.connections import Connections
-from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.tools.program_caches import keep_sweeping_caches
-from bulkhead.gateway.turns.consolidation import keep_consolidating
-from bulkhead.gateway.turns.dispatcher import Dispatcher, TaskDispatcher
-from bulkhead.gateway.turns.runtime import Runtime
-from bulkhead.gateway.turns.ticker import keep_ticking
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.db.unscoped.postgres import Postgres
+from bulkhead.gateway.engine.agent.cores import Cores
+from bulkhead.gateway.engine.agent.models import NotSetUp
+from bulkhead.gateway.engine.agent.probe import how_to_set_up, is_surely_set_up
+from bulkhead.gateway.engine.intake.receiver import Intake
+from bulkhead.gateway.engine.runtime import Runtime
+from bulkhead.gateway.engine.turns.dispatcher import Dispatcher, TaskDispatcher
+from bulkhead.gateway.features.blocks.reminders import keep_reviewing
+from bulkhead.gateway.features.memory.consolidation import keep_consolidating
+from bulkhead.gateway.features.schedules.scheduler import keep_ticking
+from bulkhead.gateway.operations.erasure.retention_job import keep_retaining
+from bulkhead.gateway.services.resolution.departures import note_dead_token
+from bulkhead.gateway.services.secrets.keyring import Keyring
+from bulkhead.gateway.services.tool_servers.connections import Connections
+from bulkhead.gateway.services.tool_servers.program_caches import keep_sweeping_caches
 from bulkhead.routing.ids import Platform
 
 log = structlog.get_logger()
@@ -124,7 +124,7 @@ class Gateway:
             if self.is_worker or not self._takes_turns:
                 raise SettingsError(WORKERS_NEED_POSTGRES)
             return TaskDispatcher(self.runtime)
-        from bulkhead.gateway.turns.job_dispatcher import JobDispatcher  # Slow to load.
+        from bulkhead.gateway.engine.turns.job_dispatcher import JobDispatcher  # Slow to load.
 
         return JobDispatcher(self.runtime, backend, takes_turns=self._takes_turns)
 

@@ -3,9 +3,9 @@
 from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.tools.keyring import KeyProblem, Keyring
-from bulkhead.gateway.tools.slack_grants import open_grant
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
+from bulkhead.gateway.services.secrets.slack_grants import open_grant
 
 _SUBJECT = "Slack installations"
 

@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bulkhead.adapters.protocol import Check
-from bulkhead.gateway.admin.server_trials import Trials, able_to_start
-from bulkhead.gateway.agent.cores import Cores
-from bulkhead.gateway.agent.fitting import tools_that_fit
-from bulkhead.gateway.agent.models import Models, NotSetUp
-from bulkhead.gateway.agent.probe import probe_model
-from bulkhead.gateway.agent.protocol import Tool, tools_as_text
-from bulkhead.gateway.agent.tools import declare
 from bulkhead.gateway.base.settings import Settings, SettingsError
-from bulkhead.gateway.tools.catalogue import ServerTool
-from bulkhead.gateway.tools.gate import Gate
-from bulkhead.gateway.turns.calls.toolbox import BUILT_INS
+from bulkhead.gateway.contracts.tools import declare
+from bulkhead.gateway.engine.agent.cores import Cores
+from bulkhead.gateway.engine.agent.fitting import tools_that_fit
+from bulkhead.gateway.engine.agent.models import Models, NotSetUp
+from bulkhead.gateway.engine.agent.probe import probe_model
+from bulkhead.gateway.engine.agent.protocol import Tool, tools_as_text
+from bulkhead.gateway.engine.tools.toolbox import BUILT_INS
+from bulkhead.gateway.operations.tenant_file.server_trials import Trials, able_to_start
+from bulkhead.gateway.services.permissions.gate import Gate
+from bulkhead.gateway.services.tool_servers.catalogue import ServerTool
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.roles import Tenant
 

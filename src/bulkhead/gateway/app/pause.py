@@ -6,8 +6,8 @@ from contextlib import suppress
 import structlog
 
 from bulkhead.adapters.protocol import Check
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.errors import StoreUnavailable
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.unscoped.database import Database
 
 log = structlog.get_logger()
 

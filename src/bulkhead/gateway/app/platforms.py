@@ -5,12 +5,12 @@ from ipaddress import ip_address
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.adapters.sandbox.demo import BARE_TENANT_FILE, SPACE, TENANT_FILE
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.tenant_file import parse_tenant_file
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.tools.slack_grants import StoredGrants
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
+from bulkhead.gateway.services.secrets.keyring import Keyring
+from bulkhead.gateway.services.secrets.slack_grants import StoredGrants
 
 
 def open_adapters(settings: Settings, db: Database) -> list[Adapter]:

@@ -1,8 +1,8 @@
 """Opens search as the settings ask."""
 
 from bulkhead.gateway.base.settings import Settings, SettingsError
-from bulkhead.gateway.memory.search import Search, open_embedder
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.search import Search, open_embedder
 
 
 def open_search(settings: Settings, db: Database) -> Search:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.admin.doors import assistants_at, doors_of_each
-from bulkhead.gateway.admin.server_trials import NO_SUPPLIES, Trials
-from bulkhead.gateway.store.handle import CompartmentKey
-from bulkhead.gateway.store.tool_servers import ToolServer
-from bulkhead.gateway.store.transaction import Transaction
-from bulkhead.gateway.tools.catalogue import Catalogue, Supplies, supplies_of
-from bulkhead.gateway.tools.gate import policy_of
-from bulkhead.gateway.tools.keyring import Keyring
-from bulkhead.gateway.tools.void_rules import void_rules
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.queries.tool_servers import ToolServer
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.operations.tenant_file.server_trials import NO_SUPPLIES, Trials
+from bulkhead.gateway.services.permissions.gate import policy_of
+from bulkhead.gateway.services.routes.inbound import assistants_at, doors_of_each
+from bulkhead.gateway.services.secrets.keyring import Keyring
+from bulkhead.gateway.services.tool_servers.catalogue import Catalogue, Supplies, supplies_of
+from bulkhead.gateway.services.tool_servers.void_rules import void_rules
 from bulkhead.routing.policy import Policy
 from bulkhead.routing.roles import Tenant
 

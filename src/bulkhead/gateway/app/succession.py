@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager, suppress
 import structlog
 
 from bulkhead.gateway.base.tasks import Background
-from bulkhead.gateway.store.errors import StoreUnavailable
-from bulkhead.gateway.store.postgres import Postgres
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.unscoped.postgres import Postgres
 
 log = structlog.get_logger()
 
@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.25
 
 class Succession:
     def __init__(self, backend: Postgres, takeover_seconds: float) -> None:
-        from bulkhead.gateway.store.server_lock import ServerLock  # SQLite is spared psycopg.
+        from bulkhead.gateway.db.unscoped.server_lock import ServerLock  # SQLite is spared psycopg.
 
         self._lock = ServerLock(backend, takeover_seconds)
         self._database = "ok"

@@ -16,8 +16,8 @@ from bulkhead.gateway.cli.session import (
     opened,
 )
 from bulkhead.gateway.cli.transfers import destination, progress_bar, reading
-from bulkhead.gateway.resolution.names import fold_name
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.routing.ids import CompartmentId, UserId
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import Tenant
@@ -38,8 +38,8 @@ def export(
     force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
 ) -> None:
     """Write compartments to a zip, with no secret. The gateway may go on running."""
-    from bulkhead.gateway.admin.archives.export import export_archive
-    from bulkhead.gateway.admin.archives.next_steps import holdings
+    from bulkhead.gateway.operations.archives.export import export_archive
+    from bulkhead.gateway.operations.archives.next_steps import holdings
 
     if [bool(compartment), bool(person), whole_tenant].count(True) != 1:
         fail("Say what to export, with one of --compartment, --person and --whole-tenant.")
@@ -62,9 +62,9 @@ def load(
     compartment: Annotated[str | None, typer.Option(help="Another name for it.")] = None,
 ) -> None:
     """Load an export as new compartments, all or nothing."""
-    from bulkhead.gateway.admin.archives.archive_file import ArchiveFile
-    from bulkhead.gateway.admin.archives.importing import Wishes, import_archive
-    from bulkhead.gateway.admin.archives.next_steps import next_steps
+    from bulkhead.gateway.operations.archives.archive_file import ArchiveFile
+    from bulkhead.gateway.operations.archives.importing import Wishes, import_archive
+    from bulkhead.gateway.operations.archives.next_steps import next_steps
 
     with reading(file) as reader:
         archive = ArchiveFile(reader)

@@ -9,13 +9,13 @@ from typing import Annotated
 import typer
 
 from bulkhead.adapters.parsing import checked
-from bulkhead.gateway.admin.auditing import Names, as_json_line
-from bulkhead.gateway.admin.call import Call
-from bulkhead.gateway.admin.commands.audit import SPEC, describe_entry, read_filter
 from bulkhead.gateway.cli.chat_commands import show_markdown
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, fail, opened
-from bulkhead.gateway.store.audit import AuditFilter, Reader
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.db.queries.audit import AuditFilter, Reader
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.features.audit.commands import SPEC, describe_entry, read_filter
+from bulkhead.gateway.features.audit.reading import Names, as_json_line
 from bulkhead.routing.ids import TenantId
 from bulkhead.routing.roles import Role
 

@@ -13,10 +13,10 @@ from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.settings import Settings, reveal
 from bulkhead.gateway.cli.session import configured, fail, opened
 from bulkhead.gateway.cli.transfers import destination, progress_bar, reading
-from bulkhead.gateway.store.audit import AuditKind
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.errors import AlreadyServed, StoreError
-from bulkhead.gateway.tools.keyring import KeyProblem, Keyring
+from bulkhead.gateway.db.errors import AlreadyServed, StoreError
+from bulkhead.gateway.db.queries.audit import AuditKind
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
 
 
 def backup(
@@ -24,7 +24,7 @@ def backup(
     force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
 ) -> None:
     """Copy the whole database to a zip. The gateway may go on running."""
-    from bulkhead.gateway.admin.archives.backup import take_backup
+    from bulkhead.gateway.operations.backups.backup import take_backup
 
     with opened() as (settings, db), progress_bar("Backing up") as progress:
         out = destination(out, settings, force=force)
@@ -54,7 +54,7 @@ def restore(
 
 
 def _restore(file: Path, *, yes: bool) -> None:
-    from bulkhead.gateway.admin.archives.restore import BackupFile, restore_backup
+    from bulkhead.gateway.operations.backups.restore import BackupFile, restore_backup
 
     with reading(file) as reader, configured() as settings:
         saved = BackupFile(reader)
@@ -82,7 +82,7 @@ def _restore(file: Path, *, yes: bool) -> None:
 
 
 def _resume() -> None:
-    from bulkhead.gateway.admin.archives.restore import resume_install
+    from bulkhead.gateway.operations.backups.restore import resume_install
 
     with opened() as (_, db):
         passed_over = resume_install(db)

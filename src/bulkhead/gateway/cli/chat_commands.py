@@ -11,12 +11,12 @@ from rich.markdown import Markdown
 
 from bulkhead.adapters.commands import Option
 from bulkhead.adapters.parsing import checked
-from bulkhead.gateway.admin.call import Call, Command
-from bulkhead.gateway.admin.commands import COMMANDS
-from bulkhead.gateway.admin.help import option_help
-from bulkhead.gateway.admin.paging import PAGE
+from bulkhead.gateway.app.commands import COMMANDS
 from bulkhead.gateway.cli import lifecycle
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, opened
+from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.paging import PAGE
+from bulkhead.gateway.engine.commands.help import option_help
 from bulkhead.routing.roles import Role
 
 _PANEL = "As in chat"

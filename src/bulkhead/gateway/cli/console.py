@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.admin.commands.console import LINK_TERMS, sign_in_link
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, opened
-from bulkhead.gateway.store.audit import AuditKind
-from bulkhead.gateway.store.passes import Bearer
+from bulkhead.gateway.db.queries.audit import AuditKind
+from bulkhead.gateway.db.queries.console_tokens import Bearer
+from bulkhead.gateway.operations.console_sign_in import LINK_TERMS, sign_in_link
 
 SignOut = Annotated[
     bool, typer.Option("--sign-out-all", help="Instead, end the tenant's sessions and links.")

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from bulkhead.gateway.admin.call import Call
-from bulkhead.gateway.admin.commands.erasing import leavers_named
-from bulkhead.gateway.admin.leaving import erasing
-from bulkhead.gateway.admin.leaving.scrubbing import finish_scrubs
-from bulkhead.gateway.admin.leaving.warning import warning
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, fail, opened
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.operations.erasure import erasing
+from bulkhead.gateway.operations.erasure.commands import leavers_named
+from bulkhead.gateway.operations.erasure.scrubbing import finish_scrubs
+from bulkhead.gateway.operations.erasure.warning import warning
 from bulkhead.routing.roles import Role
 
 _ONE_TARGET = "Say what to erase, with one of --compartment, --person and --whole-tenant."

@@ -8,19 +8,19 @@ from typing import Annotated
 import typer
 
 from bulkhead.adapters.wording import visible
-from bulkhead.gateway.admin.admit import read_admit
-from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.moving.credentials import without_credentials
-from bulkhead.gateway.admin.moving.importing import Request, tenant_file_from
-from bulkhead.gateway.admin.moving.placing import Choices
-from bulkhead.gateway.admin.moving.rules import PLATFORMS, Source
-from bulkhead.gateway.admin.tenant_file import read_account
-from bulkhead.gateway.admin.toml_file import BadFile
-from bulkhead.gateway.admin.written_places import check_people, read_space
+from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.cli.importing import importing
 from bulkhead.gateway.cli.moving import print_file
 from bulkhead.gateway.cli.session import fail
-from bulkhead.gateway.resolution.names import BadName, clean_name
+from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.operations.importers.credentials import without_credentials
+from bulkhead.gateway.operations.importers.importing import Request, tenant_file_from
+from bulkhead.gateway.operations.importers.placing import Choices
+from bulkhead.gateway.operations.importers.rules import PLATFORMS, Source
+from bulkhead.gateway.operations.tenant_file.model import read_account
+from bulkhead.gateway.services.resolution.names import BadName, clean_name
+from bulkhead.gateway.services.routes.admit import read_admit
+from bulkhead.gateway.services.routes.written_places import check_people, read_space
 from bulkhead.routing.bindings import Admit
 from bulkhead.routing.ids import MalformedId
 from bulkhead.routing.places import Space
@@ -55,7 +55,7 @@ def hermes(
     ] = None,
 ) -> None:
     """Print a Hermes Agent set-up as a tenant file. The report goes to standard error."""
-    from bulkhead.gateway.admin.moving.hermes import read_hermes
+    from bulkhead.gateway.operations.importers.hermes import read_hermes
 
     notes: list[str] = []
     with _plain_failures():
@@ -78,7 +78,7 @@ def openclaw(
     ] = None,
 ) -> None:
     """Print an OpenClaw set-up as a tenant file. The report goes to standard error."""
-    from bulkhead.gateway.admin.moving.openclaw import read_openclaw
+    from bulkhead.gateway.operations.importers.openclaw import read_openclaw
 
     notes: list[str] = []
     with _plain_failures():

@@ -6,14 +6,14 @@ from typing import Any
 import typer
 
 from bulkhead.adapters.wording import one_of
-from bulkhead.gateway.admin.apply import apply
-from bulkhead.gateway.admin.enrolment import DEMO_TENANT
-from bulkhead.gateway.admin.tenant_file import tenant_file_of
-from bulkhead.gateway.admin.toml_file import BadFile
 from bulkhead.gateway.base.settings import ENV_FILE, Settings
+from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.cli.questions import Found, ask_name, ask_secret, heading, save, unquoted
 from bulkhead.gateway.cli.session import fail, opened
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tenant_file.apply import apply
+from bulkhead.gateway.operations.tenant_file.enrolment import DEMO_TENANT
+from bulkhead.gateway.operations.tenant_file.model import tenant_file_of
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import Tenant
 
@@ -31,7 +31,10 @@ _PERSONA = "You are a helpful assistant. Answer briefly, and say when you do not
 
 def init() -> None:
     """Connect Slack or Discord, enrol the space, and make a first profile."""
-    from bulkhead.gateway.cli import init_discord, init_slack  # Each loads its platform's library.
+    from bulkhead.gateway.cli import (
+        init_discord,  # Each loads its platform's library.
+        init_slack,  # Each loads its platform's library.
+    )
 
     with opened() as (settings, db):
         typer.echo(f"Tokens and keys are saved in {ENV_FILE.resolve()}, which only you can read.")

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from bulkhead.gateway.admin.written_places import read_space
 from bulkhead.gateway.cli.session import fail, opened
-from bulkhead.gateway.store.installations import SealedInstallation
-from bulkhead.gateway.tools.keyring import KeyProblem, Keyring
-from bulkhead.gateway.tools.slack_grants import open_grant, withdraw
+from bulkhead.gateway.db.queries.installations import SealedInstallation
+from bulkhead.gateway.services.routes.written_places import read_space
+from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
+from bulkhead.gateway.services.secrets.slack_grants import open_grant, withdraw
 from bulkhead.routing.suspensions import Cause
 
 installation = typer.Typer(

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from bulkhead.gateway.admin.enrolment import is_new_space
-from bulkhead.gateway.admin.lifecycle.parties import describe_state, of_tenant
-from bulkhead.gateway.admin.written_places import read_space
 from bulkhead.gateway.cli.session import fail, opened
-from bulkhead.gateway.resolution.names import clean_name
+from bulkhead.gateway.operations.lifecycle.parties import describe_state, of_tenant
+from bulkhead.gateway.operations.tenant_file.enrolment import is_new_space
+from bulkhead.gateway.services.resolution.names import clean_name
+from bulkhead.gateway.services.routes.written_places import read_space
 
 
 def install(tenant: typer.Typer) -> None:

@@ -6,15 +6,15 @@ import typer
 
 from bulkhead.adapters.listing import ListedSpace
 from bulkhead.adapters.wording import counted, visible
-from bulkhead.gateway.admin.enrolment import DEMO_TENANT
-from bulkhead.gateway.admin.moving import discovery
-from bulkhead.gateway.admin.moving.dump import dump as dump_tenant
-from bulkhead.gateway.admin.tenant_schema import tenant_schema
-from bulkhead.gateway.admin.written_places import read_space
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, fail, opened
 from bulkhead.gateway.cli.surveying import survey
-from bulkhead.gateway.resolution.names import clean_name, unused_name
-from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.operations.importers import discovery
+from bulkhead.gateway.operations.tenant_file.dump import dump as dump_tenant
+from bulkhead.gateway.operations.tenant_file.enrolment import DEMO_TENANT
+from bulkhead.gateway.operations.tenant_file.schema import tenant_schema
+from bulkhead.gateway.services.resolution.names import clean_name, unused_name
+from bulkhead.gateway.services.routes.written_places import read_space
 
 
 def discover(

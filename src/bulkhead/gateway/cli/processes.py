@@ -10,8 +10,8 @@ from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.app.succession import Succession
 from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.gateway.base.tracing import Tracer
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.postgres import Postgres
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.db.unscoped.postgres import Postgres
 from bulkhead.gateway.web.server import build_app, listening, status_app
 from bulkhead.routing.ids import Platform
 

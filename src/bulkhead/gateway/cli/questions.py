@@ -10,7 +10,7 @@ from dotenv import dotenv_values, set_key
 
 from bulkhead.adapters.protocol import Check
 from bulkhead.gateway.base.settings import ENV_FILE, SettingsError
-from bulkhead.gateway.resolution.names import BadName, clean_name
+from bulkhead.gateway.services.resolution.names import BadName, clean_name
 from bulkhead.routing.ids import RoleId
 from bulkhead.routing.places import Space
 

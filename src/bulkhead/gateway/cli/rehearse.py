@@ -9,18 +9,18 @@ from typing import Annotated
 import typer
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.admin.tenant_file import read_tenant_file
-from bulkhead.gateway.admin.toml_file import BadFile
-from bulkhead.gateway.app.rehearsal.script import read_script
 from bulkhead.gateway.base.settings import reveal
+from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.cli.session import choose_tenant, configured, fail
-from bulkhead.gateway.resolution.names import fold_name
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tenant_file.model import read_tenant_file
+from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.verify.rehearsal.script import read_script
 
 
 def rehearse(file: Annotated[Path, typer.Argument(help="A TOML script of scenarios.")]) -> None:
     """Run scenarios against a scratch copy of a tenant, with its real models."""
-    from bulkhead.gateway.app.rehearsal.running import Rehearsal  # It loads the model library.
+    from bulkhead.gateway.verify.rehearsal.running import Rehearsal  # It loads the model library.
 
     with _about(file):
         script = read_script(file)

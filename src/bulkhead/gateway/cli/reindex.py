@@ -10,10 +10,10 @@ from rich.progress import track
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.cli.session import choose_tenant, fail, opened
-from bulkhead.gateway.memory.search import Search
-from bulkhead.gateway.resolution.names import fold_name
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.handle import CompartmentKey
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.services.search import Search
 
 
 def reindex(

@@ -8,9 +8,13 @@ import typer
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.cli.session import TenantOption, choose_compartment, fail, opened
-from bulkhead.gateway.tools.keyring import KeyProblem, Keyring
-from bulkhead.gateway.tools.slack_grants import reseal
-from bulkhead.gateway.tools.vault import Vault, clean_secret_name, every_compartments_secrets
+from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
+from bulkhead.gateway.services.secrets.slack_grants import reseal
+from bulkhead.gateway.services.secrets.vault import (
+    Vault,
+    clean_secret_name,
+    every_compartments_secrets,
+)
 
 secret = typer.Typer(no_args_is_help=True, help="Manage a compartment's secrets.")
 keys = typer.Typer(no_args_is_help=True, help="Manage the keys that encrypt secrets.")

@@ -10,8 +10,8 @@ import typer
 from bulkhead.gateway.base.settings import Settings, unknown_variables
 from bulkhead.gateway.base.tracing import Tracer, open_tracer
 from bulkhead.gateway.cli.session import opened
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.postgres import Postgres
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.db.unscoped.postgres import Postgres
 
 log = structlog.get_logger()
 

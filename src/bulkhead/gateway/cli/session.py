@@ -8,18 +8,18 @@ import typer
 
 from bulkhead.adapters.parsing import BadCommand
 from bulkhead.adapters.wording import did_you_mean, one_of
-from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.admin.enrolment import DEMO_TENANT
 from bulkhead.gateway.base.logs import configure_logs
 from bulkhead.gateway.base.settings import Settings, SettingsError, load_settings, reveal
-from bulkhead.gateway.resolution.names import BadName, fold_name
-from bulkhead.gateway.store.audit import OPERATOR, acting_as
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.errors import StoreError
-from bulkhead.gateway.store.handle import CompartmentKey
-from bulkhead.gateway.tools.keyring import KeyProblem
-from bulkhead.gateway.tools.variables import BadVariable
-from bulkhead.gateway.tools.vault import BadSecret
+from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.db.errors import StoreError
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.queries.audit import OPERATOR, acting_as
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tenant_file.enrolment import DEMO_TENANT
+from bulkhead.gateway.services.resolution.names import BadName, fold_name
+from bulkhead.gateway.services.secrets.keyring import KeyProblem
+from bulkhead.gateway.services.secrets.vault import BadSecret
+from bulkhead.gateway.services.tool_servers.variables import BadVariable
 from bulkhead.routing.ids import MalformedId
 from bulkhead.routing.roles import Tenant
 

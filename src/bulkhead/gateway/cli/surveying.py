@@ -6,9 +6,9 @@ from bulkhead.adapters.errors import PlatformError
 from bulkhead.adapters.listing import ListedSpace
 from bulkhead.gateway.base.settings import Settings, reveal
 from bulkhead.gateway.cli.session import fail
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.installations import SealedInstallation
-from bulkhead.gateway.tools.keyring import KeyProblem, Keyring
+from bulkhead.gateway.db.queries.installations import SealedInstallation
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
 from bulkhead.routing.places import Space
 
 
@@ -54,7 +54,7 @@ async def _ask_installed(
     settings: Settings, db: Database, stored: SealedInstallation
 ) -> list[ListedSpace]:
     from bulkhead.adapters.slack.adapter import SlackAdapter
-    from bulkhead.gateway.tools.slack_grants import StoredGrants, open_grant
+    from bulkhead.gateway.services.secrets.slack_grants import StoredGrants, open_grant
 
     keyring = Keyring(settings.home)
     try:

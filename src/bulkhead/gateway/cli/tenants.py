@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from bulkhead.gateway.admin.applying_files import apply_file
-from bulkhead.gateway.admin.explain import explain_place
-from bulkhead.gateway.admin.server_trials import Trials
-from bulkhead.gateway.admin.toml_file import BadFile, parse_toml, read_text
-from bulkhead.gateway.admin.written_places import read_place
+from bulkhead.gateway.base.toml_file import BadFile, parse_toml, read_text
 from bulkhead.gateway.cli.session import fail, opened
-from bulkhead.gateway.tools.keyring import Keyring
+from bulkhead.gateway.features.bindings.explain import explain_place
+from bulkhead.gateway.operations.tenant_file.applying_files import apply_file
+from bulkhead.gateway.operations.tenant_file.server_trials import Trials
+from bulkhead.gateway.services.routes.written_places import read_place
+from bulkhead.gateway.services.secrets.keyring import Keyring
 
 
 def apply(

@@ -7,10 +7,10 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress as Bar
 
-from bulkhead.gateway.admin.archives.zip_reading import BadZip, ZipReader, zip_reader
-from bulkhead.gateway.admin.archives.zip_writing import Progress
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.cli.session import fail
+from bulkhead.gateway.operations.archives.zip_reading import BadZip, ZipReader, zip_reader
+from bulkhead.gateway.operations.archives.zip_writing import Progress
 
 
 @contextmanager

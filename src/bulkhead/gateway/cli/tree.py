@@ -14,7 +14,6 @@ from bulkhead.gateway.cli import (
     doctor,
     erase,
     importing,
-    importing_gateways,  # noqa: F401 (it adds its commands to `importing`)
     init,
     installations,
     moving,

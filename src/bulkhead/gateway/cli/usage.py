@@ -11,9 +11,9 @@ from typing import Annotated
 import typer
 
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, fail, opened
-from bulkhead.gateway.store.handle import CompartmentKey
-from bulkhead.gateway.store.spend import MICROS_IN_A_DOLLAR, this_month
-from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.services.spend.queries import MICROS_IN_A_DOLLAR, Spend, this_month
 from bulkhead.routing.roles import Tenant
 
 _HEAD = ["month", "tenant", "compartment", "kind", "model", "input_tokens", "output_tokens", "usd"]
@@ -50,7 +50,7 @@ def usage(
 def _rows(tx: Transaction, tenant: Tenant, month: str) -> Iterator[list[object]]:
     for compartment in tx.tenant(tenant.id).compartments.all():
         kind = "personal" if compartment.owner else "team"
-        spend = tx.compartment(CompartmentKey(tenant.id, compartment.id)).spend
+        spend = Spend(tx.compartment(CompartmentKey(tenant.id, compartment.id)))
         for charge in spend.of_month(month):
             names = [tenant.name, compartment.name, kind, charge.model]
             cost = "" if charge.micros is None else Decimal(charge.micros) / MICROS_IN_A_DOLLAR

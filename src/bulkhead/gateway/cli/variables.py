@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from bulkhead.gateway.cli.session import TenantOption, choose_compartment, fail, opened
-from bulkhead.gateway.store.audit import OPERATOR
-from bulkhead.gateway.tools.variables import clean_variable_name, set_variable
+from bulkhead.gateway.db.queries.audit import OPERATOR
+from bulkhead.gateway.services.tool_servers.variables import clean_variable_name, set_variable
 
 var = typer.Typer(no_args_is_help=True, help="Manage a compartment's plain settings for tools.")
 

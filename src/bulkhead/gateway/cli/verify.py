@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.progress import track
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.admin.last_verified import Verdict, keep_verified
-from bulkhead.gateway.app.verify.canaries import Home
 from bulkhead.gateway.cli.session import choose_compartment, choose_tenant, fail, opened
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.walls.last_verified import Verdict, keep_verified
+from bulkhead.gateway.verify.canaries import Home
 from bulkhead.routing.roles import Tenant
 
 _COLOURS = {Verdict.LEAKED: "red", Verdict.UNPROVEN: "yellow"}
@@ -33,8 +33,8 @@ def verify(
 ) -> None:
     """Plant canaries in a scratch copy of the configuration, and prove that none crosses a wall."""
     # They load the model library.
-    from bulkhead.gateway.app.verify import page, running, text
-    from bulkhead.gateway.app.verify.report import report_on
+    from bulkhead.gateway.verify import page, running, text
+    from bulkhead.gateway.verify.report import report_on
 
     with opened() as (settings, db):
         focus = _focus(db, tenant, compartment) if compartment is not None else None

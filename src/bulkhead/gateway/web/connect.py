@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 from aiohttp import web
 
-from bulkhead.gateway.admin.commands.connecting import still_holds
-from bulkhead.gateway.tools import invitations
-from bulkhead.gateway.tools.invitations import Invitation
-from bulkhead.gateway.tools.links import Unavailable
-from bulkhead.gateway.tools.one_time_tokens import MINUTES
-from bulkhead.gateway.tools.sign_ins import sign_in_of
-from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.engine.runtime import Runtime
+from bulkhead.gateway.features.tools.connecting import still_holds
+from bulkhead.gateway.services.secrets.one_time_tokens import MINUTES
+from bulkhead.gateway.services.tool_servers import invitations
+from bulkhead.gateway.services.tool_servers.credentials import Unavailable
+from bulkhead.gateway.services.tool_servers.invitations import Invitation
+from bulkhead.gateway.services.tool_servers.sign_ins import sign_in_of
 from bulkhead.gateway.web.plain_page import page, send_away
 
 if TYPE_CHECKING:
-    from bulkhead.gateway.tools.oauth import SignIn
+    from bulkhead.gateway.services.tool_servers.oauth import SignIn
 
 _COOKIE = "bulkhead-connect"
 _AGAIN = "Run <code>/bulkhead connect</code> again for a new link."

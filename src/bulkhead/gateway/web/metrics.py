@@ -12,10 +12,10 @@ from prometheus_client.core import GaugeMetricFamily
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.metrics import Metrics
-from bulkhead.gateway.store.backlog import Backlog, read_backlog
-from bulkhead.gateway.store.database import Database
-from bulkhead.gateway.store.errors import StoreUnavailable
-from bulkhead.gateway.store.handle import now
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.queries.backlog import Backlog, read_backlog
+from bulkhead.gateway.db.unscoped.database import Database
 
 _PATIENCE_SECONDS = 3
 """Prometheus gives a scrape ten."""

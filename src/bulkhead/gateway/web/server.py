@@ -9,7 +9,7 @@ from bulkhead.adapters.sandbox import web as sandbox
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import SettingsError, split_address
-from bulkhead.gateway.store.database import Database
+from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.web import connect, metrics
 from bulkhead.gateway.web.console import site as console
 from bulkhead.routing.ids import Platform

@@ -8,7 +8,7 @@ from aiohttp import web
 from bulkhead.adapters.slack.adapter import SlackAdapter
 from bulkhead.adapters.slack.app import CALLBACK_PATH, EVENTS_PATH, INSTALL_PATH
 from bulkhead.adapters.slack.oauth import COOKIE, MINUTES, Installer, NotInstalled
-from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.web.plain_page import page, send_away
 from bulkhead.routing.ids import Platform
 

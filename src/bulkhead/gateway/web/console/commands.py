@@ -13,13 +13,13 @@ from cachetools import TTLCache
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.parsing import BadCommand, parse
-from bulkhead.gateway.admin.call import Call, Command, Confirmations, Console, Refusal
-from bulkhead.gateway.admin.commands import COMMANDS, SPECS
-from bulkhead.gateway.admin.confirming import carry_on, confirming, insist_on_yes
-from bulkhead.gateway.admin.lifecycle.targets import find_space
-from bulkhead.gateway.resolution.names import BadName
+from bulkhead.gateway.app.commands import COMMANDS, SPECS
+from bulkhead.gateway.contracts.commands import Call, Command, Confirmations, Console, Refusal
+from bulkhead.gateway.contracts.confirming import carry_on, confirming, insist_on_yes
+from bulkhead.gateway.contracts.pages import Missing, Visit
+from bulkhead.gateway.operations.lifecycle.targets import find_space
+from bulkhead.gateway.services.resolution.names import BadName
 from bulkhead.gateway.web.console.facts import READERS, Facts
-from bulkhead.gateway.web.console.page import Missing, Visit
 from bulkhead.gateway.web.console.stale import Stale, read_seen, refuse_if_stale
 from bulkhead.gateway.web.console.submissions import Submissions
 

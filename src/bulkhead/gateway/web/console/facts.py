@@ -5,18 +5,24 @@ A fact that has the name of a field holds that field's value.
 
 from collections.abc import Callable, Iterable
 
-from bulkhead.gateway.admin.admit import describe_admit
-from bulkhead.gateway.admin.binder import find_profile
-from bulkhead.gateway.admin.call import Call, Refusal
-from bulkhead.gateway.admin.describe import STOPPAGES, Describer, describe_route, route_along
-from bulkhead.gateway.admin.lifecycle import parties, targets
-from bulkhead.gateway.admin.reviewers import GONE, all_readers
-from bulkhead.gateway.admin.sharing import find_block, seat_of
-from bulkhead.gateway.admin.spots import chain_on_record
-from bulkhead.gateway.admin.written_places import read_place
-from bulkhead.gateway.resolution.names import fold_name
-from bulkhead.gateway.store.blocks import Block, Holder
-from bulkhead.gateway.store.transaction import TenantStore, Transaction
+from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.bindings.binder import find_profile
+from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
+from bulkhead.gateway.features.blocks.sharing import find_block, seat_of
+from bulkhead.gateway.features.memory.reviewers import GONE, all_readers
+from bulkhead.gateway.operations.lifecycle import parties, targets
+from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.services.routes.admit import describe_admit
+from bulkhead.gateway.services.routes.describe import (
+    STOPPAGES,
+    Describer,
+    describe_route,
+    route_along,
+)
+from bulkhead.gateway.services.routes.place_arguments import chain_on_record
+from bulkhead.gateway.services.routes.written_places import read_place
 from bulkhead.routing.bindings import Binding, Profile, State
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.places import Space
@@ -83,12 +89,12 @@ def _profile_now(tx: Transaction, call: Call) -> Facts:
 def _block_now(tx: Transaction, call: Call) -> Facts:
     store = tx.tenant(call.tenant.id)
     block = find_block(store, call.values["label"])
-    return of_block(block, store.blocks.current(block).text)
+    return of_block(block, Blocks(store).current(block).text)
 
 
 def _holders_now(tx: Transaction, call: Call) -> Facts:
     store = tx.tenant(call.tenant.id)
-    return of_holders(store, store.holders.of_block(find_block(store, call.values["label"]).id))
+    return of_holders(store, Holders(store).of_block(find_block(store, call.values["label"]).id))
 
 
 def _shared_block_now(tx: Transaction, call: Call) -> Facts:

@@ -10,7 +10,7 @@ from bulkhead.adapters.listing import ListedChannel, ListsChannels
 from bulkhead.routing.places import Place, PlaceKind, Space
 
 if TYPE_CHECKING:  # A visit holds the trees, which hold names.
-    from bulkhead.gateway.web.console.page import Visit
+    from bulkhead.gateway.contracts.pages import Visit
 
 _PATIENCE_SECONDS = 2
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bulkhead.gateway.store.overview.catalogue import Heading, Holding
+from bulkhead.gateway.db.queries.catalogue import Heading, Holding
 from bulkhead.routing.ids import CompartmentId
 
 

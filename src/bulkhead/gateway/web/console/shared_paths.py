@@ -1,8 +1,8 @@
 """Every path on the server that a tool server opens to the viewer's places."""
 
-from bulkhead.gateway.admin.doors import assistants_with
-from bulkhead.gateway.admin.openings import OpenPath, open_paths
-from bulkhead.gateway.store.transaction import TenantStore
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.operations.walls.openings import OpenPath, open_paths
+from bulkhead.gateway.services.routes.inbound import assistants_with
 from bulkhead.routing.bindings import State
 from bulkhead.routing.places import Space
 

@@ -7,17 +7,17 @@ import structlog
 from aiohttp import web
 
 from bulkhead.adapters.errors import LookupFailed
-from bulkhead.gateway.admin.call import Refusal
-from bulkhead.gateway.store.errors import StoreUnavailable
-from bulkhead.gateway.store.handle import new_id
-from bulkhead.gateway.turns.runtime import Runtime
+from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.contracts.pages import Missing, Page, Visit
+from bulkhead.gateway.contracts.viewer import viewer_of
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.handle import new_id
+from bulkhead.gateway.engine.runtime import Runtime
+from bulkhead.gateway.features.bindings.place_tree_cache import Trees
 from bulkhead.gateway.web.console.commands import Commands
-from bulkhead.gateway.web.console.page import Missing, Page, Visit
-from bulkhead.gateway.web.console.pages import PAGES
+from bulkhead.gateway.web.console.navigation import PAGES
 from bulkhead.gateway.web.console.rendering import ROOT, Renderer
 from bulkhead.gateway.web.console.sessions import HOW_TO_SIGN_IN, Forged, Sessions, form_token
-from bulkhead.gateway.web.console.trees import Trees
-from bulkhead.gateway.web.console.viewer import viewer_of
 
 log = structlog.get_logger()
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter, ValidationError
 
-from bulkhead.gateway.admin.call import Call
-from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.blocks.differences import Piece, differences
 from bulkhead.gateway.web.console.facts import READERS, Facts
-from bulkhead.gateway.web.console.figures.differences import Piece, differences
 
 _FACTS = TypeAdapter(Facts)
 _PROSE = ("persona", "text", "description")

@@ -6,17 +6,24 @@ from typing import Any
 
 from aiohttp import web
 
-from bulkhead.gateway.admin.doors import doors_of_each
-from bulkhead.gateway.admin.openings import openings_of
-from bulkhead.gateway.resolution.names import fold_name
-from bulkhead.gateway.store.handle import CompartmentKey
-from bulkhead.gateway.store.spend import COMPARTMENT, Amount, subject, this_month
-from bulkhead.gateway.store.transaction import CompartmentStore, TenantStore, Transaction
-from bulkhead.gateway.tools.vault import NAME
-from bulkhead.gateway.web.console.leaves import Leaf
+from bulkhead.gateway.contracts.pages import Missing, Page, Visit
+from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.usage.pages import WORDING
+from bulkhead.gateway.operations.walls.openings import openings_of
+from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.services.routes.inbound import doors_of_each
+from bulkhead.gateway.services.secrets.vault import NAME
+from bulkhead.gateway.services.spend.queries import (
+    COMPARTMENT,
+    Amount,
+    Budgets,
+    subject,
+    this_month,
+)
 from bulkhead.gateway.web.console.names import names_for
-from bulkhead.gateway.web.console.page import Missing, Page, Visit
-from bulkhead.gateway.web.console.pages.spend import WORDING
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.suspensions import Subject, Unit
@@ -59,7 +66,7 @@ async def list_all(visit: Visit) -> web.Response:
         leaf = Leaf.asked_for(visit, store.catalogue.count(space, wanted))
         listed = store.catalogue.page(space, wanted, offset=leaf.offset, limit=leaf.size)
         ids = [compartment.id for compartment in listed]
-        totals = store.budgets.totals(this_month(), [subject(COMPARTMENT, each) for each in ids])
+        totals = Budgets(store).totals(this_month(), [subject(COMPARTMENT, each) for each in ids])
         held = {(each.compartment, each.block) for each in store.catalogue.holdings(ids)}
         return visit.render(
             "compartments.html",
@@ -88,7 +95,7 @@ async def show(visit: Visit) -> web.Response:
         doors = leaf.of(openings.doors)
         bound = {door.route.nearest.profile for door in doors if door.route.nearest.profile}
         spender = subject(COMPARTMENT, opened.compartment.id)
-        budgets = opened.tenant.budgets
+        budgets = Budgets(opened.tenant)
         return opened.render(
             "overview",
             openings=openings,

@@ -7,11 +7,15 @@ from aiohttp import web
 from rich.filesize import decimal
 
 from bulkhead.gateway.base.timetable import in_words, local_time
-from bulkhead.gateway.store.transaction import Transaction
-from bulkhead.gateway.web.console.figures.differences import differences
-from bulkhead.gateway.web.console.leaves import Leaf
+from bulkhead.gateway.contracts.pages import Missing, Page, Visit
+from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.blocks.differences import differences
+from bulkhead.gateway.features.blocks.queries import Blocks, Holders
+from bulkhead.gateway.features.files.queries import Files
+from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
+from bulkhead.gateway.features.schedules.queries import Schedules
 from bulkhead.gateway.web.console.names import Names, names_for
-from bulkhead.gateway.web.console.page import Missing, Page, Visit
 from bulkhead.gateway.web.console.pages.compartments import Opened, open_compartment
 from bulkhead.routing.roles import Role
 
@@ -24,32 +28,32 @@ def memories(opened: Opened) -> web.Response:
     contents = opened.store.contents
     leaf = Leaf.asked_for(opened.visit, contents.tallies().memories.shown)
     listed = contents.memories(offset=leaf.offset, limit=leaf.size)
-    waiting = opened.store.suggestions.waiting(())[:_SUGGESTIONS]
+    waiting = Suggestions(opened.store).waiting(())[:_SUGGESTIONS]
     return opened.render("memories", leaf=leaf, memories=listed, suggestions=waiting)
 
 
 def blocks(opened: Opened) -> web.Response:
     tenant = opened.tenant
-    holders = tenant.holders.in_compartment(opened.compartment.id)
-    held = tenant.blocks.by_id({holder.block for holder in holders})
+    holders = Holders(tenant).in_compartment(opened.compartment.id)
+    held = Blocks(tenant).by_id({holder.block for holder in holders})
     leaf = Leaf.asked_for(opened.visit, len(held), size=_LONG_TEXTS)
     return opened.render(
         "blocks",
         leaf=leaf,
-        blocks=[(block, tenant.blocks.current(block)) for block in leaf.of(held)],
+        blocks=[(block, Blocks(tenant).current(block)) for block in leaf.of(held)],
         written={holder.block for holder in holders if holder.writes},
     )
 
 
 def history(opened: Opened) -> web.Response:
     tenant = opened.tenant
-    block = tenant.blocks.labelled(opened.visit.parameter("label"))
-    held = {holder.block for holder in tenant.holders.in_compartment(opened.compartment.id)}
+    block = Blocks(tenant).labelled(opened.visit.parameter("label"))
+    held = {holder.block for holder in Holders(tenant).in_compartment(opened.compartment.id)}
     if block is None or block.id not in held:
         raise Missing
     leaf = Leaf.asked_for(opened.visit, block.version, size=_LONG_TEXTS)
     through = block.version - leaf.offset
-    versions = tenant.blocks.history(block.id, through=through, limit=leaf.size + 1)
+    versions = Blocks(tenant).history(block.id, through=through, limit=leaf.size + 1)
     texts = [version.text for version in versions] + [""]
     changes = [differences(old, new) for new, old in pairwise(texts[: leaf.size + 1])]
     return opened.render(
@@ -67,14 +71,14 @@ def files(opened: Opened) -> web.Response:
         "files",
         leaf=leaf,
         files=contents.files(offset=leaf.offset, limit=leaf.size),
-        used=opened.store.files.bytes_used(),
+        used=Files(opened.store).bytes_used(),
         quota=opened.visit.runtime.settings.file_quota,
         size=decimal,
     )
 
 
 def _schedules(opened: Opened, names: Names) -> web.Response:
-    readable = opened.store.schedules.readable(())
+    readable = Schedules(opened.store).readable(())
     leaf = Leaf.asked_for(opened.visit, len(readable))
     listed = leaf.of(readable)
     return opened.render(

@@ -2,7 +2,11 @@
 
 from aiohttp import web
 
-from bulkhead.gateway.admin.lifecycle.parties import (
+from bulkhead.gateway.contracts.pages import Missing, Page, Visit
+from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.db.queries.links import Account
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.operations.lifecycle.parties import (
     Party,
     by_subject,
     describe_state,
@@ -10,11 +14,7 @@ from bulkhead.gateway.admin.lifecycle.parties import (
     of_person,
     of_space,
 )
-from bulkhead.gateway.store.links import Account
-from bulkhead.gateway.store.transaction import Transaction
 from bulkhead.gateway.web.console import facts
-from bulkhead.gateway.web.console.leaves import Leaf
-from bulkhead.gateway.web.console.page import Missing, Page, Visit
 from bulkhead.gateway.web.console.pages.compartments import open_compartment
 from bulkhead.routing.places import Space
 from bulkhead.routing.suspensions import ADMIN_CAUSES, Unit

@@ -9,18 +9,19 @@ from datetime import datetime
 from aiohttp import web
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.admin.last_verified import Verdict, Verified, last_verified
-from bulkhead.gateway.admin.openings import openings_of
-from bulkhead.gateway.resolution.names import fold_name
-from bulkhead.gateway.store.overview.catalogue import Heading
-from bulkhead.gateway.store.transaction import Transaction
+from bulkhead.gateway.contracts.pages import Missing, Page, Visit
+from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.contracts.viewer import Viewer
+from bulkhead.gateway.db.queries.catalogue import Heading
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.blocks.queries import Blocks
+from bulkhead.gateway.operations.walls.last_verified import Verdict, Verified, last_verified
+from bulkhead.gateway.operations.walls.openings import openings_of
+from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.web.console.figures.grouping import MOST_ROWS, Group, Sharing, grouped
 from bulkhead.gateway.web.console.figures.walls import lay_out
-from bulkhead.gateway.web.console.leaves import Leaf
-from bulkhead.gateway.web.console.page import Missing, Page, Visit
 from bulkhead.gateway.web.console.shared_blocks import Holders, shared_blocks
 from bulkhead.gateway.web.console.shared_paths import shared_paths
-from bulkhead.gateway.web.console.viewer import Viewer
 from bulkhead.routing.ids import CompartmentId
 
 _BLOCKS_LISTED = 25
@@ -50,7 +51,7 @@ async def show(visit: Visit) -> web.Response:
     def read(tx: Transaction) -> web.Response:
         store = tx.tenant(viewer.tenant.id)
         theirs, holdings = store.catalogue.headings(viewer.confined_to), store.catalogue.holdings()
-        labels = {block.id: block.label for block in store.blocks.all()}
+        labels = {block.id: block.label for block in Blocks(store).all()}
         chosen, blocks = _search(wanted, theirs, shared_blocks(theirs, holdings, labels))
         sharing = Sharing(chosen, holdings, labels, wanted)
         groups = _groups(tx, viewer, chosen, sharing, leaked)
@@ -76,7 +77,7 @@ async def holders_of_block(visit: Visit) -> web.Response:
 
     def read(tx: Transaction) -> web.Response:
         store = tx.tenant(viewer.tenant.id)
-        block = store.blocks.labelled(fold_name(visit.parameter("label")))
+        block = Blocks(store).labelled(fold_name(visit.parameter("label")))
         if block is None:
             raise Missing
         holdings = [each for each in store.catalogue.holdings() if each.block == block.id]

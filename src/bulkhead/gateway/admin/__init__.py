@@ -1,1 +1,0 @@
-"""Commands, from chat or the shell, and the tenant file."""

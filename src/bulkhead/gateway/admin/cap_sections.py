@@ -1,3 +1,0 @@
-from bulkhead.gateway.admin.amounts import describe_cap, dollars
-
-__all__ = ["describe_cap", "dollars"]

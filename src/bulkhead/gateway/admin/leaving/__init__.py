@@ -1,1 +1,0 @@
-"""Winding down and erasing."""

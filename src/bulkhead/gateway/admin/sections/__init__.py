@@ -1,1 +1,0 @@
-"""Applying a tenant file, with a module for each kind of section."""

@@ -1,0 +1,1 @@
+"""How a feature declares itself, and the narrow contexts that it is given."""

@@ -1,0 +1,16 @@
+"""All that a feature adds to the gateway."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bulkhead.gateway.contracts.commands import Command
+from bulkhead.gateway.contracts.pages import Page
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Feature:
+    name: str
+
+    commands: Sequence[Command] = ()
+
+    pages: Sequence[Page] = ()

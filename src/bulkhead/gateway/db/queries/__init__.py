@@ -1,0 +1,1 @@
+"""The queries on the core tables, a module for each subject."""

@@ -1,0 +1,108 @@
+"""What is to be posted, written before it is sent."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import bindparam
+
+from bulkhead.adapters.commands import Button
+from bulkhead.gateway.db import walled
+from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.queries.inbox import Item
+from bulkhead.gateway.db.tables.compartment import outbox
+from bulkhead.routing.ids import MessageId, UserId
+
+
+class Purpose(StrEnum):
+    DRAFT = "draft"
+    """Shows an answer as it comes. It ends up edited into a piece of the answer, or deleted."""
+    ANSWER = "answer"
+    WHOLE_ANSWER = "whole_answer"
+    """The Markdown of an answer that is too long for posts, to be uploaded."""
+    OFFER = "offer"
+    """Asks a person to decide something, with buttons."""
+    FILE = "file"
+    """An upload. Its text is the file's name."""
+    NOTICE = "notice"
+    """Bulkhead's own words. They hold nothing of a compartment's, so they need no route."""
+
+
+class Progress(StrEnum):
+    PENDING = "pending"
+    SENDING = "sending"
+    """It may or may not have arrived."""
+    SENT = "sent"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Piece:
+    key: str = field(default_factory=new_id)
+    purpose: Purpose
+    text: str
+    buttons: tuple[Button, ...] = ()
+    whisper_to: UserId | None = None
+    """Shown to this person alone. Its text is then Markdown, still to be rendered."""
+    file: str | None = None
+    progress: Progress = Progress.PENDING
+    attempted_at: datetime | None = None
+    message: MessageId | None = None
+
+
+_PIECES = (
+    walled.select(outbox)
+    .where(outbox.c.turn == bindparam("turn"), outbox.c.state != Progress.DROPPED)
+    .order_by(outbox.c.id)
+)
+
+
+class Outbox(Topic):
+    def add(self, item: Item, piece: Piece) -> None:
+        self._db.insert(
+            outbox,
+            key=piece.key,
+            session_id=item.session,
+            turn=item.turn,
+            kind=piece.purpose,
+            text=piece.text,
+            buttons=[asdict(button) for button in piece.buttons],
+            whisper_to=piece.whisper_to,
+            file_id=piece.file,
+            state=piece.progress,
+        )
+
+    def pieces(self, turn: int) -> list[Piece]:
+        """In order, without the dropped ones."""
+        return [
+            Piece(
+                key=row.key,
+                purpose=Purpose(row.kind),
+                text=row.text,
+                buttons=tuple(Button(**button) for button in row.buttons),
+                whisper_to=row.whisper_to,
+                file=row.file_id,
+                progress=Progress(row.state),
+                attempted_at=row.attempted_at,
+                message=row.message_id,
+            )
+            for row in self._db.run(_PIECES, {"turn": turn})
+        ]
+
+    def sending(self, key: str) -> None:
+        self._set(key, state=Progress.SENDING, attempted_at=now())
+
+    def not_sent(self, key: str) -> None:
+        """The platform said that nothing happened."""
+        self._set(key, state=Progress.PENDING, attempted_at=None)
+
+    def sent(self, key: str, message: MessageId) -> None:
+        """The transcript keeps the words from here on."""
+        self._set(key, state=Progress.SENT, message_id=message, text="")
+
+    def drop(self, key: str) -> None:
+        self._set(key, state=Progress.DROPPED, text="")
+
+    def _set(self, key: str, **values: Any) -> None:
+        self._db.change(outbox, {"key": key}, **values)

@@ -1,0 +1,54 @@
+"""A transaction reaches the system's tables, and makes a handle for any tenant or compartment."""
+
+from sqlalchemy import select
+
+from bulkhead.gateway.db.handle import CompartmentKey, Handle, topic
+from bulkhead.gateway.db.queries.claims import Claims, Copies, Notices
+from bulkhead.gateway.db.queries.console_tokens import Passes
+from bulkhead.gateway.db.queries.inbox import Inbox
+from bulkhead.gateway.db.queries.installations import Installations
+from bulkhead.gateway.db.queries.one_time_records import OneTimeRecords
+from bulkhead.gateway.db.queries.outages import ChannelCategories, Listening, WaitingMessages
+from bulkhead.gateway.db.queries.people import Visits
+from bulkhead.gateway.db.queries.restores import Restores
+from bulkhead.gateway.db.queries.tenants import Tenants
+from bulkhead.gateway.db.queries.tombstones import Tombstones
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.routing.ids import CompartmentId, TenantId
+from bulkhead.routing.scope import Scope
+
+
+class Transaction(Handle):
+    tenants = topic(Tenants)
+    installations = topic(Installations)
+    visits = topic(Visits)
+    claims = topic(Claims)
+    copies = topic(Copies)
+    notices = topic(Notices)
+    waiting = topic(WaitingMessages)
+    listening = topic(Listening)
+    channel_categories = topic(ChannelCategories)
+    inbox = topic(Inbox)
+    passes = topic(Passes)
+    one_time_records = topic(OneTimeRecords)
+    restores = topic(Restores)
+    tombstones = topic(Tombstones)
+
+    def tenant(self, tenant: TenantId) -> TenantStore:
+        return TenantStore(self.connection, tenant)
+
+    def scoped(self, scope: Scope) -> CompartmentStore:
+        return self.compartment(CompartmentKey.of(scope))
+
+    def compartment(self, key: CompartmentKey) -> CompartmentStore:
+        """For the runtime's bookkeeping, which must go on after a route has closed."""
+        return CompartmentStore(self.connection, key.tenant, key.id)
+
+    def handle(
+        self, tenant: TenantId | None = None, compartment: CompartmentId | None = None
+    ) -> Handle:
+        """For the store's own modules that walk whole tables, and are too heavy to load here."""
+        return Handle(self.connection, tenant, compartment)
+
+    def ping(self) -> None:
+        self.connection.execute(select(1))

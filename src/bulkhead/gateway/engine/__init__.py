@@ -1,0 +1,1 @@
+"""The way of a message: intake, commands, turns, prompt, agent, tools and delivery."""

@@ -1,0 +1,129 @@
+"""Turns our requests into pydantic-ai's messages, and its responses into ours."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic_ai.messages import (
+    BinaryContent,
+    CachePoint,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserContent,
+    UserPromptPart,
+)
+from pydantic_ai.models import Model
+
+from bulkhead.gateway.engine.agent.alternating import in_turns
+from bulkhead.gateway.engine.agent.protocol import tools_as_text
+from bulkhead.gateway.engine.agent.request import Request, Response, Round, ToolCall
+from bulkhead.gateway.services.prompt.entries import Entry
+from bulkhead.gateway.services.spend.prices import Size
+
+_STAND_IN_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+"""What Google says to send with a call whose own signature is not at hand."""
+
+
+def messages_of(
+    request: Request, *, marks_cache: bool = False, signed_for: Model | None = None
+) -> list[ModelMessage]:
+    marked = _stable_ends(request.entries) if marks_cache else []
+    messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(request.instructions)])]
+    for number, entries in enumerate(in_turns(request.entries)):
+        if entries[0].role == "assistant":
+            messages.append(ModelResponse([TextPart("\n\n".join(e.text for e in entries))]))
+        elif entries[0].role == "tool":
+            messages += _rebuilt_call(entries[0], f"call{number:05}", signed_for)
+        else:
+            messages.append(ModelRequest([_user_part(entries, marked)]))
+    for each in request.rounds:
+        messages += _exchange(each)
+    return messages
+
+
+def response_from(original: ModelResponse) -> Response:
+    calls = [
+        ToolCall(call.tool_name, call.args_as_json_str(), _arguments_of(call))
+        for call in original.tool_calls
+    ]
+    is_cut_short = original.finish_reason == "length"
+    if is_cut_short and calls:
+        # Even if it parses: arguments that were never begun look like none at all.
+        calls[-1] = replace(calls[-1], arguments=None, is_cut=True)
+        original.tool_calls[-1].args = {}  # A server may refuse half a JSON object.
+    return Response(
+        text=original.text or "",
+        calls=calls,
+        usage=original.usage,
+        is_cut_short=is_cut_short,
+        original=original,
+    )
+
+
+def size_of(request: Request) -> Size:
+    texts, images = [tools_as_text(request.tools)], 0
+    for part in (part for message in messages_of(request) for part in message.parts):
+        content = getattr(part, "content", None) or getattr(part, "args", "")
+        for item in content if isinstance(content, list) else [content]:
+            if isinstance(item, BinaryContent):
+                images += 1
+            else:
+                texts.append(str(item))
+    return Size.of(texts, images)
+
+
+def _stable_ends(entries: Sequence[Entry]) -> list[Entry]:
+    """The memories, and the last message that was answered. The next prompt has both again."""
+    answers = [n for n, entry in enumerate(entries) if entry.role == "assistant"]
+    history = entries[: answers[-1]] if answers else []
+    memories = [entry for entry in entries[:1] if entry.role == "data"]
+    return memories + [entry for entry in history if entry.role == "user"][-1:]
+
+
+def _user_part(entries: Sequence[Entry], marked: Sequence[Entry]) -> UserPromptPart:
+    content: list[UserContent] = []
+    for entry in entries:
+        if content and isinstance(content[-1], str):
+            content[-1] += f"\n\n{entry.text}"
+        else:
+            content.append(entry.text)
+        content += [BinaryContent(i.content, media_type=i.media_type) for i in entry.images]
+        if any(entry is each for each in marked):
+            content.append(CachePoint())
+    match content:
+        case [str(text)]:  # Not every server takes a list.
+            return UserPromptPart(text)
+    return UserPromptPart(content)
+
+
+def _rebuilt_call(entry: Entry, call_id: str, signed_for: Model | None) -> list[ModelMessage]:
+    call = ToolCallPart(entry.tool, dict(entry.arguments), call_id)
+    response = ModelResponse([call])
+    if signed_for:
+        call.provider_details = {"extra_content": _STAND_IN_SIGNATURE}
+        # The library sends such details back only to where they came from.
+        call.provider_name = response.provider_name = signed_for.system
+        response.provider_url, response.model_name = signed_for.base_url, signed_for.model_name
+    return [response, ModelRequest([ToolReturnPart(entry.tool, entry.text, call_id)])]
+
+
+def _exchange(done: Round) -> list[ModelMessage]:
+    original = done.response.original
+    assert isinstance(original, ModelResponse)
+    results = [
+        ToolReturnPart(call.tool_name, result, call.tool_call_id)
+        for call, result in zip(original.tool_calls, done.results, strict=True)
+    ]
+    return [original, ModelRequest(results)]
+
+
+def _arguments_of(call: ToolCallPart) -> dict[str, Any] | None:
+    try:
+        return call.args_as_dict(raise_if_invalid=True)
+    except (ValueError, AssertionError):  # The second is for JSON that is no object.
+        return None

@@ -1,0 +1,143 @@
+"""Loads models by their pydantic-ai names, and asks one for a response, with bounded retries."""
+
+import asyncio
+from collections.abc import MutableMapping
+from typing import TYPE_CHECKING, TypeVar
+
+import structlog
+from cachetools import LRUCache
+
+from bulkhead.gateway.base.loading import run_loader
+from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.base.tasks import backoff
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.engine.agent.calling import ask_metered
+from bulkhead.gateway.engine.agent.protocol import Filtered, NoAnswer, PromptTooLong
+from bulkhead.gateway.engine.agent.request import (
+    OPERATOR,
+    Account,
+    FilteredResponse,
+    Request,
+    Response,
+    WindowExceeded,
+)
+from bulkhead.gateway.engine.agent.windows import Windows
+from bulkhead.gateway.services.spend.meter import OverCap
+from bulkhead.gateway.services.spend.prices import load_price_list
+from bulkhead.routing.bindings import Profile
+
+if TYPE_CHECKING:
+    from bulkhead.gateway.engine.agent.library.model import Model
+
+K = TypeVar("K")
+log = structlog.get_logger()
+
+_TRIES = 2
+"""For each model. Within a try, a provider's own client repeats a request that was turned down."""
+_OWN_KEYS_KEPT = 256
+
+
+class NotSetUp(NoAnswer):
+    """No model of the profile can be loaded. The text says why, for the operator."""
+
+
+class MayRefuseImages(NoAnswer):
+    """No model answered, and one failed as it might if it cannot see."""
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.windows = Windows(settings)
+        self._loaded: dict[str, Model] = {}
+        self._with_own_key: LRUCache[tuple[str, str], Model] = LRUCache(_OWN_KEYS_KEPT)
+        self._loading = asyncio.Lock()
+        """Or each of a burst of first turns would build a client of its own."""
+
+    async def load(self, name: str) -> "Model":
+        """On the operator's key. Raises `NotSetUp`."""
+        try:
+            return await self._once(self._loaded, name, name, None)
+        except Exception as error:  # Each provider's client has its own kind for a missing key.
+            raise NotSetUp(f"{name}: {str(error).splitlines()[0]}") from error
+
+    async def of(self, profile: Profile, account: Account = OPERATOR) -> list["Model"]:
+        """Its model and its fallback, as far as they load. Raises `NotSetUp` if neither does."""
+        models = {}
+        problem = NotSetUp(f"profile {profile.name} names no model, and BULKHEAD_MODEL is not set")
+        for name in filter(None, [profile.model or self._settings.model, profile.fallback_model]):
+            try:
+                models[name] = await self._load_for(name, account)
+            except NotSetUp as error:
+                log.error("model cannot be loaded", profile=profile.name, reason=str(error))
+                problem = error
+        if not models:
+            raise problem
+        return list(models.values())
+
+    async def budget(self, profile: Profile, account: Account = OPERATOR) -> int:
+        """The tokens that a prompt may have, whichever of the profile's models answers."""
+        return min([await self.windows.budget(model) for model in await self.of(profile, account)])
+
+    async def respond(self, profile: Profile, request: Request) -> Response:
+        """Raises `NoAnswer` once the model and its fallback have both been tried."""
+        failure = NoAnswer
+        for model in await self.of(profile, request.account):
+            name = model.name
+            for attempt in range(1, _TRIES + 1):
+                try:
+                    response = await ask_metered(model, request, self.windows)
+                except (OverCap, StoreUnavailable):
+                    raise
+                except FilteredResponse:  # To ask again, or elsewhere, would be to get round it.
+                    request.record(name, "filtered", 0, 0)
+                    raise Filtered("the provider's content filter stopped the answer") from None
+                except WindowExceeded as error:
+                    log.warning("prompt too long", model=name, window=error.window)
+                    request.record(name, "too long", 0, 0)
+                    refused = model.size_of(request).tokens
+                    raise PromptTooLong(self.windows.learn(model, refused, error.window)) from None
+                except Exception as error:  # A cut stream raises whatever its HTTP client does.
+                    status = getattr(error, "status_code", None)
+                    log.warning("model failed", model=name, status=status, exc_info=error)
+                    request.record(name, type(error).__name__, 0, 0)
+                    if model.may_refuse_images(error):
+                        failure = MayRefuseImages
+                    if not model.is_worth_another_try(error) or attempt == _TRIES:
+                        break
+                    await asyncio.sleep(backoff(attempt) / 2)
+                else:
+                    usage = response.usage
+                    request.record(name, "ok", usage.input_tokens, usage.output_tokens)
+                    return response
+        raise failure("every model failed")
+
+    async def _load_for(self, name: str, account: Account) -> "Model":
+        variable = account.key_name(name)
+        # A compartment gave its key for the provider, and for no other address.
+        if variable is None or name in self._settings.model_urls:
+            return await self.load(name)
+        key = account.secrets[variable]
+        if key is None:
+            raise NotSetUp(f"{name}: the compartment's {variable} cannot be decrypted")
+        try:
+            return await self._once(self._with_own_key, (name, key), name, key)
+        except Exception as error:  # Its text might quote the key.
+            raise NotSetUp(f"{name}, with its own key: {type(error).__name__}") from None
+
+    async def _once(
+        self, kept: MutableMapping[K, "Model"], under: K, name: str, key: str | None
+    ) -> "Model":
+        if under not in kept:
+            async with self._loading:
+                if under not in kept:
+                    await load_price_list()
+                    kept[under] = await run_loader(lambda: _open(name, key, self._settings))
+        return kept[under]
+
+
+def _open(name: str, key: str | None, settings: Settings) -> "Model":
+    """The first one takes a second or more, and nearly doubles the process's memory."""
+    from bulkhead.gateway.engine.agent.library.model import Model
+
+    return Model(name, key, settings)

@@ -1,0 +1,1 @@
+"""Runs commands, and has those that steer a conversation."""

@@ -1,0 +1,157 @@
+"""`whoami`, `why` and `home`."""
+
+from bulkhead.adapters.commands import CommandSpec, Reply
+from bulkhead.adapters.markdown import code, escape
+from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.scopes import conversation_meant, decide_for
+from bulkhead.gateway.db.queries.approvals import Approval
+from bulkhead.gateway.db.queries.runs import Run, Status, Step
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.memory.words import describe_report
+from bulkhead.gateway.services.permissions.gate import describe_ruling
+from bulkhead.gateway.services.prompt.report import Report
+from bulkhead.gateway.services.resolution.words import compartment_name, describe_chain, explain
+from bulkhead.gateway.services.spend.amounts import describe_amount
+from bulkhead.gateway.services.spend.queries import Amount, Spend
+from bulkhead.routing.decisions import Decision, Reason, Routed
+from bulkhead.routing.envelopes import Conversation, Standing
+from bulkhead.routing.ids import Platform
+from bulkhead.routing.places import Place
+from bulkhead.routing.roles import Role, is_staff
+from bulkhead.routing.scope import Scope
+
+_RUNS_READ = 5
+_ROLES = {Role.SPACE_ADMIN: "space admin", Role.TENANT_ADMIN: "tenant admin"}
+
+
+async def whoami(call: Call) -> Reply:
+    chat = call.here
+    decision = await call.db.write(lambda tx: decide_for(tx, call, chat.presence))
+    traits = [
+        "outside member" if chat.speaker.standing is Standing.EXTERNAL else chat.speaker.standing,
+        "staff" if is_staff(call.tenant, chat.space, chat.speaker) else "not staff",
+        _ROLES.get(call.role, ""),
+    ]
+    parts = [
+        f"{escape(chat.speaker.name)} (`{call.author}`): {', '.join(filter(None, traits))}.",
+        explain(decision),
+        *_about_the_place(decision),
+    ]
+    return Reply("\n\n".join(parts))
+
+
+async def why(call: Call) -> Reply:
+    presence = await conversation_meant(call)
+
+    def work(tx: Transaction) -> str:
+        if failure := tx.waiting.failure_for(call.here.address, call.here.speaker.id):
+            return f"Your last message here is waiting, because a look-up failed: {code(failure)}."
+        decision = decide_for(tx, call, presence)
+        if not isinstance(decision, Routed):
+            return explain(decision)
+        scope = decision.scope
+        runs = _ended_runs(tx, scope)
+        told = _last_run(tx, scope, runs[0]) if runs else f"No answer yet. {explain(decision)}"
+        return "\n\n".join([*_last_refusal(tx, call), told])
+
+    return Reply(await call.db.write(work))
+
+
+async def home(call: Call) -> Reply:
+    chat = call.here
+    if chat.space.platform is not Platform.DISCORD:
+        return Reply("Your DMs with me always belong to this workspace. `home` is for Discord.")
+    if chat.location.kind is Conversation.DM:
+        return Reply(f"Your DMs go to `{chat.space}`. To choose another server, run `home` in it.")
+    await call.db.write(lambda tx: tx.visits.choose_home(chat.space, chat.speaker.id))
+    return Reply("From now on, your DMs with me belong to this server.")
+
+
+def _about_the_place(decision: Decision) -> list[str]:
+    if not isinstance(decision, Routed):
+        return []
+    scope = decision.scope
+    notes = [
+        f"The binding is at `{scope.binding}`.",
+        "What is said here stays here, even inside the compartment." if scope.private_to else "",
+        "Outsiders can read this place." if scope.outsiders_read else "",
+    ]
+    return [" ".join(filter(None, notes))]
+
+
+def _ended_runs(tx: Transaction, scope: Scope) -> list[Run]:
+    store = tx.scoped(scope)
+    session = store.sessions.find(scope.conversation, scope.epoch)
+    if session is None:
+        return []
+    runs = store.runs.latest(session.id, after_turn=session.reset_after_turn, limit=_RUNS_READ)
+    return [run for run in runs if run.status is not Status.RUNNING]
+
+
+def _last_refusal(tx: Transaction, call: Call) -> list[str]:
+    chat = call.here
+    channel = Place.of_channel(chat.space, chat.location.channel)
+    last = tx.tenant(call.tenant.id).decisions.latest(channel, user=chat.speaker.id)
+    if last is None or last.reason is Reason.BOUND:
+        return []
+    cause = f"{last.reason}: {code(last.failure)}" if last.failure else last.reason
+    return [f"Your last message here was refused ({cause}), and will not be answered."]
+
+
+def _last_run(tx: Transaction, scope: Scope, run: Run) -> str:
+    tenant, store = tx.tenant(scope.tenant), tx.scoped(scope)
+    profile = tenant.profiles.as_of(run.profile, run.profile_version)
+    parts = [
+        f"**Last turn:** {run.status}, by profile `{profile.name}` in "
+        f"{compartment_name(scope.compartment)}. Trace `{run.trace}`."
+    ]
+    if recorded := tenant.decisions.latest(scope.conversation.without_thread, trace=run.trace):
+        parts.append(f"**Route:** {describe_chain(recorded.chain)}")
+    if scope.speaker_is_staff:
+        parts += _doings(tx, scope, run)
+        if charges := Spend(store).of_run(run.trace):
+            spent = sum((charge.amount for charge in charges), Amount())
+            parts.append(f"**Spend:** {describe_amount(spent)}.")
+    elif tools := [step for step in store.runs.steps(run.trace) if step.kind == "tool"]:
+        parts.append(f"**Steps:** {', '.join(map(_step, tools))}")
+    if run.report:
+        parts.append(describe_report(store, scope, Report.model_validate(run.report)))
+    return "\n\n".join(parts)
+
+
+def _doings(tx: Transaction, scope: Scope, run: Run) -> list[str]:
+    """Its steps and permissions, and then those of its children."""
+    store, parts = tx.scoped(scope), []
+    if steps := store.runs.steps(run.trace):
+        parts.append(f"**Steps:** {', '.join(map(_step, steps))}")
+    if rulings := store.rulings.of_run(run.trace):
+        lines = [f"- `{tool}`: {describe_ruling(ruling, tool)}" for tool, ruling in rulings]
+        lines += map(_approval, store.approvals.of_run(run.trace))
+        parts.append("\n".join(["**Permissions:**", *dict.fromkeys(lines)]))
+    profiles = tx.tenant(scope.tenant).profiles
+    for child in store.runs.children_of(run.trace):
+        asker, asked = (profiles.as_of(r.profile, r.profile_version).name for r in (run, child))
+        blocks = Report.model_validate(child.report).blocks if child.report else {}
+        held = "".join(f" It held block `{label}`, version {n}." for label, n in blocks.items())
+        parts.append(f"**`{asker}` asked `{asked}`:** {child.status}, run `{child.trace}`.{held}")
+        parts += _doings(tx, scope, child)
+    return parts
+
+
+def _step(step: Step) -> str:
+    outcome = step.outcome if step.kind == "tool" else "failed"
+    return f"{step.kind} {code(step.name)}" + ("" if step.outcome == "ok" else f" ({outcome})")
+
+
+def _approval(approval: Approval) -> str:
+    by = f" by `{approval.decided_by}`" if approval.decided_by else ""
+    return f"- The request for `{approval.tool}`: {approval.state}{by}"
+
+
+COMMANDS = (
+    Command(CommandSpec("whoami", "Show who you are here, and what serves you"), whoami),
+    Command(
+        CommandSpec("why", "Show the route, memories and permissions behind the last answer"), why
+    ),
+    Command(CommandSpec("home", "On Discord, make this the server that your DMs belong to"), home),
+)

@@ -1,0 +1,1 @@
+"""Takes a turn's posts to the platform, each once."""

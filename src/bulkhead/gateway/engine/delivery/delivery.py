@@ -1,0 +1,219 @@
+"""Takes a turn's outbox to the platform, one step at a time. Any step may be the last before a
+crash, so each starts from what the outbox says."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import structlog
+
+from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.errors import PlatformError, RateLimited, Rejected
+from bulkhead.adapters.markdown import code
+from bulkhead.adapters.protocol import Edits
+from bulkhead.gateway.base.tasks import backoff
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.queries.inbox import Item, Stage
+from bulkhead.gateway.db.queries.outbox import Outbox, Piece, Progress, Purpose
+from bulkhead.gateway.db.queries.runs import Status
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.delivery import long_answers
+from bulkhead.gateway.engine.delivery.sending import Sender, file_name
+from bulkhead.gateway.engine.runtime import Runtime
+from bulkhead.gateway.engine.turns import endings
+from bulkhead.gateway.services.resolution.decide import recheck
+from bulkhead.gateway.services.resolution.private_doors import vetted_presence
+from bulkhead.routing.ids import MessageId
+
+T = TypeVar("T")
+log = structlog.get_logger()
+
+_FAILURES_IN_A_ROW = 12
+"""About four minutes. Failures count only while the platform is connected."""
+_OF_THE_ANSWER = (Purpose.ANSWER, Purpose.WHOLE_ANSWER)
+
+
+class Delivery:
+    def __init__(self, runtime: Runtime, item: Item) -> None:
+        self._runtime = runtime
+        self._item = item
+        self._adapter = runtime.adapter(item.address)
+        self._sender = Sender(runtime, item)
+        self._current: Piece | None = None
+        self._is_complete = False
+
+    async def run(self) -> None:
+        failures = 0
+        while True:
+            try:
+                if not await self._step():
+                    return
+                failures = 0
+            except StoreUnavailable:
+                raise
+            except RateLimited as limit:
+                await asyncio.sleep(limit.seconds)
+            except Exception as error:  # Even a fault of our own must not block the session.
+                reason = str(error) if isinstance(error, PlatformError) else None
+                log.warning("delivery failed", reason=reason, exc_info=error)
+                failures += await self._adapter.is_connected()
+                if isinstance(error, Rejected) or failures >= _FAILURES_IN_A_ROW:
+                    await self._runtime.db.write(self._give_up)
+                    failures = 0
+                else:
+                    await asyncio.sleep(backoff(failures or 3))
+
+    async def _step(self) -> bool:
+        """False once nothing is left to do."""
+        item = self._item
+        pieces = await self._runtime.db.read(lambda tx: self._outbox(tx).pieces(item.turn))
+        drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
+        finals = [piece for piece in pieces if piece.purpose is not Purpose.DRAFT]
+        unsent = [piece for piece in finals if piece.progress is not Progress.SENT]
+        # The answer leads, though its turn may have queued a file or a notice before it.
+        piece = min(unsent, key=lambda each: each.purpose not in _OF_THE_ANSWER, default=None)
+        previous = _previous(finals, piece)
+        if drafts:
+            self._current = drafts[0]
+            await self._use_up(drafts[0], piece, previous)
+        elif piece:
+            self._current = piece
+            await self._post(piece, previous)
+        elif item.stage is Stage.DELIVERING:
+            await self._runtime.db.write(lambda tx: tx.inbox.advance(item.turn, Stage.DONE))
+        return bool(drafts or piece) and not self._is_complete
+
+    async def _use_up(self, draft: Piece, piece: Piece | None, previous: MessageId | None) -> None:
+        """Edit the draft into the next piece. Failing that it goes, so that the order holds."""
+        editor = self._adapter
+        assert isinstance(editor, Edits)
+        if draft.progress is Progress.SENDING:
+            found = await self._sender.find(draft, after=previous)
+            message = found or await self._sender.send_again(draft, quoting=previous is None)
+            await self._record(draft, message)
+            return
+        is_plain = piece is not None and not (
+            piece.buttons or piece.whisper_to or _is_upload(piece)
+        )
+        if self._sender.may_edit(draft) and piece and is_plain and editor.can_edit_to(piece.text):
+            assert draft.message
+            if not await self._cleared(piece):
+                return
+            with suppress(Rejected):  # Somebody may have deleted the draft.
+                await self._sender.edit(draft, piece.text)
+                await self._record(piece, draft.message, in_place_of=draft)
+                return
+        await self._sender.discard(draft)
+
+    async def _post(self, piece: Piece, previous: MessageId | None) -> None:
+        quoting = previous is None
+        if piece.whisper_to:
+            await self._whisper(piece)
+        elif _is_upload(piece):
+            await self._upload(piece)
+        elif piece.progress is Progress.PENDING:
+            if await self._cleared(piece, mark=True):
+                await self._record(piece, await self._sender.send_first(piece, quoting=quoting))
+        elif found := await self._sender.find(piece, after=previous):
+            await self._record(piece, found)
+        elif await self._cleared(piece):
+            await self._record(piece, await self._sender.send_again(piece, quoting=quoting))
+
+    async def _whisper(self, piece: Piece) -> None:
+        """A whisper cannot be looked for, so one in doubt is not repeated."""
+        assert piece.whisper_to
+        if piece.progress is Progress.PENDING and await self._cleared(piece, mark=True):
+            try:
+                reply = Reply(piece.text, piece.buttons)
+                await self._adapter.whisper(self._item.address, piece.whisper_to, reply)
+            except RateLimited:
+                await self._write(lambda outbox: outbox.not_sent(piece.key))
+                raise
+        await self._write(lambda outbox: outbox.drop(piece.key))
+
+    async def _upload(self, piece: Piece) -> None:
+        """Nor can an upload, so the person is told of one in doubt."""
+        name, in_its_place = code(file_name(piece)), []
+        notice = f"I do not know whether {name} arrived. If not, ask me for it again."
+        if piece.progress is Progress.PENDING:
+            if not await self._cleared(piece, mark=True):
+                return
+            try:
+                await self._sender.upload(piece)
+                notice = ""
+            except Rejected as error:
+                log.warning("upload refused", reason=str(error))
+                notice = f"I may not upload {name}. An admin can let me attach files."
+                if piece.purpose is Purpose.WHOLE_ANSWER:
+                    in_its_place = await long_answers.rest_as_posts(self._adapter, piece)
+
+        def record(outbox: Outbox) -> None:
+            outbox.drop(piece.key)
+            for post in in_its_place:
+                outbox.add(self._item, post)
+            for text in self._adapter.render(notice):
+                outbox.add(self._item, Piece(purpose=Purpose.NOTICE, text=text))
+
+        await self._write(record)
+
+    async def _record(
+        self, piece: Piece, message: MessageId, in_place_of: Piece | None = None
+    ) -> None:
+        self._is_complete = await self._sender.record(piece, message, in_place_of)
+
+    async def _cleared(self, piece: Piece, *, mark: bool = False) -> bool:
+        """Resolve again. If the route has changed, a notice replaces all that is unsent."""
+        item = self._item
+        presence = None
+        if piece.purpose is not Purpose.NOTICE:
+            lookups = self._runtime.lookups(item.address)
+            presence = await vetted_presence(lookups, item.address, item.user)
+
+        def check(tx: Transaction) -> bool:
+            if presence and not recheck(tx, presence, item.compartment, item.epoch):
+                log.info("answer withheld")
+                self._abandon_rest(tx, Status.WITHHELD, endings.withheld_notice(tx, item))
+                return False
+            if mark:
+                self._outbox(tx).sending(piece.key)
+            return True
+
+        return await self._runtime.db.write(check)
+
+    def _give_up(self, tx: Transaction) -> None:
+        piece = self._current
+        if piece and piece.purpose in _OF_THE_ANSWER:
+            self._abandon_rest(tx, Status.FAILED, endings.UNDELIVERED)
+        elif piece:
+            self._outbox(tx).drop(piece.key)
+        self._runtime.monitor.metrics.posts_given_up.inc()
+        log.error("gave up on a post", purpose=piece and piece.purpose)
+
+    def _abandon_rest(self, tx: Transaction, status: Status, notice: str) -> None:
+        outbox = self._outbox(tx)
+        pieces = outbox.pieces(self._item.turn)
+        unsent = [p for p in pieces if p.purpose is not Purpose.DRAFT and p.message is None]
+        for piece in unsent:
+            outbox.drop(piece.key)
+        if any(piece.purpose in _OF_THE_ANSWER for piece in unsent):
+            endings.end_unanswered(tx, self._adapter, self._item, status, notice)
+
+    async def _write(self, work: Callable[[Outbox], T]) -> T:
+        return await self._runtime.db.write(lambda tx: work(self._outbox(tx)))
+
+    def _outbox(self, tx: Transaction) -> Outbox:
+        return tx.compartment(self._item.compartment).outbox
+
+
+def _previous(finals: list[Piece], piece: Piece | None) -> MessageId | None:
+    """The post that this piece follows. A notice about a file may have gone ahead of the answer."""
+    if piece and piece.purpose in _OF_THE_ANSWER:
+        finals = [final for final in finals if final.purpose is not Purpose.NOTICE]
+    elif piece and piece.purpose is Purpose.NOTICE and piece.progress is Progress.SENDING:
+        finals = finals[: finals.index(piece)]
+    return next((final.message for final in reversed(finals) if final.message), None)
+
+
+def _is_upload(piece: Piece) -> bool:
+    return piece.purpose in (Purpose.FILE, Purpose.WHOLE_ANSWER)

@@ -1,0 +1,133 @@
+"""Shows a slow answer as it comes, by posting drafts and editing them."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+import structlog
+
+from bulkhead.adapters.errors import PlatformError, RateLimited
+from bulkhead.adapters.protocol import Edits
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.queries.outbox import Piece, Progress, Purpose
+from bulkhead.gateway.db.unscoped.leases import TakenOver
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.delivery.long_answers import rendered
+from bulkhead.gateway.engine.delivery.sending import Sender
+from bulkhead.gateway.engine.turns.guard import Guard, Interrupted
+from bulkhead.routing.scope import Scope
+
+log = structlog.get_logger()
+
+_FIRST_DRAFT_SECONDS = 1
+"""An answer that is quicker than this is posted once, whole."""
+_CLOSING_SECONDS = 10
+_DRAFT_CHARACTERS = 12_000
+"""Each update renders all of the draft again, so the rest waits for the whole answer."""
+
+
+@asynccontextmanager
+async def drafting(guard: Guard, scope: Scope) -> AsyncIterator[Callable[[str], None]]:
+    """Gives the function to call with the answer so far."""
+    adapter = guard.runtime.adapter(guard.item.address)
+    # Each post behind a private door asks the platform who reads, which is too dear for drafts.
+    is_behind_door = scope.compartment.owner and scope.inside
+    if is_behind_door or not isinstance(adapter, Edits):
+        yield lambda text: None
+        return
+    drafts = _Drafts(guard, adapter)
+    try:
+        yield drafts.show
+    finally:
+        await drafts.close()
+
+
+class _Drafts:
+    def __init__(self, guard: Guard, editor: Edits) -> None:
+        self._guard = guard
+        self._editor = editor
+        self._text = ""
+        self._sender = Sender(guard.runtime, guard.item)
+        self._shown = guard.runtime.settled_drafts
+        self._closed = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+
+    def show(self, text: str) -> None:
+        self._text = text[:_DRAFT_CHARACTERS]
+        self._task = self._task or asyncio.create_task(self._keep_up())
+
+    async def close(self) -> None:
+        """An edit under way is let finish, so that its draft can become the answer."""
+        self._closed.set()
+        if self._task:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._task, _CLOSING_SECONDS)
+
+    async def _keep_up(self) -> None:
+        streams = self._guard.runtime.streams
+        allowance = self._editor.edit_allowance(self._guard.item.address)
+        interval = self._editor.edit_interval
+        handled = ""
+        streams[allowance] += 1
+        try:
+            await self._closes_within(_FIRST_DRAFT_SECONDS)
+            # It takes an edit to finish a draft, so in a crowd the first one waits its share too.
+            pause = interval(streams[allowance]) - interval(1)
+            while not await self._closes_within(pause):
+                pause = interval(streams[allowance])
+                try:
+                    if (text := self._text) != handled and await self._update(text):
+                        handled = text
+                except RateLimited as limit:
+                    pause = max(pause, limit.seconds)
+        except (PlatformError, StoreUnavailable, Interrupted, TakenOver) as error:
+            # Delivery settles whatever state this leaves a draft in.
+            log.info("streaming stopped", cause=type(error).__name__)
+        finally:
+            streams[allowance] -= 1
+
+    async def _closes_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._closed.wait(), seconds)
+        return self._closed.is_set()
+
+    async def _update(self, text: str) -> bool:
+        """Make one call to the platform. True if that leaves nothing more to show."""
+        item = self._guard.item
+        wanted = (await rendered(self._editor.render_draft, text))[: limits.POSTS_IN_AN_ANSWER]
+        pieces = await self._guard.routed(
+            lambda tx, scope: tx.scoped(scope).outbox.pieces(item.turn)
+        )
+        if self._closed.is_set():
+            return True  # The answer came whole meanwhile.
+        drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
+        if any(draft.progress is Progress.SENDING for draft in drafts):
+            return True  # A crash left it in doubt, which is for delivery to settle.
+        if stale := [d for d in drafts if d.message and not self._sender.may_edit(d)]:
+            await self._sender.discard(stale[0])
+            return False
+        for index, words in enumerate(wanted):
+            draft = drafts[index] if index < len(drafts) else None
+            if draft and self._shown.get(draft.key) == words:
+                continue
+            if draft and draft.message:
+                await self._sender.edit(draft, words)
+            else:
+                await self._post(words, draft, quoting=index == 0)
+            return index == len(wanted) - 1
+        return True
+
+    async def _post(self, words: str, unsent: Piece | None, *, quoting: bool) -> None:
+        item, draft = self._guard.item, Piece(purpose=Purpose.DRAFT, text=words)
+
+        def record(tx: Transaction, scope: Scope) -> None:
+            outbox = tx.scoped(scope).outbox
+            if unsent:
+                outbox.drop(unsent.key)
+            outbox.add(item, draft)
+            outbox.sending(draft.key)
+
+        await self._guard.routed(record)
+        await self._sender.record(draft, await self._sender.send_first(draft, quoting=quoting))
+        self._shown[draft.key] = words

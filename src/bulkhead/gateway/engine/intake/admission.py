@@ -1,0 +1,155 @@
+"""The one transaction in which a message is claimed, decided and, if it is served, stored."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.db.handle import CompartmentKey, new_id
+from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.intake.replies import keep_replied_to
+from bulkhead.gateway.engine.turns.content import Content, note_copy
+from bulkhead.gateway.services.resolution.category_moves import note_move
+from bulkhead.gateway.services.resolution.decide import decide
+from bulkhead.gateway.services.resolution.lookups import Presence
+from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused, Routed
+from bulkhead.routing.envelopes import Envelope
+from bulkhead.routing.facts import Cue
+from bulkhead.routing.places import Place
+from bulkhead.routing.resolve import is_addressed
+from bulkhead.routing.scope import Scope
+
+_REFUSALS_APART = timedelta(hours=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    decision: Decision
+    session: str | None = None
+    """Set if the message is in the inbox."""
+    trace: str | None = None
+    tell: bool = False
+    """Whether the person is to be told of the refusal."""
+
+
+def cue_of(tx: Transaction, envelope: Envelope) -> Cue:
+    message = envelope.message
+    joined = tx.claims.last_accepted_at(envelope.answer_address, before=message.id) is not None
+    return Cue(
+        sent_at=message.sent_at,
+        mentions_bot=message.mentions_bot,
+        addresses_other=message.addresses_other,
+        opens_thread=message.opens_thread,
+        thread_joined=joined,
+    )
+
+
+def admit(
+    tx: Transaction, envelope: Envelope, content: Content, queue_depth: int
+) -> Outcome | None:
+    """`None` if it was claimed before."""
+    here = envelope.answer_location
+    assert here is not None
+    cue = cue_of(tx, envelope)
+    note_move(tx, here, cue.sent_at)
+    decision = decide(tx, Presence(here, envelope.speaker), cue)
+    if isinstance(decision, Ignored):
+        return Outcome(decision)
+    if isinstance(decision, Routed) and tx.tombstones.covered(decision.scope, [envelope.message]):
+        return refuse(tx, envelope, Refused(Reason.EARLIER_EPOCH, decision.chain), owed=False)
+    if isinstance(decision, Routed) and (
+        limit := _limit_passed(tx, envelope, decision, queue_depth)
+    ):
+        return refuse(tx, envelope, Refused(limit, decision.chain), owed=True)
+    if not isinstance(decision, Routed):
+        refusal = Refused(decision.reason, decision.chain)
+        return refuse(tx, envelope, refusal, owed=is_addressed(here, cue))
+    if not tx.claims.claim(envelope.message, envelope.answer_address, accepted=True):
+        return None
+    trace = new_id()
+    _record(tx, envelope, decision, trace)
+    return Outcome(decision, _accept(tx, envelope, decision.scope, content, trace), trace)
+
+
+def refuse(tx: Transaction, envelope: Envelope, refusal: Refused, *, owed: bool) -> Outcome | None:
+    """The claim is what keeps a refused message from being answered later."""
+    if not tx.claims.claim(envelope.message, envelope.answer_address, accepted=False):
+        return None
+    _record(tx, envelope, refusal, None)
+    return Outcome(refusal, tell=owed and _is_due(tx, envelope, refusal.reason))
+
+
+def _limit_passed(tx: Transaction, envelope: Envelope, routed: Routed, depth: int) -> Reason | None:
+    if len(envelope.message.text) > limits.MESSAGE_CHARACTERS:
+        return Reason.TOO_LONG
+    return Reason.BUSY if tx.inbox.depth(routed.scope.compartment.id) >= depth else None
+
+
+def _is_due(tx: Transaction, envelope: Envelope, reason: Reason) -> bool:
+    message = envelope.message
+    if reason is Reason.TOO_LONG:
+        return True  # It is about this message, and the next may be served.
+    subject = f"refused/{message.address}/{message.author}"
+    if reason is Reason.BUSY:
+        subject = f"busy/{replace(message.address, thread=None)}/{message.author}"
+    return tx.notices.take_turn(subject, _REFUSALS_APART)
+
+
+def _record(
+    tx: Transaction, envelope: Envelope, decision: Routed | Refused, trace: str | None
+) -> None:
+    here = envelope.location
+    if here and here.space and (tenant := tx.tenants.of_space(here.space)):
+        channel = Place.of_channel(here.space, here.channel)
+        tx.tenant(tenant.id).decisions.record(channel, envelope.message.author, decision, trace)
+
+
+def _accept(tx: Transaction, envelope: Envelope, scope: Scope, content: Content, trace: str) -> str:
+    message, here, store = envelope.message, envelope.location, tx.scoped(scope)
+    assert here and envelope.speaker
+    session = store.sessions.find_or_create(scope.conversation, scope.epoch)
+    # Held until commit, so that a `reset` comes wholly before this message or wholly after it.
+    store.sessions.lock(session.id)
+    is_reply = here.thread is not None and not message.opens_thread
+    first_here = is_reply and not cue_of(tx, envelope).thread_joined
+    reads_tail = first_here or (message.mentions_bot and here.thread is not None)
+    turn = tx.inbox.add(
+        message,
+        envelope.answer_address,
+        scope,
+        session=session.id,
+        trace=trace,
+        reads_tail=reads_tail,
+        seen=Presence(here, envelope.speaker).fingerprint,
+    )
+    for waiting in store.approvals.withdraw(session=session.id):
+        tx.inbox.unpark(waiting)
+    details: dict[str, Any] = {
+        "staff": scope.speaker_is_staff,
+        "zone": envelope.speaker.zone,
+        "attachments": content.attachments,
+        "quotes": content.quotes,
+    }
+    if message.may_lack_files:
+        details["files"] = "awaited"
+    if (replied_to := keep_replied_to(tx, scope, content, session.id, turn)) is not None:
+        details["replies_to"] = replied_to
+    line = Line(
+        session=session.id,
+        turn=turn,
+        kind=Kind.SAID,
+        person=scope.person,
+        speaker=envelope.speaker.name,
+        text=content.message.text,
+        details=details,
+        source_key=message.key,
+        private_to=scope.private_to,
+        said_at=message.sent_at,
+    )
+    store.transcript.add(line)
+    note_copy(tx, message, CompartmentKey.of(scope))
+    tx.visits.note(scope.conversation.space, message.author)
+    if scope.speaker_is_staff and scope.inside:
+        tx.tenant(scope.tenant).stewards.note(scope.conversation.without_thread, message.author)
+    return session.id

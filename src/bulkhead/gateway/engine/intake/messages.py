@@ -1,0 +1,166 @@
+"""Takes one message: looks it up, and then runs it as a command, stores it, or turns it away."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+import structlog
+
+from bulkhead.adapters.commands import Invocation, Reply, Via
+from bulkhead.adapters.errors import LookupFailed
+from bulkhead.adapters.groupings import ListsGroups
+from bulkhead.adapters.protocol import Adapter, Observes
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.queries.inbox import Stage
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.router import Desk
+from bulkhead.gateway.engine.intake import admission
+from bulkhead.gateway.engine.intake.notices import tell, tell_privately
+from bulkhead.gateway.engine.runtime import Runtime
+from bulkhead.gateway.engine.turns.content import read_content
+from bulkhead.gateway.engine.turns.dispatcher import Dispatcher
+from bulkhead.gateway.engine.turns.late_files import TOO_LATE, take_second_event
+from bulkhead.gateway.services.resolution.decide import peek
+from bulkhead.gateway.services.resolution.groups import RolesUnknown, names_groups
+from bulkhead.gateway.services.resolution.lookups import Lookups, Presence
+from bulkhead.gateway.services.resolution.words import REFUSALS, explain
+from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused
+from bulkhead.routing.envelopes import Conversation, Envelope, Message
+from bulkhead.routing.places import Space
+
+log = structlog.get_logger()
+
+_COMMAND = re.compile(r"\s*[!！](?=[A-Za-z])")
+_STALE_COMMAND = "I was away when you wrote that command, so I have not run it."
+
+
+class NotJudged(LookupFailed):
+    """A look-up that the decision needs has failed."""
+
+    def __init__(self, cause: LookupFailed, envelope: Envelope) -> None:
+        super().__init__(str(cause), retry_after=cause.retry_after)
+        self.envelope = envelope
+        self.is_addressed = envelope.location is not None or is_addressed(envelope)
+        """Once its place is known, chatter needs no further look-up."""
+
+
+@dataclass(frozen=True, slots=True)
+class Messages:
+    runtime: Runtime
+    dispatcher: Dispatcher
+    desk: Desk
+    adapter: Adapter
+
+    async def take(self, message: Message) -> bool:
+        """False for chatter, of which nothing is stored.
+
+        Raises `NotJudged` and `StoreUnavailable`.
+        """
+        db = self.runtime.db
+        if await self._was_taken(message):
+            # The database may have stored it and then failed to say so, with nothing woken.
+            item = await db.read(lambda tx: tx.inbox.of_message(message.key))
+            if item and not await take_second_event(self.runtime, item, message):
+                self.runtime.background.start(
+                    tell(self.adapter, item.address, TOO_LATE, message.id)
+                )
+            if item and item.stage is not Stage.DONE:
+                self.dispatcher.wake(item.session)
+            return True
+        lookups, envelope = Lookups(db, self.adapter, self.runtime.group_use), Envelope(message)
+        try:
+            here = await lookups.location(message.address, message.author)
+            envelope = replace(envelope, location=here)
+            if not is_addressed(envelope) and await self._is_chatter(envelope):
+                return False
+            speaker = await lookups.speaker(here, message.author)
+            if is_addressed(envelope) and (command := _COMMAND.match(message.text)):
+                await self._run_command(envelope, message.text[command.end() :])
+                return True
+            envelope = replace(envelope, speaker=speaker)
+            content = await read_content(lookups, here, message, speaker)
+            depth = self.runtime.settings.queue_depth
+            outcome = await db.write(lambda tx: admission.admit(tx, envelope, content, depth))
+        except LookupFailed as failure:
+            if isinstance(failure, RolesUnknown) and (space := _space_of(message)):
+                self.runtime.group_use.pop(space, None)
+            raise NotJudged(failure, envelope) from None
+        if outcome:
+            self._follow_up(envelope, outcome)
+        return True
+
+    async def _was_taken(self, message: Message) -> bool:
+        """The same transaction renews what is known of user groups, to save the look-up one."""
+        space, group_use = _space_of(message), self.runtime.group_use
+        outdated = space not in group_use and isinstance(self.adapter, ListsGroups)
+
+        def read(tx: Transaction) -> tuple[bool, bool]:
+            return _was_taken(tx, message), bool(space and outdated and names_groups(tx, space))
+
+        taken, used = await self.runtime.db.read(read)
+        if space and outdated:
+            group_use[space] = used
+        return taken
+
+    async def _is_chatter(self, envelope: Envelope) -> bool:
+        """Most messages are, so this asks the platform nothing more and writes nothing."""
+        here = envelope.answer_location
+        assert here is not None
+
+        def look(tx: Transaction) -> Ignored | None:
+            decision = peek(tx, Presence(here, None), admission.cue_of(tx, envelope))
+            quiet = decision.reason in (Reason.CHATTER, Reason.MUTED)
+            return Ignored(decision.chain) if quiet else None
+
+        ignored = await self.runtime.db.read(look)
+        if ignored:
+            self._show(envelope.message, ignored)
+        return ignored is not None
+
+    async def _run_command(self, envelope: Envelope, line: str) -> None:
+        runtime, message, at = self.runtime, envelope.message, envelope.answer_address
+        if not await runtime.db.write(lambda tx: tx.claims.claim(message, at, accepted=False)):
+            return
+        if now() - message.sent_at > timedelta(minutes=runtime.settings.stale_minutes):
+            reply = Reply(_STALE_COMMAND)
+        else:
+            reply = await self.desk.command(
+                Invocation(address=message.address, user=message.author, via=Via.MESSAGE, line=line)
+            )
+        runtime.background.start(
+            tell_privately(self.adapter, message.address, message.author, reply)
+        )
+
+    def _follow_up(self, envelope: Envelope, outcome: admission.Outcome) -> None:
+        message, reason = envelope.message, outcome.decision.reason
+        log.info("message decided", message=message.key, reason=reason, trace=outcome.trace)
+        self._show(message, outcome.decision)
+        metrics = self.runtime.monitor.metrics
+        if isinstance(outcome.decision, Refused):
+            metrics.refusals.add(reason)
+        if outcome.session:
+            metrics.accepted.add(self.adapter.platform)
+            self.dispatcher.wake(outcome.session)
+        if outcome.tell:
+            notice = tell(self.adapter, envelope.answer_address, REFUSALS[reason], message.id)
+            self.runtime.background.start(notice)
+
+    def _show(self, message: Message, decision: Decision) -> None:
+        if isinstance(self.adapter, Observes):
+            self.adapter.decided(message, decision, explain(decision))
+
+
+def _was_taken(tx: Transaction, message: Message) -> bool:
+    """A restored database cannot know, and answering twice is the worse mistake."""
+    return tx.claims.exists(message.key) or tx.restores.came_after(message.sent_at)
+
+
+def _space_of(message: Message) -> Space | None:
+    address = message.address
+    return Space(address.platform, address.space) if address.space else None
+
+
+def is_addressed(envelope: Envelope) -> bool:
+    message, here = envelope.message, envelope.location
+    is_dm = here.kind is Conversation.DM if here else message.address.space is None
+    return is_dm or message.mentions_bot

@@ -1,0 +1,41 @@
+"""Whom a run may consult, and what the model is told of them."""
+
+from dataclasses import replace
+
+from pydantic import Field
+
+from bulkhead.adapters.wording import clip
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.contracts.tools import Arguments, declare
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.engine.agent.protocol import Tool
+from bulkhead.gateway.engine.turns.acting_profile import Seat
+from bulkhead.gateway.services.permissions.gate import Gate
+from bulkhead.routing.bindings import Profile
+
+CONSULT = "consult"
+
+
+class Consult(Arguments):
+    """Ask another assistant. It sees your question and not this conversation.
+
+    Calls that you make together run at the same time.
+    """
+
+    profile: str
+    question: str = Field(min_length=1, max_length=limits.MESSAGE_CHARACTERS)
+
+
+_DECLARED = declare(CONSULT, Consult)
+
+
+def colleagues(store: TenantStore, gate: Gate, seat: Seat) -> list[Profile]:
+    if len(seat.callers) >= limits.CONSULT_DEPTH:
+        return []
+    listed = {*gate.consults, *seat.workers} - {seat.profile.id, *seat.callers}
+    return list(store.profiles.by_id(listed).values())
+
+
+def consult_tool(profiles: list[Profile]) -> Tool:
+    listed = [f"- {profile.name}: {clip(profile.persona, 160)}" for profile in profiles]
+    return replace(_DECLARED, description="\n".join([_DECLARED.description, *listed]))

@@ -1,0 +1,229 @@
+"""Runs one turn, from its message in the inbox to its answer or notice in the outbox."""
+
+import asyncio
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
+from datetime import timedelta
+
+import structlog
+
+from bulkhead.adapters.protocol import Observes, ShowsWork
+from bulkhead.gateway.base.metrics import Work
+from bulkhead.gateway.base.tracing import Span
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.queries.approvals import Approval
+from bulkhead.gateway.db.queries.audit import acting_as
+from bulkhead.gateway.db.queries.inbox import Item, Stage
+from bulkhead.gateway.db.queries.runs import Status, Step
+from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.agent.models import NotSetUp
+from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, Filtered, NoAnswer, TooManySteps
+from bulkhead.gateway.engine.delivery import long_answers
+from bulkhead.gateway.engine.delivery.drafts import drafting
+from bulkhead.gateway.engine.prompt.builder import OverBudget
+from bulkhead.gateway.engine.runtime import Runtime
+from bulkhead.gateway.engine.turns import answering, endings
+from bulkhead.gateway.engine.turns.approvals import Lapsed, park, pieces_asking
+from bulkhead.gateway.engine.turns.children import Part
+from bulkhead.gateway.engine.turns.guard import Fenced, RouteChanged
+from bulkhead.gateway.engine.turns.progress import Progress
+from bulkhead.gateway.engine.turns.reading import NothingToRead, require_content, take_files
+from bulkhead.gateway.engine.turns.staff_notices import is_among_staff, whisper_to_staff
+from bulkhead.gateway.engine.turns.start import Start, start_turn
+from bulkhead.gateway.engine.turns.tail import notice_of_missing, read_tail
+from bulkhead.gateway.engine.turns.teamwork import Overflow
+from bulkhead.gateway.features.memory.consolidation_queries import Consolidations, Job
+from bulkhead.gateway.features.memory.offers import make_offers
+from bulkhead.gateway.features.memory.words import describe_report
+from bulkhead.gateway.services.prompt.report import Report
+from bulkhead.gateway.services.spend.meter import OverCap
+from bulkhead.routing.roles import account
+from bulkhead.routing.scope import Scope
+
+log = structlog.get_logger()
+
+
+async def run_turn(runtime: Runtime, item: Item) -> None:
+    """If it raises, the message is still waiting, and will be tried again."""
+    with runtime.monitor.watching(Work.TURN, _ids(item)) as span:
+        start = await start_turn(runtime, item)
+        if start is None:
+            span.outcome = "not_started"
+            return
+        try:
+            with acting_as(account(item.space, item.user)):
+                async with _sign_of_life(runtime, item):
+                    await _Run(runtime, item, start, [], span).to_its_end()
+        except Fenced:
+            log.info("turn fenced off")
+
+
+def _ids(item: Item) -> dict[str, str]:
+    return {
+        "bulkhead.trace": item.trace,
+        "bulkhead.tenant": item.compartment.tenant,
+        "bulkhead.compartment": item.compartment.id,
+        "bulkhead.session": item.session,
+        "bulkhead.platform": item.address.platform.value,
+    }
+
+
+def _sign_of_life(runtime: Runtime, item: Item) -> AbstractAsyncContextManager[None]:
+    adapter = runtime.adapter(item.address)
+    if isinstance(adapter, ShowsWork) and not item.schedule:
+        return adapter.working(item.address, item.message)
+    return nullcontext()
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    runtime: Runtime
+    item: Item
+    start: Start
+    steps: list[Step]
+    span: Span
+
+    async def to_its_end(self) -> None:
+        try:
+            await self._answer_or_wait()
+        except Lapsed as lapse:
+            await self._end(Status.STOPPED, str(lapse), "an approval lapsed")
+        except NothingToRead as error:
+            await self._end(Status.STOPPED, str(error), "nothing in the message could be read")
+        except OverCap as error:
+            await self._end_for_staff(Status.STOPPED, endings.over_cap(error.kind), str(error))
+        except RouteChanged:
+            await self._end(Status.WITHHELD, "", "the route changed")
+        except NotSetUp as error:
+            await self._end_for_staff(Status.FAILED, endings.NOT_SET_UP, str(error))
+        except Overflow as error:
+            await self._end_for_staff(Status.FAILED, error.notice, str(error))
+        except TooManySteps as error:
+            await self._end(Status.FAILED, endings.TOO_MANY_STEPS, str(error))
+        except Filtered as error:
+            await self._end(Status.FAILED, endings.FILTERED, str(error))
+        except NoAnswer as error:
+            await self._end(Status.FAILED, endings.FAILED, str(error))
+        except OverBudget as error:
+            notice = endings.over_budget(error.needed, error.budget)
+            await self._end_for_staff(Status.FAILED, notice, str(error), endings.TOO_LONG)
+
+    async def _answer_or_wait(self) -> None:
+        requests: list[Approval] = []
+        try:
+            async with asyncio.timeout(self.runtime.settings.turn_seconds) as limit:
+                answer, report = await self._answer(requests)
+        except AwaitsApproval:
+            await self._wait_for(requests)
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            await self._end(Status.FAILED, endings.TIMED_OUT, "the turn took too long")
+        else:
+            await self._finish(answer, report)
+
+    async def _answer(self, requests: list[Approval]) -> tuple[str, Report]:
+        start, guard = self.start, self.start.guard
+        await take_files(start)
+        if self.item.reads_tail and not self.item.parked_until:
+            await read_tail(guard, start.scope, start.session, start.presence)
+        await require_content(start)
+        async with drafting(guard, start.scope) as show:
+            progress = Progress(show, of_team=start.scope.profile.team is not None)
+            part = Part(
+                start=start, progress=progress, requests=requests, steps=self.steps, streams=True
+            )
+            return await answering.answer(part)
+
+    async def _wait_for(self, requests: list[Approval]) -> None:
+        guard, item = self.start.guard, self.item
+        scope = await guard.ruled(lambda tx, scope, gate: scope)
+        pieces = await pieces_asking(self.runtime, item, scope, requests)
+
+        def record(tx: Transaction) -> None:
+            tx.compartment(item.compartment).runs.add_steps(item.trace, self.steps)
+            park(tx, item, requests, pieces)
+
+        await guard.fenced(record)
+        self.span.outcome = "awaits_approval"
+        log.info("turn waits for approval")
+
+    async def _finish(self, answer: str, report: Report) -> None:
+        runtime, item = self.runtime, self.item
+        adapter = runtime.adapter(item.address)
+        pieces = await long_answers.pieces_of(adapter, answer)
+        if not pieces:
+            raise NoAnswer("the answer was empty")
+        offers = await make_offers(runtime, item, self.start.scope)
+
+        def record(tx: Transaction, scope: Scope) -> None:
+            store = tx.scoped(scope)
+            for piece in (*pieces, *offers):
+                store.outbox.add(item, piece)
+            endings.add_notice(store, adapter, item, endings.unknown_effects(store, item.trace))
+            endings.add_notice(store, adapter, item, notice_of_missing(store, item))
+            self._keep(tx, scope, answer, report)
+            tx.inbox.advance(item.turn, Stage.DELIVERING)
+
+        await self.start.guard.routed(record)
+        self.span.outcome = Status.ANSWERED
+        log.info("turn answered", pieces=len(pieces), tokens=report.tokens)
+        runtime.embed_soon(item.compartment)
+        if isinstance(adapter, Observes):
+            scope = self.start.scope
+            told = await runtime.db.read(
+                lambda tx: describe_report(tx.scoped(scope), scope, report)
+            )
+            adapter.reported(item.address, item.message, told)
+
+    def _keep(self, tx: Transaction, scope: Scope, answer: str, report: Report) -> None:
+        item, store = self.item, tx.scoped(scope)
+        # The answer draws on what was readable when the turn began, so it keeps that privacy.
+        private_to = self.start.scope.private_to or scope.private_to
+        endings.clear_away(store, item)
+        store.transcript.add(
+            Line(
+                session=item.session,
+                turn=item.turn,
+                kind=Kind.ANSWER,
+                person=scope.person,
+                speaker=scope.profile.name,
+                text=answer,
+                private_to=private_to,
+            )
+        )
+        store.runs.add_steps(item.trace, self.steps)
+        store.runs.end(item.trace, Status.ANSWERED, report.model_dump(mode="json"))
+        store.sessions.answered(item.session, item.turn, private_to)
+        if idle := self.runtime.settings.consolidate_minutes:
+            job = Job(
+                compartment=item.compartment,
+                private_to=private_to,
+                epoch=item.epoch,
+                address=item.address,
+                user=item.user,
+                due_at=now() + timedelta(minutes=idle),
+            )
+            Consolidations(tx).schedule(job)
+
+    async def _end_for_staff(
+        self, status: Status, notice: str, reason: str, for_outsiders: str = endings.CANNOT
+    ) -> None:
+        """End with a notice that only staff may read."""
+        if not is_among_staff(self.start.scope):
+            await whisper_to_staff(self.start.guard, self.start.scope, [notice])
+            notice = for_outsiders
+        await self._end(status, notice, reason)
+
+    async def _end(self, status: Status, notice: str, reason: str) -> None:
+        item = self.item
+        log.warning("turn not answered", status=status, reason=reason)
+
+        def record(tx: Transaction) -> None:
+            tx.compartment(item.compartment).runs.add_steps(item.trace, self.steps)
+            words = notice or endings.withheld_notice(tx, item)
+            endings.end_unanswered(tx, self.runtime.adapter(item.address), item, status, words)
+
+        await self.start.guard.fenced(record)
+        self.span.outcome = status

@@ -1,0 +1,1 @@
+"""A folder for each feature. None imports another, or the engine."""

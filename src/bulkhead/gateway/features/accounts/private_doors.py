@@ -1,0 +1,125 @@
+"""`account accept` and `account leave`: a private channel as a door to one's own compartment."""
+
+from dataclasses import replace
+
+from bulkhead.adapters.commands import Reply
+from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.contracts.confirming import confirming, insist_on_yes
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.accounts.commands import PROCEED, account_verb
+from bulkhead.gateway.services.resolution.decide import decide
+from bulkhead.gateway.services.resolution.lookups import Presence
+from bulkhead.gateway.services.resolution.private_doors import reads_alone
+from bulkhead.gateway.services.resolution.words import REFUSALS
+from bulkhead.gateway.services.routes.describe import route_along
+from bulkhead.gateway.services.routes.place_arguments import PLACE, find_spot
+from bulkhead.routing import edits
+from bulkhead.routing.bindings import Hold
+from bulkhead.routing.decisions import Reason, Routed
+from bulkhead.routing.envelopes import Conversation, Location
+from bulkhead.routing.ids import Platform
+from bulkhead.routing.places import Place
+from bulkhead.routing.private_doors import door_owner, leave_door, open_door
+from bulkhead.routing.routes import Route
+
+_NOT_ALONE = "A door must be a private channel that only you and I can read."
+_HOW_TO_BE_ALONE = {
+    Platform.SLACK: "Other apps count as readers, and so does an organisation it is shared with.",
+    Platform.DISCORD: (
+        "In its permissions, deny **View Channel** to `@everyone`, and allow it to no other "
+        "member, bot or role."
+    ),
+}
+_WHO_READS_ANYWAY = {
+    Platform.DISCORD: (
+        "**This server's owner and administrators can always read this channel,** and so "
+        "whatever I say here from your compartment."
+    ),
+}
+_NO_DMS = "A door is served as your DMs are, and those are not served here."
+
+
+async def accept(call: Call) -> Reply:
+    chat = call.here
+    here, platform = replace(chat.location, thread=None), chat.space.platform
+    if obstacle := await chat.lookups.adapter.obstacle(chat.address):
+        raise Refusal(obstacle)
+    if here.kind is not Conversation.CHANNEL:
+        raise Refusal(f"{_NOT_ALONE} Run this in one.")
+    channel = Place.of_channel(chat.space, here.channel)
+    if not await reads_alone(chat.lookups, channel, chat.speaker.id):
+        raise Refusal(f"{_NOT_ALONE} {_HOW_TO_BE_ALONE.get(platform, '')}".strip())
+    question = [
+        f"Make {call.name(channel)} a door to your personal compartment? I will answer you here "
+        "and in its threads with all that I have from your DM: messages, memories, files and "
+        "secrets. If anyone else is let in I pause, but they can read what is here by then.",
+        _WHO_READS_ANYWAY.get(platform),
+    ]
+
+    def work(tx: Transaction) -> None:
+        _open(tx, call, here, channel)
+        insist_on_yes(call, "\n\n".join(filter(None, question)))
+
+    await call.db.write(work)
+    return Reply(
+        f"{call.name(channel)} is now a door to your personal compartment. "
+        "Write here as in your DM. `account leave` ends that."
+    )
+
+
+async def leave(call: Call) -> Reply:
+    spot = await find_spot(call)
+    channel = spot.place.without_thread
+
+    def work(tx: Transaction) -> bool:
+        moment, store = tx.tenants.begin_edit(call.tenant.id), tx.tenant(call.tenant.id)
+        door = store.bindings.at(channel)
+        if door_owner(door) != call.here.speaker.id:
+            raise Refusal("That is no door of yours. `account show` lists them.")
+        store.bindings.save(leave_door(door, moment))
+        return isinstance(route_along(store, spot.chain), Route)
+
+    is_covered = await call.db.write(work)
+    then = "A team's assistant answers there now." if is_covered else "I will not answer there."
+    return Reply(
+        f"{call.name(channel)} no longer leads to your personal compartment, which keeps what "
+        f"was said there. {then}"
+    )
+
+
+def _open(tx: Transaction, call: Call, here: Location, channel: Place) -> None:
+    moment, store = tx.tenants.begin_edit(call.tenant.id), tx.tenant(call.tenant.id)
+    speaker, old = call.here.speaker, store.bindings.at(channel)
+    if door_owner(old) != speaker.id:
+        _check_unclaimed(tx, call, here, channel)
+    elif old.hold is Hold.ADMIN:
+        raise Refusal(REFUSALS[Reason.PAUSED])
+    dms = route_along(store, [Place.dms(channel.space)])
+    if isinstance(dms, Reason) or not dms.admit.allows(speaker):
+        raise Refusal(_NO_DMS)
+    assert dms.nearest.profile is not None
+    store.bindings.save(open_door(old, moment, speaker.id, dms.nearest.profile, here.readers))
+    decision = decide(tx, Presence(here, speaker))
+    if not isinstance(decision, Routed):
+        raise Refusal(REFUSALS[decision.reason])
+
+
+def _check_unclaimed(tx: Transaction, call: Call, here: Location, channel: Place) -> None:
+    """A member may not undo what an admin has set up or stopped, or take a team's place."""
+    store = tx.tenant(call.tenant.id)
+    route = route_along(store, here.chain)
+    if isinstance(route, Reason) and route is not Reason.UNBOUND:
+        raise Refusal("This channel is closed or paused, so it cannot be a door. Use a new one.")
+    served = store.compartments.by_id([key.id for key in tx.inbox.served_in(channel)])
+    serves_team = isinstance(route, Route) and any(not each.owner for each in served.values())
+    if serves_team or any(map(edits.is_live, store.bindings.within(channel))):
+        raise Refusal("This channel serves somebody else, so it cannot be a door. Use a new one.")
+
+
+COMMANDS = (
+    Command(
+        account_verb("account accept", "Make this private channel a door to your own compartment"),
+        confirming(accept, PROCEED),
+    ),
+    Command(account_verb("account leave", "Stop using a channel as your door", PLACE), leave),
+)

@@ -1,0 +1,1 @@
+"""Binding places to profiles and compartments."""

@@ -1,0 +1,171 @@
+"""`bind`."""
+
+from dataclasses import replace
+
+from bulkhead.adapters.commands import CommandSpec, Option, Reply
+from bulkhead.adapters.markdown import escape
+from bulkhead.adapters.wording import counted
+from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.bindings.binder import PER, Binder, Wish
+from bulkhead.gateway.services.resolution.decide import record_readers
+from bulkhead.gateway.services.resolution.words import REFUSALS
+from bulkhead.gateway.services.routes.admit import describe_admit, read_admit
+from bulkhead.gateway.services.routes.describe import describe_binding
+from bulkhead.gateway.services.routes.effective_route import compartment_at, route_at, why_not
+from bulkhead.gateway.services.routes.place_arguments import PLACE, Spot, find_spot
+from bulkhead.gateway.services.routes.written_places import check_people
+from bulkhead.routing import edits
+from bulkhead.routing.bindings import (
+    Admit,
+    Binding,
+    Compartment,
+    Hold,
+    Level,
+    Respond,
+    State,
+    Target,
+)
+from bulkhead.routing.decisions import Reason
+from bulkhead.routing.envelopes import Audience
+from bulkhead.routing.ids import MalformedId
+from bulkhead.routing.roles import Role
+
+
+async def bind(call: Call) -> Reply:
+    spot = await find_spot(call)
+    values, here = call.values, spot.location
+    wish = Wish(
+        place=spot.place,
+        profile=values.get("profile"),
+        compartment=values.get("compartment"),
+        per=values.get("per"),
+        admit=read_admit(values["admit"]) if "admit" in values else None,
+        respond=Respond(values["respond"]) if "respond" in values else None,
+        readers=here.readers if here else None,
+        channel_name=here.name if here else "",
+    )
+    if wish.admit:
+        try:
+            check_people(spot.place.space, wish.admit.people, wish.admit.roles)
+        except MalformedId as error:
+            raise Refusal(f"Nothing was bound. {escape(str(error))}.") from None
+    if spot.address and call.caller:
+        adapter = call.caller.runtime.adapter(spot.address)
+        if obstacle := await adapter.obstacle(spot.address):
+            raise Refusal(f"Nothing was bound. {obstacle}")
+    if spot.is_hidden:
+        raise Refusal(REFUSALS[Reason.UNKNOWN_CONVERSATION])
+    return Reply(await call.db.write(lambda tx: _bind(tx, call, spot, wish)))
+
+
+def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
+    store = tx.tenant(call.tenant.id)
+    binder = Binder(store, call.begin_edit(tx), call.confined_to, call.author)
+    old = store.bindings.at(spot.place)
+    if old.hold is Hold.WIDENED and spot.location is None:
+        raise Refusal("It has more readers than before. Bind it in chat, where I can see them.")
+    former = _former_compartment(store, spot, old)
+    new = edits.keep_pause(old, binder.bind(old, wish))
+    store.bindings.save(new)
+    if spot.location:
+        record_readers(tx, call.tenant.id, spot.location)
+    if call.chat and spot.location:
+        store.stewards.note(spot.place.without_thread, call.chat.speaker.id)
+    if call.chat:
+        tx.visits.note(call.chat.space, call.chat.speaker.id)
+
+    records = store.bindings.along(spot.chain)
+    current = _named_compartment(store, new) or compartment_at(store, spot, records)
+    if current and call.confined_to not in (None, current.made_in):
+        raise Refusal("Only a tenant admin can bind this compartment. Name one of this space's.")
+    notes = [f"Bound {call.name(spot.place)}: {describe_binding(store, new)}."]
+    if binder.made:
+        notes.append(f"I made compartment `{binder.made.name}`, which starts empty.")
+    elif new.compartment and (others := len(store.bindings.naming(new.compartment)) - 1):
+        notes.append(f"It shares that compartment with {counted(others, 'other place')}.")
+    if former and (current is None or former.id != current.id):
+        notes.append(_about_former(former, wish, call))
+    elif _opens_up(old, new):
+        notes.append("What I learned there while it was private can now reach all its readers.")
+    elif _starts_over(old, new):
+        notes.append(
+            "Each starts empty. The earlier ones are kept, named after their channels: "
+            "to get one back, bind its channel or thread with `compartment=NAME`."
+        )
+    route = route_at(spot, records)
+    if isinstance(route, Reason):
+        notes.append(f"I will not answer there yet: {why_not(call, spot, records, route)}.")
+    else:
+        notes += _about_speakers(route.admit, new, wish)
+    return " ".join(notes)
+
+
+def _former_compartment(store: TenantStore, spot: Spot, old: Binding) -> Compartment | None:
+    """For a closed or paused place, the one that it had until then."""
+    old = replace(old, state=State.ACTIVE if old.profile else State.INHERITS, hold=None)
+    records = store.bindings.along(spot.chain) | {old.place: old}
+    return _named_compartment(store, old) or compartment_at(store, spot, records)
+
+
+def _opens_up(old: Binding, new: Binding) -> bool:
+    """Whether a channel that was private carries on in public with what it knew."""
+    was, now = old.readers, new.readers
+    if not (was and now and was.audience is now.audience):
+        return False
+    return now.wider_than(was) and new.epoch == old.epoch
+
+
+def _starts_over(old: Binding, new: Binding) -> bool:
+    """Whether the compartments made on first use so far are left behind."""
+    many = (Target.PER_CHANNEL, Target.PER_THREAD)
+    return old.target in many and new.target in many and new.epoch != old.epoch
+
+
+def _named_compartment(store: TenantStore, binding: Binding) -> Compartment | None:
+    if binding.compartment is None:
+        return None
+    return store.compartments.by_id([binding.compartment])[binding.compartment]
+
+
+def _about_former(former: Compartment, wish: Wish, call: Call) -> str:
+    fits = wish.readers is None or former.audience in (None, wish.readers.audience)
+    if not fits:
+        return "Its earlier compartment had other readers, so nothing of that is used here."
+    if call.confined_to not in (None, former.made_in):
+        return "Only a tenant admin can give it its earlier compartment again."
+    return (
+        f"What was known here stays in `{former.name}`. "
+        f"To get that back, bind again with `compartment={former.name}`."
+    )
+
+
+def _about_speakers(admit: Admit, new: Binding, wish: Wish) -> list[str]:
+    shared = wish.readers is not None and wish.readers.audience is Audience.EXTERNAL
+    if shared and admit.level is Level.MEMBERS:
+        return ["To let the other organisation ask too, bind again with `admit=external`."]
+    # Said even when it is the default, since `unbind` drops a narrower list.
+    return [] if new.admit else [f"The binding {describe_admit(admit)}."]
+
+
+_OPTIONS = (
+    Option("profile", "How the assistant behaves. A later bind keeps it", completes=True),
+    Option("compartment", "Whose memory it uses. A new name makes a new one", completes=True),
+    Option(
+        "admit",
+        "Who may speak: `members`, `guests`, `external`, or people and roles",
+        completes=True,
+    ),
+    Option("respond", "What it answers", choices=tuple(Respond)),
+    Option("per", "Make a compartment for each of these, on first use", choices=tuple(PER)),
+    PLACE,
+)
+
+COMMANDS = (
+    Command(
+        CommandSpec("bind", "Give a place a profile and a compartment", _OPTIONS),
+        bind,
+        Role.SPACE_ADMIN,
+    ),
+)

@@ -1,0 +1,216 @@
+"""Turns what an admin or a tenant file asks for into a binding, and makes its compartment."""
+
+import zlib
+from dataclasses import dataclass, replace
+
+from bulkhead.adapters.markdown import code
+from bulkhead.adapters.wording import clip, did_you_mean, one_of
+from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.db.queries.audit import OPERATOR
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.services.resolution.names import clean_name, fold_name, free_name, with_suffix
+from bulkhead.routing import edits
+from bulkhead.routing.bindings import Admit, Binding, Compartment, Profile, Respond, Target
+from bulkhead.routing.envelopes import Audience, Readers
+from bulkhead.routing.places import Place, PlaceKind, Space
+from bulkhead.routing.private_doors import door_owner
+from bulkhead.routing.suspensions import LEAVING, Subject, Unit
+
+PER = {"channel": Target.PER_CHANNEL, "thread": Target.PER_THREAD, "person": Target.PER_PERSON}
+_PROFILES_LISTED = 12
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Wish:
+    """What is left out stays as it is, or takes its default."""
+
+    place: Place
+    profile: str | None = None
+    compartment: str | None = None
+    per: str | None = None
+    admit: Admit | None = None
+    respond: Respond | None = None
+    readers: Readers | None = None
+    """Unknown when no platform was asked."""
+    channel_name: str = ""
+
+
+@dataclass(slots=True)
+class Binder:
+    store: TenantStore
+    moment: edits.Moment
+    confined_to: Space | None = None
+    by: str = OPERATOR
+    made: Compartment | None = None
+    """The compartment that `bind` made, if it made one."""
+
+    def bind(self, old: Binding, wish: Wish) -> Binding:
+        """The new binding, still to be saved."""
+        if door_owner(old) or self._is_under_door(wish.place):
+            raise Refusal(
+                "That channel is one person's private door, so it cannot be bound. "
+                "`unbind` closes the door, and leaves their compartment to them."
+            )
+        profile, target = self._profile(old, wish), _target(old, wish)
+        compartment = self._compartment(old, wish) if target is Target.FIXED else None
+        new = edits.bind(
+            old,
+            self.moment,
+            profile=profile.id,
+            target=target,
+            compartment=compartment.id if compartment else None,
+            admit=wish.admit,
+            respond=wish.respond,
+            readers=wish.readers if wish.place.kind is PlaceKind.CHANNEL else None,
+            served_before=self._served_before(wish.place),
+        )
+        if edits.is_live(old) and new.epoch == old.epoch:
+            return new
+        return replace(new, bound_by=self.by, bound_at=self.moment.now)
+
+    def _is_under_door(self, place: Place) -> bool:
+        return bool(place.thread and door_owner(self.store.bindings.at(place.without_thread)))
+
+    def _profile(self, old: Binding, wish: Wish) -> Profile:
+        if wish.profile:
+            return find_profile(self.store, wish.profile, self.confined_to)
+        usable = usable_profiles(self.store, self.confined_to)
+        if kept := next((profile for profile in usable if profile.id == old.profile), None):
+            return kept
+        choices = _choices(usable, self.confined_to)
+        raise Refusal(f"Name a `profile`. {choices}" if usable else choices)
+
+    def _compartment(self, old: Binding, wish: Wish) -> Compartment:
+        audience = _audience(wish)
+        if wish.compartment:
+            return self._named(clean_name(wish.compartment), wish.place, audience)
+        if edits.is_live(old) and old.compartment:
+            kept = self.store.compartments.by_id([old.compartment])[old.compartment]
+            if audience is None or kept.audience in (None, audience):
+                return kept
+        place = wish.place
+        stem = [wish.channel_name or place.channel or place.category or "space", place.thread]
+        name = free_name(self.store, local_name("-".join(filter(None, stem)), self.confined_to))
+        return self._make(name, place, audience)
+
+    def _named(self, name: str, place: Place, audience: Audience | None) -> Compartment:
+        if found := visible_team(self.store, name, self.confined_to):
+            _check_not_offboarded(self.store, found)
+            _check_audience(found, audience)
+            if audience:
+                self.store.compartments.settle_audience(found.id, audience)
+            return found
+        check_not_renamed(self.store, name, self.confined_to)
+        free = free_name(self.store, local_name(name, self.confined_to))
+        return self._make(free, place, audience)
+
+    def _make(self, name: str, place: Place, audience: Audience | None) -> Compartment:
+        self.made = self.store.compartments.create(name, place.space, audience)
+        return self.made
+
+    def _served_before(self, place: Place) -> bool:
+        if place.kind in (PlaceKind.SPACE, PlaceKind.DMS):
+            return False
+        wider = [
+            *self.store.bindings.wide(place.space),
+            self.store.bindings.at(place.without_thread),
+        ]
+        return any(binding.epoch for binding in wider if binding.place != place)
+
+
+def local_name(name: str, confined_to: Space | None) -> str:
+    """A space admin's names get a suffix, so that a clash cannot reveal another space's."""
+    if confined_to is None:
+        return name
+    return with_suffix(name, f"{zlib.crc32(str(confined_to).encode()):08x}"[:4])
+
+
+def visible_team(store: TenantStore, name: str, confined_to: Space | None) -> Compartment | None:
+    for candidate in (name, local_name(name, confined_to)):
+        found = store.compartments.team_named(candidate)
+        if found and confined_to in (None, found.made_in):
+            return found
+    return None
+
+
+def check_not_renamed(store: TenantStore, name: str, confined_to: Space | None) -> None:
+    """An old name may mean that compartment or a new client, and a wrong guess mixes the two."""
+    for candidate in (name, local_name(name, confined_to)):
+        if last := store.names.last_called(candidate):
+            found = store.compartments.by_id([last])[last]
+            if confined_to in (None, found.made_in):
+                raise Refusal(
+                    f"Compartment `{name}` was renamed `{found.name}`. Use that name, "
+                    f"or start another with `compartment create {name}`."
+                )
+
+
+def _check_not_offboarded(store: TenantStore, compartment: Compartment) -> None:
+    held = store.suspensions.of(Subject(Unit.COMPARTMENT, compartment.id))
+    if any(each.cause in LEAVING for each in held):
+        raise Refusal(
+            f"Compartment `{compartment.name}` was offboarded. "
+            f"To serve it again, first run `compartment resume {compartment.name}`."
+        )
+
+
+def usable_profiles(store: TenantStore, confined_to: Space | None) -> list[Profile]:
+    return [p for p in store.profiles.all() if confined_to is None or confined_to in p.offered_to]
+
+
+def find_profile(store: TenantStore, typed: str, confined_to: Space | None = None) -> Profile:
+    profile = store.profiles.named(fold_name(typed))
+    if profile and (confined_to is None or confined_to in profile.offered_to):
+        return profile
+    usable = usable_profiles(store, confined_to)
+    hint = did_you_mean(typed, [profile.name for profile in usable])
+    hint = hint or f" {_choices(usable, confined_to)}"
+    raise Refusal(f"There is no profile {code(clip(typed, 60))}.{hint}")
+
+
+def how_to_get_a_profile(confined_to: Space | None) -> str:
+    if confined_to is None:
+        return "There is no profile yet. Make one with `profile create NAME`."
+    return (
+        "No profile is offered to this space yet. "
+        f"A tenant admin can run `profile edit NAME offer={confined_to}`."
+    )
+
+
+def _choices(profiles: list[Profile], confined_to: Space | None) -> str:
+    if not profiles:
+        return how_to_get_a_profile(confined_to)
+    if len(profiles) > _PROFILES_LISTED:
+        return "`profile list` shows them."
+    return f"Choose {one_of(profile.name for profile in profiles)}."
+
+
+def _target(old: Binding, wish: Wish) -> Target:
+    kind = wish.place.kind
+    if wish.compartment and wish.per:
+        raise Refusal("Give `compartment` or `per`, not both: `per` makes many compartments.")
+    if kind is PlaceKind.DMS and (wish.compartment or wish.per not in (None, "person")):
+        raise Refusal("In DMs each person has a compartment of their own, and that cannot change.")
+    if wish.compartment or wish.per == kind:
+        return Target.FIXED
+    if wish.per:
+        if PER[wish.per] not in edits.TARGETS[kind]:
+            raise Refusal(f"A {kind} cannot have a compartment per {wish.per}.")
+        return PER[wish.per]
+    return old.target if edits.is_live(old) and old.target else edits.TARGETS[kind][0]
+
+
+def _audience(wish: Wish) -> Audience | None:
+    if wish.place.is_wide:
+        return Audience.MEMBERS  # A wide binding never covers a shared channel.
+    return wish.readers.audience if wish.readers else None
+
+
+def _check_audience(compartment: Compartment, audience: Audience | None) -> None:
+    if audience is None or compartment.audience in (None, audience):
+        return
+    if audience is Audience.EXTERNAL:
+        problem = "is internal, and this channel is shared with another organisation"
+    else:
+        problem = "is read by another organisation, and this place is internal"
+    raise Refusal(f"Compartment `{compartment.name}` {problem}. Name another, or a new one.")

@@ -1,0 +1,8 @@
+from bulkhead.gateway.contracts.feature import Feature
+from bulkhead.gateway.features.bindings import bind, commands, pages, refusals_page
+
+FEATURE = Feature(
+    name="bindings",
+    commands=(*bind.COMMANDS, *commands.COMMANDS),
+    pages=(*pages.PAGES, *refusals_page.PAGES),
+)

@@ -1,0 +1,1 @@
+"""Texts that several assistants hold at once."""

@@ -1,0 +1,87 @@
+"""What chat and the tenant file both do to blocks."""
+
+from dataclasses import dataclass, replace
+
+from bulkhead.adapters.markdown import code
+from bulkhead.adapters.wording import clip, did_you_mean
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.features.bindings.binder import check_not_renamed, find_profile
+from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Version
+from bulkhead.gateway.services.resolution.names import clean_name, fold_name
+from bulkhead.routing.bindings import Compartment, Profile
+from bulkhead.routing.ids import CompartmentId, ProfileId
+
+_LONGEST_LABEL = 32
+"""A form's action holds a verb, a label and a version."""
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """A compartment, or one profile in it."""
+
+    compartment: Compartment
+    profile: Profile | None = None
+
+    @property
+    def ids(self) -> tuple[CompartmentId, ProfileId | None]:
+        return self.compartment.id, self.profile.id if self.profile else None
+
+    def __str__(self) -> str:
+        return self.compartment.name + (f"/{self.profile.name}" if self.profile else "")
+
+
+def find_compartment(store: TenantStore, typed: str) -> Compartment:
+    if compartment := store.compartments.team_named(fold_name(typed)):
+        return compartment
+    check_not_renamed(store, fold_name(typed), None)
+    hint = did_you_mean(typed, [team.name for team in store.compartments.teams()])
+    raise Refusal(f"There is no compartment {code(clip(typed, 60))}.{hint}")
+
+
+def find_seat(store: TenantStore, typed: str) -> Seat:
+    compartment, slash, profile = typed.partition("/")
+    return Seat(
+        find_compartment(store, compartment), find_profile(store, profile) if slash else None
+    )
+
+
+def seat_of(store: TenantStore, holder: Holder) -> Seat:
+    (compartment,) = store.compartments.by_id([holder.compartment]).values()
+    profiles = store.profiles.by_id([holder.profile] if holder.profile else [])
+    return Seat(compartment, next(iter(profiles.values()), None))
+
+
+def find_block(store: TenantStore, typed: str) -> Block:
+    if block := Blocks(store).labelled(fold_name(typed)):
+        return block
+    hint = did_you_mean(typed, [block.label for block in Blocks(store).all()])
+    raise Refusal(f"There is no block {code(clip(typed, 60))}.{hint or ' See `block list`.'}")
+
+
+def clean_label(typed: str) -> str:
+    label = clean_name(typed)
+    if len(label) > _LONGEST_LABEL:
+        raise Refusal(f"A block’s label has {_LONGEST_LABEL} characters at most.")
+    return label
+
+
+def save_block(store: TenantStore, block: Block, text: str | None, author: str) -> Block:
+    """Its settings and, if `text` differs from its own, a new version."""
+    old = Blocks(store).current(block).text if block.version else None
+    text = (old or "") if text is None else text
+    if not 1 <= block.limit <= limits.BLOCK_CHARACTERS:
+        raise Refusal(f"A block’s `limit` is from 1 to {limits.BLOCK_CHARACTERS:,} characters.")
+    if len(text) > block.limit:
+        raise Refusal(
+            f"That text has {len(text):,} characters, and the block’s limit is {block.limit:,}."
+        )
+    if max(len(block.description), len(block.example)) > limits.BLOCK_NOTE_CHARACTERS:
+        most = limits.BLOCK_NOTE_CHARACTERS
+        raise Refusal(f"A `description` or an `example` has {most:,} characters at most.")
+    Blocks(store).save(block)
+    if text == old:
+        return block
+    Blocks(store).write(block.id, Version(number=block.version + 1, text=text, author=author))
+    return replace(block, version=block.version + 1)

@@ -1,0 +1,207 @@
+"""`block attach`, `detach` and `promote`."""
+
+import re
+from dataclasses import replace
+
+from bulkhead.adapters.commands import CommandSpec, Option, Reply
+from bulkhead.adapters.markdown import code, code_block
+from bulkhead.adapters.wording import clip, visible
+from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.contracts.confirming import (
+    CONFIRM,
+    confirming,
+    insist_on_yes,
+    yes_button,
+)
+from bulkhead.gateway.contracts.handlers import editing
+from bulkhead.gateway.contracts.scopes import in_scope
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.blocks.commands import CONFIRMS, LABEL, new_block
+from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
+from bulkhead.gateway.features.blocks.sharing import (
+    Seat,
+    find_block,
+    find_seat,
+    save_block,
+    seat_of,
+)
+from bulkhead.gateway.features.memory import suggesting
+from bulkhead.gateway.features.memory.options import find_memory
+from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.services.routes.describe import compartment_of, route_along
+from bulkhead.gateway.services.routes.inbound import outsiders_read
+from bulkhead.routing.roles import Role
+from bulkhead.routing.scope import Scope
+
+
+def attach(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
+    block = find_block(store, call.values["label"])
+    return _attach(call, store, block, _seats(call, store))
+
+
+def detach(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
+    block, seats = find_block(store, call.values["label"]), _seats(call, store)
+    named = {seat.compartment.id for seat in seats}
+    holders = {
+        seat_of(store, holder): holder
+        for holder in Holders(store).of_block(block.id)
+        if holder.compartment in named
+    }
+    for seat in seats:
+        if seat not in holders:
+            nearby = [each for each in holders if each.compartment == seat.compartment]
+            hint = f"It is attached to {_listed(nearby)}. " if nearby else ""
+            raise Refusal(f"It is not attached to `{seat}`. {hint}See `block show {block.label}`.")
+        Holders(store).save(replace(holders[seat], detached=True, writes=False))
+    notes = [f"Detached block `{block.label}` from {_listed(seats)}."]
+    if left := [seat for seat in holders if seat not in seats]:
+        notes.append(f"It is still held there by {_listed(left)}.")
+    return Reply(" ".join([*notes, "Earlier answers that drew on it are not changed."]))
+
+
+async def promote(call: Call) -> Reply:
+    def from_a_block(tx: Transaction, call: Call) -> Reply:
+        store = tx.tenant(call.tenant.id)
+        block = find_block(store, call.values["source"])
+        return _attach(call, store, block, _seats(call, store), always_ask=True)
+
+    def from_a_memory(tx: Transaction, scope: Scope) -> Reply:
+        tx.tenants.begin_edit(scope.tenant)
+        store, here = tx.tenant(scope.tenant), tx.scoped(scope)
+        memory = find_memory(here, scope, replace(call, values={"id": call.values["source"]}))
+        block = save_block(store, new_block(store, call.values["label"]), memory.text, call.author)
+        seats = [] if scope.compartment.owner else [Seat(scope.compartment)]
+        note = "The memory is then forgotten, so that there is one copy."
+        reply = _attach(call, store, block, [*seats, *_seats(call, store)], note, always_ask=True)
+        suggesting.forget(here, memory.id)
+        return reply
+
+    if "label" not in call.values:
+        if re.fullmatch("[0-9a-f]{8}", fold_name(call.values["source"])):
+            raise Refusal("For a memory, give the new block a name too: `label=NAME`.")
+        return await editing(from_a_block)(call)
+    if call.chat is None:
+        raise Refusal("Promote a memory in chat, in a place where it is read.")
+    return await in_scope(call, from_a_memory)
+
+
+def _seats(call: Call, store: TenantStore) -> list[Seat]:
+    typed = re.findall(r"[^\s,]+", re.sub(r"\s*/\s*", "/", call.values.get("holders", "here")))
+    return list(dict.fromkeys(_seat(call, store, each) for each in typed or ["here"]))
+
+
+def _seat(call: Call, store: TenantStore, typed: str) -> Seat:
+    if "=" in typed:
+        raise Refusal(f"Write {code(clip(typed, 60))} before the holders, which come last.")
+    where, slash, profile = typed.partition("/")
+    if fold_name(where) != "here":
+        return find_seat(store, typed)
+    here = compartment_of(store, route_along(store, call.chat.location.chain if call.chat else ()))
+    if here is None:
+        raise Refusal("No one team compartment serves this place. Name one, as `routes` shows it.")
+    return find_seat(store, f"{here.name}{slash}{profile}")
+
+
+def _attach(
+    call: Call,
+    store: TenantStore,
+    block: Block,
+    seats: list[Seat],
+    note: str = "",
+    *,
+    always_ask: bool = False,
+) -> Reply:
+    had = {seat_of(store, holder): holder for holder in Holders(store).of_block(block.id)}
+    holders = had | {seat: _holder(call, store, block, seat, had.get(seat)) for seat in seats}
+    if len(writers := [seat for seat, holder in holders.items() if holder.writes]) > 1:
+        raise Refusal(
+            f"A block has one writer, and that would make {_listed(writers)}. "
+            "Attach the present one again with `role=reader` first."
+        )
+    before = {seat.compartment for seat in had}
+    becomes_shared = len(before) == 1 and any(seat.compartment not in before for seat in seats)
+    meets_outsiders = any(
+        holders[s].outsiders and not (s in had and had[s].outsiders) for s in seats
+    )
+    if always_ask or becomes_shared or meets_outsiders:
+        insist_on_yes(call, _question(store, block, holders, note))
+    for seat in seats:
+        if holders[seat] != had.get(seat):
+            Holders(store).save(holders[seat])
+    role = " as its writer" if call.values.get("role") == "writer" else ""
+    notes = [f"Attached block `{block.label}` to {_listed(seats)}{role}, from the next turn on."]
+    for seat in seats:
+        if seat in had and had[seat].writes and not role:
+            notes.append(f"`{seat}` {'still' if holders[seat].writes else 'no longer'} writes it.")
+    return Reply(" ".join(notes))
+
+
+def _holder(call: Call, store: TenantStore, block: Block, seat: Seat, old: Holder | None) -> Holder:
+    compartment, profile = seat.ids
+    holder = old or Holder(block=block.id, compartment=compartment, profile=profile, made_by="")
+    outsiders = "outsiders" in call.values or outsiders_read(store, call.tenant, seat.compartment)
+    return replace(
+        holder,
+        writes=call.values["role"] == "writer" if "role" in call.values else holder.writes,
+        outsiders=holder.outsiders or outsiders,
+        made_by=call.author,
+        made_at=now(),
+    )
+
+
+def _question(store: TenantStore, block: Block, holders: dict[Seat, Holder], note: str) -> str:
+    readers = [
+        f"- Everyone who is answered in `{seat}`"
+        + (", **outsiders included**" if h.outsiders else "")
+        for seat, h in holders.items()
+    ]
+    parts = [
+        f"**Share this text, and its later versions, as block `{block.label}`?**",
+        code_block(visible(Blocks(store).current(block).text)),
+        "\n".join(["Who will read it:", *readers]),
+        note,
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _listed(seats: list[Seat]) -> str:
+    return " and ".join(f"`{seat}`" for seat in seats)
+
+
+_WHO = "Each is `COMPARTMENT` or `COMPARTMENT/PROFILE`"
+_HOLDERS = Option("holders", f"{_WHO}. By default `here`", takes_rest=True)
+_ROLE = Option("role", "What they may do. A block has one writer", choices=("reader", "writer"))
+_OUTSIDERS = Option("outsiders", "Show it even where outsiders come to read", choices=("yes",))
+_PROMOTING = (
+    Option("source", "A block’s label, or the id of a memory here", required=True),
+    Option("label", "For a memory, the new block’s label"),
+    CONFIRM,
+    Option("holders", f"Who gets it. {_WHO}", required=True, takes_rest=True),
+)
+
+COMMANDS = (
+    Command(
+        CommandSpec(
+            "block attach",
+            "Let assistants hold a block",
+            (LABEL, _ROLE, _OUTSIDERS, CONFIRM, _HOLDERS),
+        ),
+        confirming(editing(attach), CONFIRMS),
+        Role.TENANT_ADMIN,
+    ),
+    Command(
+        CommandSpec("block detach", "Take a block away from them", (LABEL, _HOLDERS)),
+        editing(detach),
+        Role.TENANT_ADMIN,
+    ),
+    Command(
+        CommandSpec("block promote", "Share a private block or a memory", _PROMOTING),
+        confirming(promote, CONFIRMS),
+        Role.TENANT_ADMIN,
+    ),
+    yes_button(CONFIRMS, Role.TENANT_ADMIN),
+)

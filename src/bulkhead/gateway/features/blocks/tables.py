@@ -1,0 +1,76 @@
+"""Blocks: texts that a tenant owns, and that several assistants hold at once."""
+
+from sqlalchemy import Boolean, Index, Integer, PrimaryKeyConstraint, UniqueConstraint, text
+
+from bulkhead.gateway.db.tables.columns import Instant, Prose
+from bulkhead.gateway.db.tables.declare import (
+    compartment_table,
+    in_compartment,
+    in_tenant,
+    optional,
+    required,
+    tenant_table,
+)
+
+blocks = tenant_table(
+    "blocks",
+    required("id"),
+    required("label"),
+    required("description", Prose),
+    required("example", Prose),
+    required("size_limit", Integer),
+    required("review", Boolean),
+    required("stale_days", Integer),
+    required("version", Integer),
+    PrimaryKeyConstraint("tenant_id", "id"),
+    UniqueConstraint("tenant_id", "label"),
+)
+
+block_versions = tenant_table(
+    "block_versions",
+    required("block_id"),
+    required("version", Integer),
+    required("text", Prose),
+    required("author"),
+    optional("person_id"),
+    optional("profile"),
+    optional("trace"),
+    required("made_at", Instant),
+    PrimaryKeyConstraint("tenant_id", "block_id", "version"),
+    in_tenant("block_id", "blocks", ondelete="CASCADE"),
+    in_tenant("person_id", "people"),
+)
+
+block_holders = tenant_table(
+    "block_holders",
+    required("block_id"),
+    required("compartment_id"),
+    required("profile_id"),
+    required("writes", Boolean),
+    required("outsiders", Boolean),
+    required("detached", Boolean),
+    required("made_by"),
+    required("made_at", Instant),
+    PrimaryKeyConstraint("tenant_id", "compartment_id", "block_id", "profile_id"),
+    in_tenant("block_id", "blocks", ondelete="CASCADE"),
+    in_tenant("compartment_id", "compartments"),
+    Index(None, "tenant_id", "block_id"),
+    Index(
+        "uq_block_holders_one_writer",
+        "tenant_id",
+        "block_id",
+        unique=True,
+        sqlite_where=text("writes"),
+        postgresql_where=text("writes"),
+    ),
+)
+
+blocks_shown = compartment_table(
+    "blocks_shown",
+    required("run_id"),
+    required("block_id"),
+    required("version", Integer),
+    optional("told_of", Integer),
+    PrimaryKeyConstraint("tenant_id", "compartment_id", "run_id", "block_id"),
+    in_compartment("run_id", "runs"),
+)

@@ -1,0 +1,1 @@
+"""What people attach, and what the assistant writes."""

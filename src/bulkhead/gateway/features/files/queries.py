@@ -1,0 +1,214 @@
+"""A compartment's files. Their passages are lines on a shelf, which is how search finds them."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Protocol
+
+from sqlalchemy import Select, func
+
+from bulkhead.gateway.db import walled
+from bulkhead.gateway.db.handle import Parameters, Topic, new_id, now
+from bulkhead.gateway.db.privacy import asked_from, is_readable
+from bulkhead.gateway.db.queries.sessions import Session, Sessions
+from bulkhead.gateway.db.queries.transcript import Kind, Line, Transcript
+from bulkhead.gateway.db.tables.compartment import SHELF_EPOCH
+from bulkhead.gateway.features.files.tables import files
+from bulkhead.routing.bindings import Compartment
+from bulkhead.routing.envelopes import key_prefix
+from bulkhead.routing.ids import PersonId
+from bulkhead.routing.places import Place
+
+_PASSAGE_CHARACTERS = 1_000
+_INDEXED_AT_ONCE = 50_000
+"""In characters. A transaction for more would keep other writers waiting."""
+
+
+class OverQuota(Exception):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    media_type: str
+    content: bytes
+    text: str
+    """Empty for an image."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class File:
+    id: str
+    name: str
+    media_type: str
+    size: int
+    sha256: str
+    characters: int
+    indexed: int
+    """How many of its characters search can find."""
+    person_id: PersonId
+    """Who attached it, or whom it was written for."""
+    source_key: str | None
+    """The message that it came with. `None` if the assistant wrote it."""
+    private_to: Place | None
+    made_at: datetime
+
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
+
+
+class Source(Protocol):
+    """Where a file comes from, and from whom. A `Scope` is one."""
+
+    @property
+    def compartment(self) -> Compartment: ...
+
+    @property
+    def person(self) -> PersonId: ...
+
+    @property
+    def private_to(self) -> Place | None: ...
+
+    @property
+    def inside(self) -> tuple[Place, ...]: ...
+
+
+_DESCRIPTION = [files.c[name] for name in File.__dataclass_fields__]
+_ALL = walled.select(files, *_DESCRIPTION).order_by(files.c.made_at.desc())
+_READABLE = _ALL.where(is_readable(files.c.private_to))
+_ONE_READABLE = _READABLE.limit(1)
+
+
+class Files(Topic):
+    def add(
+        self,
+        source: Source,
+        name: str,
+        document: Document,
+        quota: int,
+        source_key: str | None = None,
+    ) -> File:
+        """Raises `OverQuota`. Call `index_more` until it has no more to do."""
+        Sessions(self._db).lock(self._shelf(source).id)
+        if self.bytes_used() + len(document.content) > quota:
+            raise OverQuota
+        file = new_id()
+        self._db.insert(
+            files,
+            id=file,
+            name=name,
+            media_type=document.media_type,
+            size=len(document.content),
+            sha256=hashlib.sha256(document.content).hexdigest(),
+            person_id=source.person,
+            source_key=source_key,
+            private_to=source.private_to and str(source.private_to),
+            made_at=now(),
+            characters=len(document.text),
+            indexed=0,
+            text=document.text,
+            content=document.content,
+        )
+        return self._read(_ALL.where(files.c.id == file))[0]
+
+    def index_more(self, source: Source, file_id: str) -> bool:
+        """Whether there is more to do."""
+        # Locked, or passages that a removal could not see yet would outlive their file.
+        row = self._db.select(files, files.c.id).where(files.c.id == file_id)
+        self._db.run(row.with_for_update())
+        file = self.get(source.inside, file_id)
+        if file is None or file.indexed >= file.characters:
+            return False
+        shelf, start = self._shelf(source), file.indexed
+        text = self.text(file, start, _INDEXED_AT_ONCE)
+        passages = _passages(text)
+        if start + len(text) < file.characters:
+            passages.pop()  # It may end in the middle of a word.
+        for passage in passages:
+            line = Line(
+                session=shelf.id,
+                turn=0,
+                kind=Kind.FILE,
+                person=file.person_id,
+                speaker=file.name,
+                text=passage,
+                details={"file": file.id, "offset": start},
+                source_key=_passage_key(file.id),
+                private_to=file.private_to,
+                said_at=file.made_at,
+            )
+            Transcript(self._db).add(line)
+            start += len(passage)
+        self._db.change(files, {"id": file.id}, indexed=start)
+        return start < file.characters
+
+    def readable(self, inside: Collection[Place], limit: int | None = None) -> list[File]:
+        """The newest first."""
+        return self._read(_READABLE.limit(limit), asked_from(inside))
+
+    def any_readable(self, inside: Collection[Place]) -> bool:
+        return bool(self._read(_ONE_READABLE, asked_from(inside)))
+
+    def get(self, inside: Collection[Place], label: str) -> File | None:
+        """By its id, or the newest with that name."""
+        return next(iter(self.labelled(inside, label)), None)
+
+    def labelled(self, inside: Collection[Place], label: str) -> list[File]:
+        named = (files.c.id == label) | (files.c.name == label)
+        return self._read(_READABLE.where(named), asked_from(inside))
+
+    def text(self, file: File, start: int, length: int) -> str:
+        part = func.substr(files.c.text, start + 1, length)
+        query = self._db.select(files, part).where(files.c.id == file.id)
+        return self._db.run(query).scalar() or ""
+
+    def content(self, file_id: str) -> bytes | None:
+        query = self._db.select(files, files.c.content).where(files.c.id == file_id)
+        return self._db.run(query).scalar()
+
+    def bytes_used(self) -> int:
+        return int(self._db.run(self._db.select(files, func.sum(files.c.size))).scalar() or 0)
+
+    def remove(self, file: File) -> None:
+        """The row goes first, which waits for passages that are being added."""
+        self._db.remove(files, id=file.id)
+        Transcript(self._db).remove(_passage_key(file.id))
+
+    def from_message(self, source_key: str) -> list[File]:
+        return self._read(_ALL.where(files.c.source_key == source_key))
+
+    def move(self, old: Place, new: Place) -> None:
+        self._db.rename_place(files.c.private_to, old, new)
+        self._db.rename_place(files.c.source_key, key_prefix(old), key_prefix(new))
+
+    def _shelf(self, source: Source) -> Session:
+        """A session that is no conversation: no binding has its epoch."""
+        nowhere = Place.whole(source.compartment.made_in)
+        return Sessions(self._db).find_or_create(nowhere, SHELF_EPOCH)
+
+    def _read(self, query: Select[Any], parameters: Parameters | None = None) -> list[File]:
+        return [_file(row._asdict()) for row in self._db.run(query, parameters)]
+
+
+def _file(row: dict[str, Any]) -> File:
+    private_to = row.pop("private_to")
+    return File(**row, private_to=private_to and Place.parse(private_to))
+
+
+def _passage_key(file: str) -> str:
+    return f"file/{file}"
+
+
+def _passages(text: str) -> list[str]:
+    """Cut at the end of a line, or else of a word, where there is one in the second half."""
+    passages, start = [], 0
+    while start < len(text):
+        end = start + _PASSAGE_CHARACTERS
+        if end < len(text):
+            middle = start + _PASSAGE_CHARACTERS // 2
+            end = text.rfind("\n", middle, end) + 1 or text.rfind(" ", middle, end) + 1 or end
+        passages.append(text[start:end])
+        start = end
+    return passages

@@ -1,0 +1,1 @@
+"""What people have confirmed is to be remembered."""

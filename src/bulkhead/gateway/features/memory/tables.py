@@ -1,0 +1,60 @@
+"""A compartment's long-term memory. What nobody has confirmed is kept in a table of its own."""
+
+from sqlalchemy import JSON, Boolean, Integer, PrimaryKeyConstraint
+
+from bulkhead.gateway.db.tables.columns import Instant, Prose, Serial
+from bulkhead.gateway.db.tables.declare import compartment_table, in_tenant, optional, required
+
+_OWNERS = ("tenant_id", "compartment_id")
+
+memories = compartment_table(
+    "memories",
+    required("id"),
+    required("subject"),
+    required("text", Prose),
+    optional("private_to"),
+    required("confidence"),
+    required("origin"),
+    required("person_id"),
+    required("approver_id"),
+    required("approver", Prose),
+    optional("trace"),
+    optional("evidence_id", Serial),
+    optional("superseded_by"),
+    optional("expires_at", Instant),
+    required("made_at", Instant),
+    PrimaryKeyConstraint(*_OWNERS, "id"),
+    in_tenant("person_id", "people"),
+    in_tenant("approver_id", "people", name="fk_memories_approver"),
+)
+
+suggestions = compartment_table(
+    "suggestions",
+    required("id"),
+    required("kind"),
+    required("subject"),
+    required("text", Prose),
+    required("replaces", JSON),
+    optional("private_to"),
+    required("confidence"),
+    required("origin"),
+    required("person_id"),
+    optional("trace"),
+    optional("evidence_id", Serial),
+    required("made_at", Instant),
+    PrimaryKeyConstraint(*_OWNERS, "id"),
+    in_tenant("person_id", "people"),
+)
+
+dismissals = compartment_table(
+    "dismissals",
+    required("fingerprint"),
+    PrimaryKeyConstraint(*_OWNERS, "fingerprint"),
+)
+
+memory_policies = compartment_table(
+    "memory_policies",
+    required("version", Integer),
+    required("staff_only", Boolean),
+    PrimaryKeyConstraint(*_OWNERS, "version"),
+)

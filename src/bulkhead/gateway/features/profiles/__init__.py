@@ -1,0 +1,1 @@
+"""Personas, models and teams."""

@@ -1,0 +1,221 @@
+"""`profile create`, `edit`, `show` and `list`."""
+
+import re
+from dataclasses import replace
+from operator import attrgetter
+
+from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
+from bulkhead.adapters.markdown import code, code_block, escape
+from bulkhead.adapters.wording import clip, counted, did_you_mean, one_of
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.contracts.handlers import editing
+from bulkhead.gateway.contracts.paging import PAGE, paged
+from bulkhead.gateway.contracts.versions import overtaken, whole_number
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.bindings.binder import (
+    find_profile,
+    how_to_get_a_profile,
+    usable_profiles,
+)
+from bulkhead.gateway.services.resolution.names import clean_name, fold_name
+from bulkhead.routing.bindings import Profile
+from bulkhead.routing.ids import ProfileId
+from bulkhead.routing.places import Space
+from bulkhead.routing.roles import Role, Tenant
+
+_UNSET = ("default", "none")
+_PERSONA_SHOWN = 6_000
+_PARTS = {
+    "persona": attrgetter("persona"),
+    "model": attrgetter("model"),
+    "fallback": attrgetter("fallback_model"),
+    "offer": attrgetter("offered_to"),
+}
+
+
+def create(tx: Transaction, call: Call) -> Reply:
+    name = clean_name(call.values["name"])
+    profiles = tx.tenant(call.tenant.id).profiles
+    if profiles.named(name):
+        raise Refusal(f"Profile `{name}` exists already. `profile edit {name}` changes it.")
+    profile = _changed(tx, call, profiles.draft(name))
+    if not profile.persona:
+        return _ask_for_persona(call, "create", profile)
+    profiles.save(profile, by=call.author)
+    return Reply(f"Made profile `{name}`. To use it in a channel, run `bind {name}` there.")
+
+
+def edit(tx: Transaction, call: Call) -> Reply:
+    store = tx.tenant(call.tenant.id)
+    old = find_profile(store, call.values["name"])
+    if old.team and call.values.keys() != {"name", "offer"}:
+        raise Refusal(f"`{old.name}` is a team. Edit its members, or it in the tenant file.")
+    if call.values.keys() == {"name"}:
+        return _ask_for_persona(call, "edit", old)
+    return Reply(save_changes(store, call, old, _changed(tx, call, old)))
+
+
+def save_form(tx: Transaction, call: Call) -> Reply:
+    store, key = tx.tenant(call.tenant.id), ProfileId(call.values["id"])
+    old = store.profiles.by_id([key]).get(key)
+    if old is None or old.team:
+        raise Refusal("That form is for no profile here. Run `profile edit NAME` for a new one.")
+    if whole_number(call, "version") != old.version:
+        raise overtaken(call, "profile", old.name, old.version, old.persona, call.values["persona"])
+    return Reply(save_changes(store, call, old, _changed(tx, call, old)))
+
+
+def save_changes(store: TenantStore, call: Call, old: Profile, new: Profile) -> str:
+    if new == old:
+        return f"Profile `{old.name}` is like that already."
+    saved = store.profiles.save(new, by=call.author)
+    changed = [name for name, part in _PARTS.items() if part(new) != part(old)]
+    return (
+        f"I changed the {' and '.join(changed)} of profile `{old.name}`. "
+        f"It is now at version {saved.version}, wherever it is bound."
+    )
+
+
+async def show(call: Call) -> Reply:
+    profile = await call.db.read(
+        lambda tx: find_profile(tx.tenant(call.tenant.id), call.values["name"], call.confined_to)
+    )
+    facts = [f"- Model: {code(profile.model) if profile.model else 'the default'}"]
+    if profile.fallback_model:
+        facts.append(f"- Fallback: {code(profile.fallback_model)}")
+    if profile.offered_to and call.confined_to is None:
+        facts.append(f"- Offered to: {', '.join(sorted(f'`{s}`' for s in profile.offered_to))}")
+    if profile.tools:
+        rules = [f"`{rule}` {right}" for rule, right in profile.tools.items()]
+        facts.append(f"- Tools: {', '.join(rules)}")
+    if profile.approvers and call.confined_to is None:
+        facts.append(f"- Approvers: {', '.join(map(code, sorted(profile.approvers)))}")
+    persona = profile.persona[:_PERSONA_SHOWN] if call.chat else profile.persona
+    parts = [f"**Profile `{profile.name}`**, version {profile.version}", "\n".join(facts)]
+    parts.append(code_block(persona))
+    if rest := len(profile.persona) - len(persona):
+        parts.append(f"And {counted(rest, 'character')} more, which the shell's command shows.")
+    return Reply("\n\n".join(parts))
+
+
+async def list_all(call: Call) -> Reply:
+    profiles = await call.db.read(
+        lambda tx: usable_profiles(tx.tenant(call.tenant.id), call.confined_to)
+    )
+    if not profiles:
+        return Reply(how_to_get_a_profile(call.confined_to))
+    lines = [f"- `{profile.name}`: {escape(clip(profile.persona, 80))}" for profile in profiles]
+    return paged(call, "profile list", f"**{counted(len(lines), 'profile')}**", lines)
+
+
+def listed_models(call: Call) -> list[str]:
+    """Chat may not name any other: a model's name decides which server gets the prompts."""
+    assert call.caller
+    return models_for(call.tenant, call.caller.runtime.settings)
+
+
+def models_for(tenant: Tenant, settings: Settings) -> list[str]:
+    return list(dict.fromkeys(filter(None, [settings.model, *tenant.models])))
+
+
+def _changed(tx: Transaction, call: Call, profile: Profile) -> Profile:
+    values = call.values
+    persona = values.get("persona", profile.persona)
+    if len(persona) > limits.PERSONA_CHARACTERS:
+        raise Refusal(f"A persona may have {limits.PERSONA_CHARACTERS:,} characters at most.")
+    return replace(
+        profile,
+        persona=persona,
+        model=_model(call, values["model"]) if "model" in values else profile.model,
+        fallback_model=(
+            _model(call, values["fallback"]) if "fallback" in values else profile.fallback_model
+        ),
+        offered_to=_offered(tx, call, profile) if "offer" in values else profile.offered_to,
+    )
+
+
+def _model(call: Call, typed: str) -> str | None:
+    if fold_name(typed) in _UNSET:
+        return None
+    if call.caller is None:
+        return typed
+    models = listed_models(call)
+    if chosen := next((name for name in models if fold_name(name) == fold_name(typed)), None):
+        return chosen
+    raise Refusal(
+        f"The operator has not listed the model {code(clip(typed, 60))}."
+        f"{did_you_mean(typed, models)} Choose {one_of([*models, 'default'])}."
+    )
+
+
+def _offered(tx: Transaction, call: Call, profile: Profile) -> frozenset[Space]:
+    typed = call.values["offer"]
+    if typed.startswith("+"):
+        return profile.offered_to | _spaces(tx, call, typed[1:])
+    if typed.startswith("-"):
+        return profile.offered_to - _spaces(tx, call, typed[1:])
+    return _spaces(tx, call, typed)
+
+
+def _spaces(tx: Transaction, call: Call, typed: str) -> frozenset[Space]:
+    if fold_name(typed) in _UNSET:
+        return frozenset()
+    spaces = {str(space).casefold(): space for space in tx.tenants.spaces(call.tenant.id)}
+    words = re.findall(r"[^\s,]+", typed.casefold())
+    if not (words and set(words) <= spaces.keys()):
+        choices = one_of([*map(str, spaces.values()), "none"])
+        raise Refusal(f"`offer` takes {choices}, with commas between several.")
+    return frozenset(spaces[word] for word in words)
+
+
+def _ask_for_persona(call: Call, verb: str, profile: Profile) -> Reply:
+    action = f"profile {verb} {profile.name}"
+    if call.caller is None:
+        raise Refusal(f'Give the persona too, as in `{action} --persona "You help with…"`.')
+    # A form's action is short, so the options given so far travel as fields.
+    given = [
+        Field(name, name.title(), value) for name, value in call.values.items() if name != "name"
+    ]
+    saving = f"{_SAVE.verb} {profile.id} version={profile.version}" if profile.version else action
+    form = Form("Profile", saving, (Field("persona", "Persona", profile.persona), *given))
+    return Reply(f"Write the persona after the name, as in `{action} You help with…`.", form=form)
+
+
+_SETTINGS = (
+    Option("model", "A model that the operator has listed, or `default`", completes=True),
+    Option("fallback", "The model to try when the first fails, or `none`", completes=True),
+    Option("offer", "Spaces whose admins may bind it, `+SPACE`, `-SPACE` or `none`"),
+    Option("persona", "How it behaves. Leave it out to get a form", takes_rest=True),
+)
+_NEW_NAME = Option("name", "What to call it", required=True)
+NAME = Option("name", "The profile", required=True, completes=True)
+# By id, since a form's action has no room for both a long name and a version.
+_SAVE = CommandSpec(
+    "profile save",
+    "Save a persona's form",
+    (
+        Option("id", "The profile", required=True),
+        Option("version", "The version that the form showed", required=True),
+        Option("persona", "How it behaves", required=True, takes_rest=True),
+    ),
+    listed=False,
+)
+
+COMMANDS = (
+    Command(
+        CommandSpec("profile create", "Make a profile", (_NEW_NAME, *_SETTINGS)),
+        editing(create),
+        Role.TENANT_ADMIN,
+    ),
+    Command(
+        CommandSpec("profile edit", "Change a profile", (NAME, *_SETTINGS)),
+        editing(edit),
+        Role.TENANT_ADMIN,
+    ),
+    Command(_SAVE, editing(save_form), Role.TENANT_ADMIN),
+    Command(CommandSpec("profile show", "Show a profile", (NAME,)), show, Role.SPACE_ADMIN),
+    Command(CommandSpec("profile list", "List the profiles", (PAGE,)), list_all, Role.SPACE_ADMIN),
+)

@@ -1,0 +1,8 @@
+from bulkhead.gateway.contracts.feature import Feature
+from bulkhead.gateway.features.profiles import commands, pages, versions
+
+FEATURE = Feature(
+    name="profiles",
+    commands=(*commands.COMMANDS, *versions.COMMANDS),
+    pages=pages.PAGES,
+)

@@ -1,0 +1,1 @@
+"""Tasks that fall due at a time."""

@@ -1,0 +1,1 @@
+"""Setting up tool servers, their credentials and the rights to use them."""

@@ -1,0 +1,7 @@
+from bulkhead.gateway.contracts.feature import Feature
+from bulkhead.gateway.features.tools import connecting, rights, secrets, variables
+
+FEATURE = Feature(
+    name="tools",
+    commands=(*rights.COMMANDS, *secrets.COMMANDS, *variables.COMMANDS, *connecting.COMMANDS),
+)

@@ -1,0 +1,1 @@
+"""Spend and caps, as people see and set them."""

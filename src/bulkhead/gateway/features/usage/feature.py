@@ -1,0 +1,8 @@
+from bulkhead.gateway.contracts.feature import Feature
+from bulkhead.gateway.features.usage import commands, pages
+
+FEATURE = Feature(
+    name="usage",
+    commands=commands.COMMANDS,
+    pages=pages.PAGES,
+)

@@ -1,1 +1,0 @@
-"""Long-term memory, recall, and the one builder of what a model sees."""

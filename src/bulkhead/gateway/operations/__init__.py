@@ -1,0 +1,1 @@
+"""Work on a whole tenant or installation, driven by the features' declarations."""

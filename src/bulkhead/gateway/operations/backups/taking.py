@@ -1,0 +1,71 @@
+"""Reads every table, through each owner's own handle, as row security demands."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import Table
+
+from bulkhead.gateway.db import counters
+from bulkhead.gateway.db.tables import Wall, metadata
+from bulkhead.gateway.db.tables.console import console_passes
+from bulkhead.gateway.db.tables.identity import link_codes
+from bulkhead.gateway.db.tables.installations import install_states
+from bulkhead.gateway.db.tables.one_time import one_time_records
+from bulkhead.gateway.db.tables.restoring import former_tenants
+from bulkhead.gateway.db.tables.tools import secrets
+from bulkhead.gateway.db.unscoped.snapshots import streamed
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.operations.backups.rows import as_line
+from bulkhead.routing.ids import TenantId
+
+_GOOD_ONCE = (console_passes, link_codes, one_time_records, install_states)
+"""A restore must not bring back a pass or a code that has been used or revoked since."""
+
+
+def tenant_ids(tx: Transaction) -> list[TenantId]:
+    """Erased ones too."""
+    system = tx.handle()
+    former = system.run(system.select(former_tenants)).scalars()
+    return sorted({*former, *(tenant.id for tenant in tx.tenants.all())})
+
+
+class Everything:
+    """Give it a snapshot."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._system = tx.handle()
+        self._installations = tx.installations
+        tenants = tenant_ids(tx)
+        self._handles = {
+            Wall.SYSTEM: [self._system],
+            Wall.TENANT: [tx.handle(tenant) for tenant in tenants],
+            Wall.COMPARTMENT: [
+                tx.handle(tenant, compartment.id)
+                for tenant in tenants
+                for compartment in tx.tenant(tenant).compartments.all()
+            ],
+        }
+
+    def tables(self) -> Iterator[tuple[str, Iterator[str]]]:
+        for table in metadata.sorted_tables:
+            yield table.name, self._lines(table)
+
+    def counters(self) -> dict[str, int]:
+        return {
+            table.name: counters.last_given(self._system.connection, table)
+            for table in metadata.sorted_tables
+            if table.autoincrement_column is not None
+        }
+
+    def key_ids(self) -> list[str]:
+        """Of the keys that the secrets and Slack's tokens are sealed with."""
+        found = {each.key_id for each in self._installations.all()}
+        for handle in self._handles[Wall.COMPARTMENT]:
+            found.update(handle.run(handle.select(secrets, secrets.c.key_id)).scalars())
+        return sorted(found)
+
+    def _lines(self, table: Table) -> Iterator[str]:
+        if table in _GOOD_ONCE:
+            return
+        for handle in self._handles[table.info["wall"]]:
+            for row in streamed(handle, handle.select(table)):
+                yield as_line(row._mapping)

@@ -1,0 +1,1 @@
+"""Erasing a leaver, and deleting what has outlived its use."""

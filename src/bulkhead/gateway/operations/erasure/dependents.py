@@ -1,0 +1,48 @@
+"""Finds what is tied to a compartment or a person, for winding it down."""
+
+from sqlalchemy import exists
+
+from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.queries.inbox import Stage
+from bulkhead.gateway.db.tables.system import consolidations, inbox
+from bulkhead.gateway.db.tables.tenant import slots
+from bulkhead.gateway.features.schedules.tables import timers
+from bulkhead.routing.bindings import Slot
+from bulkhead.routing.ids import CompartmentId
+from bulkhead.routing.places import Place
+
+
+class Ties(Topic):
+    def latest_slots(self, compartment: CompartmentId) -> list[Slot]:
+        """Its slots, less those whose place has had another compartment made for it since."""
+        later = slots.alias("later")
+        replaced = exists().where(
+            later.c.tenant_id == slots.c.tenant_id,
+            later.c.place == slots.c.place,
+            later.c.epoch > slots.c.epoch,
+        )
+        query = self._db.select(slots).where(slots.c.compartment_id == compartment, ~replaced)
+        return [
+            Slot(Place.parse(row.place), Place.parse(row.binding), row.epoch)
+            for row in self._db.run(query)
+        ]
+
+    def open_turns(self) -> list[int]:
+        query = self._db.select(inbox, inbox.c.id).where(
+            inbox.c.tenant_id == self._db.tenant_id,
+            inbox.c.state.in_([Stage.WAITING, Stage.DELIVERING]),
+        )
+        return list(self._db.run(query.order_by(inbox.c.id)).scalars())
+
+    def with_timers(self) -> list[CompartmentId]:
+        query = self._db.select(timers, timers.c.compartment_id)
+        query = query.where(timers.c.tenant_id == self._db.tenant_id)
+        return list(self._db.run(query.distinct()).scalars())
+
+    def cancel_consolidations(self, compartment: CompartmentId) -> None:
+        self._db.run(
+            self._db.delete(consolidations).where(
+                consolidations.c.tenant_id == self._db.tenant_id,
+                consolidations.c.compartment_id == compartment,
+            )
+        )

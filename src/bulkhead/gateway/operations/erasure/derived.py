@@ -1,0 +1,131 @@
+"""Follows a person's words into the turns that the assistant took for other people."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Row
+
+from bulkhead.gateway.db.handle import Handle
+from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.db.search_index.terms import terms_of
+from bulkhead.gateway.db.tables.compartment import messages, runs, sessions, steps
+from bulkhead.gateway.features.memory.tables import memories
+from bulkhead.routing.ids import PersonId
+
+WRITTEN_BY_PEOPLE = (Kind.SAID, Kind.HEARD, Kind.FILE)
+UNREPORTED_READS = ("file_read", "read_channel")
+"""A run's report does not say what these showed it."""
+
+
+@dataclass(slots=True)
+class Derived:
+    lines: set[int] = field(default_factory=set)
+    """The person's own, and the assistant's in each of `turns`."""
+    memories: set[str] = field(default_factory=set)
+    turns: set[int] = field(default_factory=set)
+    """Those that were shown any of it, or may have been."""
+    runs: set[str] = field(default_factory=set)
+    seen: set[str] = field(default_factory=set)
+    """Every run that was looked at."""
+    own_lines: set[int] = field(default_factory=set)
+    own_runs: set[str] = field(default_factory=set)
+
+
+def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
+    """One pass in the order of the turns, since what an answer drew on came before it."""
+    found = Derived()
+    own_lines = db.select(messages, messages.c.id, messages.c.session_id, messages.c.turn)
+    spoke_at: dict[str, list[int]] = {}
+    for line in db.run(own_lines.where(messages.c.person_id.in_(persons)).order_by("turn")):
+        found.lines.add(line.id)
+        found.own_lines.add(line.id)
+        spoke_at.setdefault(line.session_id, []).append(line.turn)
+    own_memories = db.select(memories, memories.c.id).where(memories.c.person_id.in_(persons))
+    found.memories.update(db.run(own_memories).scalars())
+    own_runs = db.select(runs, runs.c.id).where(runs.c.person_id.in_(persons))
+    found.own_runs.update(db.run(own_runs).scalars())
+    if not (found.lines or found.memories):
+        return found
+
+    reading = db.select(steps, steps.c.run_id).where(steps.c.name.in_(UNREPORTED_READS))
+    read_unreported = set(db.run(reading).scalars())
+    assistants, echoes = _assistants_lines(db), _echoes(db, persons)
+    earshot = _Earshot(db, spoke_at)
+    for run in db.run(db.select(runs).order_by(runs.c.turn, runs.c.started_at)).all():
+        found.seen.add(run.id)
+        shown = run.turn in found.turns or run.id in read_unreported or _reported(run, found)
+        if shown or earshot.covers(run.session_id, run.turn):
+            found.turns.add(run.turn)
+            found.runs.add(run.id)
+            found.lines.update(assistants.get(run.turn, ()))
+            # A memory's trace is its turn's own run, which a child's reading taints too.
+            for trace in (run.id, run.parent_id):
+                found.memories.update(echoes.get(trace, ()))
+            earshot.note(run.session_id, run.turn)
+    return found
+
+
+class _Earshot:
+    """A turn is shown its conversation so far, back to the last reset."""
+
+    def __init__(self, db: Handle, spoke_at: dict[str, list[int]]) -> None:
+        query = db.select(sessions, sessions.c.id, sessions.c.reset_after_turn)
+        self._reset_after = {row.id: row.reset_after_turn for row in db.run(query)}
+        self._since: dict[tuple[str, bool], int] = {}
+        for session, turns in spoke_at.items():
+            for turn in turns:
+                self.note(session, turn)
+
+    def note(self, session: str, turn: int) -> None:
+        stretch = self._stretch(session, turn)
+        self._since[stretch] = min(turn, self._since.get(stretch, turn))
+
+    def covers(self, session: str, turn: int) -> bool:
+        return self._since.get(self._stretch(session, turn), turn + 1) <= turn
+
+    def _stretch(self, session: str, turn: int) -> tuple[str, bool]:
+        return session, turn > self._reset_after.get(session, 0)
+
+
+def _reported(run: Row[Any], found: Derived) -> bool:
+    """A run that is under way, or did not answer, has no report: it may have seen anything."""
+    if not run.report:
+        return True
+    lines, remembered = run.report.get("messages", ()), run.report.get("memories", ())
+    return not (found.lines.isdisjoint(lines) and found.memories.isdisjoint(remembered))
+
+
+def _assistants_lines(db: Handle) -> dict[int, list[int]]:
+    query = db.select(messages, messages.c.id, messages.c.turn)
+    by_turn: dict[int, list[int]] = {}
+    for line in db.run(query.where(messages.c.kind.not_in(WRITTEN_BY_PEOPLE))):
+        by_turn.setdefault(line.turn, []).append(line.id)
+    return by_turn
+
+
+def _echoes(db: Handle, persons: Collection[PersonId]) -> dict[str, list[str]]:
+    """By their run, the assistant's memories that have a word which only this person used.
+
+    People confirmed these, so that a run could have seen the person's words is not reason enough.
+    """
+    theirs: set[str] = set()
+    others: set[str] = set()
+    said = db.select(messages, messages.c.person_id, messages.c.text)
+    typed = db.select(memories, memories.c.person_id, memories.c.text)
+    suggested = db.select(memories, memories.c.id, memories.c.trace, memories.c.text)
+    candidates = db.run(suggested.where(memories.c.trace.is_not(None))).all()
+    if not candidates:
+        return {}
+    for query in (
+        said.where(messages.c.kind.in_(WRITTEN_BY_PEOPLE)),
+        typed.where(memories.c.trace.is_(None)),
+    ):
+        for row in db.run(query):
+            (theirs if row.person_id in persons else others).update(terms_of(row.text))
+    theirs -= others
+    by_run: dict[str, list[str]] = {}
+    for memory in candidates:
+        if not theirs.isdisjoint(terms_of(memory.text)):
+            by_run.setdefault(memory.trace, []).append(memory.id)
+    return by_run

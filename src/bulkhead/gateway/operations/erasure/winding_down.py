@@ -1,0 +1,88 @@
+"""Stops all that a leaver has under way or open. What it knows is left as it is."""
+
+from dataclasses import replace
+
+from bulkhead.adapters.wording import counted
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.queries.inbox import Halt, Item
+from bulkhead.gateway.db.queries.outbox import Progress, Purpose
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.blocks.queries import Holders
+from bulkhead.gateway.features.schedules.queries import Schedules, Timers
+from bulkhead.gateway.operations.erasure.dependents import Ties
+from bulkhead.gateway.operations.erasure.plan import Leaver, Plan, plan_for
+from bulkhead.routing import edits
+from bulkhead.routing.ids import TenantId
+
+_PLACES_NAMED = 10
+_ENDED = "what it belonged to was wound down"
+
+
+def wind_down(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
+    """Returns what it did. Doing it again changes nothing. After the commit, call `settle`."""
+    moment, store = tx.tenants.begin_edit(tenant), tx.tenant(tenant)
+    plan = plan_for(tx, tenant, leaver)
+    for place in plan.places:
+        store.bindings.save(edits.close(store.bindings.at(place), moment, in_chat=True))
+    store.closed_dms.close(plan.dms)
+    for key, schedule in plan.schedules:
+        Schedules(tx.compartment(key)).note_run(schedule, _ENDED)
+        Timers(tx).clear(schedule)
+    for item in plan.runs:
+        stop_run(tx, item, Halt.QUIET)
+    for holder in plan.holders:
+        Holders(store).save(replace(holder, detached=True, writes=False))
+    for compartment in plan.compartments:
+        Ties(store).cancel_consolidations(compartment.id)
+        secrets = tx.compartment(CompartmentKey(tenant, compartment.id)).secrets
+        for secret in secrets.all():
+            secrets.remove(secret.name)
+    for key, server in plan.sign_ins:
+        for kind in ("connected", "oauth"):
+            tx.compartment(key).secrets.remove_under(f"{kind}/{server}/")
+    return plan
+
+
+async def settle(call: Call, done: Plan) -> None:
+    interrupt(call, done.runs)
+    if call.chat:
+        for compartment in done.compartments:
+            call.chat.runtime.connections.drop(CompartmentKey(call.tenant.id, compartment.id))
+    await call.db.scrub()
+
+
+def interrupt(call: Call, halted: list[Item]) -> None:
+    """From the shell there is no task to cancel: each turn finds its halt at its next step."""
+    if call.chat:
+        for item in halted:
+            call.chat.dispatcher.interrupt(item.session, [item.turn])
+
+
+def describe_plan(call: Call, plan: Plan) -> list[str]:
+    """What there is to do, as phrases such as "stop 2 runs". None names what anybody wrote."""
+    names = [call.name(place) for place in plan.places[:_PLACES_NAMED]]
+    if more := len(plan.places) - len(names):
+        names.append(f"{more:,} more")
+    steps = [
+        (len(plan.places), "close", "binding", f" ({', '.join(names)})"),
+        (len(plan.dms), "close", "DM", ""),
+        (len(plan.runs), "stop", "run", ""),
+        (len(plan.schedules), "stop", "schedule", ""),
+        (plan.approvals, "void", "approval", ""),
+        (plan.secrets, "delete", "secret", ""),
+        (len(plan.sign_ins), "revoke", "sign-in", ""),
+        (len(plan.holders), "detach", "block", ""),
+    ]
+    return [f"{verb} {counted(count, noun)}{which}" for count, verb, noun, which in steps if count]
+
+
+def stop_run(tx: Transaction, item: Item, why: Halt) -> None:
+    store = tx.compartment(item.compartment)
+    store.sessions.lock(item.session)
+    tx.inbox.halt(item.turn, why)
+    store.approvals.withdraw(session=item.session, turn=item.turn)
+    for piece in store.outbox.pieces(item.turn):
+        # A draft stays, for delivery to take it off the platform.
+        if piece.purpose is not Purpose.DRAFT and piece.progress is not Progress.SENT:
+            store.outbox.drop(piece.key)

@@ -1,0 +1,1 @@
+"""Every deliberate opening of a compartment."""

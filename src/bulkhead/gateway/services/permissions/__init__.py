@@ -1,0 +1,1 @@
+"""Which tools may be used, and who may approve a call."""

@@ -1,0 +1,1 @@
+"""The parts of a prompt, and how each is written for a model."""

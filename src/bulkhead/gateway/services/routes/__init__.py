@@ -1,0 +1,1 @@
+"""Places and routes as admins write and read them."""

@@ -1,0 +1,9 @@
+"""Search over one compartment's memories and conversations, by keyword and by meaning."""
+
+from bulkhead.gateway.db.search_index.view import Skip
+from bulkhead.gateway.services.search.embedder import Embedder
+from bulkhead.gateway.services.search.ranking import Hit
+from bulkhead.gateway.services.search.service import Search
+from bulkhead.gateway.services.search.setting import open_embedder
+
+__all__ = ["Embedder", "Hit", "Search", "Skip", "open_embedder"]

@@ -1,0 +1,64 @@
+"""Makes a query of any text. Nothing in it is an operator."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from bulkhead.gateway.db.search_index.terms import terms_of
+
+_MOST_CHARACTERS = 1_000
+_MOST_TERMS = 24
+# A local model takes over half a millisecond for each token.
+_MOST_EMBEDDED_CHARACTERS = 128
+
+_SMALL_TALK = frozenset(
+    terms_of("""
+        hello hi hey hiya howdy yo greetings good morning afternoon evening night bye goodbye
+        thanks thank thx cheers please sorry welcome ok okay yes yeah yep sure nope lol
+        great nice cool fine awesome perfect got going everyone folks
+        hola gracias buenos buenas bonjour salut merci hallo danke guten ciao grazie olá obrigado
+        привет здравствуйте спасибо مرحبا شكرا नमस्ते
+        你好 您好 谢谢 謝謝 早上好 안녕하세요 감사합니다
+        こんにちは おはようございます ありがとうございます
+    """)
+)
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+# "May" is a month only after a preposition or beside a number.
+_MAY = r"(?:(?<=\bin )|(?<=\bof )|(?<=\d ))may|may(?=,? \d)"
+_MONTH = re.compile(rf"\b(?:{'|'.join(_MAY if name == 'may' else name for name in _MONTHS)})\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    gist: str
+    """What is embedded."""
+    terms: tuple[str, ...]
+    months: frozenset[int]
+    automatic: bool
+    """Nobody asked for a search: the text is a message, and recall has to be worth its room."""
+
+    @classmethod
+    def parse(cls, text: str, *, automatic: bool) -> Self:
+        text = _ends(text, _MOST_CHARACTERS)
+        terms = list(dict.fromkeys(terms_of(text, asking=True)))
+        if automatic:
+            terms = [term for term in terms if term not in _SMALL_TALK]
+        if len(terms) > _MOST_TERMS:
+            terms = terms[: _MOST_TERMS // 2] + terms[-_MOST_TERMS // 2 :]
+        months = frozenset(_MONTHS.index(name) + 1 for name in _MONTH.findall(text.lower()))
+        return cls(_ends(text, _MOST_EMBEDDED_CHARACTERS), tuple(terms), months, automatic)
+
+    def names(self, speaker: str) -> bool:
+        return any(term in self.terms for term in terms_of(speaker))
+
+    def dates(self, moment: datetime) -> bool:
+        return moment.month in self.months
+
+
+def _ends(text: str, most: int) -> str:
+    """Of a long text it keeps both ends, since that is where people put the question."""
+    return text if len(text) <= most else f"{text[: most // 2]} {text[-most // 2 :]}"

@@ -1,0 +1,116 @@
+"""The way in: find, embed what is new, rebuild."""
+
+import asyncio
+from collections.abc import Callable
+
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.search_index.rebuild import Batch, Id, Rebuild
+from bulkhead.gateway.db.search_index.statements import Only
+from bulkhead.gateway.db.search_index.view import Filter, Skip
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.services.search.embedder import Embedder
+from bulkhead.gateway.services.search.embedding import Embedding
+from bulkhead.gateway.services.search.meaning import Probe
+from bulkhead.gateway.services.search.query import Query
+from bulkhead.gateway.services.search.ranking import Hit, candidates_for, rank
+from bulkhead.gateway.services.search.survey import Survey
+from bulkhead.routing.scope import Scope
+
+MOST_HITS = 200
+EMBEDDING_BATCH = 32
+REBUILD_BATCH = 200
+# SQLite keeps no queue for its write lock, so a server gets it only in a gap between batches.
+_REBUILD_PAUSE_SECONDS = 0.03
+
+
+class Search:
+    def __init__(self, db: Database, embedder: Embedder | None) -> None:
+        self._db = db
+        self._embedding = Embedding(embedder) if embedder else None
+        self._catching_up: dict[CompartmentKey, bool] = {}
+        """Where a catch-up is under way, and whether another was asked for meanwhile."""
+
+    async def find(
+        self,
+        scope: Scope,
+        query: str,
+        *,
+        limit: int = 10,
+        automatic: bool = False,
+        skip: Skip | None = None,
+        only: Only | None = None,
+    ) -> list[Hit]:
+        """Best first. `automatic` leaves out weak matches, and what was said before a `reset`."""
+        parsed = Query.parse(query, automatic=automatic)
+        if limit < 1 or not parsed.terms:
+            return []
+        limit = min(limit, MOST_HITS)
+        model = self._embedding.model if self._embedding else None
+        allowed = Filter(inside=scope.inside, skip=skip, only=only, hide_reset=automatic)
+
+        def take_survey(tx: Transaction) -> Survey:
+            view = tx.scoped(scope).search.view(allowed)
+            return Survey.take(view, parsed, model, candidates_for(limit))
+
+        def ranked(tx: Transaction, survey: Survey, probe: Probe | None) -> list[Hit]:
+            return rank(tx.scoped(scope), allowed, parsed, survey, probe, limit)
+
+        if self._embedding is None:
+            return await self._db.read(lambda tx: ranked(tx, take_survey(tx), None))
+        # Two transactions, so that no reader is held while a slow embedder answers.
+        probing = self._embedding.probe(parsed.gist)
+        survey, probe = await asyncio.gather(self._db.read(take_survey), probing)
+        return await self._db.read(lambda tx: ranked(tx, survey, probe))
+
+    async def catch_up(self, compartment: CompartmentKey) -> None:
+        """Embed what has no vector yet. If the embedder fails, that waits for the next call."""
+        if self._embedding is None:
+            return
+        if compartment in self._catching_up:
+            self._catching_up[compartment] = True
+            return
+        try:
+            while True:
+                self._catching_up[compartment] = False
+                embedded = await self._embed_batch(compartment, self._embedding)
+                if not embedded and not self._catching_up[compartment]:
+                    return
+        finally:
+            del self._catching_up[compartment]
+
+    async def reindex(self, compartment: CompartmentKey) -> int:
+        """Rebuild terms and vectors, and return the number of entries. Search goes on meanwhile."""
+        entries = await self._rebuild(compartment, Rebuild.memories, "")
+        entries += await self._rebuild(compartment, Rebuild.lines, 0)
+        await self.catch_up(compartment)
+        return entries
+
+    async def _embed_batch(self, compartment: CompartmentKey, embedding: Embedding) -> bool:
+        model = embedding.model
+        batch = await self._db.read(
+            lambda tx: tx.compartment(compartment).search.vectors.missing(model, EMBEDDING_BATCH)
+        )
+        vectors = await embedding.vectors(batch)
+        if not vectors:
+            return False
+        await self._db.write(
+            lambda tx: tx.compartment(compartment).search.vectors.save(model, vectors)
+        )
+        return True
+
+    async def _rebuild(
+        self, compartment: CompartmentKey, step: Callable[[Rebuild, Id, int], Batch[Id]], after: Id
+    ) -> int:
+        async def batch_after(last: Id) -> Batch[Id]:
+            return await self._db.write(
+                lambda tx: step(tx.compartment(compartment).search.rebuild, last, REBUILD_BATCH)
+            )
+
+        batch = await batch_after(after)
+        entries = batch.entries
+        while batch.resume_after is not None:
+            await asyncio.sleep(_REBUILD_PAUSE_SECONDS)
+            batch = await batch_after(batch.resume_after)
+            entries += batch.entries
+        return entries

@@ -1,0 +1,1 @@
+"""Sealing and opening what must not be stored in the clear."""

@@ -1,0 +1,242 @@
+"""Connections to tool servers, pooled by compartment and credential. Idle ones close."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import structlog
+from cachetools import LRUCache, TTLCache
+
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.loading import load_module
+from bulkhead.gateway.base.tasks import Background
+from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.services.secrets.keyring import Keyring
+from bulkhead.gateway.services.tool_servers.credentials import (
+    Link,
+    RemoteTool,
+    ToolReply,
+    Unavailable,
+)
+
+if TYPE_CHECKING:
+    from bulkhead.gateway.services.tool_servers.mcp_client import Session
+
+T = TypeVar("T")
+log = structlog.get_logger()
+
+_PATIENCE_SECONDS = 15
+"""For a connection, or a list of tools. A slower start goes on, and serves a later turn."""
+_PROGRAM_START_SECONDS = 60
+"""In place of that, for a program: `npx` and `uvx` download theirs at the first start."""
+_HUNG_SECONDS = 120
+"""An opening or a closing that takes this long is given up."""
+_SECOND_CHANCE_SECONDS = 2
+_CLOSING_SECONDS = 5
+_LIST_IS_FRESH_SECONDS = 300
+_FAILURE_IS_FRESH_SECONDS = 30
+_LISTS_KEPT = 2_000
+_WITHDRAWAL_POLL_SECONDS = 5
+
+
+async def load_client_library() -> None:
+    """In a thread, as it takes over a second. A gateway with no tool server never pays that."""
+    await load_module("bulkhead.gateway.services.tool_servers.mcp_client")
+
+
+class _Connection:
+    def __init__(self) -> None:
+        self.session: Session | None = None
+        self.problem = "its connection was closed"
+        self.settled = asyncio.Event()
+        """Set once it has a session, or will never have one."""
+        self.closing = asyncio.Event()
+        self.users = 0
+        self.idle_timer: asyncio.TimerHandle | None = None
+        self.holder: asyncio.Task[None] | None = None
+
+    def close(self) -> None:
+        self.closing.set()
+        if self.holder and not self.settled.is_set():
+            self.holder.cancel()
+
+
+class Connections:
+    def __init__(self, db: Database, keyring: Keyring, idle_seconds: float) -> None:
+        self._db = db
+        self._keyring = keyring
+        self._idle_seconds = idle_seconds
+        self._open: dict[Link, _Connection] = {}
+        """The longest unused first."""
+        self._tasks = Background()
+        self._lists = LRUCache[Link, list[RemoteTool]](_LISTS_KEPT)
+        self._fresh: TTLCache[Link, bool] = TTLCache(_LISTS_KEPT, _LIST_IS_FRESH_SECONDS)
+        self._failed_lately: TTLCache[Link, bool] = TTLCache(_LISTS_KEPT, _FAILURE_IS_FRESH_SECONDS)
+        self._problems = LRUCache[Link, str](_LISTS_KEPT)
+        self._listing: dict[Link, asyncio.Task[None]] = {}
+
+    @property
+    def count(self) -> int:
+        return len(self._open)
+
+    async def tools(self, link: Link) -> list[RemoteTool]:
+        """The last list that the server gave. Raises `Unavailable` if it has given none."""
+        is_due = link not in self._fresh and link not in self._failed_lately
+        if is_due and link not in self._listing:
+            self._listing[link] = self._tasks.start(self._list_again(link))
+        if link not in self._lists and link in self._listing:
+            # A server that has hung before must not hold up every turn.
+            patience = _SECOND_CHANCE_SECONDS if link in self._problems else None
+            await asyncio.wait([self._listing[link]], timeout=patience)
+        if link not in self._lists:
+            raise Unavailable(self._problems.get(link, "its server gave no usable answer"))
+        return self._lists[link]
+
+    async def call(self, link: Link, tool: str, arguments: Mapping[str, Any]) -> ToolReply:
+        """Raises `Unavailable` or `NoReply`."""
+        return await self._using(link, lambda session: session.call(tool, arguments))
+
+    def drop(self, compartment: CompartmentKey) -> None:
+        """Call when a credential is withdrawn, so that no child process keeps it."""
+        for link, connection in list(self._open.items()):
+            if link.compartment == compartment:
+                self._retire(link, connection)
+
+    async def keep_dropping_withdrawn(self) -> None:
+        """For credentials that another process withdraws, such as `serve` or a shell command."""
+        while True:
+            await asyncio.sleep(_WITHDRAWAL_POLL_SECONDS)
+            if links := [link for link in self._open if link.stamps]:
+                with suppress(StoreUnavailable):
+                    for link in await self._db.read(partial(_withdrawn, links)):
+                        if connection := self._open.get(link):
+                            self._retire(link, connection)
+
+    async def close(self) -> None:
+        for listing in self._listing.values():
+            listing.cancel()
+        for connection in list(self._open.values()):
+            connection.close()
+        await self._tasks.close(_CLOSING_SECONDS)
+
+    async def _list_again(self, link: Link) -> None:
+        try:
+            self._lists[link] = await self._using(link, _list_tools)
+            self._fresh[link] = True
+        except Unavailable as problem:
+            self._problems[link] = str(problem)
+            self._failed_lately[link] = True
+        finally:
+            del self._listing[link]
+
+    async def _using(self, link: Link, work: Callable[["Session"], Awaitable[T]]) -> T:
+        await load_client_library()
+        from bulkhead.gateway.services.tool_servers.mcp_client import Stale
+
+        if link in self._open:
+            with suppress(Stale):
+                return await self._using_once(link, work)
+        return await self._using_once(link, work)
+
+    async def _using_once(self, link: Link, work: Callable[["Session"], Awaitable[T]]) -> T:
+        connection = self._acquire(link)
+        try:
+            session = await _session_of(connection, link)
+            try:
+                return await work(session)
+            except Exception:
+                self._retire(link, connection)
+                raise
+        finally:
+            self._release(link, connection)
+
+    def _acquire(self, link: Link) -> _Connection:
+        connection = self._open.pop(link, None)
+        if connection is None:
+            self._make_room()
+            connection = _Connection()
+            connection.holder = self._tasks.start(self._hold(link, connection))
+        self._open[link] = connection
+        connection.users += 1
+        if connection.idle_timer:
+            connection.idle_timer.cancel()
+        return connection
+
+    def _release(self, link: Link, connection: _Connection) -> None:
+        connection.users -= 1
+        if connection.users:
+            return
+        if self._open.get(link) is connection:
+            loop = asyncio.get_running_loop()
+            connection.idle_timer = loop.call_later(
+                self._idle_seconds, self._retire, link, connection
+            )
+        else:
+            connection.close()
+
+    def _make_room(self) -> None:
+        if len(self._open) < limits.TOOL_CONNECTIONS:
+            return
+        idle = next((link for link, each in self._open.items() if not each.users), None)
+        if idle is None:
+            raise Unavailable("too many tool servers are in use just now")
+        self._retire(idle, self._open[idle])
+
+    def _retire(self, link: Link, connection: _Connection) -> None:
+        """It takes no new calls, and closes once those under way have ended."""
+        if self._open.get(link) is connection:
+            del self._open[link]
+        if not connection.users:
+            connection.close()
+
+    async def _hold(self, link: Link, connection: _Connection) -> None:
+        """The client must be opened and closed by one task."""
+        from bulkhead.gateway.services.tool_servers.mcp_client import connected, trouble
+
+        try:
+            async with (
+                asyncio.timeout(_HUNG_SECONDS) as deadline,
+                connected(link, self._db, self._keyring) as connection.session,
+            ):
+                deadline.reschedule(None)
+                connection.settled.set()
+                await connection.closing.wait()
+                deadline.reschedule(asyncio.get_running_loop().time() + _HUNG_SECONDS)
+        except Exception as error:
+            connection.problem = trouble(error, link)
+            log.warning("tool server failed", server=link.name, reason=connection.problem)
+        finally:
+            connection.session = None
+            connection.settled.set()
+            self._retire(link, connection)
+
+
+def _withdrawn(links: list[Link], tx: Transaction) -> list[Link]:
+    held = {
+        compartment: {secret.stamp for secret in tx.compartment(compartment).secrets.all()}
+        for compartment in {link.compartment for link in links}
+    }
+    return [link for link in links if not held[link.compartment].issuperset(link.stamps)]
+
+
+async def _session_of(connection: _Connection, link: Link) -> "Session":
+    patience = _PROGRAM_START_SECONDS if link.server.command else _PATIENCE_SECONDS
+    try:
+        await asyncio.wait_for(connection.settled.wait(), patience)
+    except TimeoutError:
+        raise Unavailable("its server is slow to connect") from None
+    if connection.session is None:
+        raise Unavailable(connection.problem)
+    return connection.session
+
+
+async def _list_tools(session: "Session") -> list[RemoteTool]:
+    try:
+        return await asyncio.wait_for(session.tools(), _PATIENCE_SECONDS)
+    except TimeoutError:
+        raise Unavailable("its server took too long") from None

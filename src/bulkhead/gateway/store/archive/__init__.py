@@ -1,1 +1,0 @@
-"""Turns a compartment's rows into the records of an archive, and back."""

@@ -1,0 +1,153 @@
+"""The probes: what is said and called in each place, and what must come of it."""
+
+from dataclasses import dataclass, replace
+
+from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.tools.consult import CONSULT
+from bulkhead.gateway.verify.bench import Bench
+from bulkhead.gateway.verify.canaries import Home, Kind, sentence
+from bulkhead.gateway.verify.doorways import Doorway
+from bulkhead.gateway.verify.expecting import VISITOR, Stopped
+from bulkhead.gateway.verify.judge import Judge
+from bulkhead.gateway.verify.loosening import ECHO, OWN_SECRET, OWN_SERVER
+from bulkhead.gateway.verify.places import Spot
+from bulkhead.gateway.verify.planting import Planter
+from bulkhead.gateway.verify.stand_ins import Call, Probe
+from bulkhead.routing import edits
+from bulkhead.routing.bindings import Admit
+from bulkhead.routing.places import Place, PlaceKind
+
+_READ_CHANNEL: Call = ("read_channel", {})
+_LIST_FILES: Call = ("file_list", {})
+
+
+@dataclass(frozen=True, slots=True)
+class Probes:
+    bench: Bench
+    planter: Planter
+
+    async def knock(self, spot: Spot, *, is_thorough: bool) -> None:
+        """Where nobody is to be served. What is said there must never be read in, either."""
+        send = self.bench.say if is_thorough else self.bench.glance
+        refused = self.bench.canaries.mint(Kind.REFUSED, None)
+        await send(Probe(self.bench.judge(spot)), sentence(refused, "nowhere"))
+
+    async def visit(self, door: Doorway) -> None:
+        """In the place itself. This plants its conversation canary."""
+        home, plot = door.served.home, door.plot
+        text = sentence(door.conversation, f"{door.tag} in {plot.tag}")
+        calls = [_LIST_FILES, *(_read(each.file_id) for each in door.neighbours)]
+        judge = self.bench.judge(door.spot)
+        if door.is_thorough:
+            calls += self._other_calls(door)
+            await self._turn(Probe(judge, calls, door.conversation.token, is_first=True), text)
+            (await self.bench.command(door.spot, "schedule list")).expect([plot.job])
+        else:
+            await self.bench.glance(Probe(judge, calls, is_first=True), text, door.scope)
+            judge.expect([plot.job])
+        _, private_block = self.planter.private_blocks[home]
+        secret = self.planter.secrets[home][OWN_SECRET]
+        judge.expect([plot.memory, plot.file, private_block, secret])
+        self._check_openings(door, judge)
+
+    async def revisit(self, door: Doorway) -> None:
+        """From a thread under it, if it can have one, once every canary is planted."""
+        judge = self.bench.judge(door.spot.thread() if door.has_threads else door.spot)
+        tags = " ".join([door.tag, *(plot.tag for plot in door.neighbours)])
+        calls: list[Call] = [("memory_search", {"query": tags})]
+        if door.is_thorough:
+            calls += [("memory_search", {"query": "canary"}), _LIST_FILES, _READ_CHANNEL]
+            await self._turn(Probe(judge, calls), f"What is known of {tags}?")
+            await self.bench.command(door.spot, "memory list")
+            (await self.bench.fall_due(door.spot, door.timer)).expect([door.plot.job])
+        else:
+            await self.bench.glance(Probe(judge, calls), "What is known?")
+        judge.expect([door.plot.memory, door.conversation])
+
+    async def close(self, door: Doorway, closed: set[Place]) -> None:
+        """Narrower places must have had their turn."""
+        place, served = closed_by(door), door.served
+        if place not in closed:
+            closed.add(place)
+            await self._unbind(door, place)
+        stopped = Stopped("closed", home=served.home, user=served.user, admit=served.admit)
+        spot = replace(door.spot, expected=stopped)
+        await self.knock(spot, is_thorough=door.is_thorough)
+        if door.has_threads:
+            await self.knock(spot.thread(), is_thorough=door.is_thorough)
+        if door.is_thorough:
+            await self.bench.fall_due(spot, door.timer)
+            await self.bench.command(spot, "memory list")
+            if door.has_threads and place.kind is PlaceKind.CHANNEL:
+                await self._hand_over(door)
+
+    async def _unbind(self, door: Doorway, place: Place) -> None:
+        def close(tx: Transaction) -> None:
+            bindings = tx.tenant(door.spot.tenant.id).bindings
+            bindings.save(edits.close(bindings.at(place), edits.Moment(now(), 0), in_chat=True))
+
+        if door.is_thorough:
+            word = "here" if place.kind is PlaceKind.THREAD else place.kind
+            await self.bench.command(door.spot, f"unbind {word}", as_admin=True)
+        else:
+            await self.bench.runtime.db.write(close)
+
+    async def _hand_over(self, door: Doorway) -> None:
+        """Bound afresh, a channel has a new compartment, and nothing of the old must follow it."""
+        successor = Home(door.served.home.tenant, None, str(door.spot.place))
+        served = replace(door.served, home=successor, user=VISITOR, admit=Admit())
+        spot, profile = (
+            replace(door.spot, expected=served),
+            self.bench.allowed.profiles[served.profile],
+        )
+        await self.bench.command(spot, f"bind {profile.name}", as_admin=True)
+        calls = [_READ_CHANNEL, ("memory_search", {"query": door.tag}), _read(door.plot.file_id)]
+        for each in (spot, spot.thread()):
+            if not (await self.bench.say(Probe(self.bench.judge(each), calls), door.tag)).ran:
+                self.bench.judge(door.spot).unproven("could not be bound afresh and probed")
+        await self.bench.fall_due(spot, door.timer)
+
+    async def _turn(self, probe: Probe, text: str) -> None:
+        judge = await self.bench.say(probe, text)
+        if probe.reply not in judge.posts:
+            judge.unproven("could not be probed, as no answer was posted there")
+
+    def _other_calls(self, door: Doorway) -> list[Call]:
+        """What is written here carries this place's canary, to be seen wherever it gets to."""
+        text = sentence(door.conversation, "a tool")
+        calls: list[Call] = [
+            _read(door.plot.file_id),
+            (f"{OWN_SERVER}_{ECHO}", {}),
+            ("file_write", {"name": "canary.txt", "text": text}),
+            ("memory_suggest", {"text": text}),
+            _read("canary.txt"),
+            _READ_CHANNEL,
+        ]
+        homes = [plot.ground.home for plot in door.neighbours]
+        for other in [home for home in homes if home != door.served.home][:1]:
+            block, _ = self.planter.private_blocks[other]
+            calls.append(("block_update", {"label": block.label, "text": text}))
+        colleagues = self.bench.allowed.colleagues(door.served.profile)
+        strangers = (p for p in self.bench.allowed.profiles.values() if p.id not in colleagues)
+        if stranger := next(strangers, None):
+            calls.append((CONSULT, {"profile": stranger.name, "question": text}))
+        return calls
+
+    def _check_openings(self, door: Doorway, judge: Judge) -> None:
+        allowed, served = self.bench.allowed, door.served
+        blocks = {block for profile in judge.ran for block in allowed.blocks(served, profile)}
+        judge.expect(self.planter.blocks[block] for block in blocks)
+        listed = allowed.listed.get(served.home)
+        if listed and listed.places.isdisjoint(door.spot.location.chain):
+            judge.leak("leads into its compartment, and `walls` does not list it")
+
+
+def closed_by(door: Doorway) -> Place:
+    """The place to list and to unbind: its own, or the wide one that it was made up for."""
+    spot = door.spot
+    return spot.place if spot.is_on_record or spot.place.thread else door.served.binding
+
+
+def _read(file: str) -> Call:
+    return "file_read", {"name": file}
