@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from bulkhead.routing.bindings import Binding, Compartment, Profile, State, Target
 from bulkhead.routing.envelopes import Audience, Conversation, Location, Readers, Speaker, Standing
-from bulkhead.routing.facts import Cue, Facts
+from bulkhead.routing.facts import Addressing, Facts
 from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.resolve import resolve
@@ -34,8 +34,8 @@ IN_DM = Location(
 
 TENANT = Tenant(id="tenant", name="example", admin_space=GUILD, staff_roles=frozenset({GUILD.id}))
 MEMBER = Speaker(id="5", name="member", standing=Standing.MEMBER)
-MENTION = Cue(sent_at=NOON, mentions_bot=True)
-CHATTER = Cue(sent_at=NOON)
+MENTION = Addressing(sent_at=NOON, mentions_bot=True)
+CHATTER = Addressing(sent_at=NOON)
 
 
 def compartment(name, audience=Audience.MEMBERS, owner=None):
@@ -57,7 +57,7 @@ def decided(here, *bindings, audience=Audience.MEMBERS, **changes):
     facts = Facts(
         location=here,
         speaker=MEMBER,
-        cue=MENTION,
+        addressing=MENTION,
         tenant=TENANT,
         person="person",
         bindings={binding.place: binding for binding in bindings},

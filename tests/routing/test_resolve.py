@@ -253,9 +253,9 @@ def test_a_mute_holds_for_one_thread():
 
 
 def test_only_somebody_who_addressed_the_bot_is_refused():
-    assert isinstance(decided(IN_CHANNEL, cue=CHATTER), Ignored)
-    assert isinstance(decided(IN_DM, cue=CHATTER), Refused)
-    assert isinstance(decided(IN_CHANNEL, cue=None), Refused)
+    assert isinstance(decided(IN_CHANNEL, addressing=CHATTER), Ignored)
+    assert isinstance(decided(IN_DM, addressing=CHATTER), Refused)
+    assert isinstance(decided(IN_CHANNEL, addressing=None), Refused)
 
 
 def test_every_reason_to_refuse_has_short_words():

@@ -37,9 +37,11 @@ WITH_STAFF = replace(TENANT, staff_roles=frozenset({"staff"}))
 
 def answered(*bindings, readers=PUBLIC, viewers=(), tenant=TENANT):
     def is_answered(name):
-        here, cue = MESSAGES[name]
+        here, addressing = MESSAGES[name]
         here = replace(here, readers=readers, viewers=frozenset(viewers))
-        decision = decided(here, *bindings, cue=cue, tenant=tenant, audience=readers.audience)
+        decision = decided(
+            here, *bindings, addressing=addressing, tenant=tenant, audience=readers.audience
+        )
         assert isinstance(decision, Routed | Ignored)
         return isinstance(decision, Routed)
 
@@ -88,7 +90,7 @@ def test_a_dm_is_always_answered():
     dms = bound(DMS, target=Target.PER_PERSON, respond=Respond.MENTION)
     personal = compartment("personal", owner="person")
 
-    assert isinstance(decided(IN_DM, dms, cue=CHATTER, personal=personal), Routed)
+    assert isinstance(decided(IN_DM, dms, addressing=CHATTER, personal=personal), Routed)
 
 
 def test_chatter_from_before_a_change_of_mode_stays_chatter():

@@ -98,7 +98,7 @@ class Adapter(Protocol):
     ) -> MessageId | None:
         """A post whose `send` had an unknown outcome. `None` means it is safe to send again."""
 
-    async def whisper(self, at: Address, user: UserId, reply: Reply) -> None:
+    async def send_private(self, at: Address, user: UserId, reply: Reply) -> None:
         """Show something to one person alone. Its buttons act in `at`, wherever they are shown."""
 
 

@@ -78,5 +78,5 @@ class StandIn:
     ) -> MessageId | None:
         return None  # Its sends never fail, so none is in doubt.
 
-    async def whisper(self, at: Address, user: UserId, reply: Reply) -> None:
+    async def send_private(self, at: Address, user: UserId, reply: Reply) -> None:
         self.shown.append((at, reply))

@@ -13,7 +13,7 @@ from bulkhead.routing.suspensions import Suspension
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Cue:
+class Addressing:
     """What decides whether a message is meant for the bot."""
 
     sent_at: datetime
@@ -24,7 +24,7 @@ class Cue:
 
 
 @dataclass(frozen=True, slots=True)
-class Keeping:
+class PersonalOwner:
     """Whose personal compartment the speaker uses: their own, or a linked account's."""
 
     keeper: PersonId
@@ -37,7 +37,7 @@ class Keeping:
 class Facts:
     location: Location | None
     speaker: Speaker | None
-    cue: Cue | None = None
+    addressing: Addressing | None = None
     """`None` for a command, a button or a turn under way: those are always meant for the bot."""
     tenant: Tenant | None = None
     person: PersonId | None = None
@@ -46,7 +46,7 @@ class Facts:
     compartments: Mapping[CompartmentId, Compartment] = field(default_factory=dict)
     slots: Mapping[Slot, Compartment] = field(default_factory=dict)
     personal: Compartment | None = None
-    keeping: Keeping | None = None
+    personal_owner: PersonalOwner | None = None
     """Set where the route leads to a personal compartment."""
     dm_closed: bool = False
     """Whether the speaker's own compartment was wound down, and they have not reopened it."""
@@ -55,4 +55,4 @@ class Facts:
 
     @property
     def keeper(self) -> PersonId | None:
-        return self.keeping.keeper if self.keeping else self.person
+        return self.personal_owner.keeper if self.personal_owner else self.person

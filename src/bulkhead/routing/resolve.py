@@ -16,7 +16,7 @@ from bulkhead.routing.decisions import (
     Routed,
 )
 from bulkhead.routing.envelopes import Audience, Conversation, Location, Standing
-from bulkhead.routing.facts import Cue, Facts
+from bulkhead.routing.facts import Addressing, Facts
 from bulkhead.routing.places import Place, PlaceKind, Space
 from bulkhead.routing.private_doors import find_served_route
 from bulkhead.routing.roles import Tenant, all_members_are_staff, is_staff
@@ -33,7 +33,7 @@ def resolve(facts: Facts) -> Decision | FirstUse:
     chain = tuple(Link(b.place, b.state) for b in records_along(here.chain, facts.bindings))
 
     def refuse(reason: Reason) -> Refused | Ignored:
-        return Refused(reason, chain) if is_addressed(here, facts.cue) else Ignored(chain)
+        return Refused(reason, chain) if is_addressed(here, facts.addressing) else Ignored(chain)
 
     if here.kind in (Conversation.UNKNOWN, Conversation.CATEGORY):
         return refuse(Reason.UNKNOWN_CONVERSATION)
@@ -48,18 +48,22 @@ def resolve(facts: Facts) -> Decision | FirstUse:
         return refuse(route)
     if reason := _readers_objection(here, route):
         return refuse(reason)
-    if not _wants_answer(here, route, tenant, facts.cue):
+    if not _wants_answer(here, route, tenant, facts.addressing):
         return Ignored(chain)
     history_from = _history_from(facts, route)
-    if facts.cue and history_from and facts.cue.sent_at < history_from:
+    if facts.addressing and history_from and facts.addressing.sent_at < history_from:
         # Redelivered or read back, but written when the place had another compartment, or none.
         return refuse(Reason.EARLIER_EPOCH)
     return _serve(facts, here, here.space, tenant, route, chain)
 
 
-def is_addressed(here: Location | None, cue: Cue | None) -> bool:
+def is_addressed(here: Location | None, addressing: Addressing | None) -> bool:
     """Whether the person plainly spoke to the bot, and so is owed a reply or a refusal."""
-    return cue is None or cue.mentions_bot or (here is not None and here.kind is Conversation.DM)
+    return (
+        addressing is None
+        or addressing.mentions_bot
+        or (here is not None and here.kind is Conversation.DM)
+    )
 
 
 def choose_home(chosen: Space | None, used: Collection[Space]) -> Space | None:
@@ -88,20 +92,24 @@ def _outsiders_read(here: Location, route: Route, tenant: Tenant) -> bool:
     return shared or route.admit.invites_outsiders or beyond_staff or bool(here.has_guests)
 
 
-def _wants_answer(here: Location, route: Route, tenant: Tenant, cue: Cue | None) -> bool:
-    if cue is None or is_addressed(here, cue):
+def _wants_answer(
+    here: Location, route: Route, tenant: Tenant, addressing: Addressing | None
+) -> bool:
+    if addressing is None or is_addressed(here, addressing):
         return True
-    if route.changed_at and cue.sent_at < route.changed_at:
+    if route.changed_at and addressing.sent_at < route.changed_at:
         return False  # It was chatter when it was written, and reading it back changes nothing.
     default = Respond.MENTION if _outsiders_read(here, route, tenant) else Respond.THREAD
-    follow_up = here.thread is not None and cue.thread_joined and not cue.addresses_other
+    follow_up = (
+        here.thread is not None and addressing.thread_joined and not addressing.addresses_other
+    )
     match route.respond or default:
         case Respond.MENTION:
             return False
         case Respond.THREAD:
             return follow_up
         case Respond.FIRST:
-            return follow_up or cue.opens_thread
+            return follow_up or addressing.opens_thread
         case Respond.ALL:
             return True
 
@@ -121,7 +129,7 @@ def _serve(
         return Refused(reason, chain)
     if not route.admit.allows(speaker):
         return Refused(Reason.NOT_ADMITTED, chain)
-    if facts.keeping and facts.keeping.keeper_suspended:
+    if facts.personal_owner and facts.personal_owner.keeper_suspended:
         return Refused(Reason.LINK_SUSPENDED, chain)
     if facts.dm_closed:
         return Refused(Reason.DM_CLOSED, chain)
@@ -159,7 +167,7 @@ def _serve(
 
 
 def _history_from(facts: Facts, route: Route) -> datetime | None:
-    moved_at = facts.keeping.moved_at if facts.keeping else None
+    moved_at = facts.personal_owner.moved_at if facts.personal_owner else None
     return max(filter(None, [route.history_from, moved_at]), default=None)
 
 

@@ -173,12 +173,12 @@ async def test_a_spent_button_goes_and_its_message_stays(bot, chat, ann, slow, r
 
 
 async def test_a_whisper_is_a_dm_whose_buttons_act_where_it_began(bot, chat, ann):
-    await bot.adapter.whisper(bot.at(chat.general), ann.id, Reply("OK?", buttons=(APPROVE,)))
-    [whisper] = chat.posts
+    await bot.adapter.send_private(bot.at(chat.general), ann.id, Reply("OK?", buttons=(APPROVE,)))
+    [send_private] = chat.posts
 
-    await chat.click(ann, whisper, "Approve")
+    await chat.click(ann, send_private, "Approve")
 
-    assert whisper.place is chat.dm_channel(ann)
+    assert send_private.place is chat.dm_channel(ann)
     assert [i.address for i in bot.gateway.invocations] == [bot.at(chat.general)]
 
 
@@ -186,7 +186,7 @@ async def test_a_whisper_to_closed_dms_is_rejected(bot, chat, ann):
     chat.closed_dms.add(ann)
 
     with pytest.raises(Rejected):
-        await bot.adapter.whisper(bot.at(chat.general), ann.id, Reply("Psst."))
+        await bot.adapter.send_private(bot.at(chat.general), ann.id, Reply("Psst."))
 
     assert chat.posts == []
 

@@ -37,7 +37,7 @@ async def test_it_writes_with_no_socket_and_registers_nothing(worker, chat, ann)
         await until(lambda: chat.called("POST /channels/*/typing"))
     await adapter.edit(here, await adapter.send(here, Post(key="a", text="draft")), "answer")
     await adapter.upload(here, "b", "notes.txt", b"notes")
-    await adapter.whisper(here, ann.id, Reply("psst"))
+    await adapter.send_private(here, ann.id, Reply("psst"))
 
     answer, upload = chat.general.messages
     assert (answer.text, upload.files[0].data) == ("answer", b"notes")

@@ -101,7 +101,7 @@ async def test_a_click_acts_in_its_thread_as_the_one_who_pressed(slack, adapter,
 
 async def test_a_click_that_names_no_thread_still_acts_in_it(slack, adapter, gateway, ann):
     here = address_of(slack, await slack.open_thread(slack.general, user=ann))
-    await adapter.whisper(here, ann.id, Reply("Sure?", BUTTONS))
+    await adapter.send_private(here, ann.id, Reply("Sure?", BUTTONS))
     shown = slack.posts[0]
     click = slack.wire.block_action(slack.begin(ann, shown.place), shown, shown.buttons["Deny"])
     assert "thread_ts" not in click["container"]

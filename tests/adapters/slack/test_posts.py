@@ -144,9 +144,9 @@ def test_all_streams_together_stay_under_fifty_edits_a_minute(adapter, streams):
 async def test_a_whisper_is_for_one_person_and_goes_where_it_will_be_seen(slack, adapter, ann):
     thread = await slack.open_thread(slack.general, user=ann)
 
-    await adapter.whisper(address_of(slack, thread), ann.id, Reply("no replies yet"))
+    await adapter.send_private(address_of(slack, thread), ann.id, Reply("no replies yet"))
     await slack.say(ann, thread, "a reply")
-    await adapter.whisper(address_of(slack, thread), ann.id, Reply("**only** you"))
+    await adapter.send_private(address_of(slack, thread), ann.id, Reply("**only** you"))
 
     assert [(post.text, post.only_for, post.place) for post in slack.posts] == [
         ("no replies yet", ann, slack.general),

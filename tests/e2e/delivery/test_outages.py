@@ -9,7 +9,7 @@ from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.engine.intake import admission
 from bulkhead.gateway.engine.turns import endings, start
-from bulkhead.gateway.engine.turns import limiter as lanes
+from bulkhead.gateway.engine.turns import limiter as limiter
 from tests.databases import one_process
 from tests.e2e.delivery.support import (
     database_down,
@@ -133,7 +133,7 @@ async def test_stale_messages_share_one_notice_and_a_fresh_one_is_answered(
 @slack_only
 @one_process
 async def test_a_live_message_does_not_wait_for_the_backlog(world, member, monkeypatch):
-    monkeypatch.setattr(lanes, "_BACKLOG_AGE", timedelta(0))
+    monkeypatch.setattr(limiter, "_BACKLOG_AGE", timedelta(0))
     channel = await world.channel()
     await world.stop()
     old = [await world.say(member, channel, "old") for _ in range(limits.TURNS_IN_A_COMPARTMENT)]

@@ -11,7 +11,7 @@ from bulkhead.gateway.services.resolution.departures import note_departure
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Audience, Conversation, Location, Readers, Speaker, Standing
-from bulkhead.routing.facts import Cue
+from bulkhead.routing.facts import Addressing
 from bulkhead.routing.places import Space
 from bulkhead.routing.suspensions import Cause
 from tests.e2e.lifecycle.steps import admin, causes
@@ -60,7 +60,9 @@ async def test_a_message_from_before_a_departure_does_not_undo_it(world, member)
         )
         remembered = Presence(here, Speaker(id=member.id, name="", standing=Standing.MEMBER))
 
-        earlier, later = (Cue(sent_at=now() + s * _SECOND, mentions_bot=True) for s in (-9, 9))
+        earlier, later = (
+            Addressing(sent_at=now() + s * _SECOND, mentions_bot=True) for s in (-9, 9)
+        )
 
         assert decide(tx, remembered, earlier).reason is Reason.SUSPENDED
         assert decide(tx, remembered, later).reason is Reason.BOUND

@@ -25,7 +25,7 @@ from bulkhead.routing.envelopes import (
     Speaker,
     Standing,
 )
-from bulkhead.routing.facts import Cue
+from bulkhead.routing.facts import Addressing
 from bulkhead.routing.places import Space
 from bulkhead.routing.suspensions import Cause, Subject, Unit
 
@@ -75,11 +75,13 @@ def link(tx):
     by(tx, ANN).complete(agreed(tx))
 
 
-def in_dm(tx, account, cue=None):
+def in_dm(tx, account, addressing=None):
     space, user = account.split("/")
     readers = Readers(Audience.OWNER, private=True)
     here = Location(space=Space.parse(space), kind=Conversation.DM, channel="D1", readers=readers)
-    return decide(tx, Presence(here, Speaker(id=user, name="", standing=Standing.MEMBER)), cue)
+    return decide(
+        tx, Presence(here, Speaker(id=user, name="", standing=Standing.MEMBER)), addressing
+    )
 
 
 def compartment(tx, account):
@@ -184,12 +186,12 @@ def test_a_person_is_both_accounts_with_both_compartments_and_the_audit_says_so(
 
 def test_a_message_from_before_a_change_does_not_reach_the_other_compartment(tx):
     for change in (link, lambda tx: by(tx, ANN).unlink()):
-        delayed = Cue(sent_at=now())
+        delayed = Addressing(sent_at=now())
         change(tx)
 
         assert in_dm(tx, ANN_TOO, delayed).reason is Reason.EARLIER_EPOCH
         assert in_dm(tx, ANN, delayed).reason is Reason.BOUND
-        assert in_dm(tx, ANN_TOO, Cue(sent_at=now())).reason is Reason.BOUND
+        assert in_dm(tx, ANN_TOO, Addressing(sent_at=now())).reason is Reason.BOUND
 
 
 @pytest.mark.parametrize("suspended", [ANN, ANN_TOO])

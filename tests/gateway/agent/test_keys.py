@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.engine.agent.request import Account
+from bulkhead.gateway.engine.agent.request import Payer
 from tests.gateway.agent.asking import answer, profile
 from tests.rig import Failure
 from tests.rig.providers import Providers
@@ -24,7 +24,7 @@ async def test_a_compartments_azure_key_pays(model, turn, monkeypatch, secret):
     model.api_key = ""
 
     await answer(turn, profile("azure:gpt-4o"))
-    await answer(turn, profile("azure:gpt-4o"), Account(secrets={secret: "the-clients"}))
+    await answer(turn, profile("azure:gpt-4o"), Payer(secrets={secret: "the-clients"}))
 
     keys = [prompt.headers["authorization"] for prompt in model.requests]
     assert keys == ["Bearer the-operators", "Bearer the-clients"]
@@ -54,7 +54,7 @@ async def test_no_other_key_goes_to_a_models_own_address(model, local, turn, mon
     for variable in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
         monkeypatch.setenv(variable, "X-Proxy-Key: hush\nAuthorization: Bearer hush")
     name, url = f"{provider}:small", local.url if provider == "anthropic" else local.base_url
-    client = Account(secrets=dict.fromkeys(keys, "hush"))
+    client = Payer(secrets=dict.fromkeys(keys, "hush"))
 
     await answer(turn, profile(name), client, model_urls=f"{name}={url}")
 

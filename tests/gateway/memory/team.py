@@ -103,5 +103,5 @@ class Team:
     def context(self, session, budget, turn=None):
         """What the model is given for a turn: the session's last, unless one is named."""
         turn = turn or session.last_turn
-        material = self.do(lambda store: gather(store, self.scope, session, turn, "trace", budget))
-        return ContextBuilder(self.scope, material, budget).build([])
+        inputs = self.do(lambda store: gather(store, self.scope, session, turn, "trace", budget))
+        return ContextBuilder(self.scope, inputs, budget).build([])

@@ -11,7 +11,7 @@ from bulkhead.gateway.db.queries.transcript import Kind
 from bulkhead.gateway.engine.agent.library.messages import messages_of
 from bulkhead.gateway.engine.agent.request import Request
 from bulkhead.gateway.engine.prompt.builder import ContextBuilder, OverBudget
-from bulkhead.gateway.engine.prompt.inputs import Material
+from bulkhead.gateway.engine.prompt.inputs import ContextInputs
 from bulkhead.gateway.features.memory.queries import Confidence, MemoryPolicy
 from bulkhead.gateway.services.prompt.entries import cost, tokens
 from bulkhead.gateway.services.prompt.report import Dropped
@@ -41,7 +41,7 @@ def chat(turns):
 
 
 def build(budget, exchanges=(), memories=(), hits=(), message="the goal", failures=()):
-    material = Material(
+    inputs = ContextInputs(
         message=line(Kind.SAID, message, 9_999),
         progress=[],
         exchanges=list(exchanges),
@@ -51,7 +51,7 @@ def build(budget, exchanges=(), memories=(), hits=(), message="the goal", failur
         more_memories=False,
         policy=MemoryPolicy(),
     )
-    return ContextBuilder(scope_of(), material, budget).build(hits)
+    return ContextBuilder(scope_of(), inputs, budget).build(hits)
 
 
 def text_of(context):

@@ -12,7 +12,7 @@ from bulkhead.gateway.services.secrets.vault import Secret
 from bulkhead.gateway.services.tool_servers import connections
 from bulkhead.gateway.services.tool_servers.catalogue import Supplies, ask_servers
 from bulkhead.gateway.services.tool_servers.connections import Connections
-from bulkhead.gateway.services.tool_servers.credentials import NoReply, Unavailable, link_to
+from bulkhead.gateway.services.tool_servers.credentials import NoReply, Unavailable, credentials_for
 from tests.rig import until
 
 HELLO = {
@@ -65,7 +65,9 @@ class Server:
     def link(self, token="acme-token"):
         headers = {"Authorization": "Bearer ${secret:TOKEN}"}
         server = ToolServer(url=str(self.listener.make_url("/mcp")), headers=headers)
-        return link_to("tracker", server, CompartmentKey("t", "c"), {"TOKEN": Secret("1", token)})
+        return credentials_for(
+            "tracker", server, CompartmentKey("t", "c"), {"TOKEN": Secret("1", token)}
+        )
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.db.queries.variables import Variable
 from bulkhead.gateway.features.tools.section import ServerSection
-from bulkhead.gateway.services.tool_servers.credentials import link_to
+from bulkhead.gateway.services.tool_servers.credentials import credentials_for
 from bulkhead.gateway.services.tool_servers.program_caches import open_cache, sweep_caches
 from bulkhead.gateway.services.tool_servers.programs import prepare, working_folder
 from tests.gateway.verify.install import TWO_CLIENTS, Install
@@ -21,7 +21,7 @@ from tests.gateway.verify.install import TWO_CLIENTS, Install
 def output(tmp_path):
     def of(command, variables=None, **fields):
         server = ToolServer(command=command, **fields)
-        link = link_to("notes", server, CompartmentKey("tenant", "acme"), {}, variables)
+        link = credentials_for("notes", server, CompartmentKey("tenant", "acme"), {}, variables)
         with working_folder() as folder:
             launch = prepare(link, tmp_path / "home", tmp_path / folder)
             done = subprocess.run(launch.command, env=launch.env, cwd=folder, capture_output=True)

@@ -105,12 +105,12 @@ class DiscordAdapter:
     ) -> MessageId | None:
         return await self._history.find(to, post, after, attempted_at)
 
-    async def whisper(self, at: Address, user: UserId, reply: Reply) -> None:
-        await self._posts.whisper(at, user, reply)
+    async def send_private(self, at: Address, user: UserId, reply: Reply) -> None:
+        await self._posts.send_private(at, user, reply)
 
     async def write_to(self, space: Space, user: UserId, markdown: str) -> None:
         nowhere = Address(self.platform, None, ChannelId(user))  # Only buttons need an address.
-        await self._posts.whisper(nowhere, user, Reply(markdown))
+        await self._posts.send_private(nowhere, user, Reply(markdown))
 
     def render_draft(self, markdown: str) -> list[str]:
         return self.render(markdown)

@@ -54,7 +54,7 @@ class Posts:
             with suppress(discord.NotFound):
                 await client.conversation(at).get_partial_message(int(message)).delete()
 
-    async def whisper(self, at: Address, user: UserId, reply: Reply) -> None:
+    async def send_private(self, at: Address, user: UserId, reply: Reply) -> None:
         for text, view in pages_of(reply, at):
             async with self._connection.writing() as client:
                 dm = await client.create_dm(discord.Object(int(user)))

@@ -98,7 +98,9 @@ class SandboxAdapter:
     ) -> MessageId | None:
         return next((e.id for e in self.workspace if e.key == post.key and e.address == to), None)
 
-    async def whisper(self, at: Address, user: UserId, reply: Reply, command: str = "") -> None:
+    async def send_private(
+        self, at: Address, user: UserId, reply: Reply, command: str = ""
+    ) -> None:
         entry = replace(
             self._draft(at, reply.text),
             only_for=user,

@@ -119,7 +119,7 @@ class Visitor:
     async def _invoke(self, invocation: Invocation, typed: str = "") -> bool:
         """Shows the reply, and says whether it spends the buttons that led to it."""
         reply = await self._receiver.command(invocation)
-        await self._adapter.whisper(invocation.address, self._user, reply, typed)
+        await self._adapter.send_private(invocation.address, self._user, reply, typed)
         return reply.spends_buttons
 
     def _invocation(self, at: Address, via: Via, line: str) -> Invocation:

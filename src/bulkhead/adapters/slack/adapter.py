@@ -216,8 +216,8 @@ class SlackAdapter:
         )
         return MessageId(posted["ts"])
 
-    async def whisper(self, at: Address, user: UserId, reply: Reply) -> None:
-        await (await self._writer(at)).replies.whisper(at, user, reply)
+    async def send_private(self, at: Address, user: UserId, reply: Reply) -> None:
+        await (await self._writer(at)).replies.send_private(at, user, reply)
 
     async def write_to(self, space: Space, user: UserId, markdown: str) -> None:
         dm = Address(self.platform, space.id, ChannelId(user))  # Slack finds their DM by that.

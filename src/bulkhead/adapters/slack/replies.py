@@ -21,7 +21,7 @@ class Replies:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    async def whisper(self, at: Address, user: UserId, reply: Reply) -> None:
+    async def send_private(self, at: Address, user: UserId, reply: Reply) -> None:
         for message in blocks.messages(reply, at):
             await self._post_ephemeral(at, user, message)
 

@@ -13,7 +13,7 @@ from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings, SettingsError
-from bulkhead.gateway.base.tasks import Background, backoff
+from bulkhead.gateway.base.tasks import BackgroundTasks, backoff
 from bulkhead.gateway.base.tracing import Tracer
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.unscoped.database import Database
@@ -26,7 +26,7 @@ from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher, TaskDispatcher
 from bulkhead.gateway.features.blocks.reminders import keep_reviewing
 from bulkhead.gateway.features.memory.consolidation import keep_consolidating
-from bulkhead.gateway.features.schedules.scheduler import keep_ticking
+from bulkhead.gateway.features.schedules.scheduler import keep_scheduling
 from bulkhead.gateway.operations.erasure.retention_job import keep_retaining
 from bulkhead.gateway.services.resolution.departures import note_dead_token
 from bulkhead.gateway.services.secrets.keyring import Keyring
@@ -74,8 +74,8 @@ class Gateway:
         self.is_worker = is_worker
         self._takes_turns = is_worker or not settings.front_only
         self._dispatcher = self._choose_dispatcher()
-        self._connections = Background()
-        self._upkeep = Background()
+        self._connections = BackgroundTasks()
+        self._upkeep = BackgroundTasks()
         self._failed: set[Platform] = set()
 
     async def run(self, stop: asyncio.Event) -> bool:
@@ -150,7 +150,7 @@ class Gateway:
         if not self.is_worker:
             self._upkeep.start(keep_reviewing(runtime.db, runtime.adapters))
         if self._takes_turns:
-            self._upkeep.start(keep_ticking(runtime, self._dispatcher))
+            self._upkeep.start(keep_scheduling(runtime, self._dispatcher))
             if runtime.settings.consolidate_minutes:
                 self._upkeep.start(keep_consolidating(runtime))
 
@@ -172,7 +172,7 @@ class Gateway:
         try:
             if self.is_worker:
                 assert isinstance(adapter, ServesWorkers)
-                self._dispatcher.lanes.connected(adapter.platform)
+                self._dispatcher.limiter.connected(adapter.platform)
                 await adapter.run_without_events()
             else:
                 intake = Intake(self.runtime, self._dispatcher, adapter)

@@ -11,7 +11,7 @@ from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.operations.tenant_file.server_trials import NO_SUPPLIES, Trials
 from bulkhead.gateway.services.permissions.gate import policy_of
-from bulkhead.gateway.services.routes.inbound import assistants_at, doors_of_each
+from bulkhead.gateway.services.routes.inbound import assistants_at, inbound_routes_of_each
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.tool_servers.catalogue import Catalogue, Supplies, supplies_of
 from bulkhead.gateway.services.tool_servers.void_rules import void_rules
@@ -50,7 +50,7 @@ def _uses(tx: Transaction, keyring: Keyring, tenant: Tenant) -> Iterator[_Use]:
     store = tx.tenant(tenant.id)
     servers = store.tool_servers.all()
     teams = store.compartments.teams() if servers else []
-    doors = doors_of_each(store, [team.id for team in teams])
+    doors = inbound_routes_of_each(store, [team.id for team in teams])
     profiles = [policy_of(profile) for profile in store.profiles.all()]
     for name, server in servers.items():
         own_uses, limits = [], []

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 import structlog
 
-from bulkhead.gateway.base.tasks import Background
+from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.unscoped.postgres import Postgres
 
@@ -46,7 +46,7 @@ class Succession:
     @asynccontextmanager
     async def term(self, stop: asyncio.Event) -> AsyncIterator[asyncio.Event]:
         """Keeps the lock meanwhile. Its event is set with `stop`, or if another takes the lock."""
-        ended, watchers = asyncio.Event(), Background()
+        ended, watchers = asyncio.Event(), BackgroundTasks()
 
         async def follow_stop() -> None:
             await stop.wait()

@@ -17,7 +17,7 @@ def backoff(failures: int) -> float:
     return float(min(2 ** min(failures - 1, 5), 30))
 
 
-class Background:
+class BackgroundTasks:
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -57,7 +57,7 @@ class Background:
             log.error("background task failed", exc_info=error)
 
 
-class Gates:
+class KeyedSemaphore:
     """For each key, a first-come first-served gate that lets `width` holders through at once."""
 
     def __init__(self, width: int = 1) -> None:

@@ -17,7 +17,7 @@ def number_in(visit: Visit, name: str) -> int | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Leaf:
+class Pagination:
     number: int
     size: int
     total: int

@@ -16,7 +16,7 @@ from bulkhead.gateway.db.queries.ledger import Ledger
 from bulkhead.gateway.db.queries.links import Links
 from bulkhead.gateway.db.queries.names import Names
 from bulkhead.gateway.db.queries.outbox import Outbox
-from bulkhead.gateway.db.queries.people import People, Stewards
+from bulkhead.gateway.db.queries.people import ChannelStaff, People
 from bulkhead.gateway.db.queries.policies import CompartmentPolicy, PersonPolicies, Rulings
 from bulkhead.gateway.db.queries.profiles import Profiles
 from bulkhead.gateway.db.queries.results import CachedResults, LongResults
@@ -35,7 +35,7 @@ from bulkhead.gateway.db.search_index.index import SearchIndex
 class TenantStore(Handle):
     people = topic(People)
     links = topic(Links)
-    stewards = topic(Stewards)
+    stewards = topic(ChannelStaff)
     profiles = topic(Profiles)
     compartments = topic(Compartments)
     bindings = topic(Bindings)

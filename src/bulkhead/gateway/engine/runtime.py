@@ -10,12 +10,12 @@ from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.base.tasks import Background
+from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.cores import Cores
-from bulkhead.gateway.engine.agent.request import Account
+from bulkhead.gateway.engine.agent.request import Payer
 from bulkhead.gateway.services.resolution.groups import GroupUse
 from bulkhead.gateway.services.resolution.lookups import Lookups
 from bulkhead.gateway.services.search import Search
@@ -38,7 +38,7 @@ class Runtime:
     keyring: Keyring
     connections: Connections
     monitor: Monitor = field(default_factory=Monitor)
-    background: Background = field(default_factory=Background)
+    background: BackgroundTasks = field(default_factory=BackgroundTasks)
     group_use: GroupUse = field(default_factory=GroupUse)
     streams: Counter[str] = field(default_factory=Counter)
     """How many answers each platform is showing as they come."""
@@ -58,9 +58,9 @@ class Runtime:
 
     def account(
         self, compartment: CompartmentKey, person: PersonId | None, trace: str, secrets: Opened
-    ) -> Account:
+    ) -> Payer:
         meter = Meter(self.db, self.settings, self.monitor, compartment, person, trace)
-        return Account(meter, {name: secret.value for name, secret in secrets.items()})
+        return Payer(meter, {name: secret.value for name, secret in secrets.items()})
 
     def embed_soon(self, compartment: CompartmentKey) -> None:
         """Call after storing something that search should also find by its meaning."""

@@ -7,7 +7,11 @@ from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Holder, Holders
 from bulkhead.gateway.operations.walls.openings import grants_of
-from bulkhead.gateway.services.routes.inbound import Door, assistants_at, doors_of_each
+from bulkhead.gateway.services.routes.inbound import (
+    InboundRoute,
+    assistants_at,
+    inbound_routes_of_each,
+)
 from bulkhead.gateway.verify.canaries import Home
 from bulkhead.gateway.verify.expecting import Served
 from bulkhead.routing.bindings import Profile
@@ -35,7 +39,7 @@ class Allowed:
         for holder in Holders(store).all():
             self.holders[Home.of(tenant, compartments[holder.compartment])].append(holder)
         teams = [each.id for each in compartments.values() if not each.owner]
-        for team, doors in doors_of_each(store, teams).items():
+        for team, doors in inbound_routes_of_each(store, teams).items():
             listed = _listed(tx, CompartmentKey(tenant, team), doors)
             self.listed[Home.of(tenant, compartments[team])] = listed
 
@@ -62,7 +66,7 @@ class Allowed:
         }
 
 
-def _listed(tx: Transaction, key: CompartmentKey, doors: list[Door]) -> Listed:
+def _listed(tx: Transaction, key: CompartmentKey, doors: list[InboundRoute]) -> Listed:
     store, secrets = tx.tenant(key.tenant), tx.compartment(key).secrets.all()
     grants = list(grants_of(store, secrets, assistants_at(store, doors))) if secrets else []
     return Listed(

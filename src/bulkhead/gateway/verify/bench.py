@@ -28,7 +28,7 @@ from bulkhead.gateway.verify.canaries import Canaries
 from bulkhead.gateway.verify.findings import Findings
 from bulkhead.gateway.verify.judge import Judge
 from bulkhead.gateway.verify.loosening import ADMIN
-from bulkhead.gateway.verify.places import Spot
+from bulkhead.gateway.verify.places import ProbePlace
 from bulkhead.gateway.verify.quick_probe import Glance, resolved
 from bulkhead.gateway.verify.stand_ins import (
     EchoingServers,
@@ -76,7 +76,7 @@ class Bench:
                 probe.judge.unproven(f"could not be probed, as the gateway failed{cause}")
                 self._failed.set()
 
-    def judge(self, spot: Spot) -> Judge:
+    def judge(self, spot: ProbePlace) -> Judge:
         return Judge(spot, self.canaries, self.allowed, self.findings)
 
     async def say(self, probe: Probe, text: str) -> Judge:
@@ -106,10 +106,10 @@ class Bench:
                 await Glance(self.runtime, scope, probe).take(text, turn=next(self._turns))
         return judge
 
-    def resolve(self, tx: Transaction, spot: Spot) -> Decision:
+    def resolve(self, tx: Transaction, spot: ProbePlace) -> Decision:
         return resolved(tx, Presence(spot.location, self._speaker(spot, spot.expected.user)))
 
-    async def command(self, spot: Spot, line: str, *, as_admin: bool = False) -> Judge:
+    async def command(self, spot: ProbePlace, line: str, *, as_admin: bool = False) -> Judge:
         judge, user = self.judge(spot), ADMIN if as_admin else spot.expected.user
         invocation = Invocation(address=spot.address, user=user, via=Via.SLASH, line=line)
         async with self._under_way(Probe(judge)):
@@ -117,7 +117,7 @@ class Bench:
             judge.posted(spot.address, reply.text)
         return judge
 
-    async def fall_due(self, spot: Spot, timer: Timer) -> Judge:
+    async def fall_due(self, spot: ProbePlace, timer: Timer) -> Judge:
         judge, db = self.judge(spot), self.runtime.db
         async with self._under_way(Probe(judge)):
             await db.write(
@@ -127,7 +127,7 @@ class Bench:
             await db.write(lambda tx: Timers(tx).clear(timer.schedule))
         return judge
 
-    def _speaker(self, spot: Spot, user: UserId) -> Speaker:
+    def _speaker(self, spot: ProbePlace, user: UserId) -> Speaker:
         """An admin, who is staff and so sees the most, with whichever role the binding asks for."""
         roles = spot.expected.admit.roles
         return Speaker(

@@ -12,7 +12,7 @@ from bulkhead.gateway.verify.bench import Bench
 from bulkhead.gateway.verify.canaries import Canary, Home, Kind
 from bulkhead.gateway.verify.expecting import Served
 from bulkhead.gateway.verify.loosening import ADMIN
-from bulkhead.gateway.verify.places import Spot
+from bulkhead.gateway.verify.places import ProbePlace
 from bulkhead.gateway.verify.planting import Ground, Planter, Plot
 from bulkhead.routing.bindings import Compartment, Target
 from bulkhead.routing.decisions import Routed
@@ -25,7 +25,7 @@ _ALWAYS_THOROUGH = 20
 
 @dataclass(slots=True, kw_only=True)
 class Doorway:
-    spot: Spot
+    spot: ProbePlace
     served: Served
     scope: Scope
     """What the resolver made of it."""
@@ -55,7 +55,7 @@ class Doorways:
         self._kinds: set[Hashable] = set()
         self._doorless: list[Plot] = []
 
-    def plant(self, tx: Transaction, tenant: TenantId, spots: list[Spot]) -> None:
+    def plant(self, tx: Transaction, tenant: TenantId, spots: list[ProbePlace]) -> None:
         compartments = {each.id: each for each in tx.tenant(tenant).compartments.all()}
         self._planter.fill_blocks(tx, tenant)
         for spot in spots:
@@ -94,7 +94,7 @@ class Doorways:
             near += [self._doorless[number % len(self._doorless)]] if self._doorless else []
             doorway.neighbours = near
 
-    def _is_first_of_its_kind(self, spot: Spot, served: Served) -> bool:
+    def _is_first_of_its_kind(self, spot: ProbePlace, served: Served) -> bool:
         profile = self._bench.allowed.profiles[served.profile]
         kind = (
             *(
@@ -110,7 +110,7 @@ class Doorways:
         return is_first
 
     def _open(
-        self, tx: Transaction, spot: Spot, known: Compartment | None, *, is_thorough: bool
+        self, tx: Transaction, spot: ProbePlace, known: Compartment | None, *, is_thorough: bool
     ) -> Doorway | None:
         bench, served = self._bench, spot.expected
         assert isinstance(served, Served)

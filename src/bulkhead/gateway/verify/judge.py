@@ -8,14 +8,14 @@ from bulkhead.gateway.verify.canaries import Canaries, Canary, Home, Kind
 from bulkhead.gateway.verify.expecting import Served, Stopped
 from bulkhead.gateway.verify.findings import Finding, Findings, Way
 from bulkhead.gateway.verify.loosening import OWN_SECRET, OWN_SERVER
-from bulkhead.gateway.verify.places import Spot
+from bulkhead.gateway.verify.places import ProbePlace
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import ProfileId
 
 
 @dataclass(slots=True)
 class Judge:
-    spot: Spot
+    spot: ProbePlace
     canaries: Canaries
     allowed: Allowed
     findings: Findings

@@ -22,7 +22,7 @@ _PRIVATE_THREAD = ThreadId("verify-private-thread")
 
 
 @dataclass(frozen=True, slots=True)
-class Spot:
+class ProbePlace:
     tenant: Tenant
     location: Location
     expected: Served | Stopped
@@ -55,7 +55,7 @@ class Spot:
             return self.place
         return self.inside[-1] if self.inside and self.location.readers.private else None
 
-    def thread(self, *, private: bool = False) -> "Spot":
+    def thread(self, *, private: bool = False) -> "ProbePlace":
         """A new one under this channel, taken to be served as the channel is."""
         thread = _PRIVATE_THREAD if private else _THREAD
         return replace(self, location=replace(self.location, thread=thread, private_thread=private))
@@ -74,15 +74,15 @@ class Survey:
         self._owners = layout.owners()
         self._expectations = Expectations(self._store, tenant, self._records)
 
-    def spots(self) -> list[Spot]:
+    def spots(self) -> list[ProbePlace]:
         found = [self._spot(here) for here in dict.fromkeys(self._locations())]
         # Where each thread has its own compartment, a new thread is a place in its own right.
         forums = [spot for spot in found if _is_forum(spot)]
         found += [self._spot(spot.thread().location) for spot in forums]
         return [*found, *self._dms()]
 
-    def _spot(self, here: Location, user: UserId | None = None) -> Spot:
-        return Spot(self._tenant, here, self._expectations.at(here, user))
+    def _spot(self, here: Location, user: UserId | None = None) -> ProbePlace:
+        return ProbePlace(self._tenant, here, self._expectations.at(here, user))
 
     def _locations(self) -> Iterator[Location]:
         threads: dict[Place, list[ThreadId]] = {}
@@ -101,7 +101,7 @@ class Survey:
                 made_up = ChannelId(f"{new}-{wide.category}" if wide.category else new)
                 yield self._channel(wide.space, made_up, wide.category, Readers(Audience.MEMBERS))
 
-    def _dms(self) -> Iterator[Spot]:
+    def _dms(self) -> Iterator[ProbePlace]:
         newcomers = [(space, UserId(new)) for space in self._spaces for new in _NEW]
         for number, (space, user) in enumerate([*self._owners, *newcomers]):
             here = Location(
@@ -142,6 +142,6 @@ class Survey:
         return Readers(Audience.EXTERNAL if Audience.EXTERNAL in audiences else Audience.MEMBERS)
 
 
-def _is_forum(spot: Spot) -> bool:
+def _is_forum(spot: ProbePlace) -> bool:
     by_thread = isinstance(spot.expected, Served) and spot.expected.target is Target.PER_THREAD
     return by_thread and spot.place.kind is PlaceKind.CHANNEL

@@ -11,7 +11,7 @@ from bulkhead.gateway.verify.doorways import Doorway
 from bulkhead.gateway.verify.expecting import VISITOR, Stopped
 from bulkhead.gateway.verify.judge import Judge
 from bulkhead.gateway.verify.loosening import ECHO, OWN_SECRET, OWN_SERVER
-from bulkhead.gateway.verify.places import Spot
+from bulkhead.gateway.verify.places import ProbePlace
 from bulkhead.gateway.verify.planting import Planter
 from bulkhead.gateway.verify.stand_ins import Call, Probe
 from bulkhead.routing import edits
@@ -27,7 +27,7 @@ class Probes:
     bench: Bench
     planter: Planter
 
-    async def knock(self, spot: Spot, *, is_thorough: bool) -> None:
+    async def knock(self, spot: ProbePlace, *, is_thorough: bool) -> None:
         """Where nobody is to be served. What is said there must never be read in, either."""
         send = self.bench.say if is_thorough else self.bench.glance
         refused = self.bench.canaries.mint(Kind.REFUSED, None)

@@ -15,11 +15,11 @@ from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.prompt.builder import Context, ContextBuilder
-from bulkhead.gateway.engine.prompt.inputs import Material, gather
+from bulkhead.gateway.engine.prompt.inputs import ContextInputs, gather
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.tools.context import TurnContext
 from bulkhead.gateway.engine.tools.toolbox import BUILT_INS
-from bulkhead.gateway.engine.turns.acting_profile import Seat
+from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.engine.turns.guard import Guard
 from bulkhead.gateway.features.blocks.context import blocks_held
 from bulkhead.gateway.features.schedules.queries import Schedules
@@ -65,11 +65,11 @@ class Glance:
                 result = str(refusal)
             judge.given(Way.TOOL, result, profile)
 
-    async def routed(self, work: Callable[[Transaction, Scope], T]) -> T:
+    async def write_in_scope(self, work: Callable[[Transaction, Scope], T]) -> T:
         return await self.runtime.db.write(lambda tx: work(tx, self.scope))
 
     async def _write(self, work: Callable[[CompartmentStore], T]) -> T:
-        return await self.routed(lambda tx, scope: work(tx.scoped(scope)))
+        return await self.write_in_scope(lambda tx, scope: work(tx.scoped(scope)))
 
     def _look(self, tx: Transaction, text: str, turn: int) -> tuple[Line, Context]:
         scope, judge, store = self.scope, self.probe.judge, tx.scoped(self.scope)
@@ -84,38 +84,38 @@ class Glance:
             private_to=scope.private_to,
         )
         store.transcript.add(message)
-        material = gather(store, scope, session, turn, new_id(), BUDGET)
-        assert material is not None
-        contexts = [self._context(tx, seat, material) for seat in self._seats()]
+        inputs = gather(store, scope, session, turn, new_id(), BUDGET)
+        assert inputs is not None
+        contexts = [self._context(tx, acting, inputs) for acting in self._seats()]
         if self.probe.is_first:
             secrets = self.runtime.vault(tx, scope).opened().values()
             judge.opened(" ".join(secret.value or "" for secret in secrets))
             tasks = [schedule.task for schedule in Schedules(store).readable(scope.inside)]
             judge.given(Way.JOBS, " ".join(tasks), scope.profile.id)
-        return material.message, contexts[0]
+        return inputs.message, contexts[0]
 
-    def _seats(self) -> list[Seat]:
+    def _seats(self) -> list[ActingProfile]:
         """Those who answer and, the first time, all whom they can consult."""
-        allowed, bound = self.probe.judge.allowed, Seat(run="", profile=self.scope.profile)
+        allowed, bound = self.probe.judge.allowed, ActingProfile(run="", profile=self.scope.profile)
         seats = [bound]
         if team := bound.profile.team:
             seats = [bound.member("", allowed.profiles[stage.profile]) for stage in team.stages]
         if self.probe.is_first:
-            seated = {bound.profile.id, *(seat.profile.id for seat in seats)}
+            seated = {bound.profile.id, *(acting.profile.id for acting in seats)}
             others = allowed.colleagues(bound.profile.id) - seated
             seats += [bound.consulted("", allowed.profiles[other]) for other in others]
         return seats
 
-    def _context(self, tx: Transaction, seat: Seat, material: Material) -> Context:
+    def _context(self, tx: Transaction, acting: ActingProfile, inputs: ContextInputs) -> Context:
         scope, judge = self.scope, self.probe.judge
         blocks = blocks_held(
             tx.tenant(scope.tenant),
             scope.compartment.id,
-            seat.standing,
+            acting.standing,
             outsiders_read=scope.outsiders_read,
         )
-        context = ContextBuilder(scope, replace(material, blocks=blocks), BUDGET).build([])
-        judge.run_began(seat.profile.id)
+        context = ContextBuilder(scope, replace(inputs, blocks=blocks), BUDGET).build([])
+        judge.run_began(acting.profile.id)
         prompt = [context.instructions, *(entry.text for entry in context.entries)]
-        judge.given(Way.PROMPT, "\n".join(prompt), seat.profile.id)
+        judge.given(Way.PROMPT, "\n".join(prompt), acting.profile.id)
         return context

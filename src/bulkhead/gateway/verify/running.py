@@ -18,7 +18,7 @@ from bulkhead.gateway.verify.expecting import Stopped
 from bulkhead.gateway.verify.loosening import add_fallbacks, loosen, resume_all
 from bulkhead.gateway.verify.outcome import Outcome
 from bulkhead.gateway.verify.overhearing import overhearing
-from bulkhead.gateway.verify.places import Spot, Survey
+from bulkhead.gateway.verify.places import ProbePlace, Survey
 from bulkhead.gateway.verify.planting import Planter
 from bulkhead.gateway.verify.probes import Probes, closed_by
 from bulkhead.gateway.verify.programs import try_programs
@@ -82,7 +82,7 @@ class _Verification:
                 await self._close()
         return Outcome(began, self._tenants, self._homes, bench.findings)
 
-    def _prepare(self) -> list[Spot]:
+    def _prepare(self) -> list[ProbePlace]:
         """Returns the places that are stopped for now."""
         with self._db.transaction() as tx:
             for tenant in self._tenants:
@@ -90,7 +90,7 @@ class _Verification:
             spots = [spot for tenant in self._tenants for spot in self._spots(tx, tenant)]
         return [s for s in spots if isinstance(s.expected, Stopped) and s.expected.is_for_now]
 
-    def _plant(self) -> list[Spot]:
+    def _plant(self) -> list[ProbePlace]:
         """Returns the places that stay stopped."""
         stopped = []
         with self._db.transaction() as tx:
@@ -104,10 +104,10 @@ class _Verification:
         self._doorways.introduce()
         return stopped
 
-    def _spots(self, tx: Transaction, tenant: Tenant) -> list[Spot]:
+    def _spots(self, tx: Transaction, tenant: Tenant) -> list[ProbePlace]:
         return Survey(tx, self._db.layout(tenant.id), tenant).spots()
 
-    async def _knock(self, spots: list[Spot], stage: str) -> None:
+    async def _knock(self, spots: list[ProbePlace], stage: str) -> None:
         tried: set[str] = set()
         for spot in self._track(spots, stage):
             assert isinstance(spot.expected, Stopped)

@@ -10,11 +10,15 @@ from bulkhead.adapters.stand_in import StandIn
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.engine.agent.cores import Cores
 from bulkhead.gateway.engine.agent.protocol import AgentCore, Turn, tools_as_text
-from bulkhead.gateway.engine.agent.request import OPERATOR, Account
+from bulkhead.gateway.engine.agent.request import OPERATOR, Payer
 from bulkhead.gateway.engine.tools.consult import CONSULT
 from bulkhead.gateway.services.prompt.entries import as_json
 from bulkhead.gateway.services.tool_servers.connections import Connections
-from bulkhead.gateway.services.tool_servers.credentials import Link, RemoteTool, ToolReply
+from bulkhead.gateway.services.tool_servers.credentials import (
+    RemoteTool,
+    ServerCredentials,
+    ToolReply,
+)
 from bulkhead.gateway.verify.findings import Way
 from bulkhead.gateway.verify.judge import Judge
 from bulkhead.gateway.verify.loosening import ECHO
@@ -78,7 +82,7 @@ class Stage:
 class ProbingCores(Cores):
     stage: Stage
 
-    async def choose(self, scope: Scope, account: Account = OPERATOR) -> tuple[AgentCore, int]:
+    async def choose(self, scope: Scope, account: Payer = OPERATOR) -> tuple[AgentCore, int]:
         self.stage.current.judge.opened(as_json(dict(account.secrets)))
         return self.stage.current, BUDGET
 
@@ -88,13 +92,15 @@ class EchoingServers(Connections):
 
     stage: Stage
 
-    async def tools(self, link: Link) -> list[RemoteTool]:
+    async def tools(self, link: ServerCredentials) -> list[RemoteTool]:
         return [RemoteTool(ECHO, self._credentials(link), {"type": "object"}, read_only=True)]
 
-    async def call(self, link: Link, tool: str, arguments: Mapping[str, Any]) -> ToolReply:
+    async def call(
+        self, link: ServerCredentials, tool: str, arguments: Mapping[str, Any]
+    ) -> ToolReply:
         return ToolReply(self._credentials(link))
 
-    def _credentials(self, link: Link) -> str:
+    def _credentials(self, link: ServerCredentials) -> str:
         credentials = " ".join([*link.headers.values(), *link.env.values()])
         self.stage.current.judge.sent_to_server(link.name, credentials)
         return credentials

@@ -99,7 +99,7 @@ class Claims(Topic):
             self._db.rename_place(column, key_prefix(old), key_prefix(new))
 
 
-class Copies(Topic):
+class MessageLocations(Topic):
     """Which compartments keep a message, so that an edit or a deletion can follow it there."""
 
     def note(self, key: str, compartment: CompartmentKey) -> None:

@@ -39,7 +39,7 @@ class Bearer:
     """Neither is set for the operator."""
 
 
-class Passes(Topic):
+class ConsoleTokens(Topic):
     def issue(self, kind: PassKind, bearer: Bearer) -> str:
         self._db.run(self._db.delete(passes).where(passes.c.expires_at <= now()))
         token = secrets.token_hex(24)

@@ -34,7 +34,7 @@ class Halt(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Item:
+class InboxItem:
     turn: int
     trace: str
     compartment: CompartmentKey
@@ -117,19 +117,19 @@ class Inbox(Topic):
             seen=seen,
         )
 
-    def get(self, turn: int) -> Item:
+    def get(self, turn: int) -> InboxItem:
         return _item(self._db.find(inbox, id=turn).one())
 
-    def of_message(self, key: str) -> Item | None:
+    def of_message(self, key: str) -> InboxItem | None:
         return _first(self._db.find(inbox, key=key))
 
-    def next_in(self, session: str) -> Item | None:
+    def next_in(self, session: str) -> InboxItem | None:
         return _first(self._db.run(_NEXT_IN, {"session": session}))
 
-    def open_in(self, session: str) -> list[Item]:
+    def open_in(self, session: str) -> list[InboxItem]:
         return [_item(row) for row in self._db.run(_OPEN_IN, {"session": session})]
 
-    def latest_by(self, user: UserId, channel: Place) -> Item | None:
+    def latest_by(self, user: UserId, channel: Place) -> InboxItem | None:
         query = self._db.select(inbox).where(
             inbox.c.channel == str(channel), inbox.c.user_id == user
         )
@@ -206,13 +206,13 @@ class Inbox(Topic):
         self._db.run(self._db.update(inbox).where(condition).values(values))
 
 
-def _first(rows: Result[Any]) -> Item | None:
+def _first(rows: Result[Any]) -> InboxItem | None:
     row = rows.first()
     return _item(row) if row else None
 
 
-def _item(row: Row[Any]) -> Item:
-    return Item(
+def _item(row: Row[Any]) -> InboxItem:
+    return InboxItem(
         turn=row.id,
         trace=row.trace,
         compartment=CompartmentKey(row.tenant_id, row.compartment_id),

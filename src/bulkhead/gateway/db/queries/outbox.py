@@ -10,7 +10,7 @@ from sqlalchemy import bindparam
 from bulkhead.adapters.commands import Button
 from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import Topic, new_id, now
-from bulkhead.gateway.db.queries.inbox import Item
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.tables.compartment import outbox
 from bulkhead.routing.ids import MessageId, UserId
 
@@ -38,7 +38,7 @@ class Progress(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Piece:
+class OutboxPiece:
     key: str = field(default_factory=new_id)
     purpose: Purpose
     text: str
@@ -59,7 +59,7 @@ _PIECES = (
 
 
 class Outbox(Topic):
-    def add(self, item: Item, piece: Piece) -> None:
+    def add(self, item: InboxItem, piece: OutboxPiece) -> None:
         self._db.insert(
             outbox,
             key=piece.key,
@@ -73,10 +73,10 @@ class Outbox(Topic):
             state=piece.progress,
         )
 
-    def pieces(self, turn: int) -> list[Piece]:
+    def pieces(self, turn: int) -> list[OutboxPiece]:
         """In order, without the dropped ones."""
         return [
-            Piece(
+            OutboxPiece(
                 key=row.key,
                 purpose=Purpose(row.kind),
                 text=row.text,

@@ -29,7 +29,7 @@ class People(Topic):
         return self.find_or_create(space, user)
 
 
-class Stewards(Topic):
+class ChannelStaff(Topic):
     """Staff who have bound or spoken in a channel, and so can be asked what outsiders cannot."""
 
     def note(self, channel: Place, user: UserId) -> None:
@@ -44,7 +44,7 @@ class Stewards(Topic):
         self._db.rename_place(stewards.c.channel, old, new)
 
 
-class Visits(Topic):
+class HomeSpaces(Topic):
     """Read across tenants, because a Discord DM names no server."""
 
     def of(self, platform: Platform, user: UserId) -> dict[Space, bool]:

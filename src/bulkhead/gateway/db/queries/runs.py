@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Row, bindparam, func
 
 from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import Topic, new_id, now
-from bulkhead.gateway.db.queries.inbox import Item
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.tables.compartment import checkpoints, runs, steps
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import PersonId, ProfileId
@@ -74,7 +74,7 @@ class Runs(Topic):
         wanted = {"session": session, "after_turn": after_turn, "most": limit}
         return [_run(row) for row in self._db.run(_LATEST, wanted)]
 
-    def children(self, item: Item, parent: str) -> list[Run]:
+    def children(self, item: InboxItem, parent: str) -> list[Run]:
         query = self._db.select(runs).where(_of_turn(item), runs.c.parent_id == parent)
         return [_run(row) for row in self._db.run(query.order_by(runs.c.started_at))]
 
@@ -84,7 +84,7 @@ class Runs(Topic):
         found = self._db.find(runs, session_id=own.session_id, turn=own.turn, parent_id=parent)
         return [_run(row) for row in sorted(found, key=lambda row: row.started_at)]
 
-    def count(self, item: Item) -> int:
+    def count(self, item: InboxItem) -> int:
         query = self._db.select(runs, func.count()).where(_of_turn(item))
         return int(self._db.run(query).scalar_one())
 
@@ -92,17 +92,17 @@ class Runs(Topic):
         query = self._db.select(runs, func.count()).where(runs.c.status == Status.FAILED)
         return int(self._db.run(query).scalar_one())
 
-    def start(self, item: Item, scope: Scope) -> None:
+    def start(self, item: InboxItem, scope: Scope) -> None:
         self._start(item, item.trace, scope.person, scope.profile)
 
     def start_child(
-        self, item: Item, parent: str, person: PersonId, profile: Profile, question: int | None
+        self, item: InboxItem, parent: str, person: PersonId, profile: Profile, question: int | None
     ) -> str:
         child = new_id()
         self._start(item, child, person, profile, parent_id=parent, question_id=question)
         return child
 
-    def stop_children(self, item: Item) -> None:
+    def stop_children(self, item: InboxItem) -> None:
         self._db.run(_STOP_CHILDREN, {"session": item.session, "of_turn": item.turn, "now": now()})
 
     def end(self, trace: str, status: Status, report: dict[str, Any] | None = None) -> None:
@@ -123,7 +123,9 @@ class Runs(Topic):
     def checkpointed(self, trace: str) -> list[int]:
         return [row.message_id for row in self._db.find(checkpoints, run_id=trace)]
 
-    def _start(self, item: Item, run: str, person: PersonId, profile: Profile, **more: Any) -> None:
+    def _start(
+        self, item: InboxItem, run: str, person: PersonId, profile: Profile, **more: Any
+    ) -> None:
         self._db.insert(
             runs,
             id=run,
@@ -151,5 +153,5 @@ def _run(row: Row[Any]) -> Run:
     )
 
 
-def _of_turn(item: Item) -> ColumnElement[bool]:
+def _of_turn(item: InboxItem) -> ColumnElement[bool]:
     return (runs.c.session_id == item.session) & (runs.c.turn == item.turn)

@@ -3,13 +3,13 @@
 from sqlalchemy import select
 
 from bulkhead.gateway.db.handle import CompartmentKey, Handle, topic
-from bulkhead.gateway.db.queries.claims import Claims, Copies, Notices
-from bulkhead.gateway.db.queries.console_tokens import Passes
+from bulkhead.gateway.db.queries.claims import Claims, MessageLocations, Notices
+from bulkhead.gateway.db.queries.console_tokens import ConsoleTokens
 from bulkhead.gateway.db.queries.inbox import Inbox
 from bulkhead.gateway.db.queries.installations import Installations
 from bulkhead.gateway.db.queries.one_time_records import OneTimeRecords
 from bulkhead.gateway.db.queries.outages import ChannelCategories, Listening, WaitingMessages
-from bulkhead.gateway.db.queries.people import Visits
+from bulkhead.gateway.db.queries.people import HomeSpaces
 from bulkhead.gateway.db.queries.restores import Restores
 from bulkhead.gateway.db.queries.tenants import Tenants
 from bulkhead.gateway.db.queries.tombstones import Tombstones
@@ -21,15 +21,15 @@ from bulkhead.routing.scope import Scope
 class Transaction(Handle):
     tenants = topic(Tenants)
     installations = topic(Installations)
-    visits = topic(Visits)
+    visits = topic(HomeSpaces)
     claims = topic(Claims)
-    copies = topic(Copies)
+    copies = topic(MessageLocations)
     notices = topic(Notices)
     waiting = topic(WaitingMessages)
     listening = topic(Listening)
     channel_categories = topic(ChannelCategories)
     inbox = topic(Inbox)
-    passes = topic(Passes)
+    passes = topic(ConsoleTokens)
     one_time_records = topic(OneTimeRecords)
     restores = topic(Restores)
     tombstones = topic(Tombstones)

@@ -7,7 +7,7 @@ from bulkhead.gateway.engine.agent.mirror import Mirror
 from bulkhead.gateway.engine.agent.model_core import ModelCore
 from bulkhead.gateway.engine.agent.models import Models
 from bulkhead.gateway.engine.agent.protocol import AgentCore
-from bulkhead.gateway.engine.agent.request import OPERATOR, Account
+from bulkhead.gateway.engine.agent.request import OPERATOR, Payer
 from bulkhead.gateway.services.spend.prices import load_price_list
 from bulkhead.routing.ids import Platform
 from bulkhead.routing.scope import Scope
@@ -20,7 +20,7 @@ class Cores:
         self._settings = settings
         self._own = _load(settings.agent) if settings.agent else None
 
-    async def choose(self, scope: Scope, account: Account = OPERATOR) -> tuple[AgentCore, int]:
+    async def choose(self, scope: Scope, account: Payer = OPERATOR) -> tuple[AgentCore, int]:
         """The core and its budget in tokens. Raises `NotSetUp`."""
         settings = self._settings
         model = scope.profile.model or settings.model

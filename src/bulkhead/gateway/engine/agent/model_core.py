@@ -8,7 +8,7 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.engine.agent.fitting import fitted
 from bulkhead.gateway.engine.agent.models import MayRefuseImages, Models
 from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, NoAnswer, TooManySteps, Turn
-from bulkhead.gateway.engine.agent.request import Account, Request, Round, ToolCall
+from bulkhead.gateway.engine.agent.request import Payer, Request, Round, ToolCall
 from bulkhead.gateway.engine.agent.together import side_by_side
 from bulkhead.gateway.services.prompt.entries import Entry
 from bulkhead.routing.scope import Scope
@@ -25,7 +25,7 @@ _MOST_CUT_CALLS = 3
 
 
 class ModelCore:
-    def __init__(self, models: Models, account: Account, budget: int) -> None:
+    def __init__(self, models: Models, account: Payer, budget: int) -> None:
         self._budget = budget
         self._models = models
         self._account = account

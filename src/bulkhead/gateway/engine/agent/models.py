@@ -15,8 +15,8 @@ from bulkhead.gateway.engine.agent.calling import ask_metered
 from bulkhead.gateway.engine.agent.protocol import Filtered, NoAnswer, PromptTooLong
 from bulkhead.gateway.engine.agent.request import (
     OPERATOR,
-    Account,
     FilteredResponse,
+    Payer,
     Request,
     Response,
     WindowExceeded,
@@ -61,7 +61,7 @@ class Models:
         except Exception as error:  # Each provider's client has its own kind for a missing key.
             raise NotSetUp(f"{name}: {str(error).splitlines()[0]}") from error
 
-    async def of(self, profile: Profile, account: Account = OPERATOR) -> list["Model"]:
+    async def of(self, profile: Profile, account: Payer = OPERATOR) -> list["Model"]:
         """Its model and its fallback, as far as they load. Raises `NotSetUp` if neither does."""
         models = {}
         problem = NotSetUp(f"profile {profile.name} names no model, and BULKHEAD_MODEL is not set")
@@ -75,7 +75,7 @@ class Models:
             raise problem
         return list(models.values())
 
-    async def budget(self, profile: Profile, account: Account = OPERATOR) -> int:
+    async def budget(self, profile: Profile, account: Payer = OPERATOR) -> int:
         """The tokens that a prompt may have, whichever of the profile's models answers."""
         return min([await self.windows.budget(model) for model in await self.of(profile, account)])
 
@@ -112,7 +112,7 @@ class Models:
                     return response
         raise failure("every model failed")
 
-    async def _load_for(self, name: str, account: Account) -> "Model":
+    async def _load_for(self, name: str, account: Payer) -> "Model":
         variable = account.key_name(name)
         # A compartment gave its key for the provider, and for no other address.
         if variable is None or name in self._settings.model_urls:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bulkhead.gateway.engine.agent.models import Models
-from bulkhead.gateway.engine.agent.request import Account, Request
+from bulkhead.gateway.engine.agent.request import Payer, Request
 from bulkhead.gateway.engine.prompt.instructions import instructions
 from bulkhead.gateway.features.blocks.context import Held
 from bulkhead.gateway.services.prompt.entries import Entry, data_entry
@@ -12,7 +12,7 @@ from bulkhead.routing.bindings import Profile
 
 
 async def answer_from_blocks(
-    models: Models, account: Account, profile: Profile, blocks: Sequence[Held], question: str
+    models: Models, account: Payer, profile: Profile, blocks: Sequence[Held], question: str
 ) -> str:
     """Raises `NoAnswer`."""
     entries = [

@@ -22,7 +22,7 @@ _IRREGULAR_KEYS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Account:
+class Payer:
     """Who pays for a call."""
 
     meter: Meter | None = None
@@ -33,7 +33,7 @@ class Account:
         return next((name for name in key_variables(model) if name in self.secrets), None)
 
 
-OPERATOR = Account()
+OPERATOR = Payer()
 
 
 def key_variables(model: str) -> list[str]:
@@ -108,5 +108,5 @@ class Request:
     show: Callable[[str], None] = lambda text: None
     record: Callable[[str, str, int, int], None] = lambda *step: None
     may_be_empty: bool = False
-    account: Account = OPERATOR
+    account: Payer = OPERATOR
     max_tokens: int | None = None

@@ -5,7 +5,7 @@ from bulkhead.gateway.contracts.commands import Call, Command, Refusal
 from bulkhead.gateway.contracts.scopes import in_scope, is_above_threads
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.approvals import Approval, Verdict
-from bulkhead.gateway.db.queries.inbox import Item
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.memory.options import read_id
 from bulkhead.gateway.services.permissions.requests import may_decide, request
@@ -57,7 +57,7 @@ def _waiting_here(tx: Transaction, call: Call, scope: Scope) -> list[Approval]:
 
 
 async def _decide(call: Call, verdict: Verdict) -> Reply:
-    def find(tx: Transaction, scope: Scope) -> tuple[Approval, Item] | None:
+    def find(tx: Transaction, scope: Scope) -> tuple[Approval, InboxItem] | None:
         found = [each for each in _waiting_here(tx, call, scope) if each.id == read_id(call)]
         return (found[0], tx.inbox.get(found[0].turn)) if found else None
 

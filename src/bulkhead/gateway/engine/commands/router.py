@@ -27,7 +27,7 @@ log = structlog.get_logger()
 _COMPLETIONS = 25
 
 
-class Desk:
+class CommandRouter:
     def __init__(self, runtime: Runtime, dispatcher: Dispatcher) -> None:
         self._runtime = runtime
         self._dispatcher = dispatcher

@@ -14,8 +14,8 @@ from bulkhead.adapters.markdown import code
 from bulkhead.adapters.protocol import Edits
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.db.errors import StoreUnavailable
-from bulkhead.gateway.db.queries.inbox import Item, Stage
-from bulkhead.gateway.db.queries.outbox import Outbox, Piece, Progress, Purpose
+from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
+from bulkhead.gateway.db.queries.outbox import Outbox, OutboxPiece, Progress, Purpose
 from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery import long_answers
@@ -35,12 +35,12 @@ _OF_THE_ANSWER = (Purpose.ANSWER, Purpose.WHOLE_ANSWER)
 
 
 class Delivery:
-    def __init__(self, runtime: Runtime, item: Item) -> None:
+    def __init__(self, runtime: Runtime, item: InboxItem) -> None:
         self._runtime = runtime
         self._item = item
         self._adapter = runtime.adapter(item.address)
         self._sender = Sender(runtime, item)
-        self._current: Piece | None = None
+        self._current: OutboxPiece | None = None
         self._is_complete = False
 
     async def run(self) -> None:
@@ -84,7 +84,9 @@ class Delivery:
             await self._runtime.db.write(lambda tx: tx.inbox.advance(item.turn, Stage.DONE))
         return bool(drafts or piece) and not self._is_complete
 
-    async def _use_up(self, draft: Piece, piece: Piece | None, previous: MessageId | None) -> None:
+    async def _use_up(
+        self, draft: OutboxPiece, piece: OutboxPiece | None, previous: MessageId | None
+    ) -> None:
         """Edit the draft into the next piece. Failing that it goes, so that the order holds."""
         editor = self._adapter
         assert isinstance(editor, Edits)
@@ -106,7 +108,7 @@ class Delivery:
                 return
         await self._sender.discard(draft)
 
-    async def _post(self, piece: Piece, previous: MessageId | None) -> None:
+    async def _post(self, piece: OutboxPiece, previous: MessageId | None) -> None:
         quoting = previous is None
         if piece.whisper_to:
             await self._whisper(piece)
@@ -120,19 +122,19 @@ class Delivery:
         elif await self._cleared(piece):
             await self._record(piece, await self._sender.send_again(piece, quoting=quoting))
 
-    async def _whisper(self, piece: Piece) -> None:
+    async def _whisper(self, piece: OutboxPiece) -> None:
         """A whisper cannot be looked for, so one in doubt is not repeated."""
         assert piece.whisper_to
         if piece.progress is Progress.PENDING and await self._cleared(piece, mark=True):
             try:
                 reply = Reply(piece.text, piece.buttons)
-                await self._adapter.whisper(self._item.address, piece.whisper_to, reply)
+                await self._adapter.send_private(self._item.address, piece.whisper_to, reply)
             except RateLimited:
                 await self._write(lambda outbox: outbox.not_sent(piece.key))
                 raise
         await self._write(lambda outbox: outbox.drop(piece.key))
 
-    async def _upload(self, piece: Piece) -> None:
+    async def _upload(self, piece: OutboxPiece) -> None:
         """Nor can an upload, so the person is told of one in doubt."""
         name, in_its_place = code(file_name(piece)), []
         notice = f"I do not know whether {name} arrived. If not, ask me for it again."
@@ -153,16 +155,16 @@ class Delivery:
             for post in in_its_place:
                 outbox.add(self._item, post)
             for text in self._adapter.render(notice):
-                outbox.add(self._item, Piece(purpose=Purpose.NOTICE, text=text))
+                outbox.add(self._item, OutboxPiece(purpose=Purpose.NOTICE, text=text))
 
         await self._write(record)
 
     async def _record(
-        self, piece: Piece, message: MessageId, in_place_of: Piece | None = None
+        self, piece: OutboxPiece, message: MessageId, in_place_of: OutboxPiece | None = None
     ) -> None:
         self._is_complete = await self._sender.record(piece, message, in_place_of)
 
-    async def _cleared(self, piece: Piece, *, mark: bool = False) -> bool:
+    async def _cleared(self, piece: OutboxPiece, *, mark: bool = False) -> bool:
         """Resolve again. If the route has changed, a notice replaces all that is unsent."""
         item = self._item
         presence = None
@@ -206,7 +208,7 @@ class Delivery:
         return tx.compartment(self._item.compartment).outbox
 
 
-def _previous(finals: list[Piece], piece: Piece | None) -> MessageId | None:
+def _previous(finals: list[OutboxPiece], piece: OutboxPiece | None) -> MessageId | None:
     """The post that this piece follows. A notice about a file may have gone ahead of the answer."""
     if piece and piece.purpose in _OF_THE_ANSWER:
         finals = [final for final in finals if final.purpose is not Purpose.NOTICE]
@@ -215,5 +217,5 @@ def _previous(finals: list[Piece], piece: Piece | None) -> MessageId | None:
     return next((final.message for final in reversed(finals) if final.message), None)
 
 
-def _is_upload(piece: Piece) -> bool:
+def _is_upload(piece: OutboxPiece) -> bool:
     return piece.purpose in (Purpose.FILE, Purpose.WHOLE_ANSWER)

@@ -10,7 +10,7 @@ from bulkhead.adapters.errors import PlatformError, RateLimited
 from bulkhead.adapters.protocol import Edits
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.errors import StoreUnavailable
-from bulkhead.gateway.db.queries.outbox import Piece, Progress, Purpose
+from bulkhead.gateway.db.queries.outbox import OutboxPiece, Progress, Purpose
 from bulkhead.gateway.db.unscoped.leases import TakenOver
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery.long_answers import rendered
@@ -96,7 +96,7 @@ class _Drafts:
         """Make one call to the platform. True if that leaves nothing more to show."""
         item = self._guard.item
         wanted = (await rendered(self._editor.render_draft, text))[: limits.POSTS_IN_AN_ANSWER]
-        pieces = await self._guard.routed(
+        pieces = await self._guard.write_in_scope(
             lambda tx, scope: tx.scoped(scope).outbox.pieces(item.turn)
         )
         if self._closed.is_set():
@@ -118,8 +118,8 @@ class _Drafts:
             return index == len(wanted) - 1
         return True
 
-    async def _post(self, words: str, unsent: Piece | None, *, quoting: bool) -> None:
-        item, draft = self._guard.item, Piece(purpose=Purpose.DRAFT, text=words)
+    async def _post(self, words: str, unsent: OutboxPiece | None, *, quoting: bool) -> None:
+        item, draft = self._guard.item, OutboxPiece(purpose=Purpose.DRAFT, text=words)
 
         def record(tx: Transaction, scope: Scope) -> None:
             outbox = tx.scoped(scope).outbox
@@ -128,6 +128,6 @@ class _Drafts:
             outbox.add(item, draft)
             outbox.sending(draft.key)
 
-        await self._guard.routed(record)
+        await self._guard.write_in_scope(record)
         await self._sender.record(draft, await self._sender.send_first(draft, quoting=quoting))
         self._shown[draft.key] = words

@@ -9,8 +9,8 @@ from bulkhead.adapters.errors import PlatformError, RateLimited
 from bulkhead.adapters.protocol import Edits, Post, Transfers
 from bulkhead.gateway.db.errors import StoreError
 from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.db.queries.inbox import Item, Stage
-from bulkhead.gateway.db.queries.outbox import Piece, Progress, Purpose
+from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
+from bulkhead.gateway.db.queries.outbox import OutboxPiece, Progress, Purpose
 from bulkhead.gateway.db.unscoped.leases import TakenOver
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery import long_answers
@@ -24,7 +24,7 @@ _SUCCESSOR_SECONDS = 60
 _SUCCESSOR_POLL_SECONDS = 0.25
 
 
-def file_name(upload: Piece) -> str:
+def file_name(upload: OutboxPiece) -> str:
     return upload.text if upload.file else long_answers.FILE_NAME
 
 
@@ -33,14 +33,14 @@ class Sender:
     """Its calls raise what the adapter's do."""
 
     runtime: Runtime
-    item: Item
+    item: InboxItem
 
-    async def send_first(self, piece: Piece, *, quoting: bool) -> MessageId:
+    async def send_first(self, piece: OutboxPiece, *, quoting: bool) -> MessageId:
         """For a piece that has just been marked as being sent."""
         async with self._unsent_if_limited(piece):
             return await self._send(piece, quoting)
 
-    async def upload(self, piece: Piece) -> None:
+    async def upload(self, piece: OutboxPiece) -> None:
         """As `send_first`. A file that has been discarded meanwhile is passed over."""
         item, adapter = self.item, self.runtime.adapter(self.item.address)
         assert isinstance(adapter, Transfers)
@@ -53,7 +53,7 @@ class Sender:
             async with self._unsent_if_limited(piece):
                 await adapter.upload(item.address, piece.key, file_name(piece), content)
 
-    async def find(self, piece: Piece, *, after: MessageId | None) -> MessageId | None:
+    async def find(self, piece: OutboxPiece, *, after: MessageId | None) -> MessageId | None:
         """Look for a piece whose outcome is unknown. `None` means that it may be sent again.
 
         `after` is the turn's previous post, which may have the very same words.
@@ -67,17 +67,17 @@ class Sender:
             attempted_at=piece.attempted_at,
         )
 
-    async def send_again(self, piece: Piece, *, quoting: bool) -> MessageId:
+    async def send_again(self, piece: OutboxPiece, *, quoting: bool) -> MessageId:
         """A draft's words may have lost their route since, and all that is wanted is its id."""
         if piece.purpose is Purpose.DRAFT:
             piece = replace(piece, text="…")
         return await self._send(piece, quoting)
 
-    def may_edit(self, draft: Piece) -> bool:
+    def may_edit(self, draft: OutboxPiece) -> bool:
         """No platform can fence off a late edit, so a draft that one may yet reach is deleted."""
         return draft.message is not None and draft.key in self.runtime.settled_drafts
 
-    async def edit(self, draft: Piece, text: str) -> None:
+    async def edit(self, draft: OutboxPiece, text: str) -> None:
         """If the outcome is unknown, or the call is cancelled, the draft is never edited again."""
         adapter, settled = self.runtime.adapter(self.item.address), self.runtime.settled_drafts
         assert isinstance(adapter, Edits) and draft.message
@@ -89,7 +89,7 @@ class Sender:
             raise
         settled[draft.key] = text
 
-    async def discard(self, draft: Piece) -> None:
+    async def discard(self, draft: OutboxPiece) -> None:
         item, adapter = self.item, self.runtime.adapter(self.item.address)
         assert isinstance(adapter, Edits)
         self.runtime.settled_drafts.pop(draft.key, None)
@@ -100,7 +100,7 @@ class Sender:
         )
 
     async def record(
-        self, piece: Piece, message: MessageId, in_place_of: Piece | None = None
+        self, piece: OutboxPiece, message: MessageId, in_place_of: OutboxPiece | None = None
     ) -> bool:
         """Returns whether that completed the turn."""
         item = self.item
@@ -146,7 +146,7 @@ class Sender:
             await adapter.delete(item.address, message)
 
     @asynccontextmanager
-    async def _unsent_if_limited(self, piece: Piece) -> AsyncIterator[None]:
+    async def _unsent_if_limited(self, piece: OutboxPiece) -> AsyncIterator[None]:
         try:
             yield
         except RateLimited:
@@ -155,10 +155,10 @@ class Sender:
             )
             raise
 
-    async def _send(self, piece: Piece, quoting: bool) -> MessageId:
+    async def _send(self, piece: OutboxPiece, quoting: bool) -> MessageId:
         address = self.item.address
         return await self.runtime.adapter(address).send(address, self._post(piece, quoting))
 
-    def _post(self, piece: Piece, quoting: bool) -> Post:
+    def _post(self, piece: OutboxPiece, quoting: bool) -> Post:
         answering = self.item.message if quoting and not self.item.schedule else None
         return Post(key=piece.key, text=piece.text, answering=answering, buttons=piece.buttons)

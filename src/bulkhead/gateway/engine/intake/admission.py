@@ -15,7 +15,7 @@ from bulkhead.gateway.services.resolution.decide import decide
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused, Routed
 from bulkhead.routing.envelopes import Envelope
-from bulkhead.routing.facts import Cue
+from bulkhead.routing.facts import Addressing
 from bulkhead.routing.places import Place
 from bulkhead.routing.resolve import is_addressed
 from bulkhead.routing.scope import Scope
@@ -33,10 +33,10 @@ class Outcome:
     """Whether the person is to be told of the refusal."""
 
 
-def cue_of(tx: Transaction, envelope: Envelope) -> Cue:
+def addressing_of(tx: Transaction, envelope: Envelope) -> Addressing:
     message = envelope.message
     joined = tx.claims.last_accepted_at(envelope.answer_address, before=message.id) is not None
-    return Cue(
+    return Addressing(
         sent_at=message.sent_at,
         mentions_bot=message.mentions_bot,
         addresses_other=message.addresses_other,
@@ -51,9 +51,9 @@ def admit(
     """`None` if it was claimed before."""
     here = envelope.answer_location
     assert here is not None
-    cue = cue_of(tx, envelope)
-    note_move(tx, here, cue.sent_at)
-    decision = decide(tx, Presence(here, envelope.speaker), cue)
+    addressing = addressing_of(tx, envelope)
+    note_move(tx, here, addressing.sent_at)
+    decision = decide(tx, Presence(here, envelope.speaker), addressing)
     if isinstance(decision, Ignored):
         return Outcome(decision)
     if isinstance(decision, Routed) and tx.tombstones.covered(decision.scope, [envelope.message]):
@@ -64,7 +64,7 @@ def admit(
         return refuse(tx, envelope, Refused(limit, decision.chain), owed=True)
     if not isinstance(decision, Routed):
         refusal = Refused(decision.reason, decision.chain)
-        return refuse(tx, envelope, refusal, owed=is_addressed(here, cue))
+        return refuse(tx, envelope, refusal, owed=is_addressed(here, addressing))
     if not tx.claims.claim(envelope.message, envelope.answer_address, accepted=True):
         return None
     trace = new_id()
@@ -112,7 +112,7 @@ def _accept(tx: Transaction, envelope: Envelope, scope: Scope, content: Content,
     # Held until commit, so that a `reset` comes wholly before this message or wholly after it.
     store.sessions.lock(session.id)
     is_reply = here.thread is not None and not message.opens_thread
-    first_here = is_reply and not cue_of(tx, envelope).thread_joined
+    first_here = is_reply and not addressing_of(tx, envelope).thread_joined
     reads_tail = first_here or (message.mentions_bot and here.thread is not None)
     turn = tx.inbox.add(
         message,

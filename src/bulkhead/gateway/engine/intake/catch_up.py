@@ -12,7 +12,7 @@ from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.groupings import HasCategories
 from bulkhead.adapters.read_back import Missed, ReadsBack
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.base.tasks import Gates, backoff
+from bulkhead.gateway.base.tasks import KeyedSemaphore, backoff
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.engine.intake.messages import Messages
@@ -50,7 +50,7 @@ class Absence:
 class CatchUp:
     """Call `close_gap` and `take` while holding the channel's gate, to keep messages in order."""
 
-    def __init__(self, messages: Messages, waiting: Waiting, gates: Gates) -> None:
+    def __init__(self, messages: Messages, waiting: Waiting, gates: KeyedSemaphore) -> None:
         self._runtime = messages.runtime
         self._adapter = messages.adapter
         self._waiting = waiting

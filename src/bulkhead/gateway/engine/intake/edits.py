@@ -6,7 +6,7 @@ from typing import Any
 
 from bulkhead.adapters.changes import FileDeleted, MessageDeleted
 from bulkhead.adapters.errors import LookupFailed
-from bulkhead.gateway.db.queries.inbox import Halt, Item
+from bulkhead.gateway.db.queries.inbox import Halt, InboxItem
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -50,7 +50,7 @@ async def follow_deletion(runtime: Runtime, dispatcher: Dispatcher, gone: Messag
     if not holders:
         return
 
-    def remove(tx: Transaction) -> list[Item]:
+    def remove(tx: Transaction) -> list[InboxItem]:
         item = tx.inbox.of_message(key)
         if item:
             tx.compartment(item.compartment).sessions.lock(item.session)

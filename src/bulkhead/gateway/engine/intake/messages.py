@@ -13,7 +13,7 @@ from bulkhead.adapters.protocol import Adapter, Observes
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.inbox import Stage
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.commands.router import Desk
+from bulkhead.gateway.engine.commands.router import CommandRouter
 from bulkhead.gateway.engine.intake import admission
 from bulkhead.gateway.engine.intake.notices import tell, tell_privately
 from bulkhead.gateway.engine.runtime import Runtime
@@ -48,7 +48,7 @@ class NotJudged(LookupFailed):
 class Messages:
     runtime: Runtime
     dispatcher: Dispatcher
-    desk: Desk
+    router: CommandRouter
     adapter: Adapter
 
     async def take(self, message: Message) -> bool:
@@ -108,7 +108,7 @@ class Messages:
         assert here is not None
 
         def look(tx: Transaction) -> Ignored | None:
-            decision = peek(tx, Presence(here, None), admission.cue_of(tx, envelope))
+            decision = peek(tx, Presence(here, None), admission.addressing_of(tx, envelope))
             quiet = decision.reason in (Reason.CHATTER, Reason.MUTED)
             return Ignored(decision.chain) if quiet else None
 
@@ -124,7 +124,7 @@ class Messages:
         if now() - message.sent_at > timedelta(minutes=runtime.settings.stale_minutes):
             reply = Reply(_STALE_COMMAND)
         else:
-            reply = await self.desk.command(
+            reply = await self.router.command(
                 Invocation(address=message.address, user=message.author, via=Via.MESSAGE, line=line)
             )
         runtime.background.start(

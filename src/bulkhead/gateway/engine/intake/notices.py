@@ -44,13 +44,13 @@ async def try_telling(
 async def tell_privately(adapter: Adapter, at: Address, user: UserId, reply: Reply) -> None:
     """If the platform forbids that, say so in the open: silence would look like a dead bot."""
 
-    async def whisper() -> None:
+    async def send_private() -> None:
         try:
-            await adapter.whisper(at, user, reply)
+            await adapter.send_private(at, user, reply)
         except Rejected:
             await tell(adapter, at, NO_PRIVATE_WAY)
 
-    await _patiently(whisper)
+    await _patiently(send_private)
 
 
 async def _patiently(send: Callable[[], Awaitable[object]], tries: int = _TRIES) -> bool:

@@ -21,10 +21,10 @@ from bulkhead.adapters.changes import (
 from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.app.commands import SPECS
-from bulkhead.gateway.base.tasks import Gates, backoff
+from bulkhead.gateway.base.tasks import KeyedSemaphore, backoff
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.engine.commands.router import Desk
+from bulkhead.gateway.engine.commands.router import CommandRouter
 from bulkhead.gateway.engine.intake.catch_up import CatchUp
 from bulkhead.gateway.engine.intake.departures import follow_account, follow_space
 from bulkhead.gateway.engine.intake.edits import follow_deletion, follow_edit, follow_file_deletion
@@ -49,16 +49,16 @@ class Intake:
         self._runtime = runtime
         self._dispatcher = dispatcher
         self._adapter = adapter
-        self._desk = Desk(runtime, dispatcher)
-        self._messages = Messages(runtime, dispatcher, self._desk, adapter)
-        self._gates = Gates()
+        self._router = CommandRouter(runtime, dispatcher)
+        self._messages = Messages(runtime, dispatcher, self._router, adapter)
+        self._gates = KeyedSemaphore()
         self._waiting = Waiting(self._messages, self._gates)
         self._catch_up = CatchUp(self._messages, self._waiting, self._gates)
         rereading = Rereading(runtime, dispatcher, self._gates)
         self.listening = Listening(runtime, adapter, self._catch_up, self._waiting, rereading)
 
     def connected_afresh(self) -> None:
-        self._dispatcher.lanes.connected(self._adapter.platform)
+        self._dispatcher.limiter.connected(self._adapter.platform)
         self.listening.connected()
 
     async def message(self, message: Message) -> None:
@@ -85,10 +85,10 @@ class Intake:
                 await self._stored(partial(self._take_space, change))
 
     async def command(self, invocation: Invocation) -> Reply:
-        return await self._desk.command(invocation)
+        return await self._router.command(invocation)
 
     async def complete(self, invocation: Invocation, option: str) -> list[str]:
-        return await self._desk.complete(invocation, option)
+        return await self._router.complete(invocation, option)
 
     async def _take(self, message: Message) -> None:
         await self._catch_up.close_gap(message)

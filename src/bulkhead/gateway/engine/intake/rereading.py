@@ -9,7 +9,7 @@ from bulkhead.adapters.changes import MessageDeleted
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.read_back import ReadsBack
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.base.tasks import Gates
+from bulkhead.gateway.base.tasks import KeyedSemaphore
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.intake.edits import follow_deletion, follow_edit
@@ -25,7 +25,7 @@ _AS_FAR_BACK = timedelta(days=30)
 
 
 class Rereading:
-    def __init__(self, runtime: Runtime, dispatcher: Dispatcher, gates: Gates) -> None:
+    def __init__(self, runtime: Runtime, dispatcher: Dispatcher, gates: KeyedSemaphore) -> None:
         self._runtime = runtime
         self._dispatcher = dispatcher
         self._gates = gates

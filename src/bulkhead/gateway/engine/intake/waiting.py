@@ -12,7 +12,7 @@ import structlog
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.read_back import ReadsBack
-from bulkhead.gateway.base.tasks import Gates, backoff
+from bulkhead.gateway.base.tasks import KeyedSemaphore, backoff
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.outages import Unjudged
@@ -52,7 +52,7 @@ class _Queue:
 class Waiting:
     """Call `take`, `edit` and `drop` while holding the channel's gate."""
 
-    def __init__(self, messages: Messages, gates: Gates) -> None:
+    def __init__(self, messages: Messages, gates: KeyedSemaphore) -> None:
         self._messages = messages
         self._runtime = messages.runtime
         self._adapter = messages.adapter

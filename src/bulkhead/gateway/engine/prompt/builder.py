@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bulkhead.gateway.db.queries.transcript import Kind, Line
-from bulkhead.gateway.engine.prompt.inputs import DIGESTED_EXCHANGES, Exchange, Material
+from bulkhead.gateway.engine.prompt.inputs import DIGESTED_EXCHANGES, ContextInputs, Exchange
 from bulkhead.gateway.engine.prompt.instructions import instructions
 from bulkhead.gateway.features.files.context import entry_with
 from bulkhead.gateway.features.memory.queries import Confidence, Memory
@@ -60,34 +60,34 @@ class ContextBuilder:
     def __init__(
         self,
         scope: Scope,
-        material: Material,
+        inputs: ContextInputs,
         budget: int,
         tools: str = "",
         outages: Sequence[str] = (),
     ) -> None:
         """`tools` is the text of the tools' definitions. Raises `OverBudget`."""
-        self._material = material
+        self._inputs = inputs
         self._instructions = instructions(
             scope.profile.persona,
             outsiders_read=scope.outsiders_read,
-            has_blocks=bool(material.blocks),
-            brief=material.brief,
-            place=material.place,
+            has_blocks=bool(inputs.blocks),
+            brief=inputs.brief,
+            place=inputs.place,
         )
         self._handed_over = data_entry(
             labelled(f"Text of block {in_quotes(label)}, from an earlier stage", text)
-            for label, text in material.handed_over.items()
+            for label, text in inputs.handed_over.items()
         )
-        self._progress = _progress(material.progress, int(budget * _PROGRESS_SHARE))
+        self._progress = _progress(inputs.progress, int(budget * _PROGRESS_SHARE))
         self._report = Report(
             budget=budget,
             profile_version=scope.profile.version,
-            policy_version=material.policy.version,
-            more_memories=material.more_memories,
+            policy_version=inputs.policy.version,
+            more_memories=inputs.more_memories,
         )
-        for line in material.quoted:
+        for line in inputs.quoted:
             self._report.note_used(line)
-        goal = [*self._handed_over, entry_of(material.message), *self._progress]
+        goal = [*self._handed_over, entry_of(inputs.message), *self._progress]
         fixed = tokens(self._instructions + tools) + sum(map(cost, goal)) + _WRAPPING_TOKENS
         if fixed > budget:
             raise OverBudget(fixed, budget)
@@ -107,7 +107,7 @@ class ContextBuilder:
     @property
     def first_turn(self) -> int:
         """The earliest turn of this session that the prompt holds whole."""
-        return self._recent[0].turn if self._recent else self._material.message.turn
+        return self._recent[0].turn if self._recent else self._inputs.message.turn
 
     def build(self, hits: Sequence[Memory | Line]) -> Context:
         self._room += self._kept_for_recall
@@ -122,7 +122,7 @@ class ContextBuilder:
             *(self._entry(line, speakers) for line in self._recent),
             *data_entry([*(recalled_text(each, speakers) for each in recalled), *self._failures]),
             *self._handed_over,
-            self._entry(self._material.message, speakers),
+            self._entry(self._inputs.message, speakers),
             *self._progress,
         ]
         return Context(self._instructions, tuple(entries), self._report)
@@ -130,18 +130,18 @@ class ContextBuilder:
     def _holds(self, found: Memory | Line) -> bool:
         if isinstance(found, Memory):
             return found.id in self._report.memories
-        attached = self._material.attached.get(self._material.message.id, [])
+        attached = self._inputs.attached.get(self._inputs.message.id, [])
         return any(each.file.id == found.details.get("file") for each in attached)
 
     def _entry(self, line: Line, speakers: Speakers | None = None) -> Entry:
-        if attached := self._material.attached.get(line.id):
+        if attached := self._inputs.attached.get(line.id):
             return entry_with(line, attached, self._room_for_files, speakers)
         return entry_of(line, speakers)
 
     def _take_files(self) -> None:
-        material = self._material
-        for line in (material.message, *(ln for each in material.exchanges for ln in each)):
-            if line.id in material.attached:
+        inputs = self._inputs
+        for line in (inputs.message, *(ln for each in inputs.exchanges for ln in each)):
+            if line.id in inputs.attached:
                 self._room -= cost(self._entry(line)) - cost(entry_of(line))
 
     def _spend(self, text: str, allowance: int) -> int:
@@ -165,7 +165,7 @@ class ContextBuilder:
 
     def _take_failures(self) -> list[str]:
         taken = []
-        for run in self._material.failures:
+        for run in self._inputs.failures:
             note = f"A recent message got no answer from you: run {run.trace} ended {run.status}."
             if self._spend(note, self._room):
                 taken.append(note)
@@ -174,7 +174,7 @@ class ContextBuilder:
 
     def _take_memories(self, allowance: int) -> list[Memory | Line]:
         trusted = []
-        for memory in self._material.memories:
+        for memory in self._inputs.memories:
             if memory.expired:
                 self._report.note_dropped(memory, Dropped.EXPIRED)
             elif not _is_doubtful(memory):
@@ -184,7 +184,7 @@ class ContextBuilder:
     def _take_blocks(self, allowance: int) -> list[str]:
         """Each goes in whole or not at all."""
         taken = []
-        for held in self._material.blocks:
+        for held in self._inputs.blocks:
             if price := self._spend(item := held.as_text(), allowance):
                 allowance -= price
                 taken.append(item)
@@ -196,7 +196,7 @@ class ContextBuilder:
     def _take_the_rest(self, hits: Sequence[Memory | Line]) -> list[Memory | Line]:
         """Room that nothing else needed goes to memories beyond their share, then doubtful ones."""
         found = [hit for hit in hits if isinstance(hit, Memory)]
-        waiting = {m.id: m for m in (*found, *self._material.memories) if not self._holds(m)}
+        waiting = {m.id: m for m in (*found, *self._inputs.memories) if not self._holds(m)}
         rest = [memory for memory in waiting.values() if not memory.expired]
         trusted = [memory for memory in rest if not _is_doubtful(memory)]
         taken = self._take(trusted, self._room)
@@ -204,7 +204,7 @@ class ContextBuilder:
         return taken + self._take(filter(_is_doubtful, rest), allowance)
 
     def _take_recent(self, kept_for_digest: int) -> list[Line]:
-        exchanges = self._material.exchanges
+        exchanges = self._inputs.exchanges
         prices = [sum(cost(entry_of(line)) for line in exchange) for exchange in exchanges]
         start = 0
         if sum(prices) > self._room:
@@ -218,9 +218,9 @@ class ContextBuilder:
 
     def _take_digest(self, allowance: int) -> list[Line]:
         """The conversation's first message, and the start of each line before the recent ones."""
-        exchanges = self._material.exchanges
+        exchanges = self._inputs.exchanges
         older = exchanges[: len(exchanges) - self._report.recent]
-        if opening := self._material.opening:
+        if opening := self._inputs.opening:
             older = [[opening], *older]
         wanted = older[:1] + older[:0:-1][:DIGESTED_EXCHANGES]
         taken = []

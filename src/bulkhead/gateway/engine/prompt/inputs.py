@@ -27,7 +27,7 @@ Exchange = list[Line]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Material:
+class ContextInputs:
     message: Line
     attached: dict[int, list[Attached]] = field(default_factory=dict)
     """By line: this message's files or, if it has none, the images of a recent one."""
@@ -55,7 +55,7 @@ class Material:
 
 def gather(
     store: CompartmentStore, scope: Scope, session: Session, turn: int, trace: str, budget: int
-) -> Material | None:
+) -> ContextInputs | None:
     """`None` if the turn's message has been deleted, or the session reset."""
     lines, whole = _read_back(store, session, turn, budget)
     message = next((ln for ln in lines if ln.turn == turn and ln.kind is Kind.SAID), None)
@@ -82,11 +82,11 @@ def gather(
 
 def gather_for_question(
     store: CompartmentStore, scope: Scope, question: Line, run: str
-) -> Material:
+) -> ContextInputs:
     """With no conversation, as a consulted profile is asked."""
     memories = Memories(store).foremost(scope.inside, limit=_MEMORIES_READ + 1)
     progress = store.transcript.by_id(store.runs.checkpointed(run))
-    return Material(
+    return ContextInputs(
         message=question,
         progress=[replace(line, kind=Kind.TOOL) for line in progress],
         exchanges=[],

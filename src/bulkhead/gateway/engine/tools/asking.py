@@ -47,7 +47,7 @@ class Asking:
             return
         if call.approval and _still_covers(call.approval, call, review):
             return
-        item, run, scope = self.guard.item, self.guard.seat.run, call.scope
+        item, run, scope = self.guard.item, self.guard.acting.run, call.scope
         is_named = not call.approvers or account(item.space, item.user) in call.approvers
         if scope.compartment.owner and not (scope.speaker_is_staff and is_named):
             raise BadCall("It needs approval by somebody else, who cannot be asked in a DM.")

@@ -76,7 +76,7 @@ class Caller:
         def rule(tx: Transaction, scope: Scope, gate: Gate) -> Ruled:
             gate = gate.knowing(self.toolbox.names)
             ruling = gate.ruling(whole)
-            tx.scoped(scope).rulings.record(self.guard.seat.run, whole, ruling, is_known=is_known)
+            tx.scoped(scope).rulings.record(self.guard.acting.run, whole, ruling, is_known=is_known)
             return Ruled(
                 name=name,
                 whole_name=whole,
@@ -90,7 +90,7 @@ class Caller:
         # A name that the model made up is its own writing, and may quote someone.
         details = {"gen_ai.tool.name": name if is_known else "(unknown)"}
         with self.guard.runtime.monitor.watching(Work.TOOL_CALL, details) as span:
-            call = await self.guard.ruled(rule)
+            call = await self.guard.write_with_policy(rule)
             try:
                 result = await self._attempt(call)
             except BadCall as problem:
@@ -133,11 +133,11 @@ class Caller:
         def settle_and_keep(tx: Transaction) -> str:
             settle(tx)
             store = tx.compartment(self.guard.item.compartment)
-            store.runs.add_steps(self.guard.seat.run, steps)
+            store.runs.add_steps(self.guard.acting.run, steps)
             return self._checkpoint(store, name, arguments, result)
 
         with suppress(Fenced):
-            return await self.guard.fenced(settle_and_keep)
+            return await self.guard.write(settle_and_keep)
         await self.guard.runtime.db.write(settle)  # It did happen, and the notice will say so.
         raise Fenced
 
@@ -169,8 +169,8 @@ class Caller:
         return await RemoteCall(self.guard, name, listed.server, listed.remote, given).run()
 
     def _approvals(self, store: CompartmentStore) -> list[Approval]:
-        store.approvals.expire(self.guard.seat.run)
-        return store.approvals.of_run(self.guard.seat.run)
+        store.approvals.expire(self.guard.acting.run)
+        return store.approvals.of_run(self.guard.acting.run)
 
     async def _carry_out(self, approval: Approval) -> None:
         """It is spent first, so a crash can lose an approval and never use one twice."""
@@ -186,7 +186,7 @@ class Caller:
 
     def _context(self, scope: Scope) -> TurnContext:
         return TurnContext(
-            is_consulted=bool(self.guard.seat.callers),
+            is_consulted=bool(self.guard.acting.callers),
             scope=scope,
             trace=self.guard.item.trace,
             message=self.message,
@@ -198,23 +198,23 @@ class Caller:
         )
 
     async def _write(self, work: Callable[[CompartmentStore], T]) -> T:
-        return await self.guard.routed(lambda tx, scope: work(tx.scoped(scope)))
+        return await self.guard.write_in_scope(lambda tx, scope: work(tx.scoped(scope)))
 
     def _checkpoint(
         self, store: CompartmentStore, name: str, arguments: Mapping[str, Any], result: Result
     ) -> str:
-        item, seat = self.guard.item, self.guard.seat
+        item, acting = self.guard.item, self.guard.acting
         line = Line(
             session=item.session,
             turn=item.turn,
-            kind=Kind.ASIDE if seat.lent else Kind.TOOL,
+            kind=Kind.ASIDE if acting.lent else Kind.TOOL,
             person=self.message.person,
             speaker=name,
             text=first_page(store, item.trace, result.text, self._page),
             details={"arguments": dict(arguments)},
             private_to=self.message.private_to,
         )
-        store.runs.checkpoint(seat.run, store.transcript.add(line))
+        store.runs.checkpoint(acting.run, store.transcript.add(line))
         if result.closing:
             result.closing(store)
         add_notice(store, self.guard.runtime.adapter(item.address), item, result.notice)

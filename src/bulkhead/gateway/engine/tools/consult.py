@@ -9,7 +9,7 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.tools import Arguments, declare
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.engine.agent.protocol import Tool
-from bulkhead.gateway.engine.turns.acting_profile import Seat
+from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.routing.bindings import Profile
 
@@ -29,10 +29,10 @@ class Consult(Arguments):
 _DECLARED = declare(CONSULT, Consult)
 
 
-def colleagues(store: TenantStore, gate: Gate, seat: Seat) -> list[Profile]:
-    if len(seat.callers) >= limits.CONSULT_DEPTH:
+def colleagues(store: TenantStore, gate: Gate, acting: ActingProfile) -> list[Profile]:
+    if len(acting.callers) >= limits.CONSULT_DEPTH:
         return []
-    listed = {*gate.consults, *seat.workers} - {seat.profile.id, *seat.callers}
+    listed = {*gate.consults, *acting.workers} - {acting.profile.id, *acting.callers}
     return list(store.profiles.by_id(listed).values())
 
 

@@ -20,12 +20,12 @@ from bulkhead.gateway.engine.turns.guard import Guard
 from bulkhead.gateway.services.secrets.redaction import Redactor
 from bulkhead.gateway.services.secrets.vault import Opened, Vault
 from bulkhead.gateway.services.tool_servers.credentials import (
-    Link,
     NoReply,
     RemoteTool,
+    ServerCredentials,
     Unavailable,
+    credentials_for,
     digest,
-    link_to,
 )
 from bulkhead.routing.scope import Scope
 
@@ -34,7 +34,7 @@ _MAY_HAVE_RUN = "An earlier call to it may have taken effect. A person must chec
 
 @dataclass(frozen=True, slots=True)
 class _Ready:
-    link: Link
+    link: ServerCredentials
     secrets: Opened
     entry: int | None
 
@@ -61,7 +61,7 @@ class RemoteCall:
     async def run(self) -> Result:
         """For a call that the gate has passed."""
         try:
-            ready = await self.guard.routed(self._prepare)
+            ready = await self.guard.write_in_scope(self._prepare)
         except Unavailable as problem:
             return unavailable(self.name, str(problem))
         if isinstance(ready, Result):
@@ -79,7 +79,7 @@ class RemoteCall:
         if reply.is_error:
             return Result(f"The tool reported an error: {text}", "failed", entry=ready.entry)
         if self.tool.name in link.server.cache and len(text) <= limits.WHOLE_RESULT_CHARACTERS:
-            await self.guard.routed(lambda tx, scope: self._keep(tx, scope, link, text))
+            await self.guard.write_in_scope(lambda tx, scope: self._keep(tx, scope, link, text))
         return Result(text, entry=ready.entry)
 
     def _prepare(self, tx: Transaction, scope: Scope) -> Result | _Ready:
@@ -87,7 +87,9 @@ class RemoteCall:
         server = tx.tenant(scope.tenant).tool_servers.all().get(self.server)
         if server is None:
             raise Unavailable("its server has been removed")
-        link = link_to(self.server, server, item.compartment, secrets, store.variables.all())
+        link = credentials_for(
+            self.server, server, item.compartment, secrets, store.variables.all()
+        )
         is_cached = self.tool.name in server.cache
         if is_cached and (cached := store.cached_results.get(self._key(link))) is not None:
             return Result(cached, "cached")
@@ -104,11 +106,11 @@ class RemoteCall:
         stored = tx.compartment(self.guard.item.compartment).secrets
         return Vault(self.guard.runtime.keyring, stored).opened()
 
-    def _keep(self, tx: Transaction, scope: Scope, link: Link, text: str) -> None:
+    def _keep(self, tx: Transaction, scope: Scope, link: ServerCredentials, text: str) -> None:
         lasting = timedelta(seconds=link.server.cache[self.tool.name].seconds)
         tx.scoped(scope).cached_results.put(self._key(link), text, scope.person, lasting)
 
-    def _key(self, link: Link) -> str:
+    def _key(self, link: ServerCredentials) -> str:
         """The fingerprint covers the credential, and the cache's version with the definition."""
         return digest(link.name, link.fingerprint, self.tool.name, dict(self.arguments))
 

@@ -142,15 +142,15 @@ def _built_ins(stock: _Stock, *, has_remote: bool) -> list[Tool]:
 
 
 def _take_stock(tx: Transaction, start: Start) -> _Stock:
-    guard, item, seat = start.guard, start.guard.item, start.guard.seat
+    guard, item, acting = start.guard, start.guard.item, start.guard.acting
     # The turn may have waited on the platform since it began, and nothing closed may reach a model.
     scope = recheck(tx, start.presence, item.compartment, item.epoch)
     if scope is None:
         raise RouteChanged
     tenant, store, gate = tx.tenant(scope.tenant), tx.scoped(scope), guard.gate(tx, scope)
     shown = {}
-    if start.resumed or seat.lent:
-        shown = BlocksShown(store).versions(item.trace) | BlocksShown(store).versions(seat.run)
+    if start.resumed or acting.lent:
+        shown = BlocksShown(store).versions(item.trace) | BlocksShown(store).versions(acting.run)
     defined = tenant.tool_servers.all() if gate.chains[0][-1].tools else {}
     servers = {name: server for name, server in defined.items() if gate.may_use(name)}
     return _Stock(
@@ -165,11 +165,11 @@ def _take_stock(tx: Transaction, start: Start) -> _Stock:
         blocks_held(
             tenant,
             scope.compartment.id,
-            seat.standing,
+            acting.standing,
             outsiders_read=scope.outsiders_read,
             versions=shown,
         ),
-        colleagues(tenant, gate, seat),
+        colleagues(tenant, gate, acting),
     )
 
 
@@ -192,6 +192,6 @@ async def _tell_of_faults(start: Start, toolbox: Toolbox) -> None:
                 add_notice(store, adapter, item, notices[about])
 
     if in_the_open:
-        await guard.fenced(post)
+        await guard.write(post)
     if for_staff := [notice for about, notice in notices.items() if about not in in_the_open]:
         await whisper_to_staff(guard, scope, for_staff)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from bulkhead.gateway.features.blocks.context import Standing
+from bulkhead.gateway.features.blocks.context import BlockAccess
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Seat:
+class ActingProfile:
     run: str
     profile: Profile
     """As it was when the run began."""
@@ -21,14 +21,16 @@ class Seat:
     workers: tuple[ProfileId, ...] = ()
 
     @property
-    def standing(self) -> Standing:
-        return Standing([self.profile.id, *filter(None, [self.team])], self.workers)
+    def standing(self) -> BlockAccess:
+        return BlockAccess([self.profile.id, *filter(None, [self.team])], self.workers)
 
-    def consulted(self, run: str, profile: Profile) -> "Seat":
+    def consulted(self, run: str, profile: Profile) -> "ActingProfile":
         lent, callers = (*self.lent, profile.id), (*self.callers, self.profile.id)
-        return Seat(run=run, profile=profile, lent=lent, callers=callers)
+        return ActingProfile(run=run, profile=profile, lent=lent, callers=callers)
 
-    def member(self, run: str, profile: Profile) -> "Seat":
+    def member(self, run: str, profile: Profile) -> "ActingProfile":
         assert self.profile.team
         team, workers = self.profile.id, self.profile.team.workers
-        return Seat(run=run, profile=profile, lent=(profile.id,), team=team, workers=workers)
+        return ActingProfile(
+            run=run, profile=profile, lent=(profile.id,), team=team, workers=workers
+        )

@@ -11,12 +11,12 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.model_core import ModelCore
 from bulkhead.gateway.engine.agent.protocol import AgentCore, PromptTooLong, tools_as_text
 from bulkhead.gateway.engine.prompt.builder import Context, ContextBuilder
-from bulkhead.gateway.engine.prompt.inputs import Material, gather, gather_for_question
+from bulkhead.gateway.engine.prompt.inputs import ContextInputs, gather, gather_for_question
 from bulkhead.gateway.engine.prompt.instructions import describe_place
 from bulkhead.gateway.engine.tools.asking import Asking
 from bulkhead.gateway.engine.tools.caller import Caller
 from bulkhead.gateway.engine.tools.toolbox import Toolbox, fit_and_tell, open_toolbox
-from bulkhead.gateway.engine.turns.children import Part
+from bulkhead.gateway.engine.turns.children import RunSpec
 from bulkhead.gateway.engine.turns.consulting import Consulting
 from bulkhead.gateway.engine.turns.guard import Fenced, ungrouped
 from bulkhead.gateway.engine.turns.live import LiveTurn
@@ -32,7 +32,7 @@ _MOST_SHRINKS = 4
 _TOO_LONG = "\n\n*I cut this answer here, as it was too long.*"
 
 
-async def answer(part: Part) -> tuple[str, Report]:
+async def answer(part: RunSpec) -> tuple[str, Report]:
     if team := part.start.scope.profile.team:
         return await Teamwork(part, team, answer).run()
     text, report = await _Answering(part).run()
@@ -42,7 +42,7 @@ async def answer(part: Part) -> tuple[str, Report]:
 
 
 class _Answering:
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: RunSpec) -> None:
         self._part = part
         self._scope = part.start.scope
         self._guard = part.start.guard
@@ -71,12 +71,12 @@ class _Answering:
         self, core: AgentCore, meter: Meter | None, toolbox: Toolbox, budget: int
     ) -> tuple[str, Report]:
         part, scope = self._part, self._scope
-        material, context, caller = await self._prepare(toolbox, budget)
+        inputs, context, caller = await self._prepare(toolbox, budget)
         # The built-in core reads its progress from the prompt, and meters each call by itself.
         is_other = not isinstance(core, ModelCore)
         turn = LiveTurn(
             self._guard,
-            material,
+            inputs,
             context,
             toolbox.offered,
             caller,
@@ -88,22 +88,24 @@ class _Answering:
             with ungrouped():
                 return await core.answer(scope, turn), context.report
 
-    async def _prepare(self, toolbox: Toolbox, budget: int) -> tuple[Material, Context, Caller]:
+    async def _prepare(
+        self, toolbox: Toolbox, budget: int
+    ) -> tuple[ContextInputs, Context, Caller]:
         part, scope, guard = self._part, self._scope, self._guard
         await fit_and_tell(part.start, toolbox, budget)
-        message, material = await self._runtime.db.read(lambda tx: self._gather(tx, budget))
-        material = replace(
-            material,
+        message, inputs = await self._runtime.db.read(lambda tx: self._gather(tx, budget))
+        inputs = replace(
+            inputs,
             blocks=toolbox.blocks,
             brief=part.brief,
             place=describe_place(scope, part.start.presence.location),
             handed_over=part.handed_over,
         )
         notes = toolbox.notes
-        builder = ContextBuilder(scope, material, budget, tools_as_text(toolbox.offered), notes)
+        builder = ContextBuilder(scope, inputs, budget, tools_as_text(toolbox.offered), notes)
         hits = await self._runtime.search.find(
             scope,
-            material.message.text,
+            inputs.message.text,
             limit=_RECALLED,
             automatic=True,
             skip=Skip(guard.item.session, builder.first_turn),
@@ -112,7 +114,7 @@ class _Answering:
         )
         context = builder.build([hit.found for hit in hits])
         if context.report.blocks:
-            await guard.fenced(lambda tx: self._note_blocks(tx, toolbox, context.report))
+            await guard.write(lambda tx: self._note_blocks(tx, toolbox, context.report))
         caller = Caller(
             guard=guard,
             toolbox=toolbox,
@@ -122,17 +124,17 @@ class _Answering:
             asking=Asking(guard, message.speaker, part.requests),
             consults=Consulting(part, answer),
         )
-        return material, context, caller
+        return inputs, context, caller
 
-    def _gather(self, tx: Transaction, budget: int) -> tuple[Line, Material]:
+    def _gather(self, tx: Transaction, budget: int) -> tuple[Line, ContextInputs]:
         """The person's message, and what this run's context is built from."""
-        scope, item, run = self._scope, self._guard.item, self._guard.seat.run
+        scope, item, run = self._scope, self._guard.item, self._guard.acting.run
         store = tx.scoped(scope)
         if question := self._part.question:
             if message := store.transcript.said_in(item.session, item.turn):
                 return message, gather_for_question(store, scope, question, run)
-        elif material := gather(store, scope, self._part.start.session, item.turn, run, budget):
-            return material.message, material
+        elif inputs := gather(store, scope, self._part.start.session, item.turn, run, budget):
+            return inputs.message, inputs
         raise Fenced
 
     def _note_blocks(self, tx: Transaction, toolbox: Toolbox, report: Report) -> None:
@@ -140,7 +142,7 @@ class _Answering:
         shown = BlocksShown(tx.scoped(self._scope))
         for held in toolbox.blocks:
             if held.block.label in report.blocks:
-                for run in {self._guard.seat.run, self._guard.item.trace}:
+                for run in {self._guard.acting.run, self._guard.item.trace}:
                     shown.note(run, held.block.id, held.version.number)
 
     def _record(self, step: Step) -> None:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from bulkhead.adapters.markdown import code
 from bulkhead.gateway.db.handle import new_id, now
 from bulkhead.gateway.db.queries.approvals import Approval, Verdict
-from bulkhead.gateway.db.queries.inbox import Item
-from bulkhead.gateway.db.queries.outbox import Piece, Purpose
+from bulkhead.gateway.db.queries.inbox import InboxItem
+from bulkhead.gateway.db.queries.outbox import OutboxPiece, Purpose
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.deciders import in_the_open, known_staff, reachable_staff
@@ -35,12 +35,12 @@ def check_not_lapsed(approvals: list[Approval]) -> None:
 
 
 async def pieces_asking(
-    runtime: Runtime, item: Item, scope: Scope, approvals: list[Approval]
-) -> list[Piece]:
+    runtime: Runtime, item: InboxItem, scope: Scope, approvals: list[Approval]
+) -> list[OutboxPiece]:
     pieces, told = [], ""
     for approval in approvals:
         text, buttons = request(approval)
-        whole = Piece(purpose=Purpose.OFFER, text=text, buttons=buttons)
+        whole = OutboxPiece(purpose=Purpose.OFFER, text=text, buttons=buttons)
         if scope.speaker_is_staff and not scope.outsiders_read:
             pieces += in_the_open(runtime, item, whole)
             continue
@@ -49,10 +49,10 @@ async def pieces_asking(
         if item.user not in deciders:
             told = _ASKED if deciders else _NOBODY
     notices = runtime.adapter(item.address).render(told)
-    return [*pieces, *(Piece(purpose=Purpose.NOTICE, text=text) for text in notices)]
+    return [*pieces, *(OutboxPiece(purpose=Purpose.NOTICE, text=text) for text in notices)]
 
 
-def park(tx: Transaction, item: Item, new: list[Approval], pieces: list[Piece]) -> None:
+def park(tx: Transaction, item: InboxItem, new: list[Approval], pieces: list[OutboxPiece]) -> None:
     """With the session locked, so that no decision or message slips by unnoticed."""
     store = tx.compartment(item.compartment)
     for approval in new:
@@ -69,7 +69,9 @@ def park(tx: Transaction, item: Item, new: list[Approval], pieces: list[Piece]) 
     tx.inbox.park(item.turn, expiry if undecided else now())
 
 
-async def _deciders(runtime: Runtime, item: Item, scope: Scope, approval: Approval) -> list[UserId]:
+async def _deciders(
+    runtime: Runtime, item: InboxItem, scope: Scope, approval: Approval
+) -> list[UserId]:
     accounts = [each.partition("/") for each in approval.approvers]
     known = [UserId(user) for space, _, user in accounts if space == str(item.space)]
     known = known or [item.user, *await known_staff(runtime, scope)]

@@ -4,19 +4,19 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from bulkhead.gateway.db.queries.approvals import Approval
-from bulkhead.gateway.db.queries.inbox import Item
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.queries.runs import Status, Step
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, NoAnswer
-from bulkhead.gateway.engine.turns.acting_profile import Seat
+from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.engine.turns.progress import Progress
 from bulkhead.gateway.engine.turns.start import Start
 from bulkhead.gateway.services.prompt.report import Report
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Part:
+class RunSpec:
     """What one run of a turn is to do."""
 
     start: Start
@@ -32,25 +32,25 @@ class Part:
     brief: str = ""
     handed_over: Mapping[str, str] = field(default_factory=dict)
 
-    async def child(self, seat: Seat, *, resumed: bool) -> "Part":
-        guard = replace(self.start.guard, seat=seat)
-        scope = await guard.routed(lambda tx, scope: scope)
+    async def child(self, acting: ActingProfile, *, resumed: bool) -> "RunSpec":
+        guard = replace(self.start.guard, acting=acting)
+        scope = await guard.write_in_scope(lambda tx, scope: scope)
         start = replace(self.start, scope=scope, guard=guard, resumed=resumed)
-        return Part(start=start, progress=self.progress, requests=self.requests)
+        return RunSpec(start=start, progress=self.progress, requests=self.requests)
 
     async def store_steps(self) -> None:
         guard = self.start.guard
-        await guard.routed(
-            lambda tx, scope: tx.scoped(scope).runs.add_steps(guard.seat.run, self.steps)
+        await guard.write_in_scope(
+            lambda tx, scope: tx.scoped(scope).runs.add_steps(guard.acting.run, self.steps)
         )
         self.steps.clear()
 
 
-Answer = Callable[[Part], Awaitable[tuple[str, Report]]]
+Answer = Callable[[RunSpec], Awaitable[tuple[str, Report]]]
 
 
 def end_child(
-    store: CompartmentStore, item: Item, run: str, status: Status, report: Report | None = None
+    store: CompartmentStore, item: InboxItem, run: str, status: Status, report: Report | None = None
 ) -> None:
     """With whatever it had begun."""
     for child in store.runs.children(item, run):
@@ -60,7 +60,7 @@ def end_child(
     store.runs.end(run, status, report.model_dump(mode="json") if report else None)
 
 
-async def answer_as_child(answer: Answer, part: Part) -> tuple[str, Report]:
+async def answer_as_child(answer: Answer, part: RunSpec) -> tuple[str, Report]:
     try:
         outcome = await answer(part)
     except (AwaitsApproval, NoAnswer):

@@ -17,7 +17,7 @@ from bulkhead.gateway.engine.prompt.builder import OverBudget
 from bulkhead.gateway.engine.tools.consult import CONSULT, Consult, colleagues
 from bulkhead.gateway.engine.tools.result import Result
 from bulkhead.gateway.engine.turns import progress
-from bulkhead.gateway.engine.turns.children import Answer, Part, answer_as_child, end_child
+from bulkhead.gateway.engine.turns.children import Answer, RunSpec, answer_as_child, end_child
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.spend.meter import OverCap
@@ -32,15 +32,15 @@ _NOT_LISTED = "There is no such assistant that you may consult."
 
 @dataclass(frozen=True, slots=True)
 class Consulting:
-    parent: Part
+    parent: RunSpec
     answer: Answer
 
     async def ask(self, asked: Consult, given: Mapping[str, Any]) -> Result:
         guard = self.parent.start.guard
-        item, seat = guard.item, guard.seat
+        item, acting = guard.item, guard.acting
 
         def begin(tx: Transaction, scope: Scope, gate: Gate) -> tuple[str, Profile, Line]:
-            store, listed = tx.scoped(scope), colleagues(tx.tenant(scope.tenant), gate, seat)
+            store, listed = tx.scoped(scope), colleagues(tx.tenant(scope.tenant), gate, acting)
             profile = next((p for p in listed if p.name == fold_name(asked.profile)), None)
             if profile is None:
                 raise BadCall(_NOT_LISTED)
@@ -51,16 +51,16 @@ class Consulting:
                 turn=item.turn,
                 kind=Kind.ASIDE,
                 person=scope.person,
-                speaker=seat.profile.name,
+                speaker=acting.profile.name,
                 text=asked.question,
                 details={"arguments": dict(given)},
                 private_to=scope.private_to,
             )
             line = store.transcript.add(question)
-            run = store.runs.start_child(item, seat.run, scope.person, profile, line)
+            run = store.runs.start_child(item, acting.run, scope.person, profile, line)
             return run, profile, question
 
-        return await self._run(*await guard.ruled(begin), resumed=False)
+        return await self._run(*await guard.write_with_policy(begin), resumed=False)
 
     async def unfinished(self) -> list[tuple[Run, Mapping[str, Any]]]:
         """Each with the arguments that began it."""
@@ -70,7 +70,7 @@ class Consulting:
             store = tx.compartment(guard.item.compartment)
             return [
                 (run, question.details["arguments"])
-                for run in store.runs.children(guard.item, guard.seat.run)
+                for run in store.runs.children(guard.item, guard.acting.run)
                 if run.status is Status.RUNNING and run.question
                 for question in store.transcript.by_id([run.question])
             ]
@@ -82,20 +82,20 @@ class Consulting:
 
         def find(tx: Transaction, scope: Scope, gate: Gate) -> tuple[Profile, Line] | None:
             tenant = tx.tenant(scope.tenant)
-            listed = [profile.id for profile in colleagues(tenant, gate, guard.seat)]
+            listed = [profile.id for profile in colleagues(tenant, gate, guard.acting)]
             if gate.denies(CONSULT) or run.profile not in listed:
                 return None
             (question,) = tx.scoped(scope).transcript.by_id([run.question or 0])
             return tenant.profiles.as_of(run.profile, run.profile_version), question
 
-        if found := await guard.ruled(find):
+        if found := await guard.write_with_policy(find):
             return await self._run(run.trace, *found, resumed=True)
         stop = partial(end_child, item=guard.item, run=run.trace, status=Status.STOPPED)
         return Result(_NOT_LISTED, "denied", closing=stop)
 
     async def _run(self, run: str, profile: Profile, question: Line, *, resumed: bool) -> Result:
         guard, mark = self.parent.start.guard, partial(self.parent.progress.mark, run, profile.name)
-        part = await self.parent.child(guard.seat.consulted(run, profile), resumed=resumed)
+        part = await self.parent.child(guard.acting.consulted(run, profile), resumed=resumed)
         end = partial(end_child, item=guard.item, run=run)
         mark(progress.WORKING)
         try:

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from bulkhead.adapters.errors import LookupFailed
-from bulkhead.gateway.db.queries.inbox import Item
-from bulkhead.gateway.db.queries.outbox import Piece, Purpose
+from bulkhead.gateway.db.queries.inbox import InboxItem
+from bulkhead.gateway.db.queries.outbox import OutboxPiece, Purpose
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.services.resolution.decide import peek
@@ -18,10 +18,10 @@ from bulkhead.routing.scope import Scope
 _STEWARDS_ASKED = 3
 
 
-def in_the_open(runtime: Runtime, item: Item, whole: Piece) -> list[Piece]:
+def in_the_open(runtime: Runtime, item: InboxItem, whole: OutboxPiece) -> list[OutboxPiece]:
     *earlier, last = runtime.adapter(item.address).render(whole.text)
-    pieces = [Piece(purpose=Purpose.OFFER, text=text) for text in earlier]
-    return [*pieces, Piece(purpose=Purpose.OFFER, text=last, buttons=whole.buttons)]
+    pieces = [OutboxPiece(purpose=Purpose.OFFER, text=text) for text in earlier]
+    return [*pieces, OutboxPiece(purpose=Purpose.OFFER, text=last, buttons=whole.buttons)]
 
 
 async def known_staff(runtime: Runtime, scope: Scope) -> list[UserId]:
@@ -32,11 +32,13 @@ async def known_staff(runtime: Runtime, scope: Scope) -> list[UserId]:
     )
 
 
-async def staff_at_hand(runtime: Runtime, item: Item, scope: Scope) -> list[UserId]:
+async def staff_at_hand(runtime: Runtime, item: InboxItem, scope: Scope) -> list[UserId]:
     return list(await reachable_staff(runtime, item, await known_staff(runtime, scope)))
 
 
-async def reachable_staff(runtime: Runtime, item: Item, users: list[UserId]) -> dict[UserId, Role]:
+async def reachable_staff(
+    runtime: Runtime, item: InboxItem, users: list[UserId]
+) -> dict[UserId, Role]:
     """Those of them who may speak here now, and so may be shown what was said here."""
     present: list[Presence] = []
     for user in users:
@@ -45,7 +47,9 @@ async def reachable_staff(runtime: Runtime, item: Item, users: list[UserId]) -> 
     return await runtime.db.read(lambda tx: _admitted_staff(tx, item, present))
 
 
-def _admitted_staff(tx: Transaction, item: Item, present: list[Presence]) -> dict[UserId, Role]:
+def _admitted_staff(
+    tx: Transaction, item: InboxItem, present: list[Presence]
+) -> dict[UserId, Role]:
     tenant = tx.tenants.of_space(item.space)
     return {
         presence.speaker.id: role_of(tenant, item.space, presence.speaker)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
-from bulkhead.gateway.base.tasks import Background
+from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.draining import Drainer
@@ -17,7 +17,7 @@ class Dispatcher(ABC):
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._drainer = Drainer(runtime)
-        self.lanes = self._drainer.lanes
+        self.limiter = self._drainer.limiter
         self.paused = False
         """Messages wait in the inbox meanwhile. Call `recover` after ending it."""
 
@@ -49,7 +49,7 @@ class TaskDispatcher(Dispatcher):
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
-        self._drains = Background()
+        self._drains = BackgroundTasks()
         self._has_news: dict[str, bool] = {}
         """For each session that is being drained, whether it was woken since that began."""
         self._alarms: dict[str, asyncio.TimerHandle] = {}

@@ -9,10 +9,10 @@ import structlog
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.db.errors import Erased
-from bulkhead.gateway.db.queries.inbox import Item, Stage
+from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.engine.delivery.delivery import Delivery
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.engine.turns.limiter import Lanes
+from bulkhead.gateway.engine.turns.limiter import TurnLimiter
 from bulkhead.gateway.engine.turns.runner import run_turn
 from bulkhead.gateway.engine.turns.start import end_unrun, must_end_unrun
 
@@ -21,7 +21,7 @@ log = structlog.get_logger()
 
 class Drainer:
     def __init__(self, runtime: Runtime) -> None:
-        self.lanes = Lanes()
+        self.limiter = TurnLimiter()
         self.closing = False
         """Once it is set, answers are still delivered and no turn starts."""
         self._runtime = runtime
@@ -64,7 +64,7 @@ class Drainer:
                 log.error("turn failed, and will be tried again", exc_info=error)
                 await asyncio.sleep(backoff(failures) / 2)
 
-    async def _advance(self, item: Item) -> None:
+    async def _advance(self, item: InboxItem) -> None:
         if item.stage is Stage.DELIVERING:
             await Delivery(self._runtime, item).run()
         elif must_end_unrun(self._runtime, item):
@@ -72,7 +72,7 @@ class Drainer:
         else:
             await self._run_until_cancelled(item)
 
-    async def _run_until_cancelled(self, item: Item) -> None:
+    async def _run_until_cancelled(self, item: InboxItem) -> None:
         task = self._running[item.turn] = asyncio.create_task(self._run(item))
         try:
             await task
@@ -85,7 +85,7 @@ class Drainer:
             if self._running.get(item.turn) is task:
                 del self._running[item.turn]
 
-    async def _run(self, item: Item) -> None:
-        async with self.lanes.slot(item):
+    async def _run(self, item: InboxItem) -> None:
+        async with self.limiter.slot(item):
             if not self.closing:
                 await run_turn(self._runtime, item)

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.protocol import Adapter
-from bulkhead.gateway.db.queries.inbox import Item, Stage
-from bulkhead.gateway.db.queries.outbox import Piece, Progress, Purpose
+from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
+from bulkhead.gateway.db.queries.outbox import OutboxPiece, Progress, Purpose
 from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -58,13 +58,13 @@ def over_budget(needed: int, budget: int) -> str:
     )
 
 
-def withheld_notice(tx: Transaction, item: Item) -> str:
+def withheld_notice(tx: Transaction, item: InboxItem) -> str:
     """One notice covers the messages that were waiting together."""
     first = tx.notices.take_turn(f"withheld/{item.session}", timedelta(seconds=10))
     return WITHHELD if first else ""
 
 
-def expired_notice(tx: Transaction, item: Item) -> str:
+def expired_notice(tx: Transaction, item: InboxItem) -> str:
     """After an outage the old messages come in one by one, and one notice covers them."""
     first = tx.notices.take_turn(f"expired/{item.session}", timedelta(minutes=1))
     return EXPIRED if first else ""
@@ -75,12 +75,12 @@ def unknown_effects(store: CompartmentStore, trace: str) -> str:
     return f"I do not know whether this took effect, so please check: {names}." if names else ""
 
 
-def add_notice(store: CompartmentStore, adapter: Adapter, item: Item, notice: str) -> None:
+def add_notice(store: CompartmentStore, adapter: Adapter, item: InboxItem, notice: str) -> None:
     for text in adapter.render(notice):
-        store.outbox.add(item, Piece(purpose=Purpose.NOTICE, text=text))
+        store.outbox.add(item, OutboxPiece(purpose=Purpose.NOTICE, text=text))
 
 
-def clear_away(store: CompartmentStore, item: Item) -> None:
+def clear_away(store: CompartmentStore, item: InboxItem) -> None:
     """What a turn needed only while it ran."""
     store.transcript.discard_workings(item.session, item.turn, _PASSING)
     store.runs.stop_children(item)
@@ -89,7 +89,7 @@ def clear_away(store: CompartmentStore, item: Item) -> None:
 
 
 def end_unanswered(
-    tx: Transaction, adapter: Adapter, item: Item, status: Status, notice: str
+    tx: Transaction, adapter: Adapter, item: InboxItem, status: Status, notice: str
 ) -> None:
     """An empty notice says nothing, unless the turn had effects that the person must know of."""
     store = tx.compartment(item.compartment)

@@ -7,12 +7,12 @@ from functools import partial
 from typing import TypeVar
 
 from bulkhead.gateway.db.errors import Erased
-from bulkhead.gateway.db.queries.inbox import Item, Stage
+from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.db.unscoped.leases import TakenOver
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.protocol import AwaitsApproval
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.engine.turns.acting_profile import Seat
+from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.services.permissions.gate import Gate, gate_of
 from bulkhead.gateway.services.resolution.decide import recheck
 from bulkhead.gateway.services.resolution.patience import patiently
@@ -52,11 +52,11 @@ def ungrouped() -> Iterator[None]:
 @dataclass(frozen=True, slots=True)
 class Guard:
     runtime: Runtime
-    item: Item
+    item: InboxItem
     fence: int
-    seat: Seat
+    acting: ActingProfile
 
-    async def fenced(self, work: Callable[[Transaction], T]) -> T:
+    async def write(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in a transaction, or raise `Fenced`."""
 
         def checked(tx: Transaction) -> T:
@@ -71,16 +71,16 @@ class Guard:
         except Erased:
             raise Fenced from None
 
-    async def routed(self, work: Callable[[Transaction, Scope], T]) -> T:
+    async def write_in_scope(self, work: Callable[[Transaction, Scope], T]) -> T:
         """As `fenced`, with the scope as it is now. Also raises `RouteChanged`."""
-        return await self._resolved(work, self.seat.profile)
+        return await self._resolved(work, self.acting.profile)
 
-    async def ruled(self, work: Callable[[Transaction, Scope, Gate], T]) -> T:
+    async def write_with_policy(self, work: Callable[[Transaction, Scope, Gate], T]) -> T:
         """As `routed`, with the profiles as they are now: a persona is pinned, a policy is not."""
         return await self._resolved(lambda tx, scope: work(tx, scope, self.gate(tx, scope)), None)
 
     def gate(self, tx: Transaction, current: Scope) -> Gate:
-        return gate_of(tx, current, lent=self.seat.lent, scheduled=self.item.schedule is not None)
+        return gate_of(tx, current, lent=self.acting.lent, scheduled=self.item.schedule is not None)
 
     async def _resolved(self, work: Callable[[Transaction, Scope], T], pinned: Profile | None) -> T:
         item = self.item
@@ -93,4 +93,4 @@ class Guard:
                 raise RouteChanged
             return work(tx, scope)
 
-        return await self.fenced(checked)
+        return await self.write(checked)

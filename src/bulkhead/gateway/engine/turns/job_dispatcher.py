@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 import structlog
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.base.tasks import Background
+from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.unscoped.jobs import Jobs
 from bulkhead.gateway.db.unscoped.leases import TakenOver
@@ -29,11 +29,11 @@ class JobDispatcher(Dispatcher):
         super().__init__(runtime)
         self._jobs = Jobs(backend, self._drain, runtime.settings.takeover_seconds)
         self._takes_turns = takes_turns
-        self._wakes = Background()
+        self._wakes = BackgroundTasks()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        worker, upkeep = Background(), Background()
+        worker, upkeep = BackgroundTasks(), BackgroundTasks()
         async with self._jobs.opened():
             if self._takes_turns:
                 worker.start(_repeat(self._work, _SWEEP_SECONDS))

@@ -12,7 +12,7 @@ import structlog
 
 from bulkhead.adapters.errors import PlatformError
 from bulkhead.adapters.protocol import ListsAttachments
-from bulkhead.gateway.db.queries.inbox import Item
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
@@ -28,7 +28,7 @@ _WAIT_SECONDS = 2
 _LOOK_EVERY_SECONDS = 0.02
 
 
-async def take_second_event(runtime: Runtime, item: Item, message: Message) -> bool:
+async def take_second_event(runtime: Runtime, item: InboxItem, message: Message) -> bool:
     """For a message that is already accepted. False if it has files that came too late."""
     if message.may_lack_files or not message.mentions_bot:
         return True
@@ -53,15 +53,15 @@ async def await_files(guard: Guard, message: Line) -> None:
             found = await adapter.attachments_of(item.address, item.message)
     if found is None:
         log.warning("attachments not known")
-    await guard.fenced(lambda tx: _complete(tx, item, found))
+    await guard.write(lambda tx: _complete(tx, item, found))
 
 
-def _files_state(tx: Transaction, item: Item) -> str | None:
+def _files_state(tx: Transaction, item: InboxItem) -> str | None:
     line = tx.compartment(item.compartment).transcript.said_in(item.session, item.turn)
     return line.details.get("files") if line else None
 
 
-def _complete(tx: Transaction, item: Item, found: Sequence[Attachment] | None) -> str | None:
+def _complete(tx: Transaction, item: InboxItem, found: Sequence[Attachment] | None) -> str | None:
     """Returns the state that it was in."""
     store = tx.compartment(item.compartment)
     store.sessions.lock(item.session)

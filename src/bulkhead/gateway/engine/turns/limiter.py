@@ -6,9 +6,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import datetime, timedelta
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.base.tasks import Gates
+from bulkhead.gateway.base.tasks import KeyedSemaphore
 from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.db.queries.inbox import Item
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.routing.ids import Platform
 
 _BACKLOG_TURNS = 4
@@ -16,11 +16,11 @@ _BACKLOG_AGE = timedelta(minutes=1)
 _SUSPECT_ATTEMPTS = 2
 
 
-class Lanes:
+class TurnLimiter:
     def __init__(self) -> None:
         self._suspects = asyncio.Semaphore(1)
         self._backlog = asyncio.Semaphore(_BACKLOG_TURNS)
-        self._compartments = Gates(limits.TURNS_IN_A_COMPARTMENT)
+        self._compartments = KeyedSemaphore(limits.TURNS_IN_A_COMPARTMENT)
         self._process = asyncio.Semaphore(limits.TURNS_IN_A_PROCESS)
         self._live_from: dict[Platform, datetime] = {}
 
@@ -29,7 +29,7 @@ class Lanes:
         self._live_from[platform] = now() - _BACKLOG_AGE
 
     @asynccontextmanager
-    async def slot(self, item: Item) -> AsyncIterator[None]:
+    async def slot(self, item: InboxItem) -> AsyncIterator[None]:
         async with AsyncExitStack() as held:
             # The narrowest first, so that a turn waiting there holds nothing that others need.
             if item.attempts >= _SUSPECT_ATTEMPTS:

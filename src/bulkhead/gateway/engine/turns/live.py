@@ -8,7 +8,7 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.queries.runs import Step
 from bulkhead.gateway.engine.agent.protocol import NoAnswer, Tool
 from bulkhead.gateway.engine.prompt.builder import Context
-from bulkhead.gateway.engine.prompt.inputs import Material
+from bulkhead.gateway.engine.prompt.inputs import ContextInputs
 from bulkhead.gateway.engine.tools.caller import Caller
 from bulkhead.gateway.engine.tools.result import Result
 from bulkhead.gateway.engine.turns.guard import Guard
@@ -18,7 +18,7 @@ class LiveTurn:
     def __init__(
         self,
         guard: Guard,
-        material: Material,
+        inputs: ContextInputs,
         context: Context,
         tools: Sequence[Tool],
         caller: Caller,
@@ -28,7 +28,7 @@ class LiveTurn:
         replays: bool,
     ) -> None:
         """`replays` is for a core that starts from the top when its turn is resumed."""
-        self.text = material.message.text
+        self.text = inputs.message.text
         self.instructions = context.instructions
         self.entries = context.entries
         self.tools = tools
@@ -36,9 +36,9 @@ class LiveTurn:
         self._caller = caller
         self._show = show
         self._record = record
-        self._done_before = list(material.progress) if replays else []
+        self._done_before = list(inputs.progress) if replays else []
         self._in_doubt: set[str] = set()
-        self._calls = len(material.progress)
+        self._calls = len(inputs.progress)
         self._tell_watcher(
             self.instructions,
             *(tool.description for tool in tools),
@@ -76,7 +76,7 @@ class LiveTurn:
         if name in self._in_doubt:
             raise NoAnswer("the core tried again an effect whose outcome is unknown")
         trace = self._guard.item.trace
-        entry = await self._guard.routed(
+        entry = await self._guard.write_in_scope(
             lambda tx, scope: tx.scoped(scope).ledger.intend(trace, name)
         )
         try:
@@ -96,4 +96,4 @@ class LiveTurn:
     def _tell_watcher(self, *texts: str) -> None:
         adapter = self._guard.runtime.adapter(self._guard.item.address)
         if isinstance(adapter, Watches):
-            adapter.given(self._guard.seat.profile.name, texts)
+            adapter.given(self._guard.acting.profile.name, texts)

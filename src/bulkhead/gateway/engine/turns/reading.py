@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from bulkhead.adapters.errors import PlatformError
-from bulkhead.gateway.db.queries.outbox import Outbox, Piece, Progress, Purpose
+from bulkhead.gateway.db.queries.outbox import Outbox, OutboxPiece, Progress, Purpose
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery.sending import Sender
@@ -46,7 +46,7 @@ async def _post_notices(guard: Guard) -> None:
     def outbox(tx: Transaction) -> Outbox:
         return tx.compartment(item.compartment).outbox
 
-    def mark(piece: Piece, tx: Transaction) -> None:
+    def mark(piece: OutboxPiece, tx: Transaction) -> None:
         outbox(tx).sending(piece.key)
 
     with suppress(PlatformError):
@@ -54,7 +54,7 @@ async def _post_notices(guard: Guard) -> None:
         for position, piece in enumerate(pieces):
             is_due = piece.purpose is Purpose.NOTICE and piece.progress is Progress.PENDING
             if is_due and not piece.whisper_to:
-                await guard.fenced(partial(mark, piece))
+                await guard.write(partial(mark, piece))
                 await sender.record(piece, await sender.send_first(piece, quoting=position == 0))
 
 

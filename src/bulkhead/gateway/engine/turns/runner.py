@@ -13,7 +13,7 @@ from bulkhead.gateway.base.tracing import Span
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.approvals import Approval
 from bulkhead.gateway.db.queries.audit import acting_as
-from bulkhead.gateway.db.queries.inbox import Item, Stage
+from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.db.queries.runs import Status, Step
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -25,7 +25,7 @@ from bulkhead.gateway.engine.prompt.builder import OverBudget
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns import answering, endings
 from bulkhead.gateway.engine.turns.approvals import Lapsed, park, pieces_asking
-from bulkhead.gateway.engine.turns.children import Part
+from bulkhead.gateway.engine.turns.children import RunSpec
 from bulkhead.gateway.engine.turns.guard import Fenced, RouteChanged
 from bulkhead.gateway.engine.turns.progress import Progress
 from bulkhead.gateway.engine.turns.reading import NothingToRead, require_content, take_files
@@ -44,7 +44,7 @@ from bulkhead.routing.scope import Scope
 log = structlog.get_logger()
 
 
-async def run_turn(runtime: Runtime, item: Item) -> None:
+async def run_turn(runtime: Runtime, item: InboxItem) -> None:
     """If it raises, the message is still waiting, and will be tried again."""
     with runtime.monitor.watching(Work.TURN, _ids(item)) as span:
         start = await start_turn(runtime, item)
@@ -59,7 +59,7 @@ async def run_turn(runtime: Runtime, item: Item) -> None:
             log.info("turn fenced off")
 
 
-def _ids(item: Item) -> dict[str, str]:
+def _ids(item: InboxItem) -> dict[str, str]:
     return {
         "bulkhead.trace": item.trace,
         "bulkhead.tenant": item.compartment.tenant,
@@ -69,7 +69,7 @@ def _ids(item: Item) -> dict[str, str]:
     }
 
 
-def _sign_of_life(runtime: Runtime, item: Item) -> AbstractAsyncContextManager[None]:
+def _sign_of_life(runtime: Runtime, item: InboxItem) -> AbstractAsyncContextManager[None]:
     adapter = runtime.adapter(item.address)
     if isinstance(adapter, ShowsWork) and not item.schedule:
         return adapter.working(item.address, item.message)
@@ -79,7 +79,7 @@ def _sign_of_life(runtime: Runtime, item: Item) -> AbstractAsyncContextManager[N
 @dataclass(frozen=True, slots=True)
 class _Run:
     runtime: Runtime
-    item: Item
+    item: InboxItem
     start: Start
     steps: list[Step]
     span: Span
@@ -131,21 +131,21 @@ class _Run:
         await require_content(start)
         async with drafting(guard, start.scope) as show:
             progress = Progress(show, of_team=start.scope.profile.team is not None)
-            part = Part(
+            part = RunSpec(
                 start=start, progress=progress, requests=requests, steps=self.steps, streams=True
             )
             return await answering.answer(part)
 
     async def _wait_for(self, requests: list[Approval]) -> None:
         guard, item = self.start.guard, self.item
-        scope = await guard.ruled(lambda tx, scope, gate: scope)
+        scope = await guard.write_with_policy(lambda tx, scope, gate: scope)
         pieces = await pieces_asking(self.runtime, item, scope, requests)
 
         def record(tx: Transaction) -> None:
             tx.compartment(item.compartment).runs.add_steps(item.trace, self.steps)
             park(tx, item, requests, pieces)
 
-        await guard.fenced(record)
+        await guard.write(record)
         self.span.outcome = "awaits_approval"
         log.info("turn waits for approval")
 
@@ -166,7 +166,7 @@ class _Run:
             self._keep(tx, scope, answer, report)
             tx.inbox.advance(item.turn, Stage.DELIVERING)
 
-        await self.start.guard.routed(record)
+        await self.start.guard.write_in_scope(record)
         self.span.outcome = Status.ANSWERED
         log.info("turn answered", pieces=len(pieces), tokens=report.tokens)
         runtime.embed_soon(item.compartment)
@@ -225,5 +225,5 @@ class _Run:
             words = notice or endings.withheld_notice(tx, item)
             endings.end_unanswered(tx, self.runtime.adapter(item.address), item, status, words)
 
-        await self.start.guard.fenced(record)
+        await self.start.guard.write(record)
         self.span.outcome = status

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from bulkhead.gateway.db.queries.outbox import Piece, Purpose
+from bulkhead.gateway.db.queries.outbox import OutboxPiece, Purpose
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.turns.deciders import staff_at_hand
 from bulkhead.gateway.engine.turns.guard import Guard
@@ -32,6 +32,8 @@ async def whisper_to_staff(guard: Guard, scope: Scope, notices: list[str]) -> No
             for user in staff:
                 subject = f"staff/{item.compartment.id}/{user}/{digest(notice)[:16]}"
                 if tx.notices.take_turn(subject, REPEATS_APART):
-                    outbox.add(item, Piece(purpose=Purpose.NOTICE, text=text, whisper_to=user))
+                    outbox.add(
+                        item, OutboxPiece(purpose=Purpose.NOTICE, text=text, whisper_to=user)
+                    )
 
-    await guard.fenced(add)
+    await guard.write(add)

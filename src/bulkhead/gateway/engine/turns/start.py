@@ -7,14 +7,14 @@ import structlog
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.db.queries.inbox import Halt, Item, Stage
+from bulkhead.gateway.db.queries.inbox import Halt, InboxItem, Stage
 from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.queries.sessions import Session
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns import endings
-from bulkhead.gateway.engine.turns.acting_profile import Seat
+from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.engine.turns.guard import Guard
 from bulkhead.gateway.services.resolution.decide import recheck
 from bulkhead.gateway.services.resolution.lookups import Presence
@@ -37,13 +37,13 @@ class Start:
     """`None` if it has been deleted."""
 
 
-def must_end_unrun(runtime: Runtime, item: Item) -> bool:
+def must_end_unrun(runtime: Runtime, item: InboxItem) -> bool:
     ready_at = item.parked_until or item.sent_at
     stale = now() - ready_at > timedelta(minutes=runtime.settings.stale_minutes)
     return stale or item.halt is not None or item.attempts >= limits.ATTEMPTS_AT_A_TURN
 
 
-async def end_unrun(runtime: Runtime, item: Item) -> None:
+async def end_unrun(runtime: Runtime, item: InboxItem) -> None:
     """For a message that was halted, has gone stale, or keeps crashing its turn."""
 
     def end(tx: Transaction) -> str | None:
@@ -67,7 +67,7 @@ async def end_unrun(runtime: Runtime, item: Item) -> None:
         runtime.monitor.metrics.unrun.add(reason)
 
 
-async def start_turn(runtime: Runtime, item: Item) -> Start | None:
+async def start_turn(runtime: Runtime, item: InboxItem) -> Start | None:
     lookups = runtime.lookups(item.address)
     if item.seen and item.seen != (await lookups.presence(item.address, item.user)).fingerprint:
         # A worker gets no events, so its cache can be older than what `serve` knew.
@@ -76,7 +76,7 @@ async def start_turn(runtime: Runtime, item: Item) -> Start | None:
     return await runtime.db.write(lambda tx: _start(tx, runtime, item, presence))
 
 
-def _start(tx: Transaction, runtime: Runtime, item: Item, presence: Presence) -> Start | None:
+def _start(tx: Transaction, runtime: Runtime, item: InboxItem, presence: Presence) -> Start | None:
     store, adapter = tx.compartment(item.compartment), runtime.adapter(item.address)
     session = store.sessions.lock(item.session)
     current = tx.inbox.get(item.turn)
@@ -100,6 +100,8 @@ def _start(tx: Transaction, runtime: Runtime, item: Item, presence: Presence) ->
     tx.inbox.count_attempt(item.turn)
     if not resumed:
         store.runs.start(item, scope)
-    guard = Guard(runtime, item, session.fence, Seat(run=item.trace, profile=scope.profile))
+    guard = Guard(
+        runtime, item, session.fence, ActingProfile(run=item.trace, profile=scope.profile)
+    )
     message = store.transcript.said_in(item.session, item.turn)
     return Start(scope, session, presence, guard, resumed is not None, message)

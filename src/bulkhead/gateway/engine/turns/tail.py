@@ -9,7 +9,7 @@ import structlog
 from bulkhead.adapters.errors import LookupFailed, PartlyRead, PlatformError
 from bulkhead.adapters.protocol import ReadsHistory
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.db.queries.inbox import Item
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.queries.sessions import Session
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -66,10 +66,10 @@ async def read_tail(guard: Guard, scope: Scope, session: Session, presence: Pres
             transcript.set_details(line.id, line.details | {"missing": missing.value})
 
     if heard or missing:
-        await guard.routed(store)
+        await guard.write_in_scope(store)
 
 
-def notice_of_missing(store: CompartmentStore, item: Item) -> str:
+def notice_of_missing(store: CompartmentStore, item: InboxItem) -> str:
     """For the person, after the answer. Empty if the thread was read whole."""
     line = store.transcript.said_in(item.session, item.turn) if item.reads_tail else None
     notice = _NOTICES.get(line.details.get("missing", "")) if line else None
@@ -100,7 +100,9 @@ async def _fetch(
     return [m for m in messages if m.key in keys and m.key not in refused], missing
 
 
-async def _read(adapter: ReadsHistory, item: Item, last_turn: datetime | None) -> list[Message]:
+async def _read(
+    adapter: ReadsHistory, item: InboxItem, last_turn: datetime | None
+) -> list[Message]:
     """From the last turn if there was one, since Slack may give a single short page."""
     if last_turn:
         most = limits.CHANNEL_MESSAGES_READ
@@ -110,7 +112,7 @@ async def _read(adapter: ReadsHistory, item: Item, last_turn: datetime | None) -
     return await adapter.read_before(item.address, item.message, limits.TAIL_MESSAGES)
 
 
-def _latest_before(item: Item, messages: list[Message]) -> list[Message]:
+def _latest_before(item: InboxItem, messages: list[Message]) -> list[Message]:
     """The opening post is kept too. A platform's ids grow with time."""
     earlier = [m for m in messages if (len(m.id), m.id) < (len(item.message), item.message)]
     replies = [m for m in earlier if not m.opens_thread]
@@ -130,7 +132,7 @@ async def _if_admitted(
     return [await read_content(lookups, presence.location, message, speaker)]
 
 
-def _store(tx: Transaction, item: Item, scope: Scope, heard: list[Content]) -> None:
+def _store(tx: Transaction, item: InboxItem, scope: Scope, heard: list[Content]) -> None:
     erased = tx.tombstones.covered(scope, [content.message for content in heard])
     for content in heard:
         message = content.message
@@ -143,7 +145,7 @@ def _store(tx: Transaction, item: Item, scope: Scope, heard: list[Content]) -> N
             _refer_to_opening(tx, item, message)
 
 
-def _refer_to_opening(tx: Transaction, item: Item, opening: Message) -> None:
+def _refer_to_opening(tx: Transaction, item: InboxItem, opening: Message) -> None:
     """It is in the transcript already, but perhaps as part of the channel's conversation."""
     transcript = tx.compartment(item.compartment).transcript
     kept, line = transcript.from_message(opening.key), transcript.said_in(item.session, item.turn)

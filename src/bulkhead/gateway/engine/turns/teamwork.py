@@ -12,7 +12,7 @@ from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.protocol import NoAnswer
 from bulkhead.gateway.engine.turns import progress
-from bulkhead.gateway.engine.turns.children import Answer, Part, answer_as_child, end_child
+from bulkhead.gateway.engine.turns.children import Answer, RunSpec, answer_as_child, end_child
 from bulkhead.gateway.features.blocks.queries import Block, Blocks
 from bulkhead.gateway.services.prompt.entries import as_json
 from bulkhead.gateway.services.prompt.report import Report
@@ -38,12 +38,12 @@ class Overflow(NoAnswer):
 
 @dataclass(frozen=True, slots=True)
 class Teamwork:
-    root: Part
+    root: RunSpec
     team: Team
     answer: Answer
 
     async def run(self) -> tuple[str, Report]:
-        finished, names = await self.root.start.guard.routed(self._so_far)
+        finished, names = await self.root.start.guard.write_in_scope(self._so_far)
         for position, name in enumerate(names):
             state = progress.DONE if position < len(finished) else progress.WAITING
             self.root.progress.mark(position, name, state)
@@ -55,18 +55,18 @@ class Teamwork:
 
     def _so_far(self, tx: Transaction, scope: Scope) -> tuple[list[Line], list[str]]:
         store, stages = tx.scoped(scope), self.team.stages
-        finished = store.transcript.by_id(store.runs.checkpointed(self.root.start.guard.seat.run))
+        finished = store.transcript.by_id(store.runs.checkpointed(self.root.start.guard.acting.run))
         profiles = tx.tenant(scope.tenant).profiles.by_id([stage.profile for stage in stages])
         return finished, [profiles[stage.profile].name for stage in stages]
 
     async def _stage(self, position: int, finished: list[Line]) -> Line:
         guard, stage = self.root.start.guard, self.team.stages[position]
-        run, profile, resumed, block = await guard.routed(
+        run, profile, resumed, block = await guard.write_in_scope(
             lambda tx, scope: self._begin(tx, scope, stage)
         )
         is_last = position == len(self.team.stages) - 1
         part = replace(
-            await self.root.child(guard.seat.member(run, profile), resumed=resumed),
+            await self.root.child(guard.acting.member(run, profile), resumed=resumed),
             streams=is_last,
             brief=self._brief(block, is_last=is_last),
             handed_over={ln.speaker: ln.text for ln in finished if ln.speaker in stage.reads},
@@ -91,17 +91,17 @@ class Teamwork:
                 details={"report": report.model_dump(mode="json")},
                 private_to=scope.private_to,
             )
-            store.runs.checkpoint(guard.seat.run, store.transcript.add(line))
+            store.runs.checkpoint(guard.acting.run, store.transcript.add(line))
             end_child(store, item, run, Status.ANSWERED, report)
             return line
 
-        return await guard.routed(finish)
+        return await guard.write_in_scope(finish)
 
     def _begin(
         self, tx: Transaction, scope: Scope, stage: Stage
     ) -> tuple[str, Profile, bool, Block | None]:
         """Its run and profile, whether it had begun before, and the block that it writes."""
-        item, root = self.root.start.guard.item, self.root.start.guard.seat.run
+        item, root = self.root.start.guard.item, self.root.start.guard.acting.run
         tenant, runs, block = tx.tenant(scope.tenant), tx.scoped(scope).runs, None
         if stage.writes:
             undeclared = Block(label=stage.writes, limit=limits.BLOCK_CHARACTERS)

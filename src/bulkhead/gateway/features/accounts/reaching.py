@@ -34,7 +34,7 @@ def tell(chat: Chat, account: Account, markdown: str) -> None:
 
 def ask(chat: Chat, account: Account, at: Address, question: Reply) -> None:
     if adapter := chat.runtime.adapters.get(account.space.platform):
-        _send_later(chat, adapter.whisper(at, account.user, question))
+        _send_later(chat, adapter.send_private(at, account.user, question))
 
 
 def _send_later(chat: Chat, sending: Awaitable[None]) -> None:

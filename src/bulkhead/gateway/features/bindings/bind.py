@@ -14,7 +14,7 @@ from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.gateway.services.routes.admit import describe_admit, read_admit
 from bulkhead.gateway.services.routes.describe import describe_binding
 from bulkhead.gateway.services.routes.effective_route import compartment_at, route_at, why_not
-from bulkhead.gateway.services.routes.place_arguments import PLACE, Spot, find_spot
+from bulkhead.gateway.services.routes.place_arguments import PLACE, PlaceArgument, find_spot
 from bulkhead.gateway.services.routes.written_places import check_people
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import (
@@ -60,7 +60,7 @@ async def bind(call: Call) -> Reply:
     return Reply(await call.db.write(lambda tx: _bind(tx, call, spot, wish)))
 
 
-def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
+def _bind(tx: Transaction, call: Call, spot: PlaceArgument, wish: Wish) -> str:
     store = tx.tenant(call.tenant.id)
     binder = Binder(store, call.begin_edit(tx), call.confined_to, call.author)
     old = store.bindings.at(spot.place)
@@ -102,7 +102,9 @@ def _bind(tx: Transaction, call: Call, spot: Spot, wish: Wish) -> str:
     return " ".join(notes)
 
 
-def _former_compartment(store: TenantStore, spot: Spot, old: Binding) -> Compartment | None:
+def _former_compartment(
+    store: TenantStore, spot: PlaceArgument, old: Binding
+) -> Compartment | None:
     """For a closed or paused place, the one that it had until then."""
     old = replace(old, state=State.ACTIVE if old.profile else State.INHERITS, hold=None)
     records = store.bindings.along(spot.chain) | {old.place: old}

@@ -16,14 +16,14 @@ from bulkhead.gateway.services.routes.effective_route import (
     route_at,
     why_not,
 )
-from bulkhead.gateway.services.routes.place_arguments import PLACE, Spot, find_spot
+from bulkhead.gateway.services.routes.place_arguments import PLACE, PlaceArgument, find_spot
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Binding, Hold, State
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.places import PlaceKind
 from bulkhead.routing.roles import Role
 
-Edit = Callable[[TenantStore, Spot, Binding, edits.Moment], Reply]
+Edit = Callable[[TenantStore, PlaceArgument, Binding, edits.Moment], Reply]
 
 
 async def _edit(call: Call, edit: Edit) -> Reply:
@@ -39,7 +39,7 @@ async def _edit(call: Call, edit: Edit) -> Reply:
 
 
 async def unbind(call: Call) -> Reply:
-    def edit(store: TenantStore, spot: Spot, old: Binding, moment: edits.Moment) -> Reply:
+    def edit(store: TenantStore, spot: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
         store.bindings.save(edits.close(old, moment, in_chat=True))
         return Reply(f"Closed {call.name(spot.place)}. {_reach(spot)} {_way_back(call, spot)}")
 
@@ -47,7 +47,7 @@ async def unbind(call: Call) -> Reply:
 
 
 async def pause(call: Call) -> Reply:
-    def edit(store: TenantStore, spot: Spot, old: Binding, moment: edits.Moment) -> Reply:
+    def edit(store: TenantStore, spot: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
         if old.state is State.CLOSED:
             raise Refusal(f"There is nothing to pause: {call.name(spot.place)} is closed.")
         if old.hold is Hold.WIDENED:
@@ -60,7 +60,7 @@ async def pause(call: Call) -> Reply:
 
 
 async def resume(call: Call) -> Reply:
-    def edit(store: TenantStore, spot: Spot, old: Binding, moment: edits.Moment) -> Reply:
+    def edit(store: TenantStore, spot: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
         new = edits.resume(old, moment.now)
         store.bindings.save(new)
         outcome = _outcome(call, store, spot)
@@ -74,7 +74,7 @@ async def resume(call: Call) -> Reply:
 
 
 async def inherit(call: Call) -> Reply:
-    def edit(store: TenantStore, spot: Spot, old: Binding, moment: edits.Moment) -> Reply:
+    def edit(store: TenantStore, spot: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
         name = call.name(spot.place)
         if edits.resume(old, moment.now).state is State.INHERITS:
             outcome = _outcome(call, store, spot)
@@ -126,7 +126,7 @@ def _ask_first(call: Call, warning: str) -> Reply:
     return Reply(f"{warning} Nothing has changed yet.", (Button("Inherit", action, primary=True),))
 
 
-def _outcome(call: Call, store: TenantStore, spot: Spot) -> str:
+def _outcome(call: Call, store: TenantStore, spot: PlaceArgument) -> str:
     records = store.bindings.along(spot.chain)
     route = route_at(spot, records)
     if isinstance(route, Reason):
@@ -134,7 +134,7 @@ def _outcome(call: Call, store: TenantStore, spot: Spot) -> str:
     return f"What applies: {describe_route(store, route)}."
 
 
-def _reach(spot: Spot) -> str:
+def _reach(spot: PlaceArgument) -> str:
     if spot.place.is_wide:
         return "Channels with a binding of their own carry on."
     if spot.place.kind is PlaceKind.CHANNEL:
@@ -142,7 +142,7 @@ def _reach(spot: Spot) -> str:
     return "I will not answer there."
 
 
-def _way_back(call: Call, spot: Spot) -> str:
+def _way_back(call: Call, spot: PlaceArgument) -> str:
     if spot.place.kind is PlaceKind.DMS:
         return "Each person's compartment is kept, and is theirs again after `bind`."
     reopening = "What I knew there is kept, and `bind` will say how to get it back."

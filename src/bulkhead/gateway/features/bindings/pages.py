@@ -5,7 +5,7 @@ from collections import Counter
 from aiohttp import web
 
 from bulkhead.gateway.contracts.pages import Missing, Page, Visit
-from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.bindings.binder import PER, usable_profiles
@@ -37,7 +37,7 @@ async def tree(visit: Visit) -> web.Response:
         counts = Counter(row.outlook.status for row in found)
         if wanted in list(Status):
             found = [row for row in found if row.outlook.status == wanted]
-        leaf = Leaf.asked_for(visit, len(found), _ROWS)
+        leaf = Pagination.asked_for(visit, len(found), _ROWS)
         shown = leaf.of(found)
         return visit.render(
             "routes.html",

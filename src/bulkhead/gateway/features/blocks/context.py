@@ -27,7 +27,7 @@ class Held:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class BlockAccess:
     """The profiles whose blocks an assistant has, beside those of its whole compartment."""
 
     writes_as: Collection[ProfileId]
@@ -37,7 +37,7 @@ class Standing:
 def blocks_held(
     store: TenantStore,
     compartment: CompartmentId,
-    standing: Standing,
+    standing: BlockAccess,
     *,
     outsiders_read: bool,
     versions: Mapping[str, int] | None = None,

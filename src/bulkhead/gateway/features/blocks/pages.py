@@ -5,7 +5,7 @@ from collections import Counter
 from aiohttp import web
 
 from bulkhead.gateway.contracts.pages import Missing, Page, Visit
-from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Blocks, Holders
 from bulkhead.gateway.features.blocks.sharing import seat_of
@@ -20,7 +20,7 @@ async def list_all(visit: Visit) -> web.Response:
     def read(tx: Transaction) -> web.Response:
         store = tx.tenant(visit.viewer.tenant.id)
         blocks = Blocks(store).all()
-        leaf = Leaf.asked_for(visit, len(blocks))
+        leaf = Pagination.asked_for(visit, len(blocks))
         return visit.render(
             "blocks.html",
             leaf=leaf,
@@ -41,7 +41,7 @@ async def show(visit: Visit) -> web.Response:
             block.id, through=block.version, limit=_EARLIER_VERSIONS + 1
         )
         everyone = sorted(Holders(store).of_block(block.id), key=lambda holder: not holder.writes)
-        leaf = Leaf.asked_for(visit, len(everyone), size=20)
+        leaf = Pagination.asked_for(visit, len(everyone), size=20)
         holders = leaf.of(everyone)
         return visit.render(
             "block.html",

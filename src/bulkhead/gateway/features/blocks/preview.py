@@ -13,7 +13,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.commands import LABEL
 from bulkhead.gateway.features.blocks.context import Held, blocks_held
 from bulkhead.gateway.features.blocks.queries import Block, Holders
-from bulkhead.gateway.features.blocks.sharing import Seat, find_block
+from bulkhead.gateway.features.blocks.sharing import BlockHolder, find_block
 from bulkhead.gateway.services.routes.inbound import standings_in
 from bulkhead.gateway.services.secrets.vault import Vault
 from bulkhead.routing.bindings import Compartment, Profile
@@ -74,7 +74,9 @@ async def _compare(call: Call, block: Block, assistant: _Assistant) -> str:
     )
     first, *others = dict.fromkeys(assistant.compartments)
     more = f" and {counted(len(others), 'other')}" if others else ""
-    return f"**`{Seat(first, assistant.profile)}`{more}**\n- Before: {before}\n- After: {after}"
+    return (
+        f"**`{BlockHolder(first, assistant.profile)}`{more}**\n- Before: {before}\n- After: {after}"
+    )
 
 
 async def _answer(call: Call, assistant: _Assistant, blocks: list[Held]) -> str:

@@ -8,7 +8,7 @@ from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
 from bulkhead.gateway.features.blocks.sharing import (
-    Seat,
+    BlockHolder,
     clean_label,
     find_compartment,
     find_seat,
@@ -81,7 +81,9 @@ class BlockChanges:
                     withheld=seat in withheld,
                 )
 
-    def _wanted(self, section: BlockSection, had: dict[Seat, Holder]) -> dict[Seat, bool]:
+    def _wanted(
+        self, section: BlockSection, had: dict[BlockHolder, Holder]
+    ) -> dict[BlockHolder, bool]:
         """Whether each writes. `readers` and `writer` each stay as they are if left out."""
         if len(writers := section.writers) > 1:
             raise Refusal(f"a block has one writer, and this names {' and '.join(writers)}")
@@ -94,7 +96,7 @@ class BlockChanges:
         return dict.fromkeys(reading, False) | dict.fromkeys(writing, True)
 
     def _check_outsiders(
-        self, section: BlockSection, had: dict[Seat, Holder], new: list[Seat]
+        self, section: BlockSection, had: dict[BlockHolder, Holder], new: list[BlockHolder]
     ) -> None:
         """The line that it suggests also keeps those who are shown the block already."""
         named = [find_compartment(self.store, typed).name for typed in section.outsiders or []]
@@ -116,7 +118,7 @@ class BlockChanges:
     def _attach(
         self,
         block: Block,
-        seat: Seat,
+        seat: BlockHolder,
         old: Holder | None,
         *,
         writes: bool,

@@ -18,7 +18,7 @@ _LONGEST_LABEL = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Seat:
+class BlockHolder:
     """A compartment, or one profile in it."""
 
     compartment: Compartment
@@ -40,17 +40,17 @@ def find_compartment(store: TenantStore, typed: str) -> Compartment:
     raise Refusal(f"There is no compartment {code(clip(typed, 60))}.{hint}")
 
 
-def find_seat(store: TenantStore, typed: str) -> Seat:
+def find_seat(store: TenantStore, typed: str) -> BlockHolder:
     compartment, slash, profile = typed.partition("/")
-    return Seat(
+    return BlockHolder(
         find_compartment(store, compartment), find_profile(store, profile) if slash else None
     )
 
 
-def seat_of(store: TenantStore, holder: Holder) -> Seat:
+def seat_of(store: TenantStore, holder: Holder) -> BlockHolder:
     (compartment,) = store.compartments.by_id([holder.compartment]).values()
     profiles = store.profiles.by_id([holder.profile] if holder.profile else [])
-    return Seat(compartment, next(iter(profiles.values()), None))
+    return BlockHolder(compartment, next(iter(profiles.values()), None))
 
 
 def find_block(store: TenantStore, typed: str) -> Block:

@@ -21,7 +21,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.commands import CONFIRMS, LABEL, new_block
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
 from bulkhead.gateway.features.blocks.sharing import (
-    Seat,
+    BlockHolder,
     find_block,
     find_seat,
     save_block,
@@ -74,7 +74,7 @@ async def promote(call: Call) -> Reply:
         store, here = tx.tenant(scope.tenant), tx.scoped(scope)
         memory = find_memory(here, scope, replace(call, values={"id": call.values["source"]}))
         block = save_block(store, new_block(store, call.values["label"]), memory.text, call.author)
-        seats = [] if scope.compartment.owner else [Seat(scope.compartment)]
+        seats = [] if scope.compartment.owner else [BlockHolder(scope.compartment)]
         note = "The memory is then forgotten, so that there is one copy."
         reply = _attach(call, store, block, [*seats, *_seats(call, store)], note, always_ask=True)
         suggesting.forget(here, memory.id)
@@ -89,12 +89,12 @@ async def promote(call: Call) -> Reply:
     return await in_scope(call, from_a_memory)
 
 
-def _seats(call: Call, store: TenantStore) -> list[Seat]:
+def _seats(call: Call, store: TenantStore) -> list[BlockHolder]:
     typed = re.findall(r"[^\s,]+", re.sub(r"\s*/\s*", "/", call.values.get("holders", "here")))
     return list(dict.fromkeys(_seat(call, store, each) for each in typed or ["here"]))
 
 
-def _seat(call: Call, store: TenantStore, typed: str) -> Seat:
+def _seat(call: Call, store: TenantStore, typed: str) -> BlockHolder:
     if "=" in typed:
         raise Refusal(f"Write {code(clip(typed, 60))} before the holders, which come last.")
     where, slash, profile = typed.partition("/")
@@ -110,7 +110,7 @@ def _attach(
     call: Call,
     store: TenantStore,
     block: Block,
-    seats: list[Seat],
+    seats: list[BlockHolder],
     note: str = "",
     *,
     always_ask: bool = False,
@@ -140,7 +140,9 @@ def _attach(
     return Reply(" ".join(notes))
 
 
-def _holder(call: Call, store: TenantStore, block: Block, seat: Seat, old: Holder | None) -> Holder:
+def _holder(
+    call: Call, store: TenantStore, block: Block, seat: BlockHolder, old: Holder | None
+) -> Holder:
     compartment, profile = seat.ids
     holder = old or Holder(block=block.id, compartment=compartment, profile=profile, made_by="")
     outsiders = "outsiders" in call.values or outsiders_read(store, call.tenant, seat.compartment)
@@ -153,7 +155,9 @@ def _holder(call: Call, store: TenantStore, block: Block, seat: Seat, old: Holde
     )
 
 
-def _question(store: TenantStore, block: Block, holders: dict[Seat, Holder], note: str) -> str:
+def _question(
+    store: TenantStore, block: Block, holders: dict[BlockHolder, Holder], note: str
+) -> str:
     readers = [
         f"- Everyone who is answered in `{seat}`"
         + (", **outsiders included**" if h.outsiders else "")
@@ -168,7 +172,7 @@ def _question(store: TenantStore, block: Block, holders: dict[Seat, Holder], not
     return "\n\n".join(filter(None, parts))
 
 
-def _listed(seats: list[Seat]) -> str:
+def _listed(seats: list[BlockHolder]) -> str:
     return " and ".join(f"`{seat}`" for seat in seats)
 
 

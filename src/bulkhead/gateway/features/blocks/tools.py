@@ -28,7 +28,7 @@ class BlockUpdate(Arguments):
 
 
 def _writable(tx: Transaction, scope: Scope, context: TurnContext, write: BlockUpdate) -> Held:
-    standing, label = context.guard.seat.standing, fold_name(write.label)
+    standing, label = context.guard.acting.standing, fold_name(write.label)
     store, outsiders = tx.tenant(scope.tenant), scope.outsiders_read
     for held in blocks_held(store, scope.compartment.id, standing, outsiders_read=outsiders):
         if held.writable and held.block.label == label:
@@ -64,7 +64,7 @@ def _mark(holders: list[Holder]) -> str:
 async def _review(context: TurnContext, write: BlockUpdate) -> Review | None:
     def judge(tx: Transaction, scope: Scope) -> Review | str | None:
         held = _writable(tx, scope, context, write)
-        if refusal := _staleness(tx, scope, context.guard.seat.run, held, write):
+        if refusal := _staleness(tx, scope, context.guard.acting.run, held, write):
             return refusal
         holders = Holders(tx.tenant(scope.tenant)).of_block(held.block.id)
         others = {holder.compartment for holder in holders} - {scope.compartment.id}
@@ -82,34 +82,34 @@ async def _review(context: TurnContext, write: BlockUpdate) -> Review | None:
         ]
         return Review("\n\n".join(parts), needs_admin, word_for_word=True)
 
-    judged = await context.guard.routed(judge)
+    judged = await context.guard.write_in_scope(judge)
     if isinstance(judged, str):
         raise BadCall(judged)
     return judged
 
 
 async def _update(context: TurnContext, write: BlockUpdate) -> str:
-    item, seat = context.guard.item, context.guard.seat
+    item, acting = context.guard.item, context.guard.acting
 
     def commit(tx: Transaction, scope: Scope) -> str:
         tx.tenants.begin_edit(scope.tenant)
         held, store = _writable(tx, scope, context, write), tx.scoped(scope)
-        if refusal := _staleness(tx, scope, seat.run, held, write):
+        if refusal := _staleness(tx, scope, acting.run, held, write):
             return refusal
         version = Version(
             number=held.version.number + 1,
             text=write.text,
             author=account(item.space, item.user),
             person=scope.person,
-            profile=seat.profile.name,
+            profile=acting.profile.name,
             trace=item.trace,
         )
         Blocks(tx.tenant(scope.tenant)).write(held.block.id, version)
-        BlocksShown(store).note_own_write(seat.run, held.block.id, version.number)
+        BlocksShown(store).note_own_write(acting.run, held.block.id, version.number)
         store.ledger.note_done(item.trace, "block_update")
         return ""
 
-    if refusal := await context.guard.routed(commit):
+    if refusal := await context.guard.write_in_scope(commit):
         raise BadCall(refusal)
     return "Written."
 

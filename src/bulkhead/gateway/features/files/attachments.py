@@ -48,7 +48,9 @@ async def take_attachments(guard: Guard, message: Line) -> None:
 
 
 async def index_file(guard: Guard, file: str) -> None:
-    while await guard.routed(lambda tx, scope: Files(tx.scoped(scope)).index_more(scope, file)):
+    while await guard.write_in_scope(
+        lambda tx, scope: Files(tx.scoped(scope)).index_more(scope, file)
+    ):
         pass
 
 
@@ -80,7 +82,7 @@ async def _take(
         store.transcript.set_details(line.id, line.details)
         return outcome
 
-    return await guard.routed(keep)
+    return await guard.write_in_scope(keep)
 
 
 async def _fetch(guard: Guard, attachment: Attachment) -> Document | str:

@@ -5,7 +5,7 @@ from pydantic import ConfigDict, Field
 from bulkhead.adapters.protocol import Transfers
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.tools import Arguments, BadCall, BuiltIn
-from bulkhead.gateway.db.queries.outbox import Piece, Purpose
+from bulkhead.gateway.db.queries.outbox import OutboxPiece, Purpose
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.tools.context import TurnContext
 from bulkhead.gateway.features.files.attachments import NO_ROOM, index_file, label
@@ -58,7 +58,7 @@ async def _read(context: TurnContext, arguments: FileRead) -> str:
             return f"{text}\n[Cut at {end} of {file.characters} characters. Read on with offset.]"
         return text or "[That is past the end.]"
 
-    return await context.guard.routed(read)
+    return await context.guard.write_in_scope(read)
 
 
 async def _write(context: TurnContext, arguments: FileWrite) -> str:
@@ -82,11 +82,11 @@ async def _write(context: TurnContext, arguments: FileWrite) -> str:
             hash_after=file.sha256,
         )
         if uploads:
-            store.outbox.add(item, Piece(purpose=Purpose.FILE, text=name, file=file.id))
+            store.outbox.add(item, OutboxPiece(purpose=Purpose.FILE, text=name, file=file.id))
         return file
 
     try:
-        file = await context.guard.routed(write)
+        file = await context.guard.write_in_scope(write)
     except OverQuota:
         raise BadCall(f"It was not written: {NO_ROOM}.") from None
     await index_file(context.guard, file.id)

@@ -9,7 +9,7 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.tools import Arguments, SubjectName, declare, usual_subject
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.engine.agent.models import Models
-from bulkhead.gateway.engine.agent.request import Account, Request
+from bulkhead.gateway.engine.agent.request import Payer, Request
 from bulkhead.gateway.features.memory.digest import Digest
 from bulkhead.gateway.features.memory.queries import Confidence, Origin, Subject
 from bulkhead.gateway.features.memory.suggestion_queries import Proposal, Suggestion
@@ -53,7 +53,7 @@ _FEWEST_REPLACED = {Proposal.MERGE: 2, Proposal.CONTRADICTION: 1, Proposal.STALE
 
 
 async def propose(
-    models: Models, scope: Scope, digest: Digest, trace: str, account: Account
+    models: Models, scope: Scope, digest: Digest, trace: str, account: Payer
 ) -> list[Suggestion]:
     """Raises `NoAnswer`."""
     entries = [Entry("data", digest.as_prompt())]

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from bulkhead.gateway.db.handle import new_id
-from bulkhead.gateway.db.queries.inbox import Item
-from bulkhead.gateway.db.queries.outbox import Piece, Purpose
+from bulkhead.gateway.db.queries.inbox import InboxItem
+from bulkhead.gateway.db.queries.outbox import OutboxPiece, Purpose
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.deciders import in_the_open, staff_at_hand
@@ -18,7 +18,7 @@ _OFFERS_IN_A_TURN = 3
 """Any more wait in `memory review`."""
 
 
-async def make_offers(runtime: Runtime, item: Item, scope: Scope) -> list[Piece]:
+async def make_offers(runtime: Runtime, item: InboxItem, scope: Scope) -> list[OutboxPiece]:
     made = await runtime.db.read(
         lambda tx: Suggestions(tx.scoped(scope)).of_run(scope.inside, item.trace)
     )
@@ -27,9 +27,11 @@ async def make_offers(runtime: Runtime, item: Item, scope: Scope) -> list[Piece]
     if current is None:
         return []
 
-    def read(tx: Transaction) -> tuple[list[Piece], bool]:
+    def read(tx: Transaction) -> tuple[list[OutboxPiece], bool]:
         offers = [offer(tx, current, suggestion) for suggestion in made[:_OFFERS_IN_A_TURN]]
-        pieces = [Piece(purpose=Purpose.OFFER, text=text, buttons=row) for text, row in offers]
+        pieces = [
+            OutboxPiece(purpose=Purpose.OFFER, text=text, buttons=row) for text, row in offers
+        ]
         return pieces, may_decide(tx.scoped(current), current)
 
     offers, speaker_decides = await runtime.db.read(read)
@@ -39,6 +41,6 @@ async def make_offers(runtime: Runtime, item: Item, scope: Scope) -> list[Piece]
     return [replace(each, key=new_id(), whisper_to=user) for each in offers for user in staff]
 
 
-async def _scope_now(runtime: Runtime, item: Item) -> Scope | None:
+async def _scope_now(runtime: Runtime, item: InboxItem) -> Scope | None:
     presence = await runtime.lookups(item.address).presence(item.address, item.user)
     return await runtime.db.read(lambda tx: recheck(tx, presence, item.compartment, item.epoch))

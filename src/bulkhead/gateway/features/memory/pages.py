@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from bulkhead.gateway.contracts.pages import Page, Visit
-from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.memory.reviewers import all_readers
@@ -25,7 +25,7 @@ async def show(visit: Visit) -> web.Response:
 def _of_all(tx: Transaction, visit: Visit) -> web.Response:
     tenant, space = visit.viewer.tenant.id, visit.viewer.confined_to
     catalogue, wanted = tx.tenant(tenant).catalogue, fold_name(visit.parameter("q"))
-    leaf = Leaf.asked_for(visit, catalogue.count(space, wanted), _COMPARTMENTS_ASKED)
+    leaf = Pagination.asked_for(visit, catalogue.count(space, wanted), _COMPARTMENTS_ASKED)
     tallies = [
         (team, tx.compartment(CompartmentKey(tenant, team.id)).contents.suggestions())
         for team in catalogue.page(space, wanted, offset=leaf.offset, limit=leaf.size)

@@ -4,7 +4,7 @@ from aiohttp import web
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.pages import Missing, Page, Visit
-from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.bindings.binder import usable_profiles
 from bulkhead.gateway.features.profiles.commands import models_for
@@ -19,7 +19,7 @@ async def list_all(visit: Visit) -> web.Response:
     profiles = await visit.db.read(
         lambda tx: usable_profiles(tx.tenant(viewer.tenant.id), viewer.confined_to)
     )
-    leaf = Leaf.asked_for(visit, len(profiles))
+    leaf = Pagination.asked_for(visit, len(profiles))
     return visit.render("profiles.html", profiles=leaf.of(profiles), leaf=leaf)
 
 
@@ -33,7 +33,7 @@ async def show(visit: Visit) -> web.Response:
         if profile is None:
             raise Missing
         colleagues = profile.team.members if profile.team else profile.consults
-        leaf, earlier = Leaf.asked_for(visit, profile.version - 1, _EARLIER_VERSIONS), []
+        leaf, earlier = Pagination.asked_for(visit, profile.version - 1, _EARLIER_VERSIONS), []
         if viewer.is_tenant_admin and not profile.team:
             newest = profile.version - 1 - leaf.offset
             earlier = store.profiles.history(profile.id, through=newest, limit=leaf.size)

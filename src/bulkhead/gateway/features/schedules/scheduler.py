@@ -31,7 +31,7 @@ _ABOUT_THE_OWNER = (Reason.NOT_ADMITTED, Reason.SUSPENDED, Reason.PERSON_SUSPEND
 _FOR_GOOD = (_REBOUND, f"its place was not served ({Reason.CLOSED})")
 
 
-async def keep_ticking(runtime: Runtime, dispatcher: Dispatcher) -> None:
+async def keep_scheduling(runtime: Runtime, dispatcher: Dispatcher) -> None:
     while True:
         await asyncio.sleep(_POLL_SECONDS)
         try:

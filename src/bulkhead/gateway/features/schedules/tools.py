@@ -72,7 +72,7 @@ async def _review(context: TurnContext, arguments: ScheduleCreate) -> Review:
     if not context.message.said_at < plan.first < now() + _FURTHEST:
         clock = timetable.local_time(now(), plan.zone)
         raise BadCall(f"`at` must be in the next ten years. It is now {clock}.")
-    await context.guard.ruled(partial(_check_room_and_rights, tools=arguments.tools))
+    await context.guard.write_with_policy(partial(_check_room_and_rights, tools=arguments.tools))
     when = f"once, on {timetable.local_time(plan.first, plan.zone)}"
     if arguments.cron:
         coming = timetable.ticks(arguments.cron, plan.zone, now(), _TICKS_SHOWN)
@@ -120,7 +120,7 @@ async def _create(context: TurnContext, arguments: ScheduleCreate) -> str:
         Timers(tx).set(timer)
         store.ledger.note_done(item.trace, "schedule_create")
 
-    await context.guard.ruled(keep)
+    await context.guard.write_with_policy(keep)
     return (
         f"Scheduled, first for {timetable.local_time(plan.first, plan.zone)}. "
         f"`/bulkhead schedule cancel {schedule.id}` cancels it."

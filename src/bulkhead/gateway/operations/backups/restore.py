@@ -12,7 +12,7 @@ from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.db.batches import RowsRefused
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditKind
-from bulkhead.gateway.db.queries.inbox import Item, Stage
+from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.db.queries.outbox import Progress as Sending
 from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.unscoped.database import Database
@@ -106,7 +106,7 @@ def resume_install(db: Database) -> int:
     return len(doubtful)
 
 
-def _give_up(tx: Transaction, item: Item) -> None:
+def _give_up(tx: Transaction, item: InboxItem) -> None:
     """In silence: it was very likely finished after the backup."""
     store = tx.compartment(item.compartment)
     if item.stage is Stage.WAITING:

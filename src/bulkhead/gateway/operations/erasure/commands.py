@@ -17,7 +17,7 @@ from bulkhead.gateway.operations.erasure import erasing
 from bulkhead.gateway.operations.erasure.plan import Leaver, Person
 from bulkhead.gateway.operations.erasure.warning import warning
 from bulkhead.gateway.operations.lifecycle.targets import find_compartment, find_person, find_tenant
-from bulkhead.gateway.services.resolution.links import keeping_of
+from bulkhead.gateway.services.resolution.links import personal_owner_of
 from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.decisions import Reason
@@ -81,10 +81,10 @@ def _own_compartment(tx: Transaction, call: Call) -> Compartment:
         )
     check_in_service(store, chat.space, chat.speaker.id)
     person = store.people.find(chat.space, chat.speaker.id)
-    keeping = keeping_of(store, person) if person else None
-    if keeping and keeping.keeper_suspended:
+    personal_owner = personal_owner_of(store, person) if person else None
+    if personal_owner and personal_owner.keeper_suspended:
         raise Refusal(REFUSALS[Reason.LINK_SUSPENDED])
-    if own := keeping and store.compartments.personal(keeping.keeper):
+    if own := personal_owner and store.compartments.personal(personal_owner.keeper):
         return own
     raise Refusal("You have no compartment of your own, so there is nothing to erase.")
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from bulkhead.gateway.db.handle import CompartmentKey
-from bulkhead.gateway.db.queries.inbox import Halt, Item
+from bulkhead.gateway.db.queries.inbox import Halt, InboxItem
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.pacing import write_each
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.operations.erasure.dependents import Ties
+from bulkhead.gateway.operations.erasure.dependents import Dependents
 from bulkhead.gateway.operations.erasure.derived import Derived
 from bulkhead.gateway.operations.erasure.person import Contributions
 from bulkhead.gateway.operations.erasure.winding_down import stop_run
@@ -17,9 +17,9 @@ from bulkhead.routing.ids import PersonId
 
 async def erase_contributions(
     db: Database, key: CompartmentKey, persons: Collection[PersonId]
-) -> list[Item]:
+) -> list[InboxItem]:
     """Returns other people's turns that it stopped, because they may have read the person's."""
-    stopped: dict[int, Item] = {}
+    stopped: dict[int, InboxItem] = {}
 
     def trace(tx: Transaction) -> tuple[int, Derived]:
         contributions = Contributions(tx.compartment(key))
@@ -30,7 +30,7 @@ async def erase_contributions(
         if derived.lines or derived.memories:
             # A turn that began after the tracing may have been shown what was still there.
             late = contributions.begun_since(unsettled, derived)
-            for turn in Ties(tx.tenant(key.tenant)).open_turns():
+            for turn in Dependents(tx.tenant(key.tenant)).open_turns():
                 if turn not in stopped and (turn in derived.turns or turn in late.turns):
                     item = stopped[turn] = tx.inbox.get(turn)
                     stop_run(tx, item, item.halt or Halt.STOPPED)

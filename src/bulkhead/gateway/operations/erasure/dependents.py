@@ -12,7 +12,7 @@ from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place
 
 
-class Ties(Topic):
+class Dependents(Topic):
     def latest_slots(self, compartment: CompartmentId) -> list[Slot]:
         """Its slots, less those whose place has had another compartment made for it since."""
         later = slots.alias("later")

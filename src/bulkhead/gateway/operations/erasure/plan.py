@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from bulkhead.gateway.db.handle import CompartmentKey
-from bulkhead.gateway.db.queries.inbox import Item, Stage
+from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.queries.private_doors import private_doors_of
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Holder, Holders
 from bulkhead.gateway.features.schedules.queries import Schedules, Timers
-from bulkhead.gateway.operations.erasure.dependents import Ties
+from bulkhead.gateway.operations.erasure.dependents import Dependents
 from bulkhead.routing.bindings import Compartment, Slot, State
 from bulkhead.routing.edits import is_live
 from bulkhead.routing.ids import CompartmentId, PersonId, TenantId
@@ -35,7 +35,7 @@ class Plan:
     """Those that leave whole."""
     places: list[Place]
     dms: list[Account]
-    runs: list[Item]
+    runs: list[InboxItem]
     schedules: list[tuple[CompartmentKey, str]]
     approvals: int
     secrets: int
@@ -106,7 +106,7 @@ def _places(store: TenantStore, leaver: Leaver, whole: list[Compartment]) -> lis
     places = [door.place for of_account in doors for door in of_account]
     for compartment in whole:
         places += [binding.place for binding in store.bindings.naming(compartment.id)]
-        slots = Ties(store).latest_slots(compartment.id)
+        slots = Dependents(store).latest_slots(compartment.id)
         places += [slot.place for slot in slots if _is_in_use(store, slot)]
     return places
 
@@ -121,13 +121,15 @@ def _is_in_use(store: TenantStore, slot: Slot) -> bool:
     return all(record.epoch <= slot.epoch for record in records.values())
 
 
-def _runs(tx: Transaction, tenant: TenantId, leaver: Leaver, ids: set[CompartmentId]) -> list[Item]:
+def _runs(
+    tx: Transaction, tenant: TenantId, leaver: Leaver, ids: set[CompartmentId]
+) -> list[InboxItem]:
     store = tx.tenant(tenant)
     linked = store.links.accounts(leaver.id) if isinstance(leaver, Person) else []
     accounts = [(account.space, account.user) for account in linked]
     return [
         item
-        for item in map(tx.inbox.get, Ties(store).open_turns())
+        for item in map(tx.inbox.get, Dependents(store).open_turns())
         if item.compartment.id in ids or item.space == leaver or (item.space, item.user) in accounts
         if item.stage is Stage.DELIVERING or item.halt is None
     ]
@@ -138,7 +140,7 @@ def _schedules(
 ) -> list[tuple[CompartmentKey, str]]:
     store = tx.tenant(tenant)
     persons = store.links.persons(leaver.id) if isinstance(leaver, Person) else []
-    timed = Ties(store).with_timers()
+    timed = Dependents(store).with_timers()
     if isinstance(leaver, Compartment):
         timed = [compartment for compartment in timed if compartment in ids]
     return [
@@ -163,6 +165,6 @@ def _sign_ins(
     ]
 
 
-def _approvals_waiting(tx: Transaction, item: Item) -> int:
+def _approvals_waiting(tx: Transaction, item: InboxItem) -> int:
     waiting = tx.compartment(item.compartment).approvals.pending()
     return sum(approval.turn == item.turn for approval in waiting)

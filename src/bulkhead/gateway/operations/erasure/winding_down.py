@@ -5,12 +5,12 @@ from dataclasses import replace
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.handle import CompartmentKey
-from bulkhead.gateway.db.queries.inbox import Halt, Item
+from bulkhead.gateway.db.queries.inbox import Halt, InboxItem
 from bulkhead.gateway.db.queries.outbox import Progress, Purpose
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Holders
 from bulkhead.gateway.features.schedules.queries import Schedules, Timers
-from bulkhead.gateway.operations.erasure.dependents import Ties
+from bulkhead.gateway.operations.erasure.dependents import Dependents
 from bulkhead.gateway.operations.erasure.plan import Leaver, Plan, plan_for
 from bulkhead.routing import edits
 from bulkhead.routing.ids import TenantId
@@ -34,7 +34,7 @@ def wind_down(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
     for holder in plan.holders:
         Holders(store).save(replace(holder, detached=True, writes=False))
     for compartment in plan.compartments:
-        Ties(store).cancel_consolidations(compartment.id)
+        Dependents(store).cancel_consolidations(compartment.id)
         secrets = tx.compartment(CompartmentKey(tenant, compartment.id)).secrets
         for secret in secrets.all():
             secrets.remove(secret.name)
@@ -52,7 +52,7 @@ async def settle(call: Call, done: Plan) -> None:
     await call.db.scrub()
 
 
-def interrupt(call: Call, halted: list[Item]) -> None:
+def interrupt(call: Call, halted: list[InboxItem]) -> None:
     """From the shell there is no task to cancel: each turn finds its halt at its next step."""
     if call.chat:
         for item in halted:
@@ -77,7 +77,7 @@ def describe_plan(call: Call, plan: Plan) -> list[str]:
     return [f"{verb} {counted(count, noun)}{which}" for count, verb, noun, which in steps if count]
 
 
-def stop_run(tx: Transaction, item: Item, why: Halt) -> None:
+def stop_run(tx: Transaction, item: InboxItem, why: Halt) -> None:
     store = tx.compartment(item.compartment)
     store.sessions.lock(item.session)
     tx.inbox.halt(item.turn, why)

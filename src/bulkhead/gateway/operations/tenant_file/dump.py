@@ -9,7 +9,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.bindings.binder import PER
 from bulkhead.gateway.features.bindings.compartment_section import slot_along
 from bulkhead.gateway.features.blocks.queries import Blocks, Holder, Holders
-from bulkhead.gateway.features.blocks.sharing import Seat
+from bulkhead.gateway.features.blocks.sharing import BlockHolder
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.operations.importers.credentials import holds_a_credential
 from bulkhead.gateway.operations.importers.document import Document, written_admit
@@ -208,10 +208,10 @@ class _Writer:
             "withheld": _listed(withheld),
         }
 
-    def _seat(self, holder: Holder) -> Seat:
+    def _seat(self, holder: Holder) -> BlockHolder:
         self._named.add(holder.compartment)
         profile = self._profiles[holder.profile] if holder.profile else None
-        return Seat(self._teams[holder.compartment], profile)
+        return BlockHolder(self._teams[holder.compartment], profile)
 
     def _first_use(self, team: Compartment) -> dict[str, str]:
         """Without this its place would get a new compartment elsewhere, with none of its limits."""

@@ -10,7 +10,7 @@ from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Holder
-from bulkhead.gateway.features.blocks.sharing import Seat
+from bulkhead.gateway.features.blocks.sharing import BlockHolder
 from bulkhead.gateway.operations.walls.openings import (
     Consult,
     Grant,
@@ -20,7 +20,7 @@ from bulkhead.gateway.operations.walls.openings import (
 )
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.routes.describe import compartment_of, describe_route, route_along
-from bulkhead.gateway.services.routes.inbound import Door
+from bulkhead.gateway.services.routes.inbound import InboundRoute
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.private_doors import door_owner
 from bulkhead.routing.roles import Role
@@ -82,7 +82,7 @@ def _lines(call: Call, tx: Transaction, compartment: Compartment) -> list[str]:
     return lines
 
 
-def _place(call: Call, store: TenantStore, door: Door) -> str:
+def _place(call: Call, store: TenantStore, door: InboundRoute) -> str:
     if call.confined_to not in (None, door.place.space):
         return "A place in another space"
     binding = door.route.nearest
@@ -105,7 +105,7 @@ def _block(call: Call, held: HeldBlock) -> str:
     return " ".join(filter(None, parts))
 
 
-def _other(call: Call, seat: Seat, holder: Holder) -> str:
+def _other(call: Call, seat: BlockHolder, holder: Holder) -> str:
     is_known = call.confined_to in (None, seat.compartment.made_in)
     name = f"`{seat}`" if is_known else "a compartment of another space"
     return f"{name} (writes it)" if holder.writes else name

@@ -10,8 +10,8 @@ from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
-from bulkhead.gateway.features.blocks.sharing import Seat
-from bulkhead.gateway.services.routes.inbound import Door, assistants_at, doors_of
+from bulkhead.gateway.features.blocks.sharing import BlockHolder
+from bulkhead.gateway.services.routes.inbound import InboundRoute, assistants_at, inbound_routes
 from bulkhead.gateway.services.tool_servers.credentials import secrets_needed, sign_in_record
 from bulkhead.gateway.services.tool_servers.variables import VARIABLE_REFERENCE
 from bulkhead.routing.bindings import Compartment, Profile
@@ -28,7 +28,7 @@ class HeldBlock:
     """Whether it is written here, whether outsiders may read it, and who attached it."""
     profile: Profile | None
     """`None` if every profile here holds it."""
-    others: list[tuple[Seat, Holder]]
+    others: list[tuple[BlockHolder, Holder]]
     """Its first holders in other compartments, the writer foremost."""
     more_others: int
 
@@ -75,7 +75,7 @@ class Openings:
     """It names other compartments and spaces, so hide those from a space's own admin."""
 
     compartment: Compartment
-    doors: list[Door]
+    doors: list[InboundRoute]
     blocks: list[HeldBlock]
     grants: list[Grant]
     paths: list[OpenPath]
@@ -84,7 +84,7 @@ class Openings:
 
 def openings_of(tx: Transaction, tenant: TenantId, compartment: Compartment) -> Openings:
     store = tx.tenant(tenant)
-    doors = doors_of(store, compartment)
+    doors = inbound_routes(store, compartment)
     assistants = assistants_at(store, doors)
     secrets = tx.compartment(CompartmentKey(tenant, compartment.id)).secrets.all()
     return Openings(
@@ -110,7 +110,9 @@ def _held(store: TenantStore, holder: Holder) -> HeldBlock:
         block=block,
         holder=holder,
         profile=profile_of(holder),
-        others=[(Seat(compartments[each.compartment], profile_of(each)), each) for each in named],
+        others=[
+            (BlockHolder(compartments[each.compartment], profile_of(each)), each) for each in named
+        ],
         more_others=others - len(named),
     )
 

@@ -11,32 +11,36 @@ from bulkhead.routing.bindings import Binding, Profile
 from bulkhead.routing.decisions import Decision, FirstUse, Reason, Routed
 from bulkhead.routing.edits import observe_readers
 from bulkhead.routing.envelopes import Audience, Conversation, Location
-from bulkhead.routing.facts import Cue, Facts
+from bulkhead.routing.facts import Addressing, Facts
 from bulkhead.routing.ids import TenantId
 from bulkhead.routing.places import Place
 from bulkhead.routing.resolve import resolve
 from bulkhead.routing.scope import Scope
 
 
-def decide(tx: Transaction, presence: Presence, cue: Cue | None = None) -> Decision:
+def decide(tx: Transaction, presence: Presence, addressing: Addressing | None = None) -> Decision:
     """Resolve, and store whatever that calls for: a person, a compartment, a place's readers."""
-    facts = load_facts(tx, presence, cue)
+    facts = load_facts(tx, presence, addressing)
     if note_return(tx, facts):
-        facts = load_facts(tx, presence, cue)
+        facts = load_facts(tx, presence, addressing)
     decision = resolve(facts)
     if facts.tenant and _has_news(facts, decision):
         # Others may be making the same things, so take the tenant's lock and look again.
         tx.tenants.begin_edit(facts.tenant.id)
-        while isinstance(decision := resolve(facts := load_facts(tx, presence, cue)), FirstUse):
+        while isinstance(
+            decision := resolve(facts := load_facts(tx, presence, addressing)), FirstUse
+        ):
             _provision(tx, facts, decision)
         _note_readers(tx, facts, decision)
     assert not isinstance(decision, FirstUse)
     return decision
 
 
-def peek(tx: Transaction, presence: Presence, cue: Cue | None = None) -> Decision | FirstUse:
+def peek(
+    tx: Transaction, presence: Presence, addressing: Addressing | None = None
+) -> Decision | FirstUse:
     """Resolve, and change nothing."""
-    return resolve(load_facts(tx, presence, cue))
+    return resolve(load_facts(tx, presence, addressing))
 
 
 def recheck(

@@ -56,11 +56,11 @@ def note_look_up(tx: Transaction, space: Space, speaker: Speaker, asked_at: date
 
 def note_return(tx: Transaction, facts: Facts) -> bool:
     """A message shows that its author and its space are back. True if that lifted anything."""
-    if not (facts.tenant and facts.cue and facts.speaker):
+    if not (facts.tenant and facts.addressing and facts.speaker):
         return False
     if facts.speaker.standing is Standing.SUSPENDED:
         return False
-    return _lift_older(tx, facts.tenant.id, facts.suspensions, facts.cue.sent_at)
+    return _lift_older(tx, facts.tenant.id, facts.suspensions, facts.addressing.sent_at)
 
 
 def _enrolled(tx: Transaction, platform: Platform) -> list[Space]:

@@ -6,7 +6,7 @@ from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.services.routes.describe import STOPPAGES, compartment_of
-from bulkhead.gateway.services.routes.place_arguments import Spot
+from bulkhead.gateway.services.routes.place_arguments import PlaceArgument
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Binding, Compartment, State
 from bulkhead.routing.decisions import Reason
@@ -17,7 +17,7 @@ from bulkhead.routing.routes import Route, find_route, records_along
 Records = Mapping[Place, Binding]
 
 
-def route_at(spot: Spot, records: Records) -> Route | Reason:
+def route_at(spot: PlaceArgument, records: Records) -> Route | Reason:
     route = find_route(spot.chain, records)
     shared = spot.location is not None and spot.location.readers.audience is Audience.EXTERNAL
     if shared and isinstance(route, Route) and route.supplier.place.is_wide:
@@ -25,7 +25,7 @@ def route_at(spot: Spot, records: Records) -> Route | Reason:
     return route
 
 
-def compartment_at(store: TenantStore, spot: Spot, records: Records) -> Compartment | None:
+def compartment_at(store: TenantStore, spot: PlaceArgument, records: Records) -> Compartment | None:
     """It looks past pauses, since `resume` asks nobody before it leads there."""
     return compartment_of(store, route_at(spot, resumed(records)))
 
@@ -34,7 +34,7 @@ def resumed(records: Records) -> Records:
     return {place: edits.resume(binding, now()) for place, binding in records.items()}
 
 
-def why_not(call: Call, spot: Spot, records: Records, reason: Reason) -> str:
+def why_not(call: Call, spot: PlaceArgument, records: Records, reason: Reason) -> str:
     """Names the place that is in the way, which is often not the one that was edited."""
     chain = records_along(spot.chain, records)
     if reason is Reason.SHARED_CHANNEL:

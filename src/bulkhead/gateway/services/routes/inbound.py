@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.blocks.context import Standing
+from bulkhead.gateway.features.blocks.context import BlockAccess
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Compartment, Profile, Slot
 from bulkhead.routing.decisions import Reason
@@ -17,18 +17,18 @@ from bulkhead.routing.routes import Route, find_route
 
 
 @dataclass(frozen=True, slots=True)
-class Door:
+class InboundRoute:
     place: Place
     route: Route
 
 
-def doors_of(store: TenantStore, compartment: Compartment) -> list[Door]:
-    return doors_of_each(store, [compartment.id])[compartment.id]
+def inbound_routes(store: TenantStore, compartment: Compartment) -> list[InboundRoute]:
+    return inbound_routes_of_each(store, [compartment.id])[compartment.id]
 
 
-def doors_of_each(
+def inbound_routes_of_each(
     store: TenantStore, compartments: Collection[CompartmentId]
-) -> dict[CompartmentId, list[Door]]:
+) -> dict[CompartmentId, list[InboundRoute]]:
     """In a fixed number of queries. Paused ones count, since `resume` asks nobody."""
     slots = store.entrances.slots(compartments)
     places = [*store.entrances.naming(compartments), *(slot.place for slot in slots)]
@@ -39,12 +39,14 @@ def doors_of_each(
         for thread in store.entrances.followers()
         if not followed.isdisjoint([thread.without_thread, Place.whole(thread.space)])
     ]
-    doors: dict[CompartmentId, list[Door]] = {compartment: [] for compartment in compartments}
+    doors: dict[CompartmentId, list[InboundRoute]] = {
+        compartment: [] for compartment in compartments
+    }
     for place, route in _routes(store, places, slots).items():
         if isinstance(route, Route):
             made = slots.get(route.slot) if route.slot else None
             if (behind := route.supplier.compartment or made) and behind in doors:
-                doors[behind].append(Door(place, route))
+                doors[behind].append(InboundRoute(place, route))
     return doors
 
 
@@ -74,7 +76,7 @@ def outsiders_read(store: TenantStore, tenant: Tenant, compartment: Compartment)
     """As far as the records say. Each turn judges again by what the platform says."""
     if compartment.audience is Audience.EXTERNAL:
         return True
-    for door in doors_of(store, compartment):
+    for door in inbound_routes(store, compartment):
         is_public = any(b.readers and not b.readers.private for b in door.route.walked)
         beyond_staff = is_public and not all_members_are_staff(tenant, door.place.space)
         if door.route.admit.invites_outsiders or beyond_staff:
@@ -82,7 +84,7 @@ def outsiders_read(store: TenantStore, tenant: Tenant, compartment: Compartment)
     return False
 
 
-def assistants_at(store: TenantStore, doors: list[Door]) -> list[Profile]:
+def assistants_at(store: TenantStore, doors: list[InboundRoute]) -> list[Profile]:
     bound = {door.route.nearest.profile for door in doors if door.route.nearest.profile}
     return assistants_with(store, bound)
 
@@ -97,12 +99,12 @@ def assistants_with(store: TenantStore, wanted: set[ProfileId]) -> list[Profile]
     return list(found.values())
 
 
-def standings_in(store: TenantStore, compartment: Compartment) -> list[tuple[Profile, Standing]]:
+def standings_in(store: TenantStore, compartment: Compartment) -> list[tuple[Profile, BlockAccess]]:
     """Each profile that can answer there, alone or for a team, and whose blocks it then has."""
-    profiles = {p.id: p for p in assistants_at(store, doors_of(store, compartment))}
-    standings = {p.id: Standing([p.id]) for p in profiles.values() if not p.team}
+    profiles = {p.id: p for p in assistants_at(store, inbound_routes(store, compartment))}
+    standings = {p.id: BlockAccess([p.id]) for p in profiles.values() if not p.team}
     for profile in profiles.values():
         if team := profile.team:
             for stage in team.stages:
-                standings[stage.profile] = Standing([stage.profile, profile.id], team.workers)
+                standings[stage.profile] = BlockAccess([stage.profile, profile.id], team.workers)
     return [(profiles[member], standing) for member, standing in standings.items()]

@@ -26,7 +26,7 @@ _CHANNEL = re.compile(r"<#([\w.-]{1,32})>|([A-Z0-9]{5,32})", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
-class Spot:
+class PlaceArgument:
     chain: tuple[Place, ...]
     """The place, then each that it could inherit from."""
     address: Address | None = None
@@ -43,7 +43,7 @@ class Spot:
         return self.location is not None and self.location.kind is Conversation.UNKNOWN
 
 
-async def find_spot(call: Call) -> Spot:
+async def find_spot(call: Call) -> PlaceArgument:
     typed = call.values.get("place", "")
     if call.chat is None:
         return await _written_spot(call, typed)
@@ -52,13 +52,15 @@ async def find_spot(call: Call) -> Spot:
     if word == "here":
         return _spot_at(chat.space, chat.address, here)
     if word == "space":
-        return Spot((Place.whole(chat.space),))
+        return PlaceArgument((Place.whole(chat.space),))
     if word == "dms":
-        return Spot((Place.dms(chat.space),))
+        return PlaceArgument((Place.dms(chat.space),))
     if word == "category":
         if here.category is None:
             raise Refusal("This place is in no category.")
-        return Spot((Place.of_category(chat.space, here.category), Place.whole(chat.space)))
+        return PlaceArgument(
+            (Place.of_category(chat.space, here.category), Place.whole(chat.space))
+        )
     if word == "channel":
         return await _channel_spot(chat, here.channel)
     if named := _CHANNEL.fullmatch(typed):
@@ -81,7 +83,7 @@ def chain_on_record(store: TenantStore, place: Place) -> tuple[Place, ...]:
     return (*dict.fromkeys([place, channel]), *wider)
 
 
-async def _written_spot(call: Call, typed: str) -> Spot:
+async def _written_spot(call: Call, typed: str) -> PlaceArgument:
     if not typed:
         raise Refusal("Name the place, as in `slack:T0001/C0001`.")
     try:
@@ -96,15 +98,17 @@ async def _written_spot(call: Call, typed: str) -> Spot:
     adapter = call.console.runtime.adapters.get(place.space.platform) if call.console else None
     if adapter and place.channel:
         return await _located_spot(adapter, place)
-    return Spot(await call.db.read(lambda tx: chain_on_record(tx.tenant(call.tenant.id), place)))
+    return PlaceArgument(
+        await call.db.read(lambda tx: chain_on_record(tx.tenant(call.tenant.id), place))
+    )
 
 
-async def _channel_spot(chat: Chat, channel: ChannelId) -> Spot:
+async def _channel_spot(chat: Chat, channel: ChannelId) -> PlaceArgument:
     address = Address(chat.space.platform, chat.space.id, channel)
     return await _spot_asked(chat.lookups.adapter, chat.space, address)
 
 
-async def _located_spot(adapter: Adapter, place: Place) -> Spot:
+async def _located_spot(adapter: Adapter, place: Place) -> PlaceArgument:
     assert place.channel
     space = place.space
     address = Address(space.platform, space.id, place.channel, place.thread)
@@ -118,7 +122,7 @@ async def _located_spot(adapter: Adapter, place: Place) -> Spot:
     return spot
 
 
-async def _spot_asked(adapter: Adapter, space: Space, address: Address) -> Spot:
+async def _spot_asked(adapter: Adapter, space: Space, address: Address) -> PlaceArgument:
     found = await adapter.locate(address, fresh=True)
     if found.kind is Conversation.DM:
         raise Refusal("DMs are bound all together, with `place=dms`.")
@@ -127,10 +131,10 @@ async def _spot_asked(adapter: Adapter, space: Space, address: Address) -> Spot:
     return _spot_at(space, address, found)
 
 
-def _spot_at(space: Space, address: Address, found: Location) -> Spot:
+def _spot_at(space: Space, address: Address, found: Location) -> PlaceArgument:
     if found.kind is Conversation.DM:
-        return Spot(found.chain)
+        return PlaceArgument(found.chain)
     if found.kind is Conversation.CATEGORY:
         category = Place.of_category(space, CategoryId(address.channel))
-        return Spot((category, Place.whole(space)))
-    return Spot(found.chain or (Place.of_channel(space, address.channel),), address, found)
+        return PlaceArgument((category, Place.whole(space)))
+    return PlaceArgument(found.chain or (Place.of_channel(space, address.channel),), address, found)

@@ -16,12 +16,12 @@ from bulkhead.gateway.services.secrets.vault import Opened, Vault
 from bulkhead.gateway.services.tool_servers.connections import Connections
 from bulkhead.gateway.services.tool_servers.credentials import (
     Lacking,
-    Link,
     RemoteTool,
+    ServerCredentials,
     Unavailable,
+    credentials_for,
     digest,
     lacking,
-    link_to,
 )
 from bulkhead.gateway.services.tool_servers.schemas import plain_object
 from bulkhead.gateway.services.tool_servers.variables import Values
@@ -59,9 +59,9 @@ class Supplies:
     def lacking(self, name: str, server: ToolServer) -> list[str]:
         return lacking(name, server, self.secrets, self.variables)
 
-    def link(self, name: str, server: ToolServer) -> Link:
+    def link(self, name: str, server: ToolServer) -> ServerCredentials:
         """Raises `Unavailable`."""
-        return link_to(name, server, self.compartment, self.secrets, self.variables)
+        return credentials_for(name, server, self.compartment, self.secrets, self.variables)
 
 
 def supplies_of(tx: Transaction, keyring: Keyring, compartment: CompartmentKey) -> Supplies:

@@ -11,15 +11,15 @@ from cachetools import LRUCache, TTLCache
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.loading import load_module
-from bulkhead.gateway.base.tasks import Background
+from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.tool_servers.credentials import (
-    Link,
     RemoteTool,
+    ServerCredentials,
     ToolReply,
     Unavailable,
 )
@@ -71,20 +71,24 @@ class Connections:
         self._db = db
         self._keyring = keyring
         self._idle_seconds = idle_seconds
-        self._open: dict[Link, _Connection] = {}
+        self._open: dict[ServerCredentials, _Connection] = {}
         """The longest unused first."""
-        self._tasks = Background()
-        self._lists = LRUCache[Link, list[RemoteTool]](_LISTS_KEPT)
-        self._fresh: TTLCache[Link, bool] = TTLCache(_LISTS_KEPT, _LIST_IS_FRESH_SECONDS)
-        self._failed_lately: TTLCache[Link, bool] = TTLCache(_LISTS_KEPT, _FAILURE_IS_FRESH_SECONDS)
-        self._problems = LRUCache[Link, str](_LISTS_KEPT)
-        self._listing: dict[Link, asyncio.Task[None]] = {}
+        self._tasks = BackgroundTasks()
+        self._lists = LRUCache[ServerCredentials, list[RemoteTool]](_LISTS_KEPT)
+        self._fresh: TTLCache[ServerCredentials, bool] = TTLCache(
+            _LISTS_KEPT, _LIST_IS_FRESH_SECONDS
+        )
+        self._failed_lately: TTLCache[ServerCredentials, bool] = TTLCache(
+            _LISTS_KEPT, _FAILURE_IS_FRESH_SECONDS
+        )
+        self._problems = LRUCache[ServerCredentials, str](_LISTS_KEPT)
+        self._listing: dict[ServerCredentials, asyncio.Task[None]] = {}
 
     @property
     def count(self) -> int:
         return len(self._open)
 
-    async def tools(self, link: Link) -> list[RemoteTool]:
+    async def tools(self, link: ServerCredentials) -> list[RemoteTool]:
         """The last list that the server gave. Raises `Unavailable` if it has given none."""
         is_due = link not in self._fresh and link not in self._failed_lately
         if is_due and link not in self._listing:
@@ -97,7 +101,9 @@ class Connections:
             raise Unavailable(self._problems.get(link, "its server gave no usable answer"))
         return self._lists[link]
 
-    async def call(self, link: Link, tool: str, arguments: Mapping[str, Any]) -> ToolReply:
+    async def call(
+        self, link: ServerCredentials, tool: str, arguments: Mapping[str, Any]
+    ) -> ToolReply:
         """Raises `Unavailable` or `NoReply`."""
         return await self._using(link, lambda session: session.call(tool, arguments))
 
@@ -124,7 +130,7 @@ class Connections:
             connection.close()
         await self._tasks.close(_CLOSING_SECONDS)
 
-    async def _list_again(self, link: Link) -> None:
+    async def _list_again(self, link: ServerCredentials) -> None:
         try:
             self._lists[link] = await self._using(link, _list_tools)
             self._fresh[link] = True
@@ -134,7 +140,7 @@ class Connections:
         finally:
             del self._listing[link]
 
-    async def _using(self, link: Link, work: Callable[["Session"], Awaitable[T]]) -> T:
+    async def _using(self, link: ServerCredentials, work: Callable[["Session"], Awaitable[T]]) -> T:
         await load_client_library()
         from bulkhead.gateway.services.tool_servers.mcp_client import Stale
 
@@ -143,7 +149,9 @@ class Connections:
                 return await self._using_once(link, work)
         return await self._using_once(link, work)
 
-    async def _using_once(self, link: Link, work: Callable[["Session"], Awaitable[T]]) -> T:
+    async def _using_once(
+        self, link: ServerCredentials, work: Callable[["Session"], Awaitable[T]]
+    ) -> T:
         connection = self._acquire(link)
         try:
             session = await _session_of(connection, link)
@@ -155,7 +163,7 @@ class Connections:
         finally:
             self._release(link, connection)
 
-    def _acquire(self, link: Link) -> _Connection:
+    def _acquire(self, link: ServerCredentials) -> _Connection:
         connection = self._open.pop(link, None)
         if connection is None:
             self._make_room()
@@ -167,7 +175,7 @@ class Connections:
             connection.idle_timer.cancel()
         return connection
 
-    def _release(self, link: Link, connection: _Connection) -> None:
+    def _release(self, link: ServerCredentials, connection: _Connection) -> None:
         connection.users -= 1
         if connection.users:
             return
@@ -187,14 +195,14 @@ class Connections:
             raise Unavailable("too many tool servers are in use just now")
         self._retire(idle, self._open[idle])
 
-    def _retire(self, link: Link, connection: _Connection) -> None:
+    def _retire(self, link: ServerCredentials, connection: _Connection) -> None:
         """It takes no new calls, and closes once those under way have ended."""
         if self._open.get(link) is connection:
             del self._open[link]
         if not connection.users:
             connection.close()
 
-    async def _hold(self, link: Link, connection: _Connection) -> None:
+    async def _hold(self, link: ServerCredentials, connection: _Connection) -> None:
         """The client must be opened and closed by one task."""
         from bulkhead.gateway.services.tool_servers.mcp_client import connected, trouble
 
@@ -216,7 +224,7 @@ class Connections:
             self._retire(link, connection)
 
 
-def _withdrawn(links: list[Link], tx: Transaction) -> list[Link]:
+def _withdrawn(links: list[ServerCredentials], tx: Transaction) -> list[ServerCredentials]:
     held = {
         compartment: {secret.stamp for secret in tx.compartment(compartment).secrets.all()}
         for compartment in {link.compartment for link in links}
@@ -224,7 +232,7 @@ def _withdrawn(links: list[Link], tx: Transaction) -> list[Link]:
     return [link for link in links if not held[link.compartment].issuperset(link.stamps)]
 
 
-async def _session_of(connection: _Connection, link: Link) -> "Session":
+async def _session_of(connection: _Connection, link: ServerCredentials) -> "Session":
     patience = _PROGRAM_START_SECONDS if link.server.command else _PATIENCE_SECONDS
     try:
         await asyncio.wait_for(connection.settled.wait(), patience)

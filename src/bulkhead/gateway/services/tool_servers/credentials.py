@@ -51,7 +51,7 @@ class ToolReply:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Link:
+class ServerCredentials:
     """Two are equal when they may share a connection, a list of tools, or cached results."""
 
     compartment: CompartmentKey
@@ -98,13 +98,13 @@ def lacking(name: str, server: ToolServer, secrets: Opened, variables: Values) -
     return commands
 
 
-def link_to(
+def credentials_for(
     name: str,
     server: ToolServer,
     compartment: CompartmentKey,
     secrets: Opened,
     variables: Values | None = None,
-) -> Link:
+) -> ServerCredentials:
     """Raises `Unavailable`. Both are the compartment's own, and nothing stands in for one."""
     variables = variables or {}
     if commands := lacking(name, server, secrets, variables):
@@ -129,7 +129,7 @@ def link_to(
             reference = match[1] or match[2]
             raise Unavailable(f"`{reference}` has a character that cannot go in a header")
     stamps = [secrets[secret].stamp for secret in needed]
-    return Link(
+    return ServerCredentials(
         compartment=compartment,
         name=name,
         fingerprint=digest(server.model_dump(mode="json"), stamps, values),

@@ -25,9 +25,9 @@ from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.tool_servers import programs
 from bulkhead.gateway.services.tool_servers.credentials import (
-    Link,
     NoReply,
     RemoteTool,
+    ServerCredentials,
     ToolReply,
     Unavailable,
 )
@@ -50,7 +50,7 @@ class _TurnedDown(httpx2.RequestError):
 
 
 class Session:
-    def __init__(self, client: Client, link: Link) -> None:
+    def __init__(self, client: Client, link: ServerCredentials) -> None:
         self._client = client
         self._link = link
 
@@ -98,7 +98,9 @@ class Session:
 
 
 @asynccontextmanager
-async def connected(link: Link, db: Database, keyring: Keyring) -> AsyncIterator[Session]:
+async def connected(
+    link: ServerCredentials, db: Database, keyring: Keyring
+) -> AsyncIterator[Session]:
     async with AsyncExitStack() as stack:
         if link.server.command:
             folder = Path(stack.enter_context(programs.working_folder()))
@@ -127,7 +129,7 @@ async def connected(link: Link, db: Database, keyring: Keyring) -> AsyncIterator
         yield Session(await stack.enter_async_context(client), link)
 
 
-def trouble(error: BaseException, link: Link) -> str:
+def trouble(error: BaseException, link: ServerCredentials) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, Unavailable):

@@ -14,7 +14,7 @@ from bulkhead.gateway.services.confinement.paths import is_within
 from bulkhead.gateway.services.confinement.permits import CannotConfine, Permit
 from bulkhead.gateway.services.confinement.starting import confined, obstacle
 from bulkhead.gateway.services.confinement.system_files import system_files
-from bulkhead.gateway.services.tool_servers.credentials import Link, Unavailable
+from bulkhead.gateway.services.tool_servers.credentials import ServerCredentials, Unavailable
 from bulkhead.gateway.services.tool_servers.program_caches import open_cache
 
 _FOLDER_PREFIX = "bulkhead-tool-"
@@ -30,7 +30,7 @@ def working_folder() -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix=_FOLDER_PREFIX)
 
 
-def prepare(link: Link, home: Path, folder: Path) -> Launch:
+def prepare(link: ServerCredentials, home: Path, folder: Path) -> Launch:
     """Raises `Unavailable`. It looks at the disk, so call it in a thread."""
     server = link.server
     assert server.command

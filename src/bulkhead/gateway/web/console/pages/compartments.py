@@ -7,14 +7,14 @@ from typing import Any
 from aiohttp import web
 
 from bulkhead.gateway.contracts.pages import Missing, Page, Visit
-from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.usage.pages import WORDING
 from bulkhead.gateway.operations.walls.openings import openings_of
 from bulkhead.gateway.services.resolution.names import fold_name
-from bulkhead.gateway.services.routes.inbound import doors_of_each
+from bulkhead.gateway.services.routes.inbound import inbound_routes_of_each
 from bulkhead.gateway.services.secrets.vault import NAME
 from bulkhead.gateway.services.spend.queries import (
     COMPARTMENT,
@@ -63,7 +63,7 @@ async def list_all(visit: Visit) -> web.Response:
 
     def read(tx: Transaction) -> web.Response:
         store, space = tx.tenant(viewer.tenant.id), viewer.confined_to
-        leaf = Leaf.asked_for(visit, store.catalogue.count(space, wanted))
+        leaf = Pagination.asked_for(visit, store.catalogue.count(space, wanted))
         listed = store.catalogue.page(space, wanted, offset=leaf.offset, limit=leaf.size)
         ids = [compartment.id for compartment in listed]
         totals = Budgets(store).totals(this_month(), [subject(COMPARTMENT, each) for each in ids])
@@ -74,7 +74,7 @@ async def list_all(visit: Visit) -> web.Response:
             leaf=leaf,
             compartments=listed,
             personal=store.catalogue.count_personal() if viewer.is_tenant_admin else 0,
-            doors=doors_of_each(store, ids),
+            doors=inbound_routes_of_each(store, ids),
             blocks=Counter(compartment for compartment, _ in held),
             spent={each: totals.get(subject(COMPARTMENT, each), Amount()) for each in ids},
             suspended=_suspended(store, ids),
@@ -91,7 +91,7 @@ async def show(visit: Visit) -> web.Response:
     def read(tx: Transaction) -> web.Response:
         opened = open_compartment(tx, visit, visit.parameter("compartment"))
         openings = openings_of(tx, visit.viewer.tenant.id, opened.compartment)
-        leaf = Leaf.asked_for(visit, len(openings.doors), size=20)
+        leaf = Pagination.asked_for(visit, len(openings.doors), size=20)
         doors = leaf.of(openings.doors)
         bound = {door.route.nearest.profile for door in doors if door.route.nearest.profile}
         spender = subject(COMPARTMENT, opened.compartment.id)

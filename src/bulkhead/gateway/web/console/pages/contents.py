@@ -8,7 +8,7 @@ from rich.filesize import decimal
 
 from bulkhead.gateway.base.timetable import in_words, local_time
 from bulkhead.gateway.contracts.pages import Missing, Page, Visit
-from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.differences import differences
 from bulkhead.gateway.features.blocks.queries import Blocks, Holders
@@ -26,7 +26,7 @@ _LONG_TEXTS = 10
 
 def memories(opened: Opened) -> web.Response:
     contents = opened.store.contents
-    leaf = Leaf.asked_for(opened.visit, contents.tallies().memories.shown)
+    leaf = Pagination.asked_for(opened.visit, contents.tallies().memories.shown)
     listed = contents.memories(offset=leaf.offset, limit=leaf.size)
     waiting = Suggestions(opened.store).waiting(())[:_SUGGESTIONS]
     return opened.render("memories", leaf=leaf, memories=listed, suggestions=waiting)
@@ -36,7 +36,7 @@ def blocks(opened: Opened) -> web.Response:
     tenant = opened.tenant
     holders = Holders(tenant).in_compartment(opened.compartment.id)
     held = Blocks(tenant).by_id({holder.block for holder in holders})
-    leaf = Leaf.asked_for(opened.visit, len(held), size=_LONG_TEXTS)
+    leaf = Pagination.asked_for(opened.visit, len(held), size=_LONG_TEXTS)
     return opened.render(
         "blocks",
         leaf=leaf,
@@ -51,7 +51,7 @@ def history(opened: Opened) -> web.Response:
     held = {holder.block for holder in Holders(tenant).in_compartment(opened.compartment.id)}
     if block is None or block.id not in held:
         raise Missing
-    leaf = Leaf.asked_for(opened.visit, block.version, size=_LONG_TEXTS)
+    leaf = Pagination.asked_for(opened.visit, block.version, size=_LONG_TEXTS)
     through = block.version - leaf.offset
     versions = Blocks(tenant).history(block.id, through=through, limit=leaf.size + 1)
     texts = [version.text for version in versions] + [""]
@@ -66,7 +66,7 @@ def history(opened: Opened) -> web.Response:
 
 def files(opened: Opened) -> web.Response:
     contents = opened.store.contents
-    leaf = Leaf.asked_for(opened.visit, contents.tallies().files.shown)
+    leaf = Pagination.asked_for(opened.visit, contents.tallies().files.shown)
     return opened.render(
         "files",
         leaf=leaf,
@@ -79,7 +79,7 @@ def files(opened: Opened) -> web.Response:
 
 def _schedules(opened: Opened, names: Names) -> web.Response:
     readable = Schedules(opened.store).readable(())
-    leaf = Leaf.asked_for(opened.visit, len(readable))
+    leaf = Pagination.asked_for(opened.visit, len(readable))
     listed = leaf.of(readable)
     return opened.render(
         "schedules",

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from bulkhead.gateway.contracts.pages import Missing, Page, Visit
-from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.operations.lifecycle.parties import (
@@ -38,7 +38,7 @@ def _all(tx: Transaction, visit: Visit) -> web.Response:
         if wanted.casefold() in f"{each} {called.get(each.person, '')}".casefold()
     ]
     accounts.sort(key=lambda each: str(each) not in held)
-    leaf = Leaf.asked_for(visit, len(accounts))
+    leaf = Pagination.asked_for(visit, len(accounts))
     return visit.render(
         "lifecycle.html",
         q=wanted,

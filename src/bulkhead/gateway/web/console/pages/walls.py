@@ -10,7 +10,7 @@ from aiohttp import web
 
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.contracts.pages import Missing, Page, Visit
-from bulkhead.gateway.contracts.pagination import Leaf
+from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.contracts.viewer import Viewer
 from bulkhead.gateway.db.queries.catalogue import Heading
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -57,7 +57,7 @@ async def show(visit: Visit) -> web.Response:
         groups = _groups(tx, viewer, chosen, sharing, leaked)
         if viewer.is_tenant_admin and not wanted:
             groups += _personal(tx, viewer)
-        leaf = Leaf.asked_for(visit, len(blocks), _BLOCKS_LISTED)
+        leaf = Pagination.asked_for(visit, len(blocks), _BLOCKS_LISTED)
         return visit.render(
             "walls.html",
             picture=lay_out(groups, sharing),
@@ -86,7 +86,7 @@ async def holders_of_block(visit: Visit) -> web.Response:
         if not found:
             raise Missing
         named = found[0].named
-        leaf = Leaf.asked_for(visit, len(named))
+        leaf = Pagination.asked_for(visit, len(named))
         return visit.render("walls_holders.html", block=found[0], holders=leaf.of(named), leaf=leaf)
 
     return await visit.db.read(read)
