@@ -19,7 +19,7 @@ def write(runs: Iterable[Run], target: Target) -> str:
     for block, its_runs in groupby(runs, lambda run: run.block):
         if previous:
             parts.append(_gap(previous, block, target))
-        write_block = _code_block if block.write else _prose
+        write_block = _code_block if block.fenced else _prose
         parts.append(write_block(block, list(its_runs), target))
         previous = block
     return "".join(parts).strip("\n")
