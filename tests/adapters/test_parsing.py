@@ -89,7 +89,7 @@ def test_quotes_around_all_the_free_text_are_not_part_of_it():
         ("who-am-i", "Did you mean `whoami`?"),
         ("profile craete x", "Did you mean `profile create`?"),
         ("profil create x", "Did you mean `profile create`?"),
-        ("profile", "`profile show` or `profile list`"),
+        ("profile", "`profile history` or `profile revert`"),
         ("xyzzy", "`help` lists them all"),
         ("bind support compartmnet=acme", "Did you mean `compartment`?"),
         ("bind support respond=mentions", "Did you mean `mention`?"),

@@ -8,7 +8,7 @@ from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.operations.archives import export
-from bulkhead.gateway.operations.erasure import erasing
+from bulkhead.gateway.operations.erasure import removing
 from bulkhead.gateway.operations.lifecycle import offboarding
 from bulkhead.gateway.services.resolution.names import free_name
 from bulkhead.routing.places import Space
@@ -157,7 +157,7 @@ def test_nothing_is_erased_when_the_archive_cannot_be_written(clients, database)
         (offboarding, "settle"),
         (export, "record_export"),
         (offboarding, "erase"),
-        (erasing, "_remove_compartment"),
+        (removing, "remove_compartment"),
     ],
 )
 def test_it_can_be_run_again_after_failing_at_any_step(
@@ -178,13 +178,13 @@ def test_it_can_be_run_again_after_failing_at_any_step(
 
 def test_a_second_run_leaves_the_only_whole_archive_alone(clients, database, monkeypatch):
     line = "tenant offboard northwind --data export-and-erase --out left.zip --confirm yes"
-    remove = erasing._remove_compartment
+    remove = removing.remove_compartment
 
     def remove_only_acme(tx, tenant, compartment):
         (remove if compartment.name == "acme" else _fail)(tx, tenant, compartment)
 
     with monkeypatch.context() as broken:
-        broken.setattr(erasing, "_remove_compartment", remove_only_acme)
+        broken.setattr(removing, "remove_compartment", remove_only_acme)
         clients.fails(line)
     assert "juniper" not in dump(database)
 

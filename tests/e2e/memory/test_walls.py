@@ -122,9 +122,8 @@ async def test_a_guest_changes_only_their_own_and_nothing_under_a_staff_policy(w
         assert "Only staff can change" in await world.command(guest, room, typed)
     await remember(world, member, room, "Staff still write")
     assert "3 memories" in await listed(world, guest, room)
-    assert "memory policy version 2" in await world.command(
-        guest, (await world.ask(guest, room)).place, "why"
-    )
+    thread = (await world.ask(member, room)).place
+    assert "memory policy version 2" in await world.command(member, thread, "why")
 
 
 @slack_only

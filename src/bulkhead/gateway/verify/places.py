@@ -11,7 +11,7 @@ from bulkhead.routing.bindings import Binding, State, Target
 from bulkhead.routing.envelopes import Address, Audience, Conversation, Location, Readers
 from bulkhead.routing.ids import CategoryId, ChannelId, ThreadId, UserId
 from bulkhead.routing.places import Place, PlaceKind, Space
-from bulkhead.routing.roles import Tenant, everyone_in
+from bulkhead.routing.roles import Tenant, all_members_are_staff, everyone_in
 
 _MADE_UP = "verify-"
 """How each id here begins, as no platform's does."""
@@ -115,13 +115,14 @@ class Survey:
     def _channel(
         self, space: Space, channel: ChannelId, category: CategoryId | None, readers: Readers
     ) -> Location:
+        staff_only = readers.private or all_members_are_staff(self._tenant, space)
         return Location(
             space=space,
             kind=Conversation.CHANNEL,
             channel=channel,
             category=category,
             readers=readers,
-            viewers=frozenset(() if readers.private else [everyone_in(space)]),
+            viewers=frozenset(() if staff_only else [everyone_in(space)]),
         )
 
     def _category(self, channel: Place) -> CategoryId | None:
