@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.cli.session import choose_compartment, choose_tenant
-from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.tables.compartment import messages
 from bulkhead.gateway.features.memory.tables import memories

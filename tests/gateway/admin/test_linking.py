@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditFilter, Reader
 from bulkhead.gateway.features.accounts import linking

@@ -8,7 +8,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import JSON, LargeBinary
 
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.queries.audit import Audit
 from bulkhead.gateway.db.tables import Wall, metadata

@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from bulkhead.adapters.wording import visible
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.cli.importing import importing
 from bulkhead.gateway.cli.moving import print_file
 from bulkhead.gateway.cli.session import fail
-from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.operations.importers.credentials import without_credentials
 from bulkhead.gateway.operations.importers.importing import Request, tenant_file_from
 from bulkhead.gateway.operations.importers.placing import Choices

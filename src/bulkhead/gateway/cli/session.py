@@ -9,8 +9,8 @@ import typer
 from bulkhead.adapters.parsing import BadCommand
 from bulkhead.adapters.wording import did_you_mean, one_of
 from bulkhead.gateway.base.logs import configure_logs
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.settings import Settings, SettingsError, load_settings, reveal
-from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.db.errors import StoreError
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import OPERATOR, acting_as

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cachetools import TTLCache
 
 from bulkhead.adapters.commands import CommandSpec, Reply, Via
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.settings import Settings, load_settings
 from bulkhead.gateway.db.queries.audit import OPERATOR, AuditKind, acting_as
 from bulkhead.gateway.db.unscoped.database import Database
@@ -29,10 +30,6 @@ _NEEDS = {
 }
 _OUTCOMES_KEPT = 1_000
 _OUTCOME_SECONDS = 600
-
-
-class Refusal(Exception):
-    """Nothing was changed. The text says why and what to do instead, in Markdown."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

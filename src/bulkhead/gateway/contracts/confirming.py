@@ -7,7 +7,8 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
-from bulkhead.gateway.contracts.commands import Call, Command, Handler, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command, Handler
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.services.secrets.one_time_tokens import OneTimeTokens
 from bulkhead.routing.roles import Role

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from bulkhead.adapters.commands import Button, Option, Reply
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 
 PAGE = Option("page", "Which page of a long list")
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.services.resolution.decide import decide
 from bulkhead.gateway.services.resolution.lookups import Presence

@@ -1,7 +1,8 @@
 """What the commands for profiles and for blocks have in common: both keep versions of a text."""
 
 from bulkhead.adapters.markdown import code_block
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 
 _SHOWN_IN_CHAT = 6_000
 

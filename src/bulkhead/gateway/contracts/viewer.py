@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bulkhead.adapters.errors import LookupFailed
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.queries.audit import OPERATOR, Reader
 from bulkhead.gateway.db.queries.console_tokens import Bearer
 from bulkhead.gateway.engine.commands.rights import rights_of

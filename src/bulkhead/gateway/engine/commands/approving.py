@@ -1,7 +1,8 @@
 """`tools pending`, and what the Approve and Deny buttons do."""
 
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.scopes import in_scope, is_above_threads
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.approvals import Approval, Verdict

@@ -2,11 +2,11 @@
 
 from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import usable_profiles
 from bulkhead.gateway.features.blocks.queries import Blocks
 from bulkhead.gateway.features.profiles.commands import listed_models
 from bulkhead.gateway.operations.lifecycle.targets import visible_teams
 from bulkhead.gateway.services.routes.admit import LEVELS
+from bulkhead.gateway.services.routes.finding import usable_profiles
 from bulkhead.gateway.services.routes.place_arguments import WORDS
 from bulkhead.routing.roles import Role
 

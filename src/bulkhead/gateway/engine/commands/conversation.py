@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.scopes import conversation_meant, decide_for, in_scope
 from bulkhead.gateway.db.queries.inbox import Halt
 from bulkhead.gateway.db.queries.sessions import Session

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from bulkhead.gateway.contracts.commands import Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.engine.commands.standing import check_in_service
 from bulkhead.gateway.services.resolution.lookups import Lookups
 from bulkhead.gateway.services.resolution.words import REFUSALS

@@ -9,7 +9,8 @@ from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.parsing import BadCommand, parse
 from bulkhead.gateway.app.commands import COMMANDS, HELP, LISTED, SPECS
-from bulkhead.gateway.contracts.commands import Call, Chat, Command, Confirmations, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Chat, Command, Confirmations
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import new_id
 from bulkhead.gateway.engine.commands.completion import candidates

@@ -1,6 +1,7 @@
 """Whether somebody may give a command at all, whatever their role."""
 
-from bulkhead.gateway.contracts.commands import Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.ids import UserId

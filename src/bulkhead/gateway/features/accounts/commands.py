@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import TypeVar
 
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.confirming import confirming, insist_on_yes, yes_button
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.queries.private_doors import private_doors_of

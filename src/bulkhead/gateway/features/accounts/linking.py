@@ -10,7 +10,7 @@ from datetime import timedelta
 from typing import Self
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.links import Account

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from bulkhead.adapters.commands import Reply
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.confirming import confirming, insist_on_yes
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.accounts.commands import PROCEED, account_verb

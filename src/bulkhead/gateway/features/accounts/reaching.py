@@ -8,7 +8,8 @@ from bulkhead.adapters.errors import LookupFailed, PlatformError
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.protocol import WritesDirectly
 from bulkhead.adapters.wording import clip, visible
-from bulkhead.gateway.contracts.commands import Chat, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Chat
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.services.resolution.lookups import Lookups
 from bulkhead.routing.envelopes import Address, Standing

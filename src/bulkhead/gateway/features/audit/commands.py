@@ -6,7 +6,8 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base.quotes import unquoted
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.db.queries.audit import OPERATOR, SYSTEM, AuditEntry, AuditFilter, AuditKind
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.audit.reading import Names, read_moment, reader_for

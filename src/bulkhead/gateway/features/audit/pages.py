@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from aiohttp import web
 
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.pages import Page, Visit
 from bulkhead.gateway.contracts.pagination import number_in
 from bulkhead.gateway.db.queries.audit import AuditFilter, AuditKind

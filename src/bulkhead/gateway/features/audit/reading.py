@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from bulkhead.gateway.base.quotes import unquoted
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditEntry, Reader
 from bulkhead.gateway.db.stores import TenantStore

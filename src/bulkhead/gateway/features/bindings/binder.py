@@ -1,14 +1,19 @@
 """Turns what an admin or a tenant file asks for into a binding, and makes its compartment."""
 
-import zlib
 from dataclasses import dataclass, replace
 
-from bulkhead.adapters.markdown import code
-from bulkhead.adapters.wording import clip, did_you_mean, one_of
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.services.resolution.names import clean_name, fold_name, free_name, with_suffix
+from bulkhead.gateway.services.resolution.names import clean_name, free_name
+from bulkhead.gateway.services.routes.finding import (
+    check_not_renamed,
+    find_profile,
+    local_name,
+    profile_choices,
+    usable_profiles,
+    visible_team,
+)
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Admit, Binding, Compartment, Profile, Respond, Target
 from bulkhead.routing.envelopes import Audience, Readers
@@ -17,7 +22,6 @@ from bulkhead.routing.private_doors import door_owner
 from bulkhead.routing.suspensions import LEAVING, Subject, Unit
 
 PER = {"channel": Target.PER_CHANNEL, "thread": Target.PER_THREAD, "person": Target.PER_PERSON}
-_PROFILES_LISTED = 12
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,7 +81,7 @@ class Binder:
         usable = usable_profiles(self.store, self.confined_to)
         if kept := next((profile for profile in usable if profile.id == old.profile), None):
             return kept
-        choices = _choices(usable, self.confined_to)
+        choices = profile_choices(usable, self.confined_to)
         raise Refusal(f"Name a `profile`. {choices}" if usable else choices)
 
     def _compartment(self, old: Binding, wish: Wish) -> Compartment:
@@ -118,33 +122,6 @@ class Binder:
         return any(binding.epoch for binding in wider if binding.place != place)
 
 
-def local_name(name: str, confined_to: Space | None) -> str:
-    """A space admin's names get a suffix, so that a clash cannot reveal another space's."""
-    if confined_to is None:
-        return name
-    return with_suffix(name, f"{zlib.crc32(str(confined_to).encode()):08x}"[:4])
-
-
-def visible_team(store: TenantStore, name: str, confined_to: Space | None) -> Compartment | None:
-    for candidate in (name, local_name(name, confined_to)):
-        found = store.compartments.team_named(candidate)
-        if found and confined_to in (None, found.made_in):
-            return found
-    return None
-
-
-def check_not_renamed(store: TenantStore, name: str, confined_to: Space | None) -> None:
-    """An old name may mean that compartment or a new client, and a wrong guess mixes the two."""
-    for candidate in (name, local_name(name, confined_to)):
-        if last := store.names.last_called(candidate):
-            found = store.compartments.by_id([last])[last]
-            if confined_to in (None, found.made_in):
-                raise Refusal(
-                    f"Compartment `{name}` was renamed `{found.name}`. Use that name, "
-                    f"or start another with `compartment create {name}`."
-                )
-
-
 def _check_not_offboarded(store: TenantStore, compartment: Compartment) -> None:
     held = store.suspensions.of(Subject(Unit.COMPARTMENT, compartment.id))
     if any(each.cause in LEAVING for each in held):
@@ -152,37 +129,6 @@ def _check_not_offboarded(store: TenantStore, compartment: Compartment) -> None:
             f"Compartment `{compartment.name}` was offboarded. "
             f"To serve it again, first run `compartment resume {compartment.name}`."
         )
-
-
-def usable_profiles(store: TenantStore, confined_to: Space | None) -> list[Profile]:
-    return [p for p in store.profiles.all() if confined_to is None or confined_to in p.offered_to]
-
-
-def find_profile(store: TenantStore, typed: str, confined_to: Space | None = None) -> Profile:
-    profile = store.profiles.named(fold_name(typed))
-    if profile and (confined_to is None or confined_to in profile.offered_to):
-        return profile
-    usable = usable_profiles(store, confined_to)
-    hint = did_you_mean(typed, [profile.name for profile in usable])
-    hint = hint or f" {_choices(usable, confined_to)}"
-    raise Refusal(f"There is no profile {code(clip(typed, 60))}.{hint}")
-
-
-def how_to_get_a_profile(confined_to: Space | None) -> str:
-    if confined_to is None:
-        return "There is no profile yet. Make one with `profile create NAME`."
-    return (
-        "No profile is offered to this space yet. "
-        f"A tenant admin can run `profile edit NAME offer={confined_to}`."
-    )
-
-
-def _choices(profiles: list[Profile], confined_to: Space | None) -> str:
-    if not profiles:
-        return how_to_get_a_profile(confined_to)
-    if len(profiles) > _PROFILES_LISTED:
-        return "`profile list` shows them."
-    return f"Choose {one_of(profile.name for profile in profiles)}."
 
 
 def _target(old: Binding, wish: Wish) -> Target:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction

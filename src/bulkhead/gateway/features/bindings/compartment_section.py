@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import check_not_renamed
-from bulkhead.gateway.features.blocks.sharing import find_compartment
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.features.tools.section import check_new_rules
 from bulkhead.gateway.operations.tenant_file.model import (
     CompartmentSection,
 )
+from bulkhead.gateway.services.routes.finding import check_not_renamed, find_compartment
 from bulkhead.routing.bindings import Binding, Compartment, Slot, State
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.places import Place

@@ -1,6 +1,6 @@
 """The operator's view of one place: the chain that the resolver would walk, and where it ends."""
 
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.operations.lifecycle.parties import describe_state
 from bulkhead.gateway.services.routes.describe import STOPPAGES, Describer, compartment_of

@@ -8,9 +8,10 @@ from bulkhead.gateway.contracts.pages import Missing, Page, Visit
 from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import PER, usable_profiles
+from bulkhead.gateway.features.bindings.binder import PER
 from bulkhead.gateway.features.bindings.place_tree import Chain, Status, outlook_of, with_ancestors
 from bulkhead.gateway.services.routes.describe import Describer, compartment_of
+from bulkhead.gateway.services.routes.finding import usable_profiles
 from bulkhead.gateway.services.routes.place_arguments import chain_on_record
 from bulkhead.gateway.services.routes.written_places import read_place
 from bulkhead.gateway.web.console import facts

@@ -10,8 +10,8 @@ from bulkhead.gateway.contracts.pages import Page, Visit
 from bulkhead.gateway.db.queries.audit import AuditEntry, AuditFilter
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import usable_profiles
 from bulkhead.gateway.features.bindings.place_tree import Outlook, outlook_of
+from bulkhead.gateway.services.routes.finding import usable_profiles
 from bulkhead.gateway.web.console import facts
 from bulkhead.gateway.web.console.names import Names, names_for
 from bulkhead.routing.places import Place, PlaceKind

@@ -5,7 +5,8 @@ from dataclasses import replace
 from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
 from bulkhead.adapters.markdown import code_block, escape
 from bulkhead.adapters.wording import clip, counted
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.confirming import CONFIRM, confirming, insist_on_yes
 from bulkhead.gateway.contracts.handlers import editing, reading
 from bulkhead.gateway.contracts.paging import PAGE, paged

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.db.handle import CompartmentKey, new_id
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction

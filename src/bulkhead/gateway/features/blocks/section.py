@@ -3,19 +3,19 @@
 import json
 from dataclasses import dataclass, replace
 
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
 from bulkhead.gateway.features.blocks.sharing import (
     BlockHolder,
     clean_label,
-    find_compartment,
     find_seat,
     save_block,
     seat_of,
 )
 from bulkhead.gateway.operations.tenant_file.model import BlockSection
+from bulkhead.gateway.services.routes.finding import find_compartment
 from bulkhead.gateway.services.routes.inbound import outsiders_read
 from bulkhead.routing.roles import Tenant
 

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, did_you_mean
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.bindings.binder import check_not_renamed, find_profile
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Version
 from bulkhead.gateway.services.resolution.names import clean_name, fold_name
+from bulkhead.gateway.services.routes.finding import (
+    find_compartment,
+    find_profile,
+)
 from bulkhead.routing.bindings import Compartment, Profile
 from bulkhead.routing.ids import CompartmentId, ProfileId
 
@@ -30,14 +33,6 @@ class BlockHolder:
 
     def __str__(self) -> str:
         return self.compartment.name + (f"/{self.profile.name}" if self.profile else "")
-
-
-def find_compartment(store: TenantStore, typed: str) -> Compartment:
-    if compartment := store.compartments.team_named(fold_name(typed)):
-        return compartment
-    check_not_renamed(store, fold_name(typed), None)
-    hint = did_you_mean(typed, [team.name for team in store.compartments.teams()])
-    raise Refusal(f"There is no compartment {code(clip(typed, 60))}.{hint}")
 
 
 def find_seat(store: TenantStore, typed: str) -> BlockHolder:

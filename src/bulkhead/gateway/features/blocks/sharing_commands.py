@@ -6,7 +6,8 @@ from dataclasses import replace
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code, code_block
 from bulkhead.adapters.wording import clip, visible
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.confirming import (
     CONFIRM,
     confirming,

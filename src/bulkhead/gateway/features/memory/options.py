@@ -7,7 +7,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from bulkhead.adapters.commands import Option
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.quotes import unquoted
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.features.memory.queries import Memories, Memory, Subject

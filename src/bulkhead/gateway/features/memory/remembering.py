@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.markdown import escape
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.scopes import in_scope, looks_after
 from bulkhead.gateway.contracts.tools import usual_subject
 from bulkhead.gateway.db.handle import CompartmentKey

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from bulkhead.gateway.contracts.commands import Call, Console, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Console
 from bulkhead.gateway.contracts.scopes import in_scope
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import OPERATOR

@@ -3,7 +3,8 @@
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.scopes import in_scope
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.stores import CompartmentStore

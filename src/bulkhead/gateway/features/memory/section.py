@@ -5,13 +5,13 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.blocks.sharing import find_compartment
 from bulkhead.gateway.features.memory.queries import Confidence, Memories, Origin, Subject
 from bulkhead.gateway.features.memory.suggestion_queries import Suggestion, Suggestions, gist
 from bulkhead.gateway.operations.tenant_file.model import (
     SuggestionsSection,
 )
 from bulkhead.gateway.services.resolution.names import personal_name
+from bulkhead.gateway.services.routes.finding import find_compartment
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.ids import TenantId, UserId

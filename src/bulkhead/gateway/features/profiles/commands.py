@@ -8,19 +8,20 @@ from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
 from bulkhead.adapters.markdown import code, code_block, escape
 from bulkhead.adapters.wording import clip, counted, did_you_mean, one_of
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.handlers import editing
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.contracts.versions import overtaken, whole_number
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import (
+from bulkhead.gateway.services.resolution.names import clean_name, fold_name
+from bulkhead.gateway.services.routes.finding import (
     find_profile,
     how_to_get_a_profile,
     usable_profiles,
 )
-from bulkhead.gateway.services.resolution.names import clean_name, fold_name
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.places import Space

@@ -6,9 +6,9 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.pages import Missing, Page, Visit
 from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import usable_profiles
 from bulkhead.gateway.features.profiles.commands import models_for
 from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.services.routes.finding import usable_profiles
 from bulkhead.gateway.web.console import facts
 
 _EARLIER_VERSIONS = 10

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.toml_file import blaming
-from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.bindings.binder import find_profile
 from bulkhead.gateway.features.profiles.team_section import check_no_cycle
 from bulkhead.gateway.features.tools.section import check_new_rules
 from bulkhead.gateway.operations.tenant_file.model import ProfileSection, TeamSection
+from bulkhead.gateway.services.routes.finding import find_profile
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
 

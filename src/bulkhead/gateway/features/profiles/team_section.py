@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.services.resolution.names import clean_name
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId

@@ -5,14 +5,15 @@ from dataclasses import replace
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code, escape
 from bulkhead.adapters.wording import clip
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.handlers import editing, reading
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.contracts.versions import whole_number
 from bulkhead.gateway.db.queries.profiles import ProfileVersion
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import find_profile
 from bulkhead.gateway.features.profiles.commands import NAME, listed_models, save_changes
+from bulkhead.gateway.services.routes.finding import find_profile
 from bulkhead.routing.roles import Role
 
 _VERSIONS_LISTED = 200

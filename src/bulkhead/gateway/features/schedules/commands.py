@@ -3,8 +3,9 @@
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.timetable import in_words, local_time
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.contracts.scopes import in_scope
 from bulkhead.gateway.db.unscoped.transaction import Transaction

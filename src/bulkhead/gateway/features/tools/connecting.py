@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.wording import did_you_mean, one_of
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.scopes import check_looks_after, in_scope, is_admin_of
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.tool_servers import ToolServer

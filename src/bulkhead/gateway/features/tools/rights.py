@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.quotes import unquoted
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.contracts.scopes import in_scope, looks_after
 from bulkhead.gateway.db.handle import CompartmentKey

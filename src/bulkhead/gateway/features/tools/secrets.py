@@ -12,7 +12,8 @@ from bulkhead.adapters.commands import (
     Reply,
     Via,
 )
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.scopes import check_looks_after, in_scope
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.transaction import Transaction

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, model_validato
 
 from bulkhead.adapters.wording import clip, did_you_mean
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.queries.tool_servers import OAuth, ToolServer, ToolServers
 from bulkhead.gateway.services.permissions.gate import BUILT_IN
 from bulkhead.gateway.services.tool_servers.credentials import SECRET_REFERENCE

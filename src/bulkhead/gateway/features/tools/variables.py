@@ -5,7 +5,8 @@ from collections.abc import Callable
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code
 from bulkhead.gateway.base.quotes import unquoted
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.contracts.scopes import check_looks_after, in_scope
 from bulkhead.gateway.db.queries.variables import Variables

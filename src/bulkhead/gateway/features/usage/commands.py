@@ -1,7 +1,8 @@
 """`usage`: this month's spend, as far as it is the caller's business."""
 
 from bulkhead.adapters.commands import CommandSpec, Reply
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.scopes import in_scope
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.services.spend import queries as spend

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.blocks.sharing import find_compartment
 from bulkhead.gateway.operations.tenant_file.model import CapSection, CapsSection
+from bulkhead.gateway.services.routes.finding import find_compartment
 from bulkhead.gateway.services.spend import queries as spend
 from bulkhead.gateway.services.spend.amounts import describe_cap
 from bulkhead.gateway.services.spend.queries import Budgets

@@ -11,7 +11,8 @@ from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.adapters.errors import PlatformError, Rejected
 from bulkhead.adapters.protocol import Transfers
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.scopes import in_scope
 from bulkhead.gateway.db.handle import new_id, now
 from bulkhead.gateway.db.unscoped.transaction import Transaction

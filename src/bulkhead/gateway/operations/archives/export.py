@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import IO
 
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.handle import CompartmentKey, now
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.unscoped.database import Database

@@ -8,7 +8,7 @@ from functools import partial
 
 from rich.filesize import decimal
 
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.batches import RowsRefused, refusing_bad_rows
 from bulkhead.gateway.db.errors import StoreError
 from bulkhead.gateway.db.handle import CompartmentKey

@@ -10,7 +10,7 @@ from typing import IO, TypeVar
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from bulkhead.adapters.markdown import code
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 
 T = TypeVar("T")
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.timetable import ticks
-from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.db.batches import RowsRefused
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditKind

@@ -4,7 +4,8 @@ import re
 from datetime import timedelta
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.confirming import (
     confirming,
     insist_on_yes,

@@ -5,7 +5,8 @@ from datetime import timedelta
 from functools import partial
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.pacing import write_each, write_while

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from bulkhead.adapters.commands import Option, Reply
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.handlers import editing, reading
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import local_name, visible_team
 from bulkhead.gateway.operations.lifecycle.parties import (
     Party,
     by_subject,
@@ -24,6 +24,7 @@ from bulkhead.gateway.operations.lifecycle.targets import (
 )
 from bulkhead.gateway.operations.lifecycle.verbs import TO, declare, service_verbs
 from bulkhead.gateway.services.resolution.names import clean_name
+from bulkhead.gateway.services.routes.finding import local_name, visible_team
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.roles import Role
 from bulkhead.routing.suspensions import Unit

@@ -9,7 +9,8 @@ from pathlib import Path
 from bulkhead.adapters.commands import Option, Reply
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.confirming import CONFIRM, insist_on_yes
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.stores import TenantStore

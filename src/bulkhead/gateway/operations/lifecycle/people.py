@@ -1,7 +1,8 @@
 """`person list`, `show`, `create`, `rename`, `suspend`, `resume` and `offboard`."""
 
 from bulkhead.adapters.commands import Option, Reply
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.handlers import editing
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.queries.audit import AuditKind

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from bulkhead.adapters.commands import Option, Reply
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.handlers import editing, reading
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.queries.audit import OPERATOR, AuditKind

@@ -1,7 +1,8 @@
 """`suspend` and `resume`, which are the same for all four parties."""
 
 from bulkhead.adapters.commands import Reply
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.operations.erasure.plan import Person

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, did_you_mean, one_of
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import check_not_renamed, visible_team
 from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.services.routes.finding import check_not_renamed, visible_team
 from bulkhead.gateway.services.routes.written_places import check_people
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import MalformedId, UserId, check_ids

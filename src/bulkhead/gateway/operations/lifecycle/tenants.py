@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from bulkhead.adapters.commands import Option, Reply
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.confirming import yes_button
 from bulkhead.gateway.contracts.handlers import editing, reading
 from bulkhead.gateway.db.queries.audit import AuditKind

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.toml_file import Faults
-from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.staging import change_set_up

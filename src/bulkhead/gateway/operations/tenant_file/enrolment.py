@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.toml_file import BadFile, blaming
-from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.db.queries.audit import OPERATOR, AuditFilter, AuditKind, Reader
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.operations.tenant_file.model import EVERYONE, TenantFile

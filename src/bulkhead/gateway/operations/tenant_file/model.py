@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.toml_file import (
     NEEDS_QUOTES,
     Location,
@@ -22,7 +23,6 @@ from bulkhead.gateway.base.toml_file import (
     read_text,
     validated,
 )
-from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.db.queries.tool_servers import Caching, OAuth
 from bulkhead.gateway.features.profiles.team_section import Lineup, StageSection
 from bulkhead.gateway.features.tools.section import Rules, ServerSection

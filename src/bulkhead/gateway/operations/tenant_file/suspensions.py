@@ -2,7 +2,6 @@
 
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.blocks.sharing import find_compartment
 from bulkhead.gateway.operations.lifecycle.parties import (
     by_subject,
     describe_state,
@@ -12,6 +11,7 @@ from bulkhead.gateway.operations.lifecycle.parties import (
 )
 from bulkhead.gateway.operations.tenant_file.model import SuspendedSection, TenantFile
 from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.services.routes.finding import find_compartment
 from bulkhead.routing.roles import Tenant
 from bulkhead.routing.suspensions import ADMIN_CAUSES, Cause, Subject, Unit
 

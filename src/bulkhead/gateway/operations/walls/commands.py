@@ -5,7 +5,8 @@ from datetime import datetime
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, counted
-from bulkhead.gateway.contracts.commands import Call, Command, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction

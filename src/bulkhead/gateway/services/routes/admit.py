@@ -5,7 +5,7 @@ import re
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, did_you_mean
 from bulkhead.gateway.base.quotes import unquoted
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.routing.bindings import Admit, Level
 from bulkhead.routing.ids import RoleId, UserId
 

@@ -8,7 +8,8 @@ from bulkhead.adapters.markdown import code
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.adapters.wording import clip, did_you_mean
 from bulkhead.gateway.base.quotes import unquoted
-from bulkhead.gateway.contracts.commands import Call, Chat, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Chat
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.services.routes.written_places import read_place
 from bulkhead.routing.envelopes import Address, Conversation, Location

@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 from bulkhead.adapters.commands import Via
 from bulkhead.adapters.stand_in import StandIn
 from bulkhead.gateway.app.gateway import Gateway
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.toml_file import blaming
-from bulkhead.gateway.contracts.commands import Refusal
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
-from bulkhead.gateway.features.bindings.binder import find_profile
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import TenantFile
+from bulkhead.gateway.services.routes.finding import find_profile
 from bulkhead.gateway.verify.copying import copy_set_up
 from bulkhead.gateway.verify.rehearsal.casting import setting_of, speaker_of
 from bulkhead.gateway.verify.rehearsal.checking import misses

@@ -14,7 +14,8 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.parsing import BadCommand, parse
 from bulkhead.gateway.app.commands import COMMANDS, SPECS
-from bulkhead.gateway.contracts.commands import Call, Command, Confirmations, Console, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call, Command, Confirmations, Console
 from bulkhead.gateway.contracts.confirming import carry_on, confirming, insist_on_yes
 from bulkhead.gateway.contracts.pages import Missing, Visit
 from bulkhead.gateway.operations.lifecycle.targets import find_space

@@ -5,10 +5,10 @@ A fact that has the name of a field holds that field's value.
 
 from collections.abc import Callable, Iterable
 
-from bulkhead.gateway.contracts.commands import Call, Refusal
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.binder import find_profile
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
 from bulkhead.gateway.features.blocks.sharing import find_block, seat_of
 from bulkhead.gateway.features.memory.reviewers import GONE, all_readers
@@ -21,6 +21,7 @@ from bulkhead.gateway.services.routes.describe import (
     describe_route,
     route_along,
 )
+from bulkhead.gateway.services.routes.finding import find_profile
 from bulkhead.gateway.services.routes.place_arguments import chain_on_record
 from bulkhead.gateway.services.routes.written_places import read_place
 from bulkhead.routing.bindings import Binding, Profile, State

@@ -7,7 +7,7 @@ import structlog
 from aiohttp import web
 
 from bulkhead.adapters.errors import LookupFailed
-from bulkhead.gateway.contracts.commands import Refusal
+from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.pages import Missing, Page, Visit
 from bulkhead.gateway.contracts.viewer import viewer_of
 from bulkhead.gateway.db.errors import StoreUnavailable
