@@ -12,7 +12,7 @@ from rich.markdown import Markdown
 from bulkhead.adapters.commands import Option
 from bulkhead.adapters.parsing import checked
 from bulkhead.gateway.app.commands import COMMANDS
-from bulkhead.gateway.cli import lifecycle
+from bulkhead.gateway.cli import tenants
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, opened
 from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.paging import PAGE
@@ -39,7 +39,7 @@ def install(cli: typer.Typer) -> None:
             cli.add_typer(groups[group], name=group, rich_help_panel=_PANEL)
         add = groups[group].command(word, help=f"{command.spec.help}.", rich_help_panel=_PANEL)
         add(_as_function(command))
-    lifecycle.install(groups["tenant"])
+    tenants.install(groups["tenant"])
 
 
 def _as_function(command: Command) -> Callable[..., None]:

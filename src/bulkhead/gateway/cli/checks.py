@@ -1,8 +1,9 @@
-"""`bulkhead verify`."""
+"""`bulkhead doctor`, `verify` and `rehearse`."""
 
+import asyncio
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,13 +12,37 @@ from rich.console import Console
 from rich.progress import track
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.cli.session import choose_compartment, choose_tenant, fail, opened
+from bulkhead.gateway.base.settings import Settings, reveal
+from bulkhead.gateway.base.toml_file import BadFile
+from bulkhead.gateway.cli.session import choose_compartment, choose_tenant, configured, fail, opened
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tenant_file.model import read_tenant_file
 from bulkhead.gateway.operations.walls.last_verified import Verdict, keep_verified
+from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.verify.canaries import Home
+from bulkhead.gateway.verify.rehearsal.script import read_script
 from bulkhead.routing.roles import Tenant
 
 _COLOURS = {Verdict.LEAKED: "red", Verdict.UNPROVEN: "yellow"}
+
+
+def doctor() -> None:
+    """Check the tokens, scopes, intents, database and models, and say how to mend each failure."""
+    with configured() as settings:
+        if not asyncio.run(_print_checks(settings)):
+            raise typer.Exit(1)
+
+
+async def _print_checks(settings: Settings) -> bool:
+    from bulkhead.gateway.app.doctor import examine  # It loads both platforms' libraries.
+
+    all_well = True
+    async for check in examine(settings):
+        mark = typer.style("ok  ", fg="green") if check.ok else typer.style("FAIL", fg="red")
+        mark = typer.style("warn", fg="yellow") if check.is_warning else mark
+        typer.echo(f"{mark} {check.subject}: {check.detail}")
+        all_well &= check.ok
+    return all_well
 
 
 def verify(
@@ -95,3 +120,40 @@ def _progress(items: Sequence[Any], stage: str) -> Iterable[Any]:
     if not console.is_terminal:
         return items
     return track(items, stage, console=console, transient=True)
+
+
+def rehearse(file: Annotated[Path, typer.Argument(help="A TOML script of scenarios.")]) -> None:
+    """Run scenarios against a scratch copy of a tenant, with its real models."""
+    from bulkhead.gateway.verify.rehearsal.running import Rehearsal  # It loads the model library.
+
+    with _about(file):
+        script = read_script(file)
+    with configured(quiet=True) as settings, ExitStack() as stack:
+        live, described = None, None
+        if script.tenant:
+            db = Database.open(settings.home, reveal(settings.database_url))
+            live = stack.enter_context(closing(db)), choose_tenant(db, script.tenant).id
+        if script.tenant_file:
+            with _about(file.parent / script.tenant_file):
+                described = read_tenant_file(file.parent / script.tenant_file)
+        if script.tenant and described and described.tenant != fold_name(script.tenant):
+            fail(f"{file}: its tenant file is for {described.tenant}, not {script.tenant}.")
+        rehearsal, failed = Rehearsal(settings, live, described), 0
+        for scenario in script.scenarios:
+            with _about(file):
+                missed = asyncio.run(rehearsal.run(scenario))
+            mark = typer.style("MISS", fg="red") if missed else typer.style("ok  ", fg="green")
+            typer.echo("\n     ".join([f"{mark} {scenario.name}", *missed]))
+            failed += bool(missed)
+    total = len(script.scenarios)
+    typer.echo(f"{total - failed} of {counted(total, 'scenario')} passed.")
+    if failed:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def _about(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except BadFile as error:
+        fail("\n".join(f"{file}: {fault}" for fault in str(error).splitlines()))
