@@ -14,6 +14,7 @@ from bulkhead.routing.ids import (
     ThreadId,
     check_ids,
 )
+from bulkhead.routing.platforms import TRAITS, Traits
 
 _DMS = "dms"
 _CATEGORY = "category:"
@@ -31,6 +32,10 @@ class Space:
 
     def __str__(self) -> str:
         return f"{self.platform}:{self.id}"
+
+    @property
+    def traits(self) -> Traits:
+        return TRAITS[self.platform]
 
     @classmethod
     @lru_cache(maxsize=1024)  # Every stored place and compartment names one of a few spaces.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from bulkhead.routing.envelopes import Speaker, Standing
-from bulkhead.routing.ids import Platform, RoleId, TenantId, UserId, check_ids
+from bulkhead.routing.ids import RoleId, TenantId, UserId, check_ids
 from bulkhead.routing.places import Space
 
 
@@ -50,8 +50,10 @@ def role_of(tenant: Tenant, space: Space, speaker: Speaker) -> Role:
 
 
 def all_members_are_staff(tenant: Tenant, space: Space) -> bool:
-    """Anybody can join a Discord server, unless its tenant says otherwise by naming `@everyone`."""
-    return space.platform is not Platform.DISCORD or everyone_in(space) in tenant.staff_roles
+    """Where anybody may join a space, only its tenant can say so, by naming `@everyone`."""
+    if space.traits.members_are_staff:
+        return True
+    return space.traits.has_everyone_role and everyone_in(space) in tenant.staff_roles
 
 
 def everyone_in(server: Space) -> RoleId:

@@ -165,7 +165,7 @@ class Gateway:
             except NotSetUp as error:
                 reason = how_to_set_up(settings.model, error)
                 log.error("BULKHEAD_MODEL cannot be loaded", reason=reason)
-        elif not (settings.agent or Platform.SANDBOX in self.runtime.adapters):
+        elif settings.has_platform and not settings.agent:
             log.warning("BULKHEAD_MODEL is not set, so only profiles that name a model can answer")
 
     async def _connect(self, adapter: Adapter, stop: asyncio.Event) -> None:

@@ -13,7 +13,6 @@ from bulkhead.gateway.base.tracing import Tracer
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.postgres import Postgres
 from bulkhead.gateway.web.server import build_app, listening, status_app
-from bulkhead.routing.ids import Platform
 
 log = structlog.get_logger()
 
@@ -56,7 +55,7 @@ async def _run_front(gateway: Gateway, stop: asyncio.Event) -> bool:
     settings, db = gateway.runtime.settings, gateway.runtime.db
     async with listening(build_app(gateway), settings.http):
         log.info("listening", http=settings.http, database=str(db.backend))
-        if Platform.SANDBOX in gateway.runtime.adapters:
+        if not settings.has_platform:
             typer.echo(f"No platform token is set. Try the sandbox: http://{settings.http}/")
             typer.echo("Its Console button leads to the admin console of the demo tenant.")
         return await gateway.run(stop)

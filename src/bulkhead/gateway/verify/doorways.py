@@ -16,7 +16,7 @@ from bulkhead.gateway.verify.places import ProbePlace
 from bulkhead.gateway.verify.planting import Ground, Planter, Plot
 from bulkhead.routing.bindings import Compartment, Target
 from bulkhead.routing.decisions import Routed
-from bulkhead.routing.ids import Platform, TenantId
+from bulkhead.routing.ids import TenantId
 from bulkhead.routing.places import PlaceKind
 from bulkhead.routing.scope import Scope
 
@@ -65,8 +65,8 @@ class Doorways:
                 is_early = spot.is_on_record and len(self.all) < _ALWAYS_THOROUGH
                 is_thorough = is_first or is_early or spot.home == self._focus
                 doorway = self._open(tx, spot, known, is_thorough=is_thorough)
-                on_discord = spot.place.space.platform is Platform.DISCORD
-                if doorway and doorway.has_threads and is_first and on_discord:
+                may_be_private = spot.place.space.traits.has_private_threads
+                if doorway and doorway.has_threads and is_first and may_be_private:
                     self._open(tx, spot.thread(private=True), known, is_thorough=True)
         for compartment in compartments.values():
             if (home := Home.of(tenant, compartment)) not in self._planter.secrets:

@@ -9,7 +9,6 @@ from bulkhead.gateway.engine.agent.models import Models
 from bulkhead.gateway.engine.agent.protocol import AgentCore
 from bulkhead.gateway.engine.agent.request import OPERATOR, Payer
 from bulkhead.gateway.services.spend.prices import load_price_list
-from bulkhead.routing.ids import Platform
 from bulkhead.routing.scope import Scope
 
 
@@ -27,7 +26,7 @@ class Cores:
         if self._own:
             await load_price_list()
             return self._own, settings.model_tokens.get(model or "", settings.context_tokens)
-        if model is None and scope.conversation.space.platform is Platform.SANDBOX:
+        if model is None and scope.conversation.space.traits.is_demo:
             return Mirror(), settings.context_tokens
         budget = await self.models.budget(scope.profile, account)
         return ModelCore(self.models, account, budget), budget

@@ -15,7 +15,6 @@ from bulkhead.gateway.services.spend.amounts import describe_amount
 from bulkhead.gateway.services.spend.queries import Amount, Spend
 from bulkhead.routing.decisions import Decision, Reason, Routed
 from bulkhead.routing.envelopes import Conversation, Standing
-from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Place
 from bulkhead.routing.roles import Role, is_staff
 from bulkhead.routing.scope import Scope
@@ -59,7 +58,7 @@ async def why(call: Call) -> Reply:
 
 async def home(call: Call) -> Reply:
     chat = call.here
-    if chat.space.platform is not Platform.DISCORD:
+    if chat.space.traits.dms_name_their_space:
         return Reply("Your DMs with me always belong to this workspace. `home` is for Discord.")
     if chat.location.kind is Conversation.DM:
         return Reply(f"Your DMs go to `{chat.space}`. To choose another server, run `home` in it.")

@@ -22,7 +22,7 @@ from bulkhead.gateway.services.resolution.category_moves import note_categories
 from bulkhead.gateway.services.resolution.patience import patiently
 from bulkhead.routing.bindings import Binding, State
 from bulkhead.routing.envelopes import Address, Location
-from bulkhead.routing.ids import ChannelId, Platform
+from bulkhead.routing.ids import ChannelId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.routes import Route, find_route
 
@@ -89,8 +89,8 @@ async def _bound_conversations(
     if listed is None:
         return [_address_of(place) for place in named]
     served = [address for address, here in listed.items() if _is_served(here, bindings)]
-    # Slack lists no threads, and one may be bound in a channel that is not.
-    threads = [place for place in named if place.thread and space.platform is Platform.SLACK]
+    # Other threads are not listed, and one may be bound in a channel that is not.
+    threads = [place for place in named if place.thread and not space.traits.threads_are_channels]
     return [*served, *map(_address_of, threads)]
 
 
@@ -105,8 +105,10 @@ def _is_served(here: Location, bindings: Mapping[Place, Binding]) -> bool:
 
 def _address_of(place: Place) -> Address:
     assert place.channel is not None
-    if place.space.platform is Platform.DISCORD:
-        return Address(Platform.DISCORD, place.space.id, ChannelId(place.thread or place.channel))
+    if place.space.traits.threads_are_channels:
+        return Address(
+            place.space.platform, place.space.id, ChannelId(place.thread or place.channel)
+        )
     return Address(place.space.platform, place.space.id, place.channel, place.thread)
 
 

@@ -12,6 +12,7 @@ from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import FirstUse, Routed
 from bulkhead.routing.envelopes import Location, Speaker
 from bulkhead.routing.ids import Platform, UserId
+from bulkhead.routing.platforms import TRAITS
 from bulkhead.routing.roles import Role, is_staff, role_of
 from bulkhead.routing.scope import Scope
 
@@ -63,9 +64,9 @@ def _admitted_staff(
 
 
 def _may_be_shown(platform: Platform, here: Location, person: Speaker) -> bool:
-    """Discord whispers by DM, which would also reach someone who cannot read the place."""
+    """A private reply that goes by DM would also reach someone who cannot read the place."""
     if here.private_thread:
         return False  # Its members are not known.
-    if platform is Platform.DISCORD and here.readers.private:
+    if here.readers.private and not TRAITS[platform].private_replies_stay_in_place:
         return not here.viewers.isdisjoint({person.id, *person.roles})
     return True

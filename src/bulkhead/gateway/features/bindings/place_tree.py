@@ -13,7 +13,6 @@ from bulkhead.routing import edits
 from bulkhead.routing.bindings import Binding, Hold, State, Target
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Audience, Readers
-from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Place, PlaceKind, Space
 from bulkhead.routing.routes import Route, find_route
 
@@ -120,7 +119,7 @@ def _chains(
             chains[place] = listed.chain
     unlisted = channels - chains.keys()
     above = store.entrances.wider_places(
-        [place for place in unlisted if place.space.platform is Platform.DISCORD]
+        [place for place in unlisted if place.space.traits.has_categories]
     )
     chains |= {place: (place, *(above.get(place) or [wholes[place.space]])) for place in unlisted}
     chains |= {place: (place, *chains[place.without_thread]) for place in recorded if place.thread}

@@ -7,13 +7,13 @@ from datetime import datetime
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.routing.edits import is_live
 from bulkhead.routing.envelopes import Conversation, Location
-from bulkhead.routing.ids import CategoryId, Platform
+from bulkhead.routing.ids import CategoryId
 from bulkhead.routing.places import Place
 
 
 def note_move(tx: Transaction, here: Location, seen_at: datetime) -> None:
     """For a look-up, which can show a move ahead of the event that announces it."""
-    if here.space and here.space.platform is Platform.DISCORD and here.kind is Conversation.CHANNEL:
+    if here.space and here.space.traits.has_categories and here.kind is Conversation.CHANNEL:
         note_categories(tx, {Place.of_channel(here.space, here.channel): here.category}, seen_at)
 
 

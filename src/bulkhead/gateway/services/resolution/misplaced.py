@@ -5,7 +5,7 @@ from dataclasses import replace
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.routing.bindings import Binding, State
 from bulkhead.routing.envelopes import Location
-from bulkhead.routing.ids import ChannelId, Platform
+from bulkhead.routing.ids import ChannelId
 from bulkhead.routing.places import Place
 
 
@@ -14,7 +14,7 @@ def bindings_over(store: TenantStore, here: Location, *also: Place) -> dict[Plac
 
     Somebody meant it to differ from its parent, so it must not fall through to that.
     """
-    if not (here.space and here.space.platform is Platform.DISCORD and here.thread):
+    if not (here.space and here.space.traits.threads_are_channels and here.thread):
         return store.bindings.along([*here.chain, *also])
     as_channel = Place.of_channel(here.space, ChannelId(here.thread))
     thread = Place.of_thread(here.space, here.channel, here.thread)

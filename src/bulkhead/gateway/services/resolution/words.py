@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from bulkhead.routing.bindings import Compartment, State
 from bulkhead.routing.decisions import Chain, Decision, Reason, Routed
-from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Place, PlaceKind
 from bulkhead.routing.scope import Scope
 
@@ -103,7 +102,7 @@ def place_name(place: Place) -> str:
             return f"category <#{place.category}>"
         case PlaceKind.CHANNEL:
             return f"<#{place.channel}>"
-        case PlaceKind.THREAD if place.space.platform is Platform.DISCORD:
+        case PlaceKind.THREAD if place.space.traits.threads_are_channels:
             return f"thread <#{place.thread}> in <#{place.channel}>"
         case PlaceKind.THREAD:
             return f"thread `{place.thread}` in <#{place.channel}>"
