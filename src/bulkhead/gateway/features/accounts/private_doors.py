@@ -18,43 +18,29 @@ from bulkhead.routing import edits
 from bulkhead.routing.bindings import Hold
 from bulkhead.routing.decisions import Reason, Routed
 from bulkhead.routing.envelopes import Conversation, Location
-from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Place
 from bulkhead.routing.private_doors import door_owner, leave_door, open_door
 from bulkhead.routing.routes import Route
 
 _NOT_ALONE = "A door must be a private channel that only you and I can read."
-_HOW_TO_BE_ALONE = {
-    Platform.SLACK: "Other apps count as readers, and so does an organisation it is shared with.",
-    Platform.DISCORD: (
-        "In its permissions, deny **View Channel** to `@everyone`, and allow it to no other "
-        "member, bot or role."
-    ),
-}
-_WHO_READS_ANYWAY = {
-    Platform.DISCORD: (
-        "**This server's owner and administrators can always read this channel,** and so "
-        "whatever I say here from your compartment."
-    ),
-}
 _NO_DMS = "A door is served as your DMs are, and those are not served here."
 
 
 async def accept(call: Call) -> Reply:
     chat = call.here
-    here, platform = replace(chat.location, thread=None), chat.space.platform
+    here = replace(chat.location, thread=None)
     if obstacle := await chat.lookups.adapter.obstacle(chat.address):
         raise Refusal(obstacle)
     if here.kind is not Conversation.CHANNEL:
         raise Refusal(f"{_NOT_ALONE} Run this in one.")
     channel = Place.of_channel(chat.space, here.channel)
     if not await reads_alone(chat.lookups, channel, chat.speaker.id):
-        raise Refusal(f"{_NOT_ALONE} {_HOW_TO_BE_ALONE.get(platform, '')}".strip())
+        raise Refusal(f"{_NOT_ALONE} {chat.space.traits.how_to_be_alone}".strip())
     question = [
         f"Make {call.name(channel)} a door to your personal compartment? I will answer you here "
         "and in its threads with all that I have from your DM: messages, memories, files and "
         "secrets. If anyone else is let in I pause, but they can read what is here by then.",
-        _WHO_READS_ANYWAY.get(platform),
+        chat.space.traits.who_reads_anyway,
     ]
 
     def work(tx: Transaction) -> None:

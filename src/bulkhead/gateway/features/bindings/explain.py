@@ -6,7 +6,6 @@ from bulkhead.gateway.operations.lifecycle.parties import describe_state
 from bulkhead.gateway.services.routes.describe import STOPPAGES, Describer, compartment_of
 from bulkhead.gateway.services.routes.place_arguments import chain_on_record
 from bulkhead.routing.decisions import Reason
-from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Place
 from bulkhead.routing.routes import find_route, records_along
 from bulkhead.routing.suspensions import Unit, objection
@@ -39,6 +38,6 @@ def explain_place(tx: Transaction, place: Place) -> list[str]:
     if last := store.decisions.latest(place.without_thread):
         when = f"{last.made_at:%Y-%m-%d %H:%M} UTC"
         lines.append(f"The channel's last decision, at {when}, was: {last.reason}.")
-    elif place.space.platform is Platform.DISCORD:
+    elif place.space.traits.has_categories:
         lines.append("Nobody has addressed the bot in that channel, so its category is not known.")
     return lines

@@ -17,7 +17,7 @@ from bulkhead.gateway.contracts.scopes import in_scope
 from bulkhead.gateway.db.handle import new_id, now
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.routing.envelopes import Conversation
-from bulkhead.routing.ids import CompartmentId, Platform
+from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.scope import Scope
 
 _APART = timedelta(minutes=1)
@@ -73,8 +73,7 @@ def _zipped(call: Call, compartment: CompartmentId) -> bytes:
     # The shell loads every command, and would wait for the archive's models to be built.
     from bulkhead.gateway.operations.archives.export import record_export, write_archive
 
-    on_discord = call.here.space.platform is Platform.DISCORD
-    upload = _Upload(limits.DISCORD_UPLOAD_BYTES if on_discord else limits.UPLOAD_BYTES)
+    upload = _Upload(call.here.space.traits.upload_bytes or limits.UPLOAD_BYTES)
     record_export(call.db, call.tenant, write_archive(call.db, call.tenant, [compartment], upload))
     return upload.getvalue()
 

@@ -9,7 +9,7 @@ from bulkhead.gateway.db.queries.audit import OPERATOR, AuditFilter, AuditKind, 
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.operations.tenant_file.model import EVERYONE, TenantFile
 from bulkhead.routing.edits import Moment
-from bulkhead.routing.ids import Platform, RoleId
+from bulkhead.routing.ids import RoleId
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import Tenant, everyone_in, parse_account
 
@@ -80,7 +80,7 @@ def _check_not_erased(tx: Transaction, file: TenantFile) -> None:
 
 def is_new_space(tx: Transaction, tenant: Tenant, space: Space) -> bool:
     # The sandbox has no sign-in, so it must never be a way into a real tenant.
-    if (space.platform is Platform.SANDBOX) != (tenant.name == DEMO_TENANT):
+    if space.traits.is_demo != (tenant.name == DEMO_TENANT):
         raise Refusal(f"the tenant {DEMO_TENANT} and its space are for the demo alone")
     owner = tx.tenants.of_space(space)
     if owner and owner.id != tenant.id:
@@ -109,7 +109,7 @@ def _staff_roles(tenant: Tenant, file: TenantFile, spaces: list[Space]) -> froze
     roles = frozenset(file.staff_roles)
     if EVERYONE not in roles:
         return roles
-    servers = [space for space in spaces if space.platform is Platform.DISCORD]
+    servers = [space for space in spaces if space.traits.has_everyone_role]
     if len(servers) != 1:
         raise BadFile(
             "staff_roles: @everyone needs exactly one Discord server. "

@@ -13,7 +13,7 @@ from bulkhead.gateway.contracts.commands import Call, Chat
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.services.routes.written_places import read_place
 from bulkhead.routing.envelopes import Address, Conversation, Location
-from bulkhead.routing.ids import CategoryId, ChannelId, MalformedId, Platform
+from bulkhead.routing.ids import CategoryId, ChannelId, MalformedId
 from bulkhead.routing.places import Place, PlaceKind, Space
 
 WORDS = ("here", "channel", "category", "space", "dms")
@@ -113,7 +113,7 @@ async def _located_spot(adapter: Adapter, place: Place) -> PlaceArgument:
     assert place.channel
     space = place.space
     address = Address(space.platform, space.id, place.channel, place.thread)
-    if place.thread and space.platform is Platform.DISCORD:
+    if place.thread and space.traits.threads_are_channels:
         address = Address(space.platform, space.id, ChannelId(place.thread))
     spot = await _spot_asked(adapter, space, address)
     if spot.is_hidden:
