@@ -51,7 +51,7 @@ def test_every_row_comes_back_in_a_new_install_which_needs_the_key(stocked, data
     saved = text_of(entries_of("one.zip"))
     assert "hunter2" not in saved and keys["keys"][keys["current"]] not in saved
     with closing(Database.open(fresh.folder / "home")) as db, db.transaction() as tx:
-        (next_turn,) = counters.reserve(tx.handle().connection, inbox, 1)
+        (next_turn,) = counters.reserve(tx.connection, inbox, 1)
     said = records_in(entries_of("one.zip"), "tables/messages.jsonl")
     assert next_turn > max(message["turn"] for message in said)
 
@@ -126,7 +126,7 @@ def test_a_backup_of_an_earlier_schema_is_brought_up_to_date(shell, database):
 
     assert "install.restore" in shell.run("audit --tenant early")
     with database.transaction() as tx:
-        assert counters.reserve(tx.handle().connection, inbox, 1) == [41]
+        assert counters.reserve(tx.connection, inbox, 1) == [41]
 
 
 def test_a_backup_sees_one_moment(stocked, database):

@@ -69,7 +69,7 @@ def unwall(monkeypatch):
 
 
 def is_scratch(handle):
-    return handle.connection.engine.url.database == ":memory:"
+    return handle._connection.engine.url.database == ":memory:"
 
 
 def assert_crosses(report, kind, way):

@@ -182,7 +182,7 @@ def test_the_copy_holds_no_content_and_no_secret(install):
     scratch.copy(install.db, [key.tenant])
 
     with scratch.transaction() as tx:
-        connection = tx.handle().connection
+        connection = tx.connection
         copied = str([connection.execute(t.select()).all() for t in metadata.tables.values()])
     scratch.close()
     assert "globex" in copied

@@ -14,18 +14,18 @@ MATCHED = "where_"
 
 
 @cache
-def finding(table: Table, columns: tuple[str, ...]) -> Select[Any]:
-    return walled.select(table).where(*_matching(table, columns))
+def finding(table: Table, owners: walled.Owners, columns: tuple[str, ...]) -> Select[Any]:
+    return walled.select(table, owners=owners).where(*_matching(table, columns))
 
 
 @cache
-def changing(table: Table, columns: tuple[str, ...]) -> Update:
-    return walled.update(table).where(*_matching(table, columns))
+def changing(table: Table, owners: walled.Owners, columns: tuple[str, ...]) -> Update:
+    return walled.update(table, owners).where(*_matching(table, columns))
 
 
 @cache
-def removing(table: Table, columns: tuple[str, ...]) -> Delete:
-    return walled.delete(table).where(*_matching(table, columns))
+def removing(table: Table, owners: walled.Owners, columns: tuple[str, ...]) -> Delete:
+    return walled.delete(table, owners).where(*_matching(table, columns))
 
 
 @cache

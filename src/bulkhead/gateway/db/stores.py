@@ -3,7 +3,7 @@
 A feature makes its own queries from one, as in `Schedules(store)`.
 """
 
-from bulkhead.gateway.db.handle import Handle, topic
+from bulkhead.gateway.db.handle import CompartmentHandle, Confined, TenantHandle, topic
 from bulkhead.gateway.db.queries.approvals import Approvals
 from bulkhead.gateway.db.queries.audit import Audit
 from bulkhead.gateway.db.queries.bindings import Bindings
@@ -32,7 +32,7 @@ from bulkhead.gateway.db.queries.variables import Variables
 from bulkhead.gateway.db.search_index.index import SearchIndex
 
 
-class TenantStore(Handle):
+class TenantStore(Confined, TenantHandle):
     people = topic(People)
     links = topic(Links)
     stewards = topic(ChannelStaff)
@@ -51,7 +51,7 @@ class TenantStore(Handle):
     closed_dms = topic(ClosedDms)
 
 
-class CompartmentStore(Handle):
+class CompartmentStore(Confined, CompartmentHandle):
     sessions = topic(Sessions)
     transcript = topic(Transcript)
     runs = topic(Runs)

@@ -7,9 +7,21 @@ its module: building it costs several times as much as running it.
 
 from functools import cache
 from typing import Any
+from weakref import WeakSet
 
 import sqlalchemy
-from sqlalchemy import BindParameter, ColumnElement, Delete, Select, Table, Update, bindparam
+from sqlalchemy import (
+    BindParameter,
+    ClauseElement,
+    ColumnElement,
+    Delete,
+    Executable,
+    Select,
+    Table,
+    Update,
+    bindparam,
+)
+from sqlalchemy.sql import visitors
 
 from bulkhead.gateway.db.tables.declare import OWNER_COLUMNS
 
@@ -17,26 +29,43 @@ PARAMETERS = {"tenant_id": "wall_tenant", "compartment_id": "wall_compartment"}
 """By the column that each is compared with."""
 
 
-def select(table: Table, *columns: Any) -> Select[Any]:
+Owners = tuple[str, ...]
+"""The names of the columns that make a wall. Where it may be left out, they are the table's own."""
+
+_SEEN_WITH_A_WALL: WeakSet[ClauseElement] = WeakSet()
+
+
+def select(table: Table, *columns: Any, owners: Owners = ()) -> Select[Any]:
     if not columns:
-        return _whole_rows(table)
-    return sqlalchemy.select(*columns).select_from(table).where(*conditions(table))
+        return _whole_rows(table, owners)
+    return sqlalchemy.select(*columns).select_from(table).where(*conditions(table, owners))
 
 
 @cache
-def update(table: Table) -> Update:
-    return table.update().where(*conditions(table))
+def update(table: Table, owners: Owners = ()) -> Update:
+    return table.update().where(*conditions(table, owners))
 
 
 @cache
-def delete(table: Table) -> Delete:
-    return table.delete().where(*conditions(table))
+def delete(table: Table, owners: Owners = ()) -> Delete:
+    return table.delete().where(*conditions(table, owners))
 
 
 @cache
-def conditions(table: Table) -> tuple[ColumnElement[bool], ...]:
-    owners = OWNER_COLUMNS[table.info["wall"]]
-    return tuple(table.c[owner] == bindparam(PARAMETERS[owner]) for owner in owners)
+def conditions(table: Table, owners: Owners = ()) -> tuple[ColumnElement[bool], ...]:
+    return tuple(_condition(table, name) for name in owners or OWNER_COLUMNS[table.info["wall"]])
+
+
+def has_a_wall(statement: Executable) -> bool:
+    if not isinstance(statement, ClauseElement):
+        return False
+    if statement in _SEEN_WITH_A_WALL:
+        return True
+    for part in visitors.iterate(statement):
+        if isinstance(part, BindParameter) and part.key in PARAMETERS.values():
+            _SEEN_WITH_A_WALL.add(statement)
+            return True
+    return False
 
 
 def listed(name: str) -> BindParameter[Any]:
@@ -45,5 +74,10 @@ def listed(name: str) -> BindParameter[Any]:
 
 
 @cache
-def _whole_rows(table: Table) -> Select[Any]:
-    return select(table, *table.c)
+def _condition(table: Table, owner: str) -> ColumnElement[bool]:
+    return table.c[owner] == bindparam(PARAMETERS[owner])
+
+
+@cache
+def _whole_rows(table: Table, owners: Owners) -> Select[Any]:
+    return select(table, *table.c, owners=owners)

@@ -1,13 +1,13 @@
 """Copies a tenant's set-up into a scratch database."""
 
-from dataclasses import replace
-
 from sqlalchemy import Table
 
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.tables import identity, system, tenant, tools
+from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks import tables as blocks
 from bulkhead.gateway.features.memory import tables as memory
+from bulkhead.routing.ids import TenantId
 
 _OF_THE_TENANT = (
     tenant.people,
@@ -31,8 +31,9 @@ _OF_A_TEAM_COMPARTMENT = (
 )
 
 
-def copy_set_up(live: Handle, scratch: Handle) -> None:
-    """Both are the tenant's handles. No conversation, file, secret or schedule is copied."""
+def copy_set_up(source: Transaction, target: Transaction, tenant_id: TenantId) -> None:
+    """No conversation, file, secret or schedule is copied."""
+    live, scratch = source.handle(tenant_id), target.handle(tenant_id)
     own = {system.tenants: system.tenants.c.id, system.spaces: system.spaces.c.tenant_id}
     for table, owner in own.items():
         rows = live.run(live.select(table).where(owner == live.tenant_id))
@@ -41,7 +42,7 @@ def copy_set_up(live: Handle, scratch: Handle) -> None:
         _copy(table, live, scratch)
     teams = live.select(tenant.compartments).where(tenant.compartments.c.owner_id.is_(None))
     for team in live.run(teams).all():
-        inside = [replace(handle, compartment_id=team.id) for handle in (live, scratch)]
+        inside = [tx.handle(tenant_id, team.id) for tx in (source, target)]
         for table in _OF_A_TEAM_COMPARTMENT:
             _copy(table, *inside)
 

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, bindparam
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentTopic, new_id, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.tables.tools import approvals
 from bulkhead.routing.ids import PersonId
@@ -55,7 +55,7 @@ _WITHDRAW = (
 )
 
 
-class Approvals(Topic):
+class Approvals(CompartmentTopic):
     """Lock the session before changing one."""
 
     def add(self, approval: Approval) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row
 
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import TenantTopic, now
 from bulkhead.gateway.db.tables.audit import audit
 from bulkhead.gateway.db.tables.tenant import compartments
 from bulkhead.routing.decisions import Reason
@@ -82,7 +82,7 @@ class AuditFilter:
     until: datetime | None = None
 
 
-class Audit(Topic):
+class Audit(TenantTopic):
     def record(
         self,
         kind: AuditKind,

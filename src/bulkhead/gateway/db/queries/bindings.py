@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.tables.tenant import bindings
 from bulkhead.gateway.db.walled import listed
@@ -20,7 +20,7 @@ _ALL = walled.select(bindings).order_by(bindings.c.place)
 _ALONG = _ALL.where(bindings.c.place.in_(listed("places")))
 
 
-class Bindings(Topic):
+class Bindings(TenantTopic):
     def at(self, place: Place) -> Binding:
         return self.along([place]).get(place) or Binding(place=place)
 

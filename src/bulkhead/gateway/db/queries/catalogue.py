@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.compartments import Compartments
 from bulkhead.gateway.db.tables.tenant import compartments
 from bulkhead.gateway.features.blocks.tables import block_holders
@@ -40,7 +40,7 @@ def teams_of(space: Space | None) -> list[ColumnElement[bool]]:
     return [compartments.c.owner_id.is_(None), *made_there]
 
 
-class Catalogue(Topic):
+class Catalogue(TenantTopic):
     def count(self, space: Space | None, part_of_name: str = "") -> int:
         query = self._teams(space, part_of_name, func.count())
         return int(self._db.run(query).scalar_one())

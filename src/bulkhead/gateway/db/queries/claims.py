@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import bindparam, func
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import CompartmentKey, Topic, now
+from bulkhead.gateway.db.handle import CompartmentKey, SystemTopic, now
 from bulkhead.gateway.db.tables.system import bookmarks, claims, copies, notices
 from bulkhead.routing.envelopes import Address, Message, key_prefix
 from bulkhead.routing.ids import MessageId, Platform
@@ -29,7 +29,7 @@ def _position(message: str) -> str:
     return message.rjust(32, "0")
 
 
-class Claims(Topic):
+class Claims(SystemTopic):
     """A `conversation` is the address at which a message is answered."""
 
     def exists(self, key: str) -> bool:
@@ -99,7 +99,7 @@ class Claims(Topic):
             self._db.rename_place(column, key_prefix(old), key_prefix(new))
 
 
-class MessageLocations(Topic):
+class MessageLocations(SystemTopic):
     """Which compartments keep a message, so that an edit or a deletion can follow it there."""
 
     def note(self, key: str, compartment: CompartmentKey) -> None:
@@ -117,7 +117,7 @@ class MessageLocations(Topic):
         return {row.key for row in rows} - ours
 
 
-class Notices(Topic):
+class Notices(SystemTopic):
     def take_turn(self, subject: str, at_most_every: timedelta) -> bool:
         """Whether a notice about `subject` may go out now. A yes counts as sending it."""
         if self._db.insert_if_new(notices, subject=subject, told_at=now()):

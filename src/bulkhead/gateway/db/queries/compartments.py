@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Result, Row, bindparam
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import TenantTopic, new_id, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.tables.tenant import compartments, slots
 from bulkhead.routing.bindings import Compartment, Slot
@@ -26,7 +26,7 @@ _IN_SLOT = (
 )
 
 
-class Compartments(Topic):
+class Compartments(TenantTopic):
     def get(self, compartment: CompartmentId) -> Compartment | None:
         return _first(self._db.find(compartments, id=compartment))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row
 
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import SystemTopic, now
 from bulkhead.gateway.db.tables.console import console_passes as passes
 from bulkhead.routing.ids import TenantId, UserId
 from bulkhead.routing.places import Space
@@ -39,7 +39,7 @@ class Bearer:
     """Neither is set for the operator."""
 
 
-class ConsoleTokens(Topic):
+class ConsoleTokens(SystemTopic):
     def issue(self, kind: PassKind, bearer: Bearer) -> str:
         self._db.run(self._db.delete(passes).where(passes.c.expires_at <= now()))
         token = secrets.token_hex(24)

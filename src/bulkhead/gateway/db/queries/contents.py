@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, Table, func
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import CompartmentTopic
 from bulkhead.gateway.features.files.tables import files
 from bulkhead.gateway.features.memory.queries import Memories, Memory
 from bulkhead.gateway.features.memory.tables import memories, suggestions
@@ -45,7 +45,7 @@ class FileLabel:
     made_at: datetime
 
 
-class Contents(Topic):
+class Contents(CompartmentTopic):
     def tallies(self) -> Tallies:
         return Tallies(
             self._tally(memories, _CURRENT),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.tables.audit import audit
 from bulkhead.routing.bindings import State
@@ -23,7 +23,7 @@ class Recorded:
     """The platform's call that failed, and its error."""
 
 
-class Decisions(Topic):
+class Decisions(TenantTopic):
     def record(
         self,
         channel: Place,

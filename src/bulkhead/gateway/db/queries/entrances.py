@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from sqlalchemy import func
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.bindings import Bindings
 from bulkhead.gateway.db.tables.audit import audit
@@ -21,7 +21,7 @@ _VALUES_IN_A_STATEMENT = 30_000
 _OPEN = bindings.c.state.in_([State.ACTIVE, State.PAUSED])
 
 
-class Entrances(Topic):
+class Entrances(TenantTopic):
     def naming(self, compartments: Collection[CompartmentId]) -> list[Place]:
         """The places whose open bindings name one of them."""
         query = self._db.select(bindings, bindings.c.place).order_by(bindings.c.place)

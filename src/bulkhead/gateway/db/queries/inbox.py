@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Result, Row, bindparam, func, literal
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import CompartmentKey, Topic, now
+from bulkhead.gateway.db.handle import CompartmentKey, SystemTopic, now
 from bulkhead.gateway.db.tables.system import inbox
 from bulkhead.routing.envelopes import Address, Message, key_prefix
 from bulkhead.routing.ids import CompartmentId, MessageId, Platform, UserId
@@ -82,7 +82,7 @@ _COUNT_ATTEMPT = (
 )
 
 
-class Inbox(Topic):
+class Inbox(SystemTopic):
     def add(
         self,
         message: Message,

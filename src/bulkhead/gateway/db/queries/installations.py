@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row
 
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import SystemTopic, now
 from bulkhead.gateway.db.tables.installations import install_states, installations
 from bulkhead.gateway.db.tables.system import spaces, tenants
 from bulkhead.routing.places import Space
@@ -30,7 +30,7 @@ class SealedInstallation:
         return self.space != self.organisation
 
 
-class Installations(Topic):
+class Installations(SystemTopic):
     def of(self, space: Space) -> SealedInstallation | None:
         query = self._db.select(installations).where(installations.c.space == str(space))
         row = self._db.run(query).first()

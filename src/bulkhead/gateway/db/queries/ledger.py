@@ -5,7 +5,7 @@ from enum import StrEnum
 from sqlalchemy import bindparam
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import CompartmentTopic, now
 from bulkhead.gateway.db.tables.compartment import ledger
 from bulkhead.gateway.db.walled import listed
 
@@ -26,7 +26,7 @@ _NAMES = (
 )
 
 
-class Ledger(Topic):
+class Ledger(CompartmentTopic):
     def intend(self, trace: str, name: str) -> int:
         return self._db.insert_numbered(
             ledger, run_id=trace, name=name, state=Effect.INTENDED, intended_at=now()

@@ -7,7 +7,7 @@ only says whose personal compartment the two use, so removing it has nothing to 
 from dataclasses import dataclass
 from datetime import datetime
 
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import TenantTopic, now
 from bulkhead.gateway.db.queries.compartments import Compartments
 from bulkhead.gateway.db.tables.identity import link_codes, links, wrong_codes
 from bulkhead.gateway.db.tables.tenant import identities
@@ -38,7 +38,7 @@ class AccountLink:
     """When it last changed compartments. What it wrote earlier was meant for another."""
 
 
-class Links(Topic):
+class Links(TenantTopic):
     """Call `Tenants.begin_edit` before reading what you will change."""
 
     def of(self, person: PersonId) -> AccountLink:

@@ -1,6 +1,6 @@
 """The names that admins give to people and spaces, and those that compartments used to have."""
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.tables.lifecycle import former_names, person_names, space_names
 from bulkhead.gateway.db.tables.tenant import compartments, identities
@@ -9,7 +9,7 @@ from bulkhead.routing.ids import CompartmentId, PersonId
 from bulkhead.routing.places import Space
 
 
-class Names(Topic):
+class Names(TenantTopic):
     def accounts(self) -> list[Account]:
         """What each person is called when they have no name."""
         query = self._db.select(identities).order_by(identities.c.space, identities.c.user_id)

@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement
 
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import SystemTopic, now
 from bulkhead.gateway.db.tables.one_time import one_time_records as records
 from bulkhead.routing.ids import TenantId
 
 
-class OneTimeRecords(Topic):
+class OneTimeRecords(SystemTopic):
     def add(self, tenant: TenantId, digest: str, sealed: bytes, lasting: timedelta) -> None:
         self._db.run(self._db.delete(records).where(records.c.expires_at <= now()))
         self._db.insert(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import SystemTopic
 from bulkhead.gateway.db.tables.outages import channel_categories, listening, waiting_messages
 from bulkhead.gateway.db.walled import listed
 from bulkhead.routing.envelopes import Address, Message
@@ -28,7 +28,7 @@ class Unjudged:
     """The call that failed, and its error."""
 
 
-class WaitingMessages(Topic):
+class WaitingMessages(SystemTopic):
     def save(self, waiting: Unjudged) -> None:
         message = waiting.message
         self._db.upsert(
@@ -76,7 +76,7 @@ class WaitingMessages(Topic):
         return next((row.failure for row in rows if row.key.startswith(channel)), None)
 
 
-class Listening(Topic):
+class Listening(SystemTopic):
     def heard_until(self, platform: Platform) -> datetime | None:
         """Every message from before then has been taken in, or its loss reported."""
         row = self._db.find(listening, platform=platform).first()
@@ -87,7 +87,7 @@ class Listening(Topic):
         self._db.upsert(listening, platform=platform, heard_until=latest)
 
 
-class ChannelCategories(Topic):
+class ChannelCategories(SystemTopic):
     def of(self, channels: Collection[Place]) -> dict[Place, CategoryId | None]:
         """Where each was last seen. One that was never seen is left out."""
         rows = self._db.run(_CATEGORIES, {"channels": [str(each) for each in channels]})

@@ -9,7 +9,7 @@ from sqlalchemy import bindparam
 
 from bulkhead.adapters.commands import Button
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentTopic, new_id, now
 from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.tables.compartment import outbox
 from bulkhead.routing.ids import MessageId, UserId
@@ -58,7 +58,7 @@ _PIECES = (
 )
 
 
-class Outbox(Topic):
+class Outbox(CompartmentTopic):
     def add(self, item: InboxItem, piece: OutboxPiece) -> None:
         self._db.insert(
             outbox,

@@ -1,13 +1,13 @@
 """People, their platform identities, and the spaces where each has used the bot."""
 
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import SystemTopic, TenantTopic, new_id, now
 from bulkhead.gateway.db.tables.system import visits
 from bulkhead.gateway.db.tables.tenant import identities, people, stewards
 from bulkhead.routing.ids import PersonId, Platform, UserId
 from bulkhead.routing.places import Place, Space
 
 
-class People(Topic):
+class People(TenantTopic):
     def find(self, space: Space, user: UserId) -> PersonId | None:
         row = self._db.find(identities, space=str(space), user_id=user).first()
         return PersonId(row.person_id) if row else None
@@ -29,7 +29,7 @@ class People(Topic):
         return self.find_or_create(space, user)
 
 
-class ChannelStaff(Topic):
+class ChannelStaff(TenantTopic):
     """Staff who have bound or spoken in a channel, and so can be asked what outsiders cannot."""
 
     def note(self, channel: Place, user: UserId) -> None:
@@ -44,7 +44,7 @@ class ChannelStaff(Topic):
         self._db.rename_place(stewards.c.channel, old, new)
 
 
-class HomeSpaces(Topic):
+class HomeSpaces(SystemTopic):
     """Read across tenants, because a Discord DM names no server."""
 
     def of(self, platform: Platform, user: UserId) -> dict[Space, bool]:

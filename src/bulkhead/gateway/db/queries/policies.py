@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Row, bindparam
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import CompartmentTopic, TenantTopic, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.tables.tools import person_policies, rulings, tool_policies
 from bulkhead.routing.ids import PersonId
@@ -25,7 +25,7 @@ def rules_of(stored: Mapping[str, str]) -> dict[str, Right]:
     return {rule: Right(right) for rule, right in stored.items()}
 
 
-class CompartmentPolicy(Topic):
+class CompartmentPolicy(CompartmentTopic):
     def current(self) -> Policy:
         return _policy(Source.COMPARTMENT, self._db.run(_OF_COMPARTMENT).first())
 
@@ -39,7 +39,7 @@ class CompartmentPolicy(Topic):
         return Policy(Source.COMPARTMENT, version, rules)
 
 
-class PersonPolicies(Topic):
+class PersonPolicies(TenantTopic):
     def current(self, person: PersonId) -> Policy:
         return _policy(Source.PERSON, self._db.run(_OF_PERSON, {"person": person}).first())
 
@@ -55,7 +55,7 @@ class PersonPolicies(Topic):
         return Policy(Source.PERSON, version, rules)
 
 
-class Rulings(Topic):
+class Rulings(CompartmentTopic):
     """What the gate decided about each call."""
 
     def record(self, trace: str, tool: str, ruling: Ruling, *, is_known: bool) -> None:

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Row, bindparam
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import TenantTopic, new_id, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.queries.policies import rules_of
 from bulkhead.gateway.db.tables.tenant import profile_versions, profiles
@@ -37,7 +37,7 @@ class ProfileVersion:
     made_at: datetime
 
 
-class Profiles(Topic):
+class Profiles(TenantTopic):
     def all(self) -> list[Profile]:
         return self._where(_CURRENT)
 

@@ -5,14 +5,14 @@ from datetime import datetime
 from sqlalchemy import bindparam, func
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import SystemTopic, now
 from bulkhead.gateway.db.tables.restoring import restores
 
 _PAUSED = restores.c.resumed_at.is_(None)
 _AFTER = walled.select(restores).where(restores.c.restored_at > bindparam("moment"))
 
 
-class Restores(Topic):
+class Restores(SystemTopic):
     def pause(self, taken_at: datetime) -> None:
         self._db.insert(restores, restored_at=now(), taken_at=taken_at)
 

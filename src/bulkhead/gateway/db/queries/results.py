@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from sqlalchemy import func
 
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentTopic, new_id, now
 from bulkhead.gateway.db.tables.tools import cached_results, long_results
 from bulkhead.routing.ids import PersonId
 
 
-class LongResults(Topic):
+class LongResults(CompartmentTopic):
     """The whole of a result that was cut, until its run ends."""
 
     def add(self, trace: str, text: str) -> str:
@@ -32,7 +32,7 @@ class LongResults(Topic):
         self._db.remove(long_results, run_id=trace)
 
 
-class CachedResults(Topic):
+class CachedResults(CompartmentTopic):
     def get(self, key: str) -> str | None:
         query = self._db.select(cached_results, cached_results.c.text).where(
             cached_results.c.key == key, cached_results.c.expires_at > now()

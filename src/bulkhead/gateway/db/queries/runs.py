@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Row, bindparam, func
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentTopic, new_id, now
 from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.tables.compartment import checkpoints, runs, steps
 from bulkhead.routing.bindings import Profile
@@ -63,7 +63,7 @@ _STOP_CHILDREN = (
 )
 
 
-class Runs(Topic):
+class Runs(CompartmentTopic):
     """A turn's own run has the trace id as its id. A consult, or a team's stage, is its child."""
 
     def get(self, trace: str) -> Run | None:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import bindparam
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentTopic, new_id, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.tables.tools import secrets
 
@@ -31,7 +31,7 @@ _LIVE = (
 )
 
 
-class Secrets(Topic):
+class Secrets(CompartmentTopic):
     @property
     def owner(self) -> str:
         """What a sealed value is bound to."""

@@ -8,7 +8,7 @@ from sqlalchemy import Row, bindparam
 
 from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.errors import Erased
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentTopic, new_id, now
 from bulkhead.gateway.db.tables.compartment import sessions
 from bulkhead.routing.places import Place
 
@@ -34,7 +34,7 @@ _LOCK = (
 )
 
 
-class Sessions(Topic):
+class Sessions(CompartmentTopic):
     def find(self, conversation: Place, epoch: int) -> Session | None:
         row = self._db.find(sessions, conversation=str(conversation), epoch=epoch).first()
         return _session(row) if row else None

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import TenantTopic, now
 from bulkhead.gateway.db.queries.audit import SYSTEM, Audit, AuditKind
 from bulkhead.gateway.db.tables.lifecycle import suspensions
 from bulkhead.gateway.db.walled import listed
@@ -19,7 +19,7 @@ _ALL = walled.select(suspensions).order_by(suspensions.c.made_at)
 _OF = _ALL.where(suspensions.c.subject.in_(listed("subjects")))
 
 
-class Suspensions(Topic):
+class Suspensions(TenantTopic):
     def over(
         self, space: Space, user: UserId | None = None, compartments: Collection[CompartmentId] = ()
     ) -> tuple[Suspension, ...]:

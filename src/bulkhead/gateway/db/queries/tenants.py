@@ -1,12 +1,11 @@
 """Tenants, and the spaces enrolled in each."""
 
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Row, bindparam
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import SystemTopic, new_id, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.tables.system import spaces, tenants
 from bulkhead.routing.edits import Moment
@@ -23,7 +22,7 @@ _NEXT_EPOCH = (
 )
 
 
-class Tenants(Topic):
+class Tenants(SystemTopic):
     def of_space(self, space: Space) -> Tenant | None:
         row = self._db.run(_OF_SPACE, {"space": str(space)}).first()
         return _tenant(row) if row else None
@@ -66,7 +65,7 @@ class Tenants(Topic):
         return Moment(now(), epoch)
 
     def _audit(self, tenant: TenantId) -> Audit:
-        return Audit(replace(self._db, tenant_id=tenant))
+        return Audit(self._db.for_tenant(tenant))
 
 
 def _settings(tenant: Tenant) -> dict[str, Any]:

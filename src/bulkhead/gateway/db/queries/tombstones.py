@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import SystemTopic, TenantTopic, now
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.tables.erasure import closed_dms, tombstones
 from bulkhead.gateway.db.walled import listed
@@ -19,7 +19,7 @@ _LAID = walled.select(tombstones).where(
 )
 
 
-class Tombstones(Topic):
+class Tombstones(SystemTopic):
     """Each says that what was written in a whole space, or in its DMs, until then is erased."""
 
     def lay(self, place: Place, user: UserId | None = None) -> None:
@@ -46,7 +46,7 @@ class Tombstones(Topic):
         }
 
 
-class ClosedDms(Topic):
+class ClosedDms(TenantTopic):
     """One binding covers all of a space's DMs, so one person's is closed here."""
 
     def has(self, space: Space, user: UserId) -> bool:

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.tables.tools import tool_servers
 
@@ -45,7 +45,7 @@ class ToolServer(_Definition):
         return [self.url or "", *self.headers.values(), *of_a_program]
 
 
-class ToolServers(Topic):
+class ToolServers(TenantTopic):
     def all(self) -> dict[str, ToolServer]:
         rows = self._db.run(self._db.select(tool_servers).order_by(tool_servers.c.name))
         return {row.name: ToolServer.model_validate(row.definition) for row in rows}

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Table
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import CompartmentTopic, TenantTopic
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.catalogue import teams_of
 from bulkhead.gateway.db.queries.runs import Status, Step
@@ -73,7 +73,7 @@ class Doings:
     requests: list[Request] = field(default_factory=list)
 
 
-class Arrivals(Topic):
+class Arrivals(TenantTopic):
     """A tenant's. Runs are each behind their compartment's wall, so this is the way to them."""
 
     def latest(
@@ -108,7 +108,7 @@ class Arrivals(Topic):
         return self._db.run(query.where(audit.c.compartment_id.is_not(None)).limit(1)).scalar()
 
 
-class Traces(Topic):
+class Traces(CompartmentTopic):
     """A compartment's."""
 
     def runs(self, ids: Collection[str]) -> list[RunRecord]:

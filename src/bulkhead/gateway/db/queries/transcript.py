@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Row, Select, Text, bindparam, cast, func
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import CompartmentTopic, now
 from bulkhead.gateway.db.queries.sessions import Session
 from bulkhead.gateway.db.search_index.entries import Entries, Entry
 from bulkhead.gateway.db.tables.compartment import messages, outbox, sessions
@@ -74,7 +74,7 @@ class Line:
     id: int = 0
 
 
-class Transcript(Topic):
+class Transcript(CompartmentTopic):
     """The search index follows each change, in the same transaction."""
 
     def add(self, line: Line) -> int:

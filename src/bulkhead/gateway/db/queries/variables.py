@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import CompartmentTopic, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.tables.tools import variables
 
@@ -18,7 +18,7 @@ class Variable:
     set_at: datetime
 
 
-class Variables(Topic):
+class Variables(CompartmentTopic):
     def all(self) -> dict[str, Variable]:
         return {row.name: Variable(row.value, row.set_by, row.set_at) for row in self._db.run(_ALL)}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from bulkhead.gateway.db.handle import Topic, new_id
+from bulkhead.gateway.db.handle import CompartmentTopic, new_id
 from bulkhead.gateway.db.search_index.terms import terms_of
 from bulkhead.gateway.db.tables.search import search_entries, search_postings
 from bulkhead.routing.places import Place
@@ -62,7 +62,7 @@ class Entry:
         )
 
 
-class Entries(Topic):
+class Entries(CompartmentTopic):
     """Deleting a line or a memory needs no call here: foreign keys take its entry with it."""
 
     def add(self, entries: Sequence[Entry]) -> None:

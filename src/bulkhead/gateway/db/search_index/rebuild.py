@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import CompartmentTopic
 from bulkhead.gateway.db.queries.transcript import entries_of
 from bulkhead.gateway.db.search_index.entries import Entries, Entry, memory_entry
 from bulkhead.gateway.db.tables.compartment import messages
@@ -19,7 +19,7 @@ class Batch(Generic[Id]):
     """`None` when there is no more."""
 
 
-class Rebuild(Topic):
+class Rebuild(CompartmentTopic):
     """Each batch locks its sources, so that an edit made meanwhile is not indexed over."""
 
     def lines(self, after: int, limit: int) -> Batch[int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, bindparam
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import CompartmentTopic
 from bulkhead.gateway.db.tables.compartment import messages
 from bulkhead.gateway.db.tables.search import search_entries as entries
 from bulkhead.gateway.features.memory.tables import memories
@@ -19,7 +19,7 @@ class Unembedded:
     text: str
 
 
-class Vectors(Topic):
+class Vectors(CompartmentTopic):
     def missing(self, model: str, limit: int) -> list[Unembedded]:
         """Entries that `model` has not seen: memories first, then the newest lines."""
         # Two ranges of an index, where `!=` would read all of it after every turn.

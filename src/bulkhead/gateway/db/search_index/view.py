@@ -44,7 +44,7 @@ class Surroundings(NamedTuple):
 class View:
     def __init__(self, db: Handle, allowed: Filter) -> None:
         self._db = db
-        self._sql = statements_for(db.connection.dialect.name, allowed.only, allowed.hide_reset)
+        self._sql = statements_for(db.dialect, allowed.only, allowed.hide_reset)
         skip = allowed.skip or Skip(session="", from_turn=0)
         self._asker = {
             **asked_from(allowed.inside),

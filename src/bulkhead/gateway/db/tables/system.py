@@ -94,16 +94,3 @@ inbox = system_table(
     # Its ids order the transcript, so SQLite must never use one twice.
     sqlite_autoincrement=True,
 )
-
-consolidations = system_table(
-    "consolidations",
-    required("tenant_id"),
-    required("compartment_id"),
-    required("private_to"),
-    required("epoch", Integer),
-    required("address"),
-    required("user_id"),
-    required("due_at", Instant, index=True),
-    PrimaryKeyConstraint("compartment_id", "private_to"),
-    in_tenant("compartment_id", "compartments"),
-)

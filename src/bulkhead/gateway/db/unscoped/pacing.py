@@ -48,7 +48,7 @@ def _for_a_moment(step: Callable[[Transaction], bool], tx: Transaction) -> tuple
 def long_write(db: Database) -> Iterator[tuple[Transaction, Callable[[], None]]]:
     """Blocks. Gives a transaction, and a function to call wherever it may be committed so far."""
     with db.transaction() as tx:
-        link, began = tx.handle().connection, time.monotonic()
+        link, began = tx.connection, time.monotonic()
 
         def let_others_write() -> None:
             nonlocal began

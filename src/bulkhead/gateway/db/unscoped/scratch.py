@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -54,13 +53,12 @@ class Scratch(Database):
 
     def copy(self, live: Database, tenants: Collection[TenantId]) -> None:
         with snapshot(live) as tx, self._begun():
-            source = tx.handle().connection
             for each in tenants:
-                _copy_tenant(Handle(source, each), Handle(self._connection, each))
+                _copy_tenant(tx, Transaction(self._connection), each)
 
     def layout(self, tenant: TenantId) -> Layout:
         """For use within a transaction."""
-        return Layout(Handle(self._connection, tenant))
+        return Layout(Transaction(self._connection).handle(tenant))
 
     @contextmanager
     def transaction(
@@ -87,16 +85,17 @@ class Scratch(Database):
             return work(tx)
 
 
-def _copy_tenant(live: Handle, scratch: Handle) -> None:
+def _copy_tenant(source_tx: Transaction, target_tx: Transaction, owner: TenantId) -> None:
+    live, scratch = source_tx.handle(owner), target_tx.handle(owner)
     own = {system.tenants: system.tenants.c.id, system.spaces: system.spaces.c.tenant_id}
-    for table, owner in own.items():
-        _copy(live, scratch, table, {}, owner == live.tenant_id)
+    for table, column in own.items():
+        _copy(live, scratch, table, {}, column == owner)
     for table, blanked in _COPIED.items():
         _copy(live, scratch, table, blanked)
     _copy_last_decisions(live, scratch)
     compartments = live.select(tenant.compartments, tenant.compartments.c.id)
     for compartment in live.run(compartments).scalars().all():
-        source, target = (replace(each, compartment_id=compartment) for each in (live, scratch))
+        source, target = (tx.handle(owner, compartment) for tx in (source_tx, target_tx))
         _copy(source, target, tools.secrets, _SECRETS_WITHOUT_VALUES)
         _copy(source, target, tools.variables, {})
 

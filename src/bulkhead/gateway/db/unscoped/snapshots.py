@@ -16,7 +16,7 @@ _ROWS_AT_ONCE = 200
 @contextmanager
 def snapshot(db: Database) -> Iterator[Transaction]:
     with db.transaction(read_only=True) as tx:
-        connection = tx.handle().connection
+        connection = tx.connection
         if connection.dialect.name == "postgresql":  # SQLite's transactions are all like this.
             connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         yield tx

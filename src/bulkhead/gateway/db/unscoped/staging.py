@@ -41,7 +41,7 @@ def change_set_up(db: Database, tenant: str, work: Callable[[Transaction], T], *
     if isinstance(db.backend, Sqlite) and db.backend.path.is_file():
         for _ in range(_TRIES):
             with db.transaction(read_only=True) as tx:
-                before, stage = _set_up_of(tx, tenant), _Stage(tx.handle().connection)
+                before, stage = _set_up_of(tx, tenant), _Stage(tx.connection)
                 result = stage.run(lambda: work(tx))
             if not keep or _commit(db, tenant, before, stage.statements):
                 return result
@@ -57,7 +57,7 @@ def _commit(db: Database, tenant: str, before: set[Any], statements: list[tuple[
         with db.transaction() as tx:
             if not before <= _set_up_of(tx, tenant):
                 return False
-            driver = _driver(tx.handle().connection)
+            driver = _driver(tx.connection)
             for statement, parameters in statements:
                 driver.execute(statement, parameters).fetchall()
     except sqlite3.IntegrityError:

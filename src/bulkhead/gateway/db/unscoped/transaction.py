@@ -1,8 +1,17 @@
 """A transaction reaches the system's tables, and makes a handle for any tenant or compartment."""
 
-from sqlalchemy import select
+from typing import overload
 
-from bulkhead.gateway.db.handle import CompartmentKey, Handle, topic
+from sqlalchemy import Connection, select
+
+from bulkhead.gateway.db.handle import (
+    CompartmentHandle,
+    CompartmentKey,
+    Handle,
+    SystemHandle,
+    TenantHandle,
+    topic,
+)
 from bulkhead.gateway.db.queries.claims import Claims, MessageLocations, Notices
 from bulkhead.gateway.db.queries.console_tokens import ConsoleTokens
 from bulkhead.gateway.db.queries.inbox import Inbox
@@ -18,7 +27,7 @@ from bulkhead.routing.ids import CompartmentId, TenantId
 from bulkhead.routing.scope import Scope
 
 
-class Transaction(Handle):
+class Transaction(SystemHandle):
     tenants = topic(Tenants)
     installations = topic(Installations)
     visits = topic(HomeSpaces)
@@ -44,11 +53,28 @@ class Transaction(Handle):
         """For the runtime's bookkeeping, which must go on after a route has closed."""
         return CompartmentStore(self.connection, key.tenant, key.id)
 
+    @property
+    def connection(self) -> Connection:
+        return self._connection
+
+    @overload
+    def handle(self) -> SystemHandle: ...
+
+    @overload
+    def handle(self, tenant: TenantId) -> TenantHandle: ...
+
+    @overload
+    def handle(self, tenant: TenantId, compartment: CompartmentId) -> CompartmentHandle: ...
+
     def handle(
         self, tenant: TenantId | None = None, compartment: CompartmentId | None = None
     ) -> Handle:
-        """For the store's own modules that walk whole tables, and are too heavy to load here."""
-        return Handle(self.connection, tenant, compartment)
+        """For work on whole tenants. Unlike a store, it also reaches the system's tables."""
+        if tenant is None:
+            return self
+        if compartment is None:
+            return TenantHandle(self._connection, tenant)
+        return CompartmentHandle(self._connection, tenant, compartment)
 
     def ping(self) -> None:
         self.connection.execute(select(1))

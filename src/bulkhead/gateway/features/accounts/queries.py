@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement
 
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import TenantTopic, new_id, now
 from bulkhead.gateway.db.tables.identity import link_codes, wrong_codes
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import PersonId
@@ -26,7 +26,7 @@ class Offer:
     """Whether the answerer has said yes, having been told whose code it is."""
 
 
-class LinkCodes(Topic):
+class LinkCodes(TenantTopic):
     """An offer that has expired is never found."""
 
     def offer(self, maker: PersonId, code: str, address: Address, lasting: timedelta) -> None:

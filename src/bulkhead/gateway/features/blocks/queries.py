@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, bindparam, func
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentTopic, TenantTopic, new_id, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.features.blocks.tables import (
     block_holders,
@@ -72,7 +72,7 @@ _HELD_IN = _HOLDERS.where(
 )
 
 
-class Blocks(Topic):
+class Blocks(TenantTopic):
     """Call `Tenants.begin_edit` before reading one that you will change."""
 
     def all(self) -> list[Block]:
@@ -163,7 +163,7 @@ class Blocks(Topic):
         ]
 
 
-class Holders(Topic):
+class Holders(TenantTopic):
     """Call `Tenants.begin_edit` before changing one."""
 
     def of_block(self, block: str, *, detached: bool = False) -> list[Holder]:
@@ -244,7 +244,7 @@ def _holder(row: Row[Any]) -> Holder:
     )
 
 
-class BlocksShown(Topic):
+class BlocksShown(CompartmentTopic):
     """Which version of each block a run has seen. A write is judged by it."""
 
     def versions(self, run: str) -> dict[str, int]:

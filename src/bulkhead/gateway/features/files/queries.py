@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from sqlalchemy import Select, func
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Parameters, Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentTopic, Parameters, new_id, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.db.queries.sessions import Session, Sessions
 from bulkhead.gateway.db.queries.transcript import Kind, Line, Transcript
@@ -81,7 +81,7 @@ _READABLE = _ALL.where(is_readable(files.c.private_to))
 _ONE_READABLE = _READABLE.limit(1)
 
 
-class Files(Topic):
+class Files(CompartmentTopic):
     def add(
         self,
         source: Source,

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import or_
 
 from bulkhead.gateway.db.handle import CompartmentKey, Topic, now
-from bulkhead.gateway.db.tables.system import consolidations
+from bulkhead.gateway.features.memory.tables import consolidations
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import Platform, UserId
 from bulkhead.routing.places import Place

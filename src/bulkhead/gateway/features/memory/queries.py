@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Row, Select, bindparam, case
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import CompartmentTopic, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.search_index.entries import Entries, Entry, memory_entry
@@ -93,7 +93,7 @@ _BY_ID = _READABLE.where(memories.c.id.in_(listed("ids"))).order_by(*_NEWEST_FIR
 _POLICY = walled.select(memory_policies).order_by(memory_policies.c.version.desc()).limit(1)
 
 
-class Memories(Topic):
+class Memories(CompartmentTopic):
     """`inside` is a scope's: the private places whose entries may be read."""
 
     def add(self, memory: Memory) -> None:

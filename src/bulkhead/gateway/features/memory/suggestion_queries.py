@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Row, Select, bindparam
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, now
+from bulkhead.gateway.db.handle import CompartmentTopic, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.features.memory.queries import Confidence, Origin, Subject, short_id
 from bulkhead.gateway.features.memory.tables import dismissals, suggestions
@@ -67,7 +67,7 @@ _WAITING = (
 _OF_RUN = _WAITING.where(suggestions.c.trace == bindparam("trace"))
 
 
-class Suggestions(Topic):
+class Suggestions(CompartmentTopic):
     def add(self, suggestion: Suggestion) -> None:
         values = {column.name: getattr(suggestion, column.name) for column in fields(suggestion)}
         values["private_to"] = suggestion.private_to and str(suggestion.private_to)

@@ -3,7 +3,13 @@
 from sqlalchemy import JSON, Boolean, Integer, PrimaryKeyConstraint
 
 from bulkhead.gateway.db.tables.columns import Instant, Prose, Serial
-from bulkhead.gateway.db.tables.declare import compartment_table, in_tenant, optional, required
+from bulkhead.gateway.db.tables.declare import (
+    compartment_table,
+    in_tenant,
+    optional,
+    required,
+    system_table,
+)
 
 _OWNERS = ("tenant_id", "compartment_id")
 
@@ -57,4 +63,17 @@ memory_policies = compartment_table(
     required("version", Integer),
     required("staff_only", Boolean),
     PrimaryKeyConstraint(*_OWNERS, "version"),
+)
+
+consolidations = system_table(
+    "consolidations",
+    required("tenant_id"),
+    required("compartment_id"),
+    required("private_to"),
+    required("epoch", Integer),
+    required("address"),
+    required("user_id"),
+    required("due_at", Instant, index=True),
+    PrimaryKeyConstraint("compartment_id", "private_to"),
+    in_tenant("compartment_id", "compartments"),
 )

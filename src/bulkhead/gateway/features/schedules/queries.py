@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row
 
-from bulkhead.gateway.db.handle import CompartmentKey, Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentKey, CompartmentTopic, Topic, new_id, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.features.schedules.tables import schedules, timers
 from bulkhead.routing.envelopes import Address, key_prefix
@@ -44,7 +44,7 @@ class Timer:
     due_at: datetime
 
 
-class Schedules(Topic):
+class Schedules(CompartmentTopic):
     def add(self, schedule: Schedule) -> None:
         self._db.insert(
             schedules,

@@ -13,8 +13,8 @@ _LONGER_THAN_ANY_IMPORT = timedelta(hours=12)
 
 
 async def discard(db: Database, key: CompartmentKey) -> None:
-    await write_while(db, lambda tx: CompartmentEraser(tx.compartment(key)).thin_out())
-    await db.write(lambda tx: CompartmentEraser(tx.compartment(key)).erase())
+    await write_while(db, lambda tx: CompartmentEraser(tx.handle(key.tenant, key.id)).thin_out())
+    await db.write(lambda tx: CompartmentEraser(tx.handle(key.tenant, key.id)).erase())
     await db.write(lambda tx: ScrubsOwed(tx).add())
 
 

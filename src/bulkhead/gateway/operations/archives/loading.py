@@ -83,7 +83,7 @@ class Loader:
             (turns - {0}, inbox, self._turns),
             (messages, MESSAGES.table, self._messages),
         ):
-            ids = counters.reserve(self._db.connection, table, len(old))
+            ids = counters.reserve(self._tx.connection, table, len(old))
             new.update(zip(sorted(old), ids, strict=True))
         # A later binding must not happen on the epoch of one of these sessions.
         behind = (tenants.c.id == self._key.tenant) & (tenants.c.last_epoch < epoch)

@@ -26,7 +26,7 @@ def set_aside(tx: Transaction, spool: IO[str]) -> None:
     columns = [column for column in audit.c if column.name != "id"]
     for db in map(tx.handle, tenant_ids(tx)):
         for row in streamed(db, db.select(audit, *columns).order_by(audit.c.id)):
-            spool.write(f"{as_line(row._mapping)}\n")
+            spool.write(f"{as_line(row._asdict())}\n")
 
 
 def put_back(tx: Transaction, spool: IO[str]) -> Counter[str]:

@@ -32,7 +32,7 @@ def replace_all(
 
     The rows go into the schema that they came from, and the migrations take them on from there.
     """
-    connection = tx.handle().connection
+    connection = tx.connection
     with TemporaryFile("w+") as spool:
         later_audit.set_aside(tx, spool)
         metadata.drop_all(connection)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlalchemy import Table
 
 from bulkhead.gateway.db import counters
+from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.tables import Wall, metadata
 from bulkhead.gateway.db.tables.console import console_passes
 from bulkhead.gateway.db.tables.identity import link_codes
@@ -32,11 +33,11 @@ class Everything:
     """Give it a snapshot."""
 
     def __init__(self, tx: Transaction) -> None:
-        self._system = tx.handle()
+        self._connection = tx.connection
         self._installations = tx.installations
         tenants = tenant_ids(tx)
-        self._handles = {
-            Wall.SYSTEM: [self._system],
+        self._handles: dict[Wall, list[Handle]] = {
+            Wall.SYSTEM: [tx],
             Wall.TENANT: [tx.handle(tenant) for tenant in tenants],
             Wall.COMPARTMENT: [
                 tx.handle(tenant, compartment.id)
@@ -51,7 +52,7 @@ class Everything:
 
     def counters(self) -> dict[str, int]:
         return {
-            table.name: counters.last_given(self._system.connection, table)
+            table.name: counters.last_given(self._connection, table)
             for table in metadata.sorted_tables
             if table.autoincrement_column is not None
         }
@@ -68,4 +69,4 @@ class Everything:
             return
         for handle in self._handles[table.info["wall"]]:
             for row in streamed(handle, handle.select(table)):
-                yield as_line(row._mapping)
+                yield as_line(row._asdict())

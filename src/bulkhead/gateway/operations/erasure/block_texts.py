@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import ColumnElement, func
 
-from bulkhead.gateway.db.handle import Handle, now
+from bulkhead.gateway.db.handle import TenantHandle, now
 from bulkhead.gateway.db.queries.audit import SYSTEM
 from bulkhead.gateway.features.blocks.queries import Blocks, Version
 from bulkhead.gateway.features.blocks.tables import block_holders, block_versions
@@ -12,7 +12,7 @@ from bulkhead.gateway.operations.erasure.rows import delete_where
 from bulkhead.routing.ids import CompartmentId
 
 
-def held_only_by(db: Handle, compartment: CompartmentId) -> list[str]:
+def held_only_by(db: TenantHandle, compartment: CompartmentId) -> list[str]:
     """A holder that was detached counts, since the block was not this compartment's alone."""
     holder = block_holders.c.compartment_id
     query = db.select(block_holders, block_holders.c.block_id).group_by(block_holders.c.block_id)
@@ -20,7 +20,7 @@ def held_only_by(db: Handle, compartment: CompartmentId) -> list[str]:
     return list(db.run(alone).scalars())
 
 
-def withdraw_versions(db: Handle, written: ColumnElement[bool]) -> None:
+def withdraw_versions(db: TenantHandle, written: ColumnElement[bool]) -> None:
     """A block that loses its newest text gets the last that is left, under a new number."""
     query = db.select(block_versions, block_versions.c.block_id).where(written).distinct()
     blocks = Blocks(db)

@@ -2,17 +2,18 @@
 
 from sqlalchemy import exists
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.inbox import Stage
-from bulkhead.gateway.db.tables.system import consolidations, inbox
+from bulkhead.gateway.db.tables.system import inbox
 from bulkhead.gateway.db.tables.tenant import slots
+from bulkhead.gateway.features.memory.tables import consolidations
 from bulkhead.gateway.features.schedules.tables import timers
 from bulkhead.routing.bindings import Slot
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place
 
 
-class Dependents(Topic):
+class Dependents(TenantTopic):
     def latest_slots(self, compartment: CompartmentId) -> list[Slot]:
         """Its slots, less those whose place has had another compartment made for it since."""
         later = slots.alias("later")

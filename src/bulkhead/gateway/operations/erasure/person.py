@@ -5,18 +5,18 @@ from functools import partial
 
 from sqlalchemy import func
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import CompartmentTopic, TenantTopic
 from bulkhead.gateway.db.queries.inbox import Stage
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.compartment import messages, outbox, runs
-from bulkhead.gateway.db.tables.system import consolidations, inbox, spaces, visits
+from bulkhead.gateway.db.tables.system import inbox, spaces, visits
 from bulkhead.gateway.db.tables.tenant import identities, stewards
 from bulkhead.gateway.db.tables.tools import approvals, cached_results, long_results
 from bulkhead.gateway.features.blocks.tables import block_versions
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
-from bulkhead.gateway.features.memory.tables import memories, suggestions
+from bulkhead.gateway.features.memory.tables import consolidations, memories, suggestions
 from bulkhead.gateway.operations.erasure.block_texts import withdraw_versions
 from bulkhead.gateway.operations.erasure.derived import WRITTEN_BY_PEOPLE, Derived, trace_from
 from bulkhead.gateway.operations.erasure.rows import (
@@ -32,7 +32,7 @@ from bulkhead.routing.ids import PersonId
 _NOBODY = "somebody since erased"
 
 
-class Contributions(Topic):
+class Contributions(CompartmentTopic):
     """In one compartment."""
 
     def trace(self, persons: Collection[PersonId]) -> Derived:
@@ -127,7 +127,7 @@ def _lines(ids: list[int]) -> Derived:
     return Derived(lines=set(ids))
 
 
-class PersonEraser(Topic):
+class PersonEraser(TenantTopic):
     def erase(self, account: Account) -> None:
         """The account's id stays, as in the audit record, and so does any suspension of it."""
         db, person = self._db, account.person

@@ -1,6 +1,5 @@
 """The transactions that an erasure is made of. A restore runs them too, to erase again."""
 
-from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -53,7 +52,7 @@ def remove_compartment(tx: Transaction, tenant: TenantId, compartment: Compartme
         places=sorted(places) or None,
         digests=[store.audit.digest(name) for name in names] or None,
     )
-    CompartmentEraser(tx.compartment(CompartmentKey(tenant, compartment.id))).erase()
+    CompartmentEraser(tx.handle(tenant, compartment.id)).erase()
     ScrubsOwed(tx).add()
 
 
@@ -62,7 +61,7 @@ def remove_accounts(tx: Transaction, tenant: TenantId, accounts: list[Account]) 
     store = tx.tenant(tenant)
     for account in accounts:
         store.links.forget(account.person)
-        PersonEraser(store).erase(account)
+        PersonEraser(tx.handle(tenant)).erase(account)
         store.audit.record(
             AuditKind.ERASURE, "person.erase", space=account.space, account=str(account)
         )
@@ -73,5 +72,5 @@ def remove_tenant(tx: Transaction, tenant: Tenant) -> None:
     for made_meanwhile in wind_down(tx, tenant.id, tenant).compartments:
         remove_compartment(tx, tenant.id, made_meanwhile)
     tx.tenant(tenant.id).audit.record(AuditKind.ERASURE, "tenant.erase")
-    TenantEraser(tx.tenant(tenant.id)).erase()
+    TenantEraser(tx.handle(tenant.id)).erase()
     ScrubsOwed(tx).add()

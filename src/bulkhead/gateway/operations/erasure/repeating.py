@@ -32,7 +32,7 @@ def erase_again(tx: Transaction, erasures: list[Entry]) -> None:
 
 def _erase_compartment(tx: Transaction, tenant: TenantId, compartment: Compartment) -> None:
     begin(tx, tenant, compartment)
-    CompartmentEraser(tx.compartment(CompartmentKey(tenant, compartment.id))).erase()
+    CompartmentEraser(tx.handle(tenant, compartment.id)).erase()
 
 
 def _erase_account(tx: Transaction, tenant: TenantId, written: str) -> None:
@@ -44,10 +44,10 @@ def _erase_account(tx: Transaction, tenant: TenantId, written: str) -> None:
     for each in store.compartments.all():
         contributions = Contributions(tx.compartment(CompartmentKey(tenant, each.id)))
         contributions.erase([person], contributions.trace([person]))
-    PersonEraser(store).erase(Account(person, space, user))
+    PersonEraser(tx.handle(tenant)).erase(Account(person, space, user))
 
 
 def _erase_tenant(tx: Transaction, tenant: Tenant) -> None:
     for compartment in begin(tx, tenant.id, tenant).compartments:
         _erase_compartment(tx, tenant.id, compartment)
-    TenantEraser(tx.tenant(tenant.id)).erase()
+    TenantEraser(tx.handle(tenant.id)).erase()

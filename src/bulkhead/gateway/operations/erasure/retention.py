@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, exists
 
-from bulkhead.gateway.db.handle import CompartmentKey, Topic, now
+from bulkhead.gateway.db.handle import CompartmentKey, CompartmentTopic, Topic, now
 from bulkhead.gateway.db.queries.inbox import Stage
 from bulkhead.gateway.db.tables.compartment import messages
 from bulkhead.gateway.db.tables.erasure import retention_periods as periods
@@ -50,7 +50,7 @@ class RetentionPeriods(Topic):
         self._db.run(self._db.update(periods).where(*_of(compartment)).values(due_at=now() + by))
 
 
-class OldContent(Topic):
+class OldContent(CompartmentTopic):
     def delete_batch(self, before: datetime) -> int:
         """Returns how many rows went. Call it until none do."""
         db = self._db

@@ -2,7 +2,7 @@
 
 from sqlalchemy import exists, true
 
-from bulkhead.gateway.db.handle import Topic
+from bulkhead.gateway.db.handle import CompartmentTopic, TenantTopic
 from bulkhead.gateway.db.queries.inbox import Stage
 from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.compartment import messages, outbox, runs, sessions
@@ -38,7 +38,7 @@ from bulkhead.routing.bindings import State
 from bulkhead.routing.ids import CompartmentId
 
 
-class CompartmentEraser(Topic):
+class CompartmentEraser(CompartmentTopic):
     def thin_out(self) -> bool:
         """Delete one batch of its bulk. False once little enough is left for `erase`."""
         db, compartment = self._db, self._db.compartment_id
@@ -95,7 +95,7 @@ class CompartmentEraser(Topic):
         db.run(db.update(claims).where(claims.c.key.in_(taken)).values(accepted=False))
 
 
-class TenantEraser(Topic):
+class TenantEraser(TenantTopic):
     def blocks_held_only_by(self, compartment: CompartmentId) -> list[str]:
         return held_only_by(self._db, compartment)
 

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, Table, func
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Topic, new_id, now
+from bulkhead.gateway.db.handle import CompartmentTopic, TenantTopic, Topic, new_id, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.walled import listed
 from bulkhead.gateway.services.spend.tables import caps, reservations, spend, spend_totals
@@ -87,7 +87,7 @@ class Cap:
         return [(used, most) for used, most in measures if most is not None]
 
 
-class Spend(Topic):
+class Spend(CompartmentTopic):
     def add(self, trace: str, person: PersonId | None, charge: Charge) -> None:
         self._db.insert(
             spend,
@@ -119,7 +119,7 @@ class Spend(Topic):
         ]
 
 
-class Budgets(Topic):
+class Budgets(TenantTopic):
     """A tenant's caps and totals."""
 
     def written(self, name: str) -> Cap | None:
