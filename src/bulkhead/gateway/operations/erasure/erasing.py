@@ -94,7 +94,9 @@ async def _shrink(call: Call, leaver: Space | Tenant) -> int:
 
 async def _erase_compartment(call: Call, compartment: Compartment) -> None:
     key = CompartmentKey(call.tenant.id, compartment.id)
-    await write_while(call.db, lambda tx: CompartmentEraser(tx.compartment(key)).thin_out())
+    await write_while(
+        call.db, lambda tx: CompartmentEraser(tx.handle(key.tenant, key.id)).thin_out()
+    )
     await write_each(call.db, [lambda tx: removing.remove_compartment(tx, key.tenant, compartment)])
     if call.chat:
         call.chat.runtime.connections.drop(key)

@@ -60,7 +60,7 @@ class Rehearsal:
         if self.live:
             db, tenant = self.live
             with db.transaction(read_only=True) as live, scratch.transaction() as copy:
-                copy_set_up(live.tenant(tenant), copy.tenant(tenant))
+                copy_set_up(live, copy, tenant)
         if self.file:
             apply(scratch, self.file)
         with scratch.transaction() as tx:
