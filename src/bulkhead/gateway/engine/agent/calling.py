@@ -54,7 +54,8 @@ async def ask_metered(model: "Model", request: Request, windows: Windows) -> Res
         billed = written or not model.turned_down(error)
         await meter.settle(reservation, *[charge(None)] if billed else [])
         raise
-    await meter.settle(reservation, charge(response))
+    settle = meter.settle if response.calls else meter.settle_last
+    await settle(reservation, charge(response))
     return response
 
 

@@ -4,6 +4,7 @@ crash, so each starts from what the outbox says."""
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 import structlog
@@ -19,7 +20,7 @@ from bulkhead.gateway.db.queries.outbox import Outbox, OutboxPiece, Progress, Pu
 from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery import long_answers
-from bulkhead.gateway.engine.delivery.sending import Sender, file_name
+from bulkhead.gateway.engine.delivery.sending import NextInLine, Sender, complete, file_name
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns import endings
 from bulkhead.gateway.services.resolution.decide import recheck
@@ -34,21 +35,39 @@ _FAILURES_IN_A_ROW = 12
 _OF_THE_ANSWER = (Purpose.ANSWER, Purpose.WHOLE_ANSWER)
 
 
+def begin_delivery(runtime: Runtime, item: InboxItem, outbox: Outbox) -> "Delivery":
+    """For the transaction that stores an answer, whose check of the route covers the first post.
+
+    Run it at once. An answer that is to wait is left in the outbox for a plain `Delivery`.
+    """
+    pieces = outbox.pieces(item.turn)
+    first = _next_piece(pieces)
+    assert first and first.purpose is Purpose.ANSWER
+    if not any(piece.purpose is Purpose.DRAFT for piece in pieces):
+        outbox.sending(first.key)
+    return Delivery(runtime, replace(item, stage=Stage.DELIVERING), pieces)
+
+
 class Delivery:
-    def __init__(self, runtime: Runtime, item: InboxItem) -> None:
+    def __init__(
+        self, runtime: Runtime, item: InboxItem, begun_with: list[OutboxPiece] | None = None
+    ) -> None:
+        self._begun_with = begun_with
+        """The outbox as `begin_delivery` found it. It holds for the first step alone."""
         self._runtime = runtime
         self._item = item
         self._adapter = runtime.adapter(item.address)
         self._sender = Sender(runtime, item)
         self._current: OutboxPiece | None = None
-        self._is_complete = False
+        self._next: NextInLine | None = None
 
-    async def run(self) -> None:
+    async def run(self) -> NextInLine | None:
+        """`None` if the turn is still open, as one that waits for an approval is."""
         failures = 0
         while True:
             try:
                 if not await self._step():
-                    return
+                    return self._next
                 failures = 0
             except StoreUnavailable:
                 raise
@@ -63,16 +82,18 @@ class Delivery:
                     failures = 0
                 else:
                     await asyncio.sleep(backoff(failures or 3))
+            finally:
+                self._begun_with = None
 
     async def _step(self) -> bool:
         """False once nothing is left to do."""
         item = self._item
-        pieces = await self._runtime.db.read(lambda tx: self._outbox(tx).pieces(item.turn))
+        pieces = self._begun_with or await self._runtime.db.read(
+            lambda tx: self._outbox(tx).pieces(item.turn)
+        )
         drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
         finals = [piece for piece in pieces if piece.purpose is not Purpose.DRAFT]
-        unsent = [piece for piece in finals if piece.progress is not Progress.SENT]
-        # The answer leads, though its turn may have queued a file or a notice before it.
-        piece = min(unsent, key=lambda each: each.purpose not in _OF_THE_ANSWER, default=None)
+        piece = _next_piece(finals)
         previous = _previous(finals, piece)
         if drafts:
             self._current = drafts[0]
@@ -81,8 +102,8 @@ class Delivery:
             self._current = piece
             await self._post(piece, previous)
         elif item.stage is Stage.DELIVERING:
-            await self._runtime.db.write(lambda tx: tx.inbox.advance(item.turn, Stage.DONE))
-        return bool(drafts or piece) and not self._is_complete
+            self._next = await self._runtime.db.write(lambda tx: complete(tx, item))
+        return bool(drafts or piece) and self._next is None
 
     async def _use_up(
         self, draft: OutboxPiece, piece: OutboxPiece | None, previous: MessageId | None
@@ -162,10 +183,12 @@ class Delivery:
     async def _record(
         self, piece: OutboxPiece, message: MessageId, in_place_of: OutboxPiece | None = None
     ) -> None:
-        self._is_complete = await self._sender.record(piece, message, in_place_of)
+        self._next = await self._sender.record(piece, message, in_place_of)
 
     async def _cleared(self, piece: OutboxPiece, *, mark: bool = False) -> bool:
         """Resolve again. If the route has changed, a notice replaces all that is unsent."""
+        if self._begun_with:
+            return True
         item = self._item
         presence = None
         if piece.purpose is not Purpose.NOTICE:
@@ -206,6 +229,14 @@ class Delivery:
 
     def _outbox(self, tx: Transaction) -> Outbox:
         return tx.compartment(self._item.compartment).outbox
+
+
+def _next_piece(pieces: list[OutboxPiece]) -> OutboxPiece | None:
+    """The answer leads, though its turn may have queued a file or a notice before it."""
+    unsent = [
+        p for p in pieces if p.purpose is not Purpose.DRAFT and p.progress is not Progress.SENT
+    ]
+    return min(unsent, key=lambda each: each.purpose not in _OF_THE_ANSWER, default=None)
 
 
 def _previous(finals: list[OutboxPiece], piece: OutboxPiece | None) -> MessageId | None:

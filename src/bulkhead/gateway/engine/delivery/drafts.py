@@ -96,7 +96,7 @@ class _Drafts:
         """Make one call to the platform. True if that leaves nothing more to show."""
         item = self._guard.item
         wanted = (await rendered(self._editor.render_draft, text))[: limits.POSTS_IN_AN_ANSWER]
-        pieces = await self._guard.write_in_scope(
+        pieces = await self._guard.read_in_scope(
             lambda tx, scope: tx.scoped(scope).outbox.pieces(item.turn)
         )
         if self._closed.is_set():

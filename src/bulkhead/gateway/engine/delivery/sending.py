@@ -29,6 +29,18 @@ def file_name(upload: OutboxPiece) -> str:
 
 
 @dataclass(frozen=True, slots=True)
+class NextInLine:
+    """A session's oldest open message, as a transaction has just seen it."""
+
+    item: InboxItem | None
+
+
+def complete(tx: Transaction, item: InboxItem) -> NextInLine:
+    tx.inbox.advance(item.turn, Stage.DONE)
+    return NextInLine(tx.inbox.next_in(item.session))
+
+
+@dataclass(frozen=True, slots=True)
 class Sender:
     """Its calls raise what the adapter's do."""
 
@@ -101,13 +113,13 @@ class Sender:
 
     async def record(
         self, piece: OutboxPiece, message: MessageId, in_place_of: OutboxPiece | None = None
-    ) -> bool:
-        """Returns whether that completed the turn."""
+    ) -> NextInLine | None:
+        """`None` unless that completed the turn."""
         item = self.item
         if in_place_of:
             self.runtime.settled_drafts.pop(in_place_of.key, None)
 
-        def sent(tx: Transaction) -> bool:
+        def sent(tx: Transaction) -> NextInLine | None:
             outbox = tx.compartment(item.compartment).outbox
             outbox.sent(piece.key, message)
             if in_place_of:
@@ -116,9 +128,7 @@ class Sender:
                 each.progress is Progress.SENT and each.purpose is not Purpose.DRAFT
                 for each in outbox.pieces(item.turn)
             )
-            if is_last:
-                tx.inbox.advance(item.turn, Stage.DONE)
-            return is_last
+            return complete(tx, item) if is_last else None
 
         try:
             return await self.runtime.db.write(sent)

@@ -6,6 +6,7 @@ from typing import Any
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.handle import CompartmentKey, new_id
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.intake.replies import keep_replied_to
@@ -29,6 +30,8 @@ class Outcome:
     session: str | None = None
     """Set if the message is in the inbox."""
     trace: str | None = None
+    first_in_line: InboxItem | None = None
+    """The session's oldest open message, which is this one unless others wait."""
     tell: bool = False
     """Whether the person is to be told of the refusal."""
 
@@ -69,7 +72,8 @@ def admit(
         return None
     trace = new_id()
     _record(tx, envelope, decision, trace)
-    return Outcome(decision, _accept(tx, envelope, decision.scope, content, trace), trace)
+    session = _accept(tx, envelope, addressing, decision.scope, content, trace)
+    return Outcome(decision, session, trace, tx.inbox.next_in(session))
 
 
 def refuse(tx: Transaction, envelope: Envelope, refusal: Refused, *, owed: bool) -> Outcome | None:
@@ -105,14 +109,21 @@ def _record(
         tx.tenant(tenant.id).decisions.record(channel, envelope.message.author, decision, trace)
 
 
-def _accept(tx: Transaction, envelope: Envelope, scope: Scope, content: Content, trace: str) -> str:
+def _accept(
+    tx: Transaction,
+    envelope: Envelope,
+    addressing: Addressing,
+    scope: Scope,
+    content: Content,
+    trace: str,
+) -> str:
     message, here, store = envelope.message, envelope.location, tx.scoped(scope)
     assert here and envelope.speaker
     session = store.sessions.find_or_create(scope.conversation, scope.epoch)
     # Held until commit, so that a `reset` comes wholly before this message or wholly after it.
     store.sessions.lock(session.id)
     is_reply = here.thread is not None and not message.opens_thread
-    first_here = is_reply and not addressing_of(tx, envelope).thread_joined
+    first_here = is_reply and not addressing.thread_joined
     reads_tail = first_here or (message.mentions_bot and here.thread is not None)
     turn = tx.inbox.add(
         message,

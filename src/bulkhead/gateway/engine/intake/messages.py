@@ -8,7 +8,6 @@ import structlog
 
 from bulkhead.adapters.commands import Invocation, Reply, Via
 from bulkhead.adapters.errors import LookupFailed
-from bulkhead.adapters.groupings import ListsGroups
 from bulkhead.adapters.protocol import Adapter, Observes
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.inbox import Stage
@@ -21,7 +20,7 @@ from bulkhead.gateway.engine.turns.content import read_content
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher
 from bulkhead.gateway.engine.turns.late_files import TOO_LATE, take_second_event
 from bulkhead.gateway.services.resolution.decide import peek
-from bulkhead.gateway.services.resolution.groups import RolesUnknown, names_groups
+from bulkhead.gateway.services.resolution.groups import RolesUnknown
 from bulkhead.gateway.services.resolution.lookups import Lookups, Presence
 from bulkhead.gateway.services.resolution.words import REFUSALS, explain
 from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused
@@ -44,6 +43,10 @@ class NotJudged(LookupFailed):
         """Once its place is known, chatter needs no further look-up."""
 
 
+class _AlreadyTaken(Exception):
+    """The platform has sent the message before."""
+
+
 @dataclass(frozen=True, slots=True)
 class Messages:
     runtime: Runtime
@@ -56,18 +59,24 @@ class Messages:
 
         Raises `NotJudged` and `StoreUnavailable`.
         """
-        db = self.runtime.db
-        if await self._was_taken(message):
-            # The database may have stored it and then failed to say so, with nothing woken.
-            item = await db.read(lambda tx: tx.inbox.of_message(message.key))
-            if item and not await take_second_event(self.runtime, item, message):
-                self.runtime.background.start(
-                    tell(self.adapter, item.address, TOO_LATE, message.id)
-                )
-            if item and item.stage is not Stage.DONE:
-                self.dispatcher.wake(item.session)
-            return True
+        try:
+            return await self._judge(message)
+        except NotJudged:
+            if not await self.runtime.db.read(lambda tx: _was_taken(tx, message)):
+                raise
+        except _AlreadyTaken:
+            pass
+        await self._take_again(message)
+        return True
+
+    async def _judge(self, message: Message) -> bool:
+        db, depth = self.runtime.db, self.runtime.settings.queue_depth
         lookups, envelope = Lookups(db, self.adapter, self.runtime.group_use), Envelope(message)
+
+        def accept(tx: Transaction) -> admission.Outcome | None:
+            _require_new(tx, message)
+            return admission.admit(tx, envelope, content, depth)
+
         try:
             here = await lookups.location(message.address, message.author)
             envelope = replace(envelope, location=here)
@@ -79,8 +88,7 @@ class Messages:
                 return True
             envelope = replace(envelope, speaker=speaker)
             content = await read_content(lookups, here, message, speaker)
-            depth = self.runtime.settings.queue_depth
-            outcome = await db.write(lambda tx: admission.admit(tx, envelope, content, depth))
+            outcome = await db.write(accept)
         except LookupFailed as failure:
             if isinstance(failure, RolesUnknown) and (space := _space_of(message)):
                 self.runtime.group_use.pop(space, None)
@@ -89,18 +97,13 @@ class Messages:
             self._follow_up(envelope, outcome)
         return True
 
-    async def _was_taken(self, message: Message) -> bool:
-        """The same transaction renews what is known of user groups, to save the look-up one."""
-        space, group_use = _space_of(message), self.runtime.group_use
-        outdated = space not in group_use and isinstance(self.adapter, ListsGroups)
-
-        def read(tx: Transaction) -> tuple[bool, bool]:
-            return _was_taken(tx, message), bool(space and outdated and names_groups(tx, space))
-
-        taken, used = await self.runtime.db.read(read)
-        if space and outdated:
-            group_use[space] = used
-        return taken
+    async def _take_again(self, message: Message) -> None:
+        item = await self.runtime.db.read(lambda tx: tx.inbox.of_message(message.key))
+        if item and not await take_second_event(self.runtime, item, message):
+            self.runtime.background.start(tell(self.adapter, item.address, TOO_LATE, message.id))
+        # The database may have stored it and then failed to say so, with nothing woken.
+        if item and item.stage is not Stage.DONE:
+            self.dispatcher.wake(item.session)
 
     async def _is_chatter(self, envelope: Envelope) -> bool:
         """Most messages are, so this asks the platform nothing more and writes nothing."""
@@ -108,6 +111,7 @@ class Messages:
         assert here is not None
 
         def look(tx: Transaction) -> Ignored | None:
+            _require_new(tx, envelope.message)
             decision = peek(tx, Presence(here, None), admission.addressing_of(tx, envelope))
             quiet = decision.reason in (Reason.CHATTER, Reason.MUTED)
             return Ignored(decision.chain) if quiet else None
@@ -119,7 +123,12 @@ class Messages:
 
     async def _run_command(self, envelope: Envelope, line: str) -> None:
         runtime, message, at = self.runtime, envelope.message, envelope.answer_address
-        if not await runtime.db.write(lambda tx: tx.claims.claim(message, at, accepted=False)):
+
+        def claim(tx: Transaction) -> bool:
+            _require_new(tx, message)
+            return tx.claims.claim(message, at, accepted=False)
+
+        if not await runtime.db.write(claim):
             return
         if now() - message.sent_at > timedelta(minutes=runtime.settings.stale_minutes):
             reply = Reply(_STALE_COMMAND)
@@ -140,7 +149,7 @@ class Messages:
             metrics.refusals.add(reason)
         if outcome.session:
             metrics.accepted.add(self.adapter.platform)
-            self.dispatcher.wake(outcome.session)
+            self.dispatcher.wake(outcome.session, outcome.first_in_line)
         if outcome.tell:
             notice = tell(self.adapter, envelope.answer_address, REFUSALS[reason], message.id)
             self.runtime.background.start(notice)
@@ -153,6 +162,11 @@ class Messages:
 def _was_taken(tx: Transaction, message: Message) -> bool:
     """A restored database cannot know, and answering twice is the worse mistake."""
     return tx.claims.exists(message.key) or tx.restores.came_after(message.sent_at)
+
+
+def _require_new(tx: Transaction, message: Message) -> None:
+    if _was_taken(tx, message):
+        raise _AlreadyTaken
 
 
 def _space_of(message: Message) -> Space | None:

@@ -53,6 +53,7 @@ class _Answering:
         part, scope, item = self._part, self._scope, self._guard.item
         toolbox = await open_toolbox(part.start)
         account = self._runtime.account(item.compartment, scope.person, item.trace, toolbox.secrets)
+        account = replace(account, meter=part.meter or account.meter)
         core, budget = await self._runtime.cores.choose(scope, account)
         if part.start.resumed:
             _, _, caller = await self._prepare(toolbox, budget)

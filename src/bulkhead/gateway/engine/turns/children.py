@@ -13,6 +13,7 @@ from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.engine.turns.progress import Progress
 from bulkhead.gateway.engine.turns.start import Start
 from bulkhead.gateway.services.prompt.report import Report
+from bulkhead.gateway.services.spend.meter import Meter
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,6 +26,8 @@ class RunSpec:
     """The whole turn's requests for approval that are not stored yet."""
     steps: list[Step] = field(default_factory=list)
     """This run's that are not stored yet."""
+    meter: Meter | None = None
+    """The turn's own, for its own run. A child makes another."""
     streams: bool = False
     """Whether its answer is the turn's."""
     question: Line | None = None

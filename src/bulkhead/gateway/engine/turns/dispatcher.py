@@ -7,6 +7,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.draining import Drainer
 from bulkhead.gateway.services.spend.queries import Reservations
@@ -26,8 +27,8 @@ class Dispatcher(ABC):
         """On leaving, what does not end in time stays in the inbox for another process."""
 
     @abstractmethod
-    def wake(self, session: str) -> None:
-        """Call after adding to a session's inbox."""
+    def wake(self, session: str, first: InboxItem | None = None) -> None:
+        """Call after adding to a session's inbox. Giving its `first` open item may save a read."""
 
     @abstractmethod
     async def is_idle(self) -> bool:
@@ -73,23 +74,24 @@ class TaskDispatcher(Dispatcher):
     async def idle(self) -> None:
         await self._drains.idle()
 
-    def wake(self, session: str) -> None:
+    def wake(self, session: str, first: InboxItem | None = None) -> None:
         if self.paused:
             return
         if alarm := self._alarms.pop(session, None):
             alarm.cancel()
         if session not in self._has_news and not self._drainer.closing:
-            self._drains.start(self._drain(session))
+            self._drains.start(self._drain(session, first))
         self._has_news[session] = True
 
     async def is_idle(self) -> bool:
         return self._drains.is_idle
 
-    async def _drain(self, session: str) -> None:
+    async def _drain(self, session: str, first: InboxItem | None) -> None:
         parked_until = None
         while self._has_news[session]:
             self._has_news[session] = False
-            parked_until = await self._drainer.drain(session)
+            parked_until = await self._drainer.drain(session, first)
+            first = None
         del self._has_news[session]
         if parked_until:
             seconds = (parked_until - now()).total_seconds()

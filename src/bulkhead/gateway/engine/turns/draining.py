@@ -11,6 +11,7 @@ from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.db.errors import Erased
 from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.engine.delivery.delivery import Delivery
+from bulkhead.gateway.engine.delivery.sending import NextInLine
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.limiter import TurnLimiter
 from bulkhead.gateway.engine.turns.runner import run_turn
@@ -25,7 +26,7 @@ class Drainer:
         self.closing = False
         """Once it is set, answers are still delivered and no turn starts."""
         self._runtime = runtime
-        self._running: dict[int, asyncio.Task[None]] = {}
+        self._running: dict[int, asyncio.Task[Delivery | None]] = {}
 
     @property
     def turns(self) -> Collection[int]:
@@ -37,12 +38,14 @@ class Drainer:
             if task := self._running.get(turn):
                 task.cancel()
 
-    async def drain(self, session: str) -> datetime | None:
+    async def drain(self, session: str, first: InboxItem | None = None) -> datetime | None:
         """One caller at a time. If the session then waits for an approval, says until when."""
         failures = 0
+        known = NextInLine(first) if first else None
         while True:
             try:
-                item = await self._runtime.db.read(lambda tx: tx.inbox.next_in(session))
+                ahead, known = known, None
+                item = ahead.item if ahead else await self._read_next(session)
                 if item is None or item.address.platform not in self._runtime.adapters:
                     return None
                 structlog.contextvars.bind_contextvars(trace=item.trace)
@@ -51,7 +54,7 @@ class Drainer:
                     return item.parked_until
                 if self.closing and item.stage is Stage.WAITING:
                     return None
-                await self._advance(item)
+                known = await self._advance(item)
                 failures = 0
             except Erased:
                 return None
@@ -64,28 +67,33 @@ class Drainer:
                 log.error("turn failed, and will be tried again", exc_info=error)
                 await asyncio.sleep(backoff(failures) / 2)
 
-    async def _advance(self, item: InboxItem) -> None:
-        if item.stage is Stage.DELIVERING:
-            await Delivery(self._runtime, item).run()
-        elif must_end_unrun(self._runtime, item):
-            await end_unrun(self._runtime, item)
-        else:
-            await self._run_until_cancelled(item)
+    async def _read_next(self, session: str) -> InboxItem | None:
+        return await self._runtime.db.read(lambda tx: tx.inbox.next_in(session))
 
-    async def _run_until_cancelled(self, item: InboxItem) -> None:
+    async def _advance(self, item: InboxItem) -> NextInLine | None:
+        """`None` if the inbox must be read to learn what comes next."""
+        if item.stage is Stage.DELIVERING:
+            return await Delivery(self._runtime, item).run()
+        if must_end_unrun(self._runtime, item):
+            await end_unrun(self._runtime, item)
+        elif delivery := await self._run_until_cancelled(item):
+            return await delivery.run()
+        return None
+
+    async def _run_until_cancelled(self, item: InboxItem) -> Delivery | None:
         task = self._running[item.turn] = asyncio.create_task(self._run(item))
         try:
-            await task
+            return await task
         except asyncio.CancelledError:
             drain = asyncio.current_task()
             if drain and drain.cancelling():
                 raise
+            return None
         finally:
             # A process can take a session over from itself, after it was frozen.
             if self._running.get(item.turn) is task:
                 del self._running[item.turn]
 
-    async def _run(self, item: InboxItem) -> None:
+    async def _run(self, item: InboxItem) -> Delivery | None:
         async with self.limiter.slot(item):
-            if not self.closing:
-                await run_turn(self._runtime, item)
+            return None if self.closing else await run_turn(self._runtime, item)

@@ -15,6 +15,7 @@ from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.services.permissions.gate import Gate, gate_of
 from bulkhead.gateway.services.resolution.decide import recheck
+from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.resolution.patience import patiently
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.scope import Scope
@@ -61,9 +62,7 @@ class Guard:
 
         def checked(tx: Transaction) -> T:
             session = tx.compartment(self.item.compartment).sessions.lock(self.item.session)
-            item = tx.inbox.get(self.item.turn)
-            if session.fence != self.fence or item.halt or item.stage is not Stage.WAITING:
-                raise Fenced
+            self._check_fence(tx, session.fence)
             return work(tx)
 
         try:
@@ -72,25 +71,44 @@ class Guard:
             raise Fenced from None
 
     async def write_in_scope(self, work: Callable[[Transaction, Scope], T]) -> T:
-        """As `fenced`, with the scope as it is now. Also raises `RouteChanged`."""
+        """As `write`, with the scope as it is now. Also raises `RouteChanged`."""
         return await self._resolved(work, self.acting.profile)
 
     async def write_with_policy(self, work: Callable[[Transaction, Scope, Gate], T]) -> T:
-        """As `routed`, with the profiles as they are now: a persona is pinned, a policy is not."""
+        """As `write_in_scope`, with today's profiles: a persona is pinned, a policy is not."""
         return await self._resolved(lambda tx, scope: work(tx, scope, self.gate(tx, scope)), None)
+
+    async def read_in_scope(self, work: Callable[[Transaction, Scope], T]) -> T:
+        """The checks of `write_in_scope`, with no lock."""
+        presence = await self.presence()
+
+        def checked(tx: Transaction) -> T:
+            store = tx.compartment(self.item.compartment)
+            self._check_fence(tx, store.sessions.fence(self.item.session))
+            return work(tx, self.scope(tx, presence, self.acting.profile))
+
+        return await self.runtime.db.read(checked)
+
+    async def presence(self) -> Presence:
+        item = self.item
+        look_up = partial(self.runtime.lookups(item.address).presence, item.address, item.user)
+        return await patiently(look_up, _PATIENCE_SECONDS)
+
+    def scope(self, tx: Transaction, presence: Presence, pinned: Profile | None) -> Scope:
+        """Resolve again. Raises `RouteChanged`."""
+        scope = recheck(tx, presence, self.item.compartment, self.item.epoch, pinned)
+        if scope is None:
+            raise RouteChanged
+        return scope
 
     def gate(self, tx: Transaction, current: Scope) -> Gate:
         return gate_of(tx, current, lent=self.acting.lent, scheduled=self.item.schedule is not None)
 
     async def _resolved(self, work: Callable[[Transaction, Scope], T], pinned: Profile | None) -> T:
-        item = self.item
-        look_up = partial(self.runtime.lookups(item.address).presence, item.address, item.user)
-        presence = await patiently(look_up, _PATIENCE_SECONDS)
+        presence = await self.presence()
+        return await self.write(lambda tx: work(tx, self.scope(tx, presence, pinned)))
 
-        def checked(tx: Transaction) -> T:
-            scope = recheck(tx, presence, item.compartment, item.epoch, pinned)
-            if scope is None:
-                raise RouteChanged
-            return work(tx, scope)
-
-        return await self.write(checked)
+    def _check_fence(self, tx: Transaction, fence: int | None) -> None:
+        item = tx.inbox.find(self.item.turn)
+        if fence != self.fence or not item or item.halt or item.stage is not Stage.WAITING:
+            raise Fenced

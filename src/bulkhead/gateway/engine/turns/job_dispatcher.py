@@ -9,6 +9,7 @@ import structlog
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.db.errors import StoreUnavailable
+from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.unscoped.jobs import Jobs
 from bulkhead.gateway.db.unscoped.leases import TakenOver
 from bulkhead.gateway.db.unscoped.postgres import Postgres
@@ -48,7 +49,7 @@ class JobDispatcher(Dispatcher):
                 await upkeep.close()
                 await self._wakes.close(_PARTING_SECONDS)
 
-    def wake(self, session: str) -> None:
+    def wake(self, session: str, first: InboxItem | None = None) -> None:
         if not self.paused:
             self._wakes.start(self._add_job(session))
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import structlog
 
+from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.protocol import Observes, ShowsWork
 from bulkhead.gateway.base.metrics import Work
 from bulkhead.gateway.base.tracing import Span
@@ -20,6 +21,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.models import NotSetUp
 from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, Filtered, NoAnswer, TooManySteps
 from bulkhead.gateway.engine.delivery import long_answers
+from bulkhead.gateway.engine.delivery.delivery import Delivery, begin_delivery
 from bulkhead.gateway.engine.delivery.drafts import drafting
 from bulkhead.gateway.engine.prompt.builder import OverBudget
 from bulkhead.gateway.engine.runtime import Runtime
@@ -37,26 +39,44 @@ from bulkhead.gateway.features.memory.consolidation_queries import Consolidation
 from bulkhead.gateway.features.memory.offers import make_offers
 from bulkhead.gateway.features.memory.words import describe_report
 from bulkhead.gateway.services.prompt.report import Report
-from bulkhead.gateway.services.spend.meter import OverCap
+from bulkhead.gateway.services.resolution.lookups import Presence
+from bulkhead.gateway.services.resolution.private_doors import vet
+from bulkhead.gateway.services.spend.meter import Meter, OverCap
 from bulkhead.routing.roles import account
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
 
 
-async def run_turn(runtime: Runtime, item: InboxItem) -> None:
-    """If it raises, the message is still waiting, and will be tried again."""
+async def run_turn(runtime: Runtime, item: InboxItem) -> Delivery | None:
+    """Gives its answer's delivery, if that has begun.
+
+    If it raises, the message is still waiting, and will be tried again.
+    """
     with runtime.monitor.watching(Work.TURN, _ids(item)) as span:
         start = await start_turn(runtime, item)
         if start is None:
             span.outcome = "not_started"
-            return
+            return None
+        meter = Meter(
+            runtime.db,
+            runtime.settings,
+            runtime.monitor,
+            item.compartment,
+            start.scope.person,
+            item.trace,
+            defers_last_call=True,
+        )
+        run = _Run(runtime, item, start, meter, [], span)
         try:
             with acting_as(account(item.space, item.user)):
                 async with _sign_of_life(runtime, item):
-                    await _Run(runtime, item, start, [], span).to_its_end()
+                    await run.to_its_end()
         except Fenced:
             log.info("turn fenced off")
+        finally:
+            await meter.settle_deferred()
+        return run.delivery
 
 
 def _ids(item: InboxItem) -> dict[str, str]:
@@ -76,13 +96,15 @@ def _sign_of_life(runtime: Runtime, item: InboxItem) -> AbstractAsyncContextMana
     return nullcontext()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Run:
     runtime: Runtime
     item: InboxItem
     start: Start
+    meter: Meter
     steps: list[Step]
     span: Span
+    delivery: Delivery | None = None
 
     async def to_its_end(self) -> None:
         try:
@@ -132,7 +154,12 @@ class _Run:
         async with drafting(guard, start.scope) as show:
             progress = Progress(show, of_team=start.scope.profile.team is not None)
             part = RunSpec(
-                start=start, progress=progress, requests=requests, steps=self.steps, streams=True
+                start=start,
+                progress=progress,
+                requests=requests,
+                steps=self.steps,
+                meter=self.meter,
+                streams=True,
             )
             return await answering.answer(part)
 
@@ -157,7 +184,12 @@ class _Run:
             raise NoAnswer("the answer was empty")
         offers = await make_offers(runtime, item, self.start.scope)
 
-        def record(tx: Transaction, scope: Scope) -> None:
+        guard = self.start.guard
+        presence = await guard.presence()
+        may_post = await self._vet_door(presence)
+
+        def record(tx: Transaction) -> Delivery | None:
+            scope = guard.scope(tx, presence, guard.acting.profile)
             store = tx.scoped(scope)
             for piece in (*pieces, *offers):
                 store.outbox.add(item, piece)
@@ -165,8 +197,9 @@ class _Run:
             endings.add_notice(store, adapter, item, notice_of_missing(store, item))
             self._keep(tx, scope, answer, report)
             tx.inbox.advance(item.turn, Stage.DELIVERING)
+            return begin_delivery(runtime, item, store.outbox) if may_post else None
 
-        await self.start.guard.write_in_scope(record)
+        self.delivery = await self.meter.settle_deferred_with(guard.write, record)
         self.span.outcome = Status.ANSWERED
         log.info("turn answered", pieces=len(pieces), tokens=report.tokens)
         runtime.embed_soon(item.compartment)
@@ -176,6 +209,14 @@ class _Run:
                 lambda tx: describe_report(tx.scoped(scope), scope, report)
             )
             adapter.reported(item.address, item.message, told)
+
+    async def _vet_door(self, presence: Presence) -> bool:
+        """False if the platform does not say who reads. The answer then waits in the outbox."""
+        try:
+            await vet(self.runtime.lookups(self.item.address), presence.location)
+        except LookupFailed:
+            return False
+        return True
 
     def _keep(self, tx: Transaction, scope: Scope, answer: str, report: Report) -> None:
         item, store = self.item, tx.scoped(scope)

@@ -80,7 +80,7 @@ def _start(tx: Transaction, runtime: Runtime, item: InboxItem, presence: Presenc
     store, adapter = tx.compartment(item.compartment), runtime.adapter(item.address)
     session = store.sessions.lock(item.session)
     current = tx.inbox.get(item.turn)
-    if current.stage is not Stage.WAITING or must_end_unrun(runtime, current):
+    if current.stage is not Stage.WAITING or current.is_parked or must_end_unrun(runtime, current):
         return None
     pinned = None
     if resumed := store.runs.get(item.trace):

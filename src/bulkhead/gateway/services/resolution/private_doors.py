@@ -12,7 +12,7 @@ from bulkhead.gateway.services.resolution.lookups import Lookups, Presence
 from bulkhead.gateway.services.resolution.words import place_name
 from bulkhead.routing.bindings import Binding, Hold, State
 from bulkhead.routing.edits import pause
-from bulkhead.routing.envelopes import Address, Conversation
+from bulkhead.routing.envelopes import Address, Conversation, Location
 from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import Place
 from bulkhead.routing.private_doors import door_owner
@@ -23,11 +23,14 @@ log = structlog.get_logger()
 async def vetted_presence(lookups: Lookups, address: Address, user: UserId) -> Presence:
     """For starting a turn and for posting. The resolver then sees any pause that this made."""
     presence = await lookups.presence(address, user)
-    here = presence.location
+    await vet(lookups, presence.location)
+    return presence
+
+
+async def vet(lookups: Lookups, here: Location) -> None:
     # The resolver itself refuses a door that is no longer a private channel.
     if here.space and here.kind is Conversation.CHANNEL and here.readers.private:
         await check_door(lookups, Place.of_channel(here.space, here.channel))
-    return presence
 
 
 async def check_door(lookups: Lookups, channel: Place) -> None:

@@ -1,9 +1,11 @@
 """Reserves the most that a model call may cost before it is made, and records what it did cost."""
 
 import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import TypeVar
 
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
@@ -33,13 +35,18 @@ _LONGEST_WAIT_SECONDS = 4
 """Each try takes a writer and a lock, so many turns that kept trying would starve all others."""
 
 
+T = TypeVar("T")
+_Call = tuple[str | None, Sequence[Charge]]
+"""Its reservation, if it has one, and what it cost."""
+
+
 class OverCap(NoAnswer):
     def __init__(self, kind: str) -> None:
         super().__init__(f"the {kind}'s cap is reached")
         self.kind = kind
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Meter:
     db: Database
     settings: Settings
@@ -48,12 +55,22 @@ class Meter:
     person: PersonId | None
     """`None` for work that nobody asked for."""
     trace: str
+    defers_last_call: bool = False
+    """Set by a turn, which settles it along with the answer, or else with `settle_deferred`."""
+    found_capped: bool | None = None
+    """What a transaction has just read, for the next call alone."""
+    _deferred: list[_Call] = field(default_factory=list)
+
+    def read_caps(self, tx: Transaction) -> None:
+        self.found_capped = bool(self._caps(tx))
 
     async def is_capped(self) -> bool:
-        return bool(await self.db.read(self._caps))
+        found, self.found_capped = self.found_capped, None
+        return bool(await self.db.read(self._caps)) if found is None else found
 
     async def reserve(self, most: Amount) -> str:
         """Raises `OverCap`. It waits if only calls under way stand in the way: most cost less."""
+        await self.settle_deferred()  # Or it might wait for its own reservation.
         wait = _FIRST_WAIT_SECONDS
         while True:
             attempt = asyncio.create_task(self.db.write(lambda tx: self._try(tx, most)))
@@ -79,8 +96,55 @@ class Meter:
         await self.db.read(lambda tx: self._spent(tx, self._caps(tx), Amount(1, 0, 1)))
 
     async def settle(self, reservation: str | None, *charges: Charge) -> None:
-        def record(tx: Transaction) -> None:
-            tenant = tx.tenant(self.compartment.tenant)
+        for charge in charges:
+            self._count(charge)
+        if reservation or charges:
+            await self._write([(reservation, charges)])
+
+    async def settle_last(self, reservation: str | None, charge: Charge) -> None:
+        """For a call that no other follows."""
+        if self.defers_last_call:
+            self._count(charge)
+            self._deferred.append((reservation, [charge]))
+        else:
+            await self.settle(reservation, charge)
+
+    async def settle_deferred(self) -> None:
+        calls, self._deferred = self._deferred, []
+        if calls:
+            await self._write(calls)
+
+    async def settle_deferred_with(
+        self,
+        write: Callable[[Callable[[Transaction], T]], Awaitable[T]],
+        work: Callable[[Transaction], T],
+    ) -> T:
+        """Has `write` commit the spend along with `work`. If that fails, it is settled alone."""
+        calls, self._deferred = self._deferred, []
+
+        def both(tx: Transaction) -> T:
+            result = work(tx)
+            self._record(tx, calls)
+            return result
+
+        async def attempt() -> T:
+            try:
+                return await write(both)
+            except BaseException:
+                if calls:
+                    await self._write(calls)
+                raise
+
+        # A cancelled write may still commit, and then nobody could tell whether it was settled.
+        return await asyncio.shield(attempt())
+
+    async def _write(self, calls: Sequence[_Call]) -> None:
+        with holding(None):  # It was spent, whoever has the session now.
+            await asyncio.shield(self.db.write(lambda tx: self._record(tx, calls)))
+
+    def _record(self, tx: Transaction, calls: Sequence[_Call]) -> None:
+        tenant = tx.tenant(self.compartment.tenant)
+        for reservation, charges in calls:
             # It may have been erased while the model worked.
             if spender := tenant.compartments.get(self.compartment.id):
                 for charge in charges:
@@ -89,12 +153,6 @@ class Meter:
                     Spending(tenant).add(spender, charge.amount)
             if reservation:
                 Reservations(tx).release(reservation)
-
-        for charge in charges:
-            self._count(charge)
-        if reservation or charges:
-            with holding(None):  # It was spent, whoever has the session now.
-                await asyncio.shield(self.db.write(record))
 
     @property
     def _subjects(self) -> list[str]:
