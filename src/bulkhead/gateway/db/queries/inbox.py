@@ -120,6 +120,9 @@ class Inbox(SystemTopic):
     def get(self, turn: int) -> InboxItem:
         return _item(self._db.find(inbox, id=turn).one())
 
+    def find(self, turn: int) -> InboxItem | None:
+        return _first(self._db.find(inbox, id=turn))
+
     def of_message(self, key: str) -> InboxItem | None:
         return _first(self._db.find(inbox, key=key))
 

@@ -56,6 +56,11 @@ class Sessions(CompartmentTopic):
     def get(self, session: str) -> Session:
         return _session(self._db.find(sessions, id=session).one())
 
+    def fence(self, session: str) -> int | None:
+        """Without a lock. `None` if the session has been erased."""
+        row = self._db.find(sessions, id=session).first()
+        return row.fence if row else None
+
     def lock(self, session: str) -> Session:
         """Read it, and keep its fence from moving until this transaction ends. Raises `Erased`."""
         row = self._db.run(_LOCK, {"session": session}).first()
