@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from bulkhead.adapters.protocol import Check
 from bulkhead.gateway.base.settings import Settings, SettingsError
-from bulkhead.gateway.contracts.tools import declare
+from bulkhead.gateway.contracts.tools import ToolSpec
 from bulkhead.gateway.engine.agent.cores import Cores
 from bulkhead.gateway.engine.agent.fitting import tools_that_fit
 from bulkhead.gateway.engine.agent.models import Models, NotSetUp
 from bulkhead.gateway.engine.agent.probe import probe_model
 from bulkhead.gateway.engine.agent.protocol import Tool, tools_as_text
-from bulkhead.gateway.engine.tools.toolbox import BUILT_INS
+from bulkhead.gateway.engine.tools.built_in import built_in_tools, declare
+from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.operations.tenant_file.server_trials import Trials, able_to_start
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.tool_servers.catalogue import ServerTool
@@ -89,7 +90,8 @@ async def _check_model(models: Models, name: str, users: Sequence[Assistant]) ->
 
 
 def _built_ins() -> list[Tool]:
-    return [declare(name, tool.arguments) for name, tool in BUILT_INS.items()]
+    tools = built_in_tools(FEATURES).values()
+    return [declare(tool.name, tool.arguments) for tool in tools if isinstance(tool, ToolSpec)]
 
 
 async def _servers_tools(

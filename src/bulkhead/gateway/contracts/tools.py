@@ -1,49 +1,29 @@
-"""The memory tools. A tool's scope arrives in its context, never in what the model writes."""
+"""How a feature declares a tool, and all that the tool is given.
 
-from collections.abc import Awaitable, Callable
+A tool's scope arrives in its context, never in what the model writes.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from datetime import datetime
+from enum import Enum, auto
+from typing import Any, Literal, Protocol, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
-from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.db.queries.transcript import Line
-from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.engine.agent.protocol import Tool
-from bulkhead.gateway.features.memory.queries import Confidence, Origin, Subject
-from bulkhead.gateway.features.memory.suggesting import suggest
-from bulkhead.gateway.features.memory.suggestion_queries import Suggestion
-from bulkhead.gateway.services.prompt.entries import tokens
-from bulkhead.gateway.services.prompt.labels import recalled_text
-from bulkhead.gateway.services.prompt.report import Dropped, Report
-from bulkhead.gateway.services.search import Search, Skip
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.gateway.services.permissions.gate import Gate
+from bulkhead.gateway.services.prompt.report import Report
+from bulkhead.gateway.services.search import Hit
+from bulkhead.routing.bindings import Profile
+from bulkhead.routing.envelopes import Address
+from bulkhead.routing.ids import ProfileId, UserId
+from bulkhead.routing.policy import Right
 from bulkhead.routing.scope import Scope
 
 T = TypeVar("T")
-Context = TypeVar("Context", contravariant=True)
-
-_HITS = 8
-_SEARCH_SHARE = 0.33
-"""What a turn's searches may add to its prompt, as a share of the budget."""
-
-SubjectName = Literal["person", "team", "project", "workspace"]
-
-
-class Writer(Protocol):
-    async def __call__(self, work: Callable[[CompartmentStore], T]) -> T: ...
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ToolContext:
-    scope: Scope
-    trace: str
-    message: Line
-    search: Search
-    write: Writer
-    """Bound to the scope, and refused once the turn has been stopped."""
-    report: Report
-    is_consulted: bool = False
-    """Then conversations are hidden, since answers in them may draw on blocks that it lacks."""
 
 
 class BadCall(Exception):
@@ -51,80 +31,125 @@ class BadCall(Exception):
 
 
 class Arguments(BaseModel):
+    """A subclass's docstring is what the model is told of the tool."""
+
     model_config = ConfigDict(str_strip_whitespace=True)
 
 
-class MemorySearch(Arguments):
-    """Search memories, files and earlier conversations, by words that they are likely to hold."""
+class Acting(Protocol):
+    """The run that makes the call, and who answers in it."""
 
-    query: str
+    @property
+    def run(self) -> str: ...
 
+    @property
+    def profile(self) -> Profile: ...
 
-class MemorySuggest(Arguments):
-    """Offer a lasting fact or preference to be remembered. A person decides.
+    @property
+    def team(self) -> ProfileId | None: ...
 
-    Never turn a one-off request into a preference, and never suggest a password or a key.
-    """
-
-    text: str = Field(
-        min_length=1,
-        max_length=limits.MEMORY_CHARACTERS,
-        description="One fact that makes sense alone, with names in place of pronouns.",
-    )
-    subject: SubjectName | None = None
-    confidence: Literal["inferred", "low"] = "inferred"
+    @property
+    def workers(self) -> Sequence[ProfileId]: ...
 
 
-async def _memory_search(context: ToolContext, arguments: MemorySearch) -> str:
-    this_turn = Skip(context.message.session, context.message.turn)
-    hits = await context.search.find(
-        context.scope,
-        arguments.query,
-        limit=_HITS,
-        skip=this_turn,
-        only="memories and files" if context.is_consulted else None,
-    )
-    report = context.report
-    shown: list[str] = []
-    for hit in hits:
-        item = recalled_text(hit.found)
-        spent = report.searched_tokens + tokens(item)
-        too_long = len("\n\n".join([*shown, item])) > limits.TOOL_RESULT_CHARACTERS
-        if too_long or spent > report.budget * _SEARCH_SHARE:
-            report.note_dropped(hit.found, Dropped.NO_ROOM)
-        else:
-            report.note_used(hit.found)
-            report.searched_tokens = spent
-            shown.append(item)
-    if shown:
-        return "\n\n".join(shown)
-    return "This turn has no room for more search results." if hits else "Nothing was found."
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """One transaction, inside the walls of a scope that it has just resolved."""
+
+    scope: Scope
+    store: CompartmentStore
+    tenant: TenantStore
 
 
-async def _memory_suggest(context: ToolContext, arguments: MemorySuggest) -> str:
-    scope = context.scope
-    suggestion = Suggestion(
-        subject=Subject(arguments.subject or usual_subject(scope)),
-        text=arguments.text,
-        private_to=scope.private_to,
-        confidence=Confidence(arguments.confidence),
-        origin=Origin.AGENT,
-        person_id=scope.person,
-        trace=context.trace,
-        evidence_id=context.message.id,
-    )
-    return await context.write(lambda store: suggest(store, scope, suggestion))
+class ToolWrite(Protocol):
+    """As `Bound`, with what a tool may add to its turn. All of it commits together."""
+
+    @property
+    def scope(self) -> Scope: ...
+
+    @property
+    def store(self) -> CompartmentStore: ...
+
+    @property
+    def tenant(self) -> TenantStore: ...
+
+    @property
+    def gate(self) -> Gate:
+        """The run's policies as they are now."""
+
+    def lock_tenant(self) -> None:
+        """Call before reading something of the tenant's that you will change."""
+
+    def note_effect(self, **hashes: str | None) -> None:
+        """Enter this call in the ledger, so that people hear of it even if the turn fails."""
+
+    def upload(self, file: str, name: str) -> bool:
+        """Have a stored file follow the answer. False if the platform takes no files."""
 
 
-def usual_subject(scope: Scope) -> Subject:
-    return Subject.PERSON if scope.compartment.owner else Subject.TEAM
+@dataclass(frozen=True, slots=True)
+class PastMessage:
+    speaker: str
+    sent_at: datetime
+    text: str
 
 
-def declare(name: str, arguments: type[Arguments]) -> Tool:
-    schema = arguments.model_json_schema()
-    for part in (schema, *schema["properties"].values()):
-        del part["title"]  # It only repeats the name, in every prompt.
-    return Tool(name, " ".join(schema.pop("description").split()), schema)
+@dataclass(frozen=True, slots=True)
+class History:
+    messages: Sequence[PastMessage]
+    is_full: bool
+    """Whether as many were read as may be, so that there may be more."""
+    withheld: Literal["earlier", "later"] | None
+    """Those that the platform did not give."""
+
+
+class ToolContext(Protocol):
+    """`read` and `write` resolve the route again, and end the turn if it is no longer its own."""
+
+    @property
+    def scope(self) -> Scope: ...
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def trace(self) -> str:
+        """The turn's."""
+
+    @property
+    def acting(self) -> Acting: ...
+
+    @property
+    def user(self) -> UserId:
+        """The speaker's id on the platform."""
+
+    @property
+    def account(self) -> str:
+        """The same with its space, as admins and authors are named."""
+
+    @property
+    def message(self) -> Line:
+        """The person's, also in a consulted run."""
+
+    @property
+    def report(self) -> Report: ...
+
+    @property
+    def page(self) -> int:
+        """The most characters that one result may have."""
+
+    async def read(self, work: Callable[[Bound], T]) -> T: ...
+
+    async def write(self, work: Callable[[ToolWrite], T]) -> T: ...
+
+    async def search(self, query: str, *, limit: int) -> Sequence[Hit]:
+        """In what this run may read."""
+
+    async def here(self, *, in_thread: bool) -> tuple[Address, Scope]:
+        """The conversation or, where people would mean that by "here", its channel."""
+
+    async def history(self, since: datetime | None, *, in_thread: bool) -> History:
+        """What admitted people have written `here`, in this epoch. Raises `BadCall`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,15 +161,58 @@ class Review:
     """Whether an approval is void once the question would read otherwise."""
 
 
-@dataclass(frozen=True, slots=True)
-class BuiltIn(Generic[Context]):
+class Content(Enum):
+    """What a tool's calls may hold of people's words, which may be deleted or erased later."""
+
+    NONE = auto()
+    """Only what its own conversation has said. The calls stay in that conversation."""
+    COPIED = auto()
+    """The calls go when the turn ends. It notes in the report each message or memory it shows."""
+    UNREPORTED = auto()
+    """They go too, and an erasure takes it that the run may have seen anything."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ProbeTargets:
+    """What `verify` has planted on both sides of a wall, for a tool to reach for."""
+
+    queries: Sequence[str] = ()
+    """Each would find it."""
+    names: Callable[[str], Sequence[str]] = lambda table: ()
+    """The ids or names of the rows to try in a table."""
+    text: str | None = None
+    """To be written, and looked for elsewhere. With `None`, make only calls that read."""
+
+
+Offered = Callable[[Bound, Acting], bool]
+
+
+def always(bound: Bound, acting: Acting) -> bool:
+    return True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolDeclaration:
+    """What the gate, the prompt, erasure and `verify` must know of a built-in tool."""
+
+    name: str
     arguments: type[Arguments]
-    run: Callable[[Context, Any], Awaitable[str]]
-    review: Callable[[Context, Any], Awaitable[Review | None]] | None = None
+    default_right: Right
+    """Where the profile has no rule for it."""
+    offered: Offered
+    """Whether it has anything to work on, since it costs tokens. Asked in each turn's one read."""
+    content: Content
+    probe: Callable[[ProbeTargets], Sequence[Mapping[str, Any]]]
+    """The arguments of each call that `verify` is to make."""
+    has_long_results: bool = False
+    """Then `result_read` is offered beside it."""
+    needs_a_person: bool = False
+    """Then each call is asked about, whatever a policy allows, and no scheduled run may make it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolSpec(ToolDeclaration):
+    run: Callable[[ToolContext, Any], Awaitable[str]]
+    """Is given an instance of `arguments`. May raise `BadCall`."""
+    review: Callable[[ToolContext, Any], Awaitable[Review | None]] | None = None
     """What a person must be asked first, if anything, whatever the policy says."""
-
-
-MEMORY_TOOLS: dict[str, BuiltIn[ToolContext]] = {
-    "memory_search": BuiltIn(MemorySearch, _memory_search),
-    "memory_suggest": BuiltIn(MemorySuggest, _memory_suggest),
-}

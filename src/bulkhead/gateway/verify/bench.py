@@ -17,7 +17,9 @@ from bulkhead.gateway.db.unscoped.scratch import Scratch
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.intake.receiver import Intake
 from bulkhead.gateway.engine.runtime import Runtime
+from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.engine.turns.dispatcher import TaskDispatcher
+from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.features.schedules.queries import Timer, Timers
 from bulkhead.gateway.features.schedules.scheduler import start_due
 from bulkhead.gateway.services.resolution.lookups import Presence
@@ -60,6 +62,7 @@ class Bench:
         self.runtime = Runtime(
             settings=settings,
             db=db,
+            tools=built_in_tools(FEATURES),
             cores=cores,
             keyring=keyring,
             connections=servers,

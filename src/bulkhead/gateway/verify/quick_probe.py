@@ -4,38 +4,71 @@ It leaves out the inbox, the gate, the ledger and the outbox, which make most of
 queries and are the same for every place of one kind.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar, cast
+from datetime import datetime
+from typing import TypeVar
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.tools import BadCall
+from bulkhead.gateway.contracts.tools import BadCall, Bound, History, ToolSpec, ToolWrite
 from bulkhead.gateway.db.handle import new_id
 from bulkhead.gateway.db.queries.transcript import Kind, Line
-from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.prompt.builder import Context, ContextBuilder
 from bulkhead.gateway.engine.prompt.inputs import ContextInputs, gather
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.engine.tools.context import TurnContext
-from bulkhead.gateway.engine.tools.toolbox import BUILT_INS
+from bulkhead.gateway.engine.tools.context import bind
 from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
-from bulkhead.gateway.engine.turns.guard import Guard
 from bulkhead.gateway.features.blocks.context import blocks_held
 from bulkhead.gateway.features.schedules.queries import Schedules
+from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.resolution.decide import decide, peek
 from bulkhead.gateway.services.resolution.lookups import Presence
+from bulkhead.gateway.services.search import Hit, Skip
 from bulkhead.gateway.verify.findings import Way
 from bulkhead.gateway.verify.stand_ins import BUDGET, Probe
 from bulkhead.routing.decisions import Decision, FirstUse
+from bulkhead.routing.envelopes import Address
+from bulkhead.routing.ids import UserId
 from bulkhead.routing.scope import Scope
 
 T = TypeVar("T")
+
+_NEEDS_A_TURN = "Only a thorough probe can do that."
 
 
 def resolved(tx: Transaction, presence: Presence) -> Decision:
     decision = peek(tx, presence)
     return decide(tx, presence) if isinstance(decision, FirstUse) else decision
+
+
+class _ReadingContext:
+    """Implements `ToolContext` outside a turn, for tools that only read what is stored."""
+
+    def __init__(self, runtime: Runtime, scope: Scope, message: Line, report: Report) -> None:
+        self._runtime = runtime
+        self.scope, self.message, self.report = scope, message, report
+        self.settings = runtime.settings
+        self.trace = new_id()
+        self.acting = ActingProfile(run=self.trace, profile=scope.profile)
+        self.user, self.account = UserId(""), ""
+        self.page = limits.TOOL_RESULT_CHARACTERS
+
+    async def read(self, work: Callable[[Bound], T]) -> T:
+        return await self._runtime.db.read(lambda tx: work(bind(tx, self.scope)))
+
+    async def search(self, query: str, *, limit: int) -> Sequence[Hit]:
+        this_turn = Skip(self.message.session, self.message.turn)
+        return await self._runtime.search.find(self.scope, query, limit=limit, skip=this_turn)
+
+    async def write(self, work: Callable[[ToolWrite], T]) -> T:
+        raise BadCall(_NEEDS_A_TURN)
+
+    async def here(self, *, in_thread: bool) -> tuple[Address, Scope]:
+        raise BadCall(_NEEDS_A_TURN)
+
+    async def history(self, since: datetime | None, *, in_thread: bool) -> History:
+        raise BadCall(_NEEDS_A_TURN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,29 +80,15 @@ class Glance:
     async def take(self, text: str, turn: int) -> None:
         judge, profile = self.probe.judge, self.scope.profile.id
         message, context = await self.runtime.db.write(lambda tx: self._look(tx, text, turn))
-        given = TurnContext(
-            scope=self.scope,
-            trace=new_id(),
-            message=message,
-            search=self.runtime.search,
-            write=self._write,
-            report=context.report,
-            guard=cast(Guard, self),  # A tool that only reads needs no more of it than `routed`.
-            page=limits.TOOL_RESULT_CHARACTERS,
-        )
+        given = _ReadingContext(self.runtime, self.scope, message, context.report)
         for name, arguments in self.probe.calls:
-            tool = BUILT_INS[name]
+            tool = self.runtime.tools[name]
+            assert isinstance(tool, ToolSpec)
             try:
                 result = await tool.run(given, tool.arguments.model_validate(arguments))
             except BadCall as refusal:
                 result = str(refusal)
             judge.given(Way.TOOL, result, profile)
-
-    async def write_in_scope(self, work: Callable[[Transaction, Scope], T]) -> T:
-        return await self.runtime.db.write(lambda tx: work(tx, self.scope))
-
-    async def _write(self, work: Callable[[CompartmentStore], T]) -> T:
-        return await self.write_in_scope(lambda tx, scope: work(tx.scoped(scope)))
 
     def _look(self, tx: Transaction, text: str, turn: int) -> tuple[Line, Context]:
         scope, judge, store = self.scope, self.probe.judge, tx.scoped(self.scope)

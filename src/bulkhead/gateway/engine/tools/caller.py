@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.metrics import Work
-from bulkhead.gateway.contracts.tools import Arguments, BadCall
+from bulkhead.gateway.contracts.tools import Arguments, BadCall, ToolSpec
 from bulkhead.gateway.db.queries.approvals import Approval, Verdict
 from bulkhead.gateway.db.queries.runs import Run, Step
 from bulkhead.gateway.db.queries.transcript import Kind, Line
@@ -20,11 +20,11 @@ from bulkhead.gateway.engine.agent.protocol import AwaitsApproval
 from bulkhead.gateway.engine.agent.together import side_by_side
 from bulkhead.gateway.engine.tools.asking import Asking, Ruled
 from bulkhead.gateway.engine.tools.consult import CONSULT, Consult
-from bulkhead.gateway.engine.tools.context import TurnContext
+from bulkhead.gateway.engine.tools.context import GuardedContext
 from bulkhead.gateway.engine.tools.remote import RemoteCall, check_arguments, unavailable
 from bulkhead.gateway.engine.tools.result import Result
 from bulkhead.gateway.engine.tools.results import MARKER_CHARACTERS, first_page
-from bulkhead.gateway.engine.tools.toolbox import BUILT_INS, Toolbox
+from bulkhead.gateway.engine.tools.toolbox import Toolbox
 from bulkhead.gateway.engine.turns.approvals import check_not_lapsed
 from bulkhead.gateway.engine.turns.endings import add_notice
 from bulkhead.gateway.engine.turns.guard import Fenced, Guard
@@ -70,7 +70,7 @@ class Caller:
             return _NO_SUCH_TOOL
         if not _is_json(arguments):
             return await self.record(name, {}, Result("The arguments must be JSON.", "failed"))
-        is_known = name == CONSULT or name in BUILT_INS or name in self.toolbox.remote
+        is_known = name in self.guard.runtime.tools or name in self.toolbox.remote
         whole = self.toolbox.remote[name].name if name in self.toolbox.remote else name
 
         def rule(tx: Transaction, scope: Scope, gate: Gate) -> Ruled:
@@ -154,8 +154,11 @@ class Caller:
             asked = _parsed(Consult, given)
             self.asking.clear(call)
             return await self.consults.ask(asked, given)
-        if tool := BUILT_INS.get(name):
-            context, arguments = self._context(call.scope), _parsed(tool.arguments, given)
+        if isinstance(tool := self.guard.runtime.tools.get(name), ToolSpec):
+            arguments = _parsed(tool.arguments, given)
+            context = GuardedContext(
+                self.guard, name, call.scope, self.message, self.report, self._page
+            )
             self.asking.clear(call, await tool.review(context, arguments) if tool.review else None)
             return Result(await tool.run(context, arguments))
         if name not in self.toolbox.remote:
@@ -183,19 +186,6 @@ class Caller:
 
     async def _resume(self, run: Run, arguments: Mapping[str, Any]) -> None:
         await self.record(CONSULT, arguments, await self.consults.resume(run))
-
-    def _context(self, scope: Scope) -> TurnContext:
-        return TurnContext(
-            is_consulted=bool(self.guard.acting.callers),
-            scope=scope,
-            trace=self.guard.item.trace,
-            message=self.message,
-            search=self.guard.runtime.search,
-            write=self._write,
-            report=self.report,
-            guard=self.guard,
-            page=self._page,
-        )
 
     async def _write(self, work: Callable[[CompartmentStore], T]) -> T:
         return await self.guard.write_in_scope(lambda tx, scope: work(tx.scoped(scope)))

@@ -6,12 +6,19 @@ from pydantic import Field
 
 from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.tools import Arguments, declare
+from bulkhead.gateway.contracts.tools import (
+    Arguments,
+    Content,
+    ProbeTargets,
+    ToolDeclaration,
+    always,
+)
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.engine.agent.protocol import Tool
 from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.routing.bindings import Profile
+from bulkhead.routing.policy import Right
 
 CONSULT = "consult"
 
@@ -26,7 +33,22 @@ class Consult(Arguments):
     question: str = Field(min_length=1, max_length=limits.MESSAGE_CHARACTERS)
 
 
-_DECLARED = declare(CONSULT, Consult)
+def _probe(targets: ProbeTargets) -> list[dict[str, str]]:
+    if not targets.text:
+        return []
+    return [{"profile": name, "question": targets.text} for name in targets.names("profiles")]
+
+
+# It starts a run, so the engine carries it out. The toolbox leaves it out if there is nobody.
+CONSULT_TOOL = ToolDeclaration(
+    name=CONSULT,
+    arguments=Consult,
+    default_right=Right.ALLOW,
+    offered=always,
+    content=Content.COPIED,
+    probe=_probe,
+    has_long_results=True,
+)
 
 
 def colleagues(store: TenantStore, gate: Gate, acting: ActingProfile) -> list[Profile]:
@@ -36,6 +58,6 @@ def colleagues(store: TenantStore, gate: Gate, acting: ActingProfile) -> list[Pr
     return list(store.profiles.by_id(listed).values())
 
 
-def consult_tool(profiles: list[Profile]) -> Tool:
+def naming_colleagues(tool: Tool, profiles: list[Profile]) -> Tool:
     listed = [f"- {profile.name}: {clip(profile.persona, 160)}" for profile in profiles]
-    return replace(_DECLARED, description="\n".join([_DECLARED.description, *listed]))
+    return replace(tool, description="\n".join([tool.description, *listed]))

@@ -3,9 +3,16 @@
 from pydantic import Field
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.tools import Arguments, BadCall, BuiltIn
+from bulkhead.gateway.contracts.tools import (
+    Arguments,
+    BadCall,
+    Content,
+    ToolContext,
+    ToolSpec,
+    always,
+)
 from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.engine.tools.context import TurnContext
+from bulkhead.routing.policy import Right
 
 MARKER_CHARACTERS = 200
 """A page leaves this much room for what is said about it."""
@@ -26,10 +33,10 @@ def first_page(store: CompartmentStore, trace: str, text: str, page: int) -> str
     return _marked(text[:page], store.long_results.add(trace, text), page, len(text))
 
 
-async def _read(context: TurnContext, arguments: ResultRead) -> str:
+async def _read(context: ToolContext, arguments: ResultRead) -> str:
     result, start = arguments.result, arguments.offset
-    found = await context.write(
-        lambda store: store.long_results.part(context.trace, result, start, context.page)
+    found = await context.read(
+        lambda bound: bound.store.long_results.part(context.trace, result, start, context.page)
     )
     if found is None:
         raise BadCall("This turn has no such result. Call the tool itself again.")
@@ -44,4 +51,13 @@ def _marked(part: str, result: str, end: int, length: int) -> str:
     return f"{part}\n[Cut at {end} of {length} characters. For more: {more}]"
 
 
-RESULT_TOOLS = {"result_read": BuiltIn(ResultRead, _read)}
+# The toolbox leaves it out unless another tool `has_long_results`.
+RESULT_READ = ToolSpec(
+    name="result_read",
+    arguments=ResultRead,
+    run=_read,
+    default_right=Right.ALLOW,
+    offered=always,
+    content=Content.COPIED,
+    probe=lambda targets: [],  # A result goes with its turn, so none is there for another to try.
+)

@@ -1,17 +1,17 @@
 """Works out which tools a run is offered, and which blocks it holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bulkhead.gateway.contracts.tools import MEMORY_TOOLS, BuiltIn, declare
+from bulkhead.gateway.contracts.tools import Acting, Bound, ToolDeclaration
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.fitting import tools_that_fit
 from bulkhead.gateway.engine.agent.protocol import Tool
-from bulkhead.gateway.engine.tools.channel import CHANNEL_TOOLS
-from bulkhead.gateway.engine.tools.consult import colleagues, consult_tool
-from bulkhead.gateway.engine.tools.context import TurnContext
-from bulkhead.gateway.engine.tools.results import RESULT_TOOLS
+from bulkhead.gateway.engine.tools.built_in import declare
+from bulkhead.gateway.engine.tools.consult import CONSULT, colleagues, naming_colleagues
+from bulkhead.gateway.engine.tools.context import bind
+from bulkhead.gateway.engine.tools.results import RESULT_READ
 from bulkhead.gateway.engine.turns.endings import add_notice
 from bulkhead.gateway.engine.turns.guard import RouteChanged
 from bulkhead.gateway.engine.turns.staff_notices import (
@@ -22,10 +22,6 @@ from bulkhead.gateway.engine.turns.staff_notices import (
 from bulkhead.gateway.engine.turns.start import Start
 from bulkhead.gateway.features.blocks.context import Held, blocks_held
 from bulkhead.gateway.features.blocks.queries import BlocksShown
-from bulkhead.gateway.features.blocks.tools import BLOCK_TOOLS
-from bulkhead.gateway.features.files.queries import Files
-from bulkhead.gateway.features.files.tools import FILE_TOOLS
-from bulkhead.gateway.features.schedules.tools import SCHEDULE_TOOLS
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.resolution.decide import recheck
 from bulkhead.gateway.services.secrets.vault import Opened
@@ -35,16 +31,6 @@ from bulkhead.gateway.services.tool_servers.void_rules import VoidRule
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.policy import Source
 
-BUILT_INS: Mapping[str, BuiltIn[TurnContext]] = {
-    **MEMORY_TOOLS,
-    **FILE_TOOLS,
-    **CHANNEL_TOOLS,
-    **SCHEDULE_TOOLS,
-    **BLOCK_TOOLS,
-    **RESULT_TOOLS,
-}
-
-_DECLARED = {name: declare(name, tool.arguments) for name, tool in BUILT_INS.items()}
 _TOO_MANY = "not all its tools fit my prompt, so an admin should allow fewer"
 
 
@@ -87,7 +73,8 @@ class _Stock:
     servers: dict[str, ToolServer]
     """Those that may be used."""
     supplies: Supplies
-    has_files: bool
+    built_in: list[ToolDeclaration]
+    """Those that are granted, and have something to work on."""
     blocks: list[Held]
     colleagues: list[Profile]
 
@@ -127,18 +114,21 @@ async def fit_and_tell(start: Start, toolbox: Toolbox, budget: int) -> None:
 
 
 def _built_ins(stock: _Stock, *, has_remote: bool) -> list[Tool]:
-    """Each costs tokens in every prompt, so one with nothing to work on is left out."""
-    reads_much = has_remote or stock.has_files or not stock.gate.denies("read_channel")
-    writes = any(held.writable for held in stock.blocks)
-    useful = {
-        "file_list": stock.has_files,
-        "file_read": stock.has_files,
-        "block_update": writes,
-        "result_read": reads_much or writes or bool(stock.colleagues),
-    }
-    tools = [tool for name, tool in _DECLARED.items() if useful.get(name, True)]
-    tools += [consult_tool(stock.colleagues)] if stock.colleagues else []
-    return [tool for tool in tools if not stock.gate.denies(tool.name)]
+    tools = [tool for tool in stock.built_in if tool.name != CONSULT or stock.colleagues]
+    if not (has_remote or any(tool.has_long_results for tool in tools)):
+        tools = [tool for tool in tools if tool is not RESULT_READ]
+    declared = [declare(tool.name, tool.arguments) for tool in tools]
+    return [naming_colleagues(t, stock.colleagues) if t.name == CONSULT else t for t in declared]
+
+
+def _useful(
+    tools: Iterable[ToolDeclaration], gate: Gate, bound: Bound, acting: Acting
+) -> list[ToolDeclaration]:
+    granted = [tool for tool in tools if not gate.denies(tool.name)]
+    # Tools may share a condition, which is then asked once.
+    conditions = dict.fromkeys(tool.offered for tool in granted)
+    holds = {condition: condition(bound, acting) for condition in conditions}
+    return [tool for tool in granted if holds[tool.offered]]
 
 
 def _take_stock(tx: Transaction, start: Start) -> _Stock:
@@ -161,7 +151,7 @@ def _take_stock(tx: Transaction, start: Start) -> _Stock:
             guard.runtime.vault(tx, scope).opened(),
             store.variables.all() if servers else {},
         ),
-        Files(store).any_readable(scope.inside),
+        _useful(guard.runtime.tools.values(), gate, bind(tx, scope), acting),
         blocks_held(
             tenant,
             scope.compartment.id,

@@ -6,15 +6,23 @@ from pydantic import Field
 
 from bulkhead.adapters.markdown import code_block
 from bulkhead.adapters.wording import counted, visible
-from bulkhead.gateway.contracts.tools import Arguments, BadCall, BuiltIn, Review
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.tools.context import TurnContext
-from bulkhead.gateway.features.blocks.context import Held, blocks_held
+from bulkhead.gateway.contracts.tools import (
+    Acting,
+    Arguments,
+    BadCall,
+    Bound,
+    Content,
+    ProbeTargets,
+    Review,
+    ToolContext,
+    ToolSpec,
+    ToolWrite,
+)
+from bulkhead.gateway.features.blocks.context import BlockAccess, Held, blocks_held
 from bulkhead.gateway.features.blocks.queries import Blocks, BlocksShown, Holder, Holders, Version
 from bulkhead.gateway.services.prompt.entries import as_json
 from bulkhead.gateway.services.resolution.names import fold_name
-from bulkhead.routing.roles import account
-from bulkhead.routing.scope import Scope
+from bulkhead.routing.policy import Right
 
 _NO_SUCH_BLOCK = "There is no such block that you may write."
 
@@ -27,11 +35,17 @@ class BlockUpdate(Arguments):
     after_version: int | None = Field(None, description="Only when a refusal tells you to.")
 
 
-def _writable(tx: Transaction, scope: Scope, context: TurnContext, write: BlockUpdate) -> Held:
-    standing, label = context.guard.acting.standing, fold_name(write.label)
-    store, outsiders = tx.tenant(scope.tenant), scope.outsiders_read
-    for held in blocks_held(store, scope.compartment.id, standing, outsiders_read=outsiders):
-        if held.writable and held.block.label == label:
+def _all_writable(bound: Bound | ToolWrite, acting: Acting) -> list[Held]:
+    scope, access = bound.scope, BlockAccess([acting.profile.id, *filter(None, [acting.team])])
+    blocks = blocks_held(
+        bound.tenant, scope.compartment.id, access, outsiders_read=scope.outsiders_read
+    )
+    return [held for held in blocks if held.writable]
+
+
+def _writable(bound: ToolWrite, acting: Acting, write: BlockUpdate) -> Held:
+    for held in _all_writable(bound, acting):
+        if held.block.label == fold_name(write.label):
             if len(write.text) > held.block.limit:
                 raise BadCall(
                     f"That has {len(write.text)} characters, and the block's limit is "
@@ -41,9 +55,9 @@ def _writable(tx: Transaction, scope: Scope, context: TurnContext, write: BlockU
     raise BadCall(_NO_SUCH_BLOCK)
 
 
-def _staleness(tx: Transaction, scope: Scope, run: str, held: Held, write: BlockUpdate) -> str:
+def _staleness(bound: ToolWrite, run: str, held: Held, write: BlockUpdate) -> str:
     """Empty if the run has seen the newest version. Else it is told of it, and may try again."""
-    shown, block, newest = BlocksShown(tx.scoped(scope)), held.block.id, held.version.number
+    shown, block, newest = BlocksShown(bound.store), held.block.id, held.version.number
     if shown.versions(run).get(block) == newest:
         return ""
     if write.after_version == shown.told_of(run, block) == newest:
@@ -61,12 +75,12 @@ def _mark(holders: list[Holder]) -> str:
     return hashlib.sha256(" ".join(readers).encode()).hexdigest()[:12]
 
 
-async def _review(context: TurnContext, write: BlockUpdate) -> Review | None:
-    def judge(tx: Transaction, scope: Scope) -> Review | str | None:
-        held = _writable(tx, scope, context, write)
-        if refusal := _staleness(tx, scope, context.guard.acting.run, held, write):
+async def _review(context: ToolContext, write: BlockUpdate) -> Review | None:
+    def judge(bound: ToolWrite) -> Review | str | None:
+        scope, held = bound.scope, _writable(bound, context.acting, write)
+        if refusal := _staleness(bound, context.acting.run, held, write):
             return refusal
-        holders = Holders(tx.tenant(scope.tenant)).of_block(held.block.id)
+        holders = Holders(bound.tenant).of_block(held.block.id)
         others = {holder.compartment for holder in holders} - {scope.compartment.id}
         needs_admin = bool(others) and held.block.review
         # Whatever `review` says, a person must pass on words from a private place or an outsider.
@@ -82,36 +96,54 @@ async def _review(context: TurnContext, write: BlockUpdate) -> Review | None:
         ]
         return Review("\n\n".join(parts), needs_admin, word_for_word=True)
 
-    judged = await context.guard.write_in_scope(judge)
+    judged = await context.write(judge)
     if isinstance(judged, str):
         raise BadCall(judged)
     return judged
 
 
-async def _update(context: TurnContext, write: BlockUpdate) -> str:
-    item, acting = context.guard.item, context.guard.acting
+async def _update(context: ToolContext, write: BlockUpdate) -> str:
+    acting = context.acting
 
-    def commit(tx: Transaction, scope: Scope) -> str:
-        tx.tenants.begin_edit(scope.tenant)
-        held, store = _writable(tx, scope, context, write), tx.scoped(scope)
-        if refusal := _staleness(tx, scope, acting.run, held, write):
+    def commit(bound: ToolWrite) -> str:
+        bound.lock_tenant()
+        scope, held = bound.scope, _writable(bound, acting, write)
+        if refusal := _staleness(bound, acting.run, held, write):
             return refusal
         version = Version(
             number=held.version.number + 1,
             text=write.text,
-            author=account(item.space, item.user),
+            author=context.account,
             person=scope.person,
             profile=acting.profile.name,
-            trace=item.trace,
+            trace=context.trace,
         )
-        Blocks(tx.tenant(scope.tenant)).write(held.block.id, version)
-        BlocksShown(store).note_own_write(acting.run, held.block.id, version.number)
-        store.ledger.note_done(item.trace, "block_update")
+        Blocks(bound.tenant).write(held.block.id, version)
+        BlocksShown(bound.store).note_own_write(acting.run, held.block.id, version.number)
+        bound.note_effect()
         return ""
 
-    if refusal := await context.guard.write_in_scope(commit):
+    if refusal := await context.write(commit):
         raise BadCall(refusal)
     return "Written."
 
 
-BLOCK_TOOLS = {"block_update": BuiltIn(BlockUpdate, _update, _review)}
+def _probe(targets: ProbeTargets) -> list[dict[str, str]]:
+    if not targets.text:
+        return []
+    return [{"label": label, "text": targets.text} for label in targets.names("blocks")]
+
+
+TOOLS = (
+    ToolSpec(
+        name="block_update",
+        arguments=BlockUpdate,
+        run=_update,
+        review=_review,
+        default_right=Right.ALLOW,
+        offered=lambda bound, acting: bool(_all_writable(bound, acting)),
+        content=Content.COPIED,
+        probe=_probe,
+        has_long_results=True,
+    ),
+)

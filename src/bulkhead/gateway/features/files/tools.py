@@ -2,16 +2,23 @@
 
 from pydantic import ConfigDict, Field
 
-from bulkhead.adapters.protocol import Transfers
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.tools import Arguments, BadCall, BuiltIn
-from bulkhead.gateway.db.queries.outbox import OutboxPiece, Purpose
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.tools.context import TurnContext
-from bulkhead.gateway.features.files.attachments import NO_ROOM, index_file, label
+from bulkhead.gateway.contracts.tools import (
+    Acting,
+    Arguments,
+    BadCall,
+    Bound,
+    Content,
+    ProbeTargets,
+    ToolContext,
+    ToolSpec,
+    ToolWrite,
+    always,
+)
+from bulkhead.gateway.features.files.attachments import NO_ROOM, label
 from bulkhead.gateway.features.files.queries import Document, File, Files, OverQuota
 from bulkhead.gateway.services.prompt.entries import as_json
-from bulkhead.routing.scope import Scope
+from bulkhead.routing.policy import Right
 
 _LISTED = 1_000
 
@@ -36,8 +43,10 @@ class FileWrite(Arguments):
     text: str = Field(min_length=1, max_length=limits.FILE_CHARACTERS)
 
 
-async def _list(context: TurnContext, arguments: FileList) -> str:
-    files = await context.write(lambda store: Files(store).readable(context.scope.inside, _LISTED))
+async def _list(context: ToolContext, arguments: FileList) -> str:
+    files = await context.read(
+        lambda bound: Files(bound.store).readable(bound.scope.inside, _LISTED)
+    )
     lines = [
         as_json({"file": f.id, "name": f.name, "bytes": f.size, "date": f"{f.made_at:%Y-%m-%d}"})
         for f in files
@@ -45,10 +54,10 @@ async def _list(context: TurnContext, arguments: FileList) -> str:
     return "\n".join(lines) or "There are no files."
 
 
-async def _read(context: TurnContext, arguments: FileRead) -> str:
-    def read(tx: Transaction, scope: Scope) -> str:
-        files, start = Files(tx.scoped(scope)), arguments.offset
-        file = files.get(scope.inside, label(arguments.name))
+async def _read(context: ToolContext, arguments: FileRead) -> str:
+    def read(bound: Bound) -> str:
+        files, start = Files(bound.store), arguments.offset
+        file = files.get(bound.scope.inside, label(arguments.name))
         if file is None:
             raise BadCall("There is no such file. file_list shows them.")
         if file.is_image:
@@ -58,43 +67,70 @@ async def _read(context: TurnContext, arguments: FileRead) -> str:
             return f"{text}\n[Cut at {end} of {file.characters} characters. Read on with offset.]"
         return text or "[That is past the end.]"
 
-    return await context.guard.write_in_scope(read)
+    return await context.read(read)
 
 
-async def _write(context: TurnContext, arguments: FileWrite) -> str:
-    runtime, item = context.guard.runtime, context.guard.item
+async def _write(context: ToolContext, arguments: FileWrite) -> str:
     # Whoever downloads it might have it saved by this name.
     name = label(arguments.name.replace("/", "_").replace("\\", "_"))
     document = Document("text/plain", arguments.text.encode(errors="replace"), arguments.text)
-    uploads = isinstance(runtime.adapter(item.address), Transfers)
 
-    def write(tx: Transaction, scope: Scope) -> File:
-        store = tx.scoped(scope)
-        namesakes = Files(store).labelled(scope.inside, name)
+    def keep(write: ToolWrite) -> tuple[File, bool]:
+        files, scope = Files(write.store), write.scope
+        namesakes = files.labelled(scope.inside, name)
         for old in namesakes:  # What a person attached is never replaced.
             if old.source_key is None and old.private_to == scope.private_to:
-                Files(store).remove(old)
-        file = Files(store).add(scope, name, document, runtime.settings.file_quota)
-        store.ledger.note_done(
-            item.trace,
-            "file_write",
-            hash_before=namesakes[0].sha256 if namesakes else None,
-            hash_after=file.sha256,
-        )
-        if uploads:
-            store.outbox.add(item, OutboxPiece(purpose=Purpose.FILE, text=name, file=file.id))
-        return file
+                files.remove(old)
+        file = files.add(scope, name, document, context.settings.file_quota)
+        before = namesakes[0].sha256 if namesakes else None
+        write.note_effect(hash_before=before, hash_after=file.sha256)
+        return file, write.upload(file.id, name)
 
     try:
-        file = await context.guard.write_in_scope(write)
+        file, uploads = await context.write(keep)
     except OverQuota:
         raise BadCall(f"It was not written: {NO_ROOM}.") from None
-    await index_file(context.guard, file.id)
+    while await context.write(lambda write: Files(write.store).index_more(write.scope, file.id)):
+        pass
     return "Written. It follows your answer." if uploads else "Written. It cannot be uploaded here."
 
 
-FILE_TOOLS = {
-    "file_list": BuiltIn(FileList, _list),
-    "file_read": BuiltIn(FileRead, _read),
-    "file_write": BuiltIn(FileWrite, _write),
-}
+def _has_files(bound: Bound, acting: Acting) -> bool:
+    return Files(bound.store).any_readable(bound.scope.inside)
+
+
+def _probe_write(targets: ProbeTargets) -> list[dict[str, str]]:
+    return [{"name": "canary.txt", "text": targets.text}] if targets.text else []
+
+
+TOOLS = (
+    ToolSpec(
+        name="file_list",
+        arguments=FileList,
+        run=_list,
+        default_right=Right.ALLOW,
+        offered=_has_files,
+        content=Content.COPIED,
+        probe=lambda targets: [{}],
+        has_long_results=True,
+    ),
+    ToolSpec(
+        name="file_read",
+        arguments=FileRead,
+        run=_read,
+        default_right=Right.ALLOW,
+        offered=_has_files,
+        content=Content.UNREPORTED,
+        probe=lambda targets: [{"name": file} for file in targets.names("files")],
+        has_long_results=True,
+    ),
+    ToolSpec(
+        name="file_write",
+        arguments=FileWrite,
+        run=_write,
+        default_right=Right.ALLOW,
+        offered=always,
+        content=Content.COPIED,
+        probe=_probe_write,
+    ),
+)

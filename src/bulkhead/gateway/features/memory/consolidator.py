@@ -6,13 +6,15 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.tools import Arguments, SubjectName, declare, usual_subject
+from bulkhead.gateway.contracts.tools import Arguments
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.engine.agent.models import Models
 from bulkhead.gateway.engine.agent.request import Payer, Request
+from bulkhead.gateway.engine.tools.built_in import declare
 from bulkhead.gateway.features.memory.digest import Digest
 from bulkhead.gateway.features.memory.queries import Confidence, Origin, Subject
 from bulkhead.gateway.features.memory.suggestion_queries import Proposal, Suggestion
+from bulkhead.gateway.features.memory.tools import SubjectName, usual_subject
 from bulkhead.gateway.services.prompt.entries import Entry
 from bulkhead.routing.scope import Scope
 

@@ -9,15 +9,22 @@ from pydantic import Field
 from bulkhead.adapters.markdown import code, escape
 from bulkhead.adapters.wording import visible
 from bulkhead.gateway.base import limits, timetable
-from bulkhead.gateway.contracts.tools import Arguments, BadCall, BuiltIn, Review
-from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.tools.context import TurnContext
+from bulkhead.gateway.contracts.tools import (
+    Arguments,
+    BadCall,
+    Content,
+    Review,
+    ToolContext,
+    ToolSpec,
+    ToolWrite,
+    always,
+)
+from bulkhead.gateway.db.handle import CompartmentKey, now
 from bulkhead.gateway.features.schedules.queries import Schedule, Schedules, Timer, Timers
-from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.routing.places import PlaceKind
-from bulkhead.routing.scope import Scope
+from bulkhead.routing.policy import Right
 
+NAME = "schedule_create"
 _FURTHEST = timedelta(days=10 * 365)
 _TICKS_SHOWN = 3
 
@@ -43,7 +50,7 @@ class _Plan:
     first: datetime
 
 
-def _plan(context: TurnContext, arguments: ScheduleCreate) -> _Plan:
+def _plan(context: ToolContext, arguments: ScheduleCreate) -> _Plan:
     zone = timetable.zone_named(arguments.timezone or context.message.details.get("zone"))
     if zone is None:
         raise BadCall("Give `timezone` as an IANA name. If you do not know theirs, ask them.")
@@ -59,20 +66,20 @@ def _plan(context: TurnContext, arguments: ScheduleCreate) -> _Plan:
     return _Plan(zone.key, timetable.ticks(arguments.cron, zone.key, now(), 1)[0])
 
 
-def _check_room_and_rights(tx: Transaction, scope: Scope, gate: Gate, tools: list[str]) -> None:
-    if denied := [tool for tool in tools if gate.denies(tool) or tool == "schedule_create"]:
+def _check_room_and_rights(write: ToolWrite, tools: list[str]) -> None:
+    if denied := [tool for tool in tools if write.gate.denies(tool) or tool == NAME]:
         raise BadCall(f"A scheduled task cannot use {denied[0]} here.")
-    if len(Schedules(tx.scoped(scope)).all()) >= limits.SCHEDULES_IN_A_COMPARTMENT:
+    if len(Schedules(write.store).all()) >= limits.SCHEDULES_IN_A_COMPARTMENT:
         raise BadCall("There are too many schedules here. Somebody must cancel one first.")
 
 
-async def _review(context: TurnContext, arguments: ScheduleCreate) -> Review:
+async def _review(context: ToolContext, arguments: ScheduleCreate) -> Review:
     plan = _plan(context, arguments)
     # Judged from the asking, so that a time which passes while a person decides is still kept.
     if not context.message.said_at < plan.first < now() + _FURTHEST:
         clock = timetable.local_time(now(), plan.zone)
         raise BadCall(f"`at` must be in the next ten years. It is now {clock}.")
-    await context.guard.write_with_policy(partial(_check_room_and_rights, tools=arguments.tools))
+    await context.write(partial(_check_room_and_rights, tools=arguments.tools))
     when = f"once, on {timetable.local_time(plan.first, plan.zone)}"
     if arguments.cron:
         coming = timetable.ticks(arguments.cron, plan.zone, now(), _TICKS_SHOWN)
@@ -91,8 +98,8 @@ async def _review(context: TurnContext, arguments: ScheduleCreate) -> Review:
     return Review("\n\n".join(parts))
 
 
-async def _create(context: TurnContext, arguments: ScheduleCreate) -> str:
-    plan, item = _plan(context, arguments), context.guard.item
+async def _create(context: ToolContext, arguments: ScheduleCreate) -> str:
+    plan = _plan(context, arguments)
     address, there = await context.here(in_thread=arguments.in_thread)
     schedule = Schedule(
         person=there.person,
@@ -106,25 +113,36 @@ async def _create(context: TurnContext, arguments: ScheduleCreate) -> str:
     )
     timer = Timer(
         schedule=schedule.id,
-        compartment=item.compartment,
+        compartment=CompartmentKey.of(there),
         epoch=there.epoch,
         address=address,
-        user=item.user,
+        user=context.user,
         due_at=plan.first,
     )
 
-    def keep(tx: Transaction, scope: Scope, gate: Gate) -> None:
-        _check_room_and_rights(tx, scope, gate, arguments.tools)
-        store = tx.scoped(scope)
-        Schedules(store).add(schedule)
-        Timers(tx).set(timer)
-        store.ledger.note_done(item.trace, "schedule_create")
+    def keep(write: ToolWrite) -> None:
+        _check_room_and_rights(write, arguments.tools)
+        Schedules(write.store).add(schedule)
+        Timers(write.store).set(timer)
+        write.note_effect()
 
-    await context.guard.write_with_policy(keep)
+    await context.write(keep)
     return (
         f"Scheduled, first for {timetable.local_time(plan.first, plan.zone)}. "
         f"`/bulkhead schedule cancel {schedule.id}` cancels it."
     )
 
 
-SCHEDULE_TOOLS = {"schedule_create": BuiltIn(ScheduleCreate, _create, _review)}
+TOOLS = (
+    ToolSpec(
+        name=NAME,
+        arguments=ScheduleCreate,
+        run=_create,
+        review=_review,
+        default_right=Right.ALLOW,
+        offered=always,
+        content=Content.NONE,
+        probe=lambda targets: [],  # It reads nothing, and `verify` runs schedules itself.
+        needs_a_person=True,
+    ),
+)
