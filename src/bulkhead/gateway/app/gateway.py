@@ -23,8 +23,10 @@ from bulkhead.gateway.engine.agent.models import NotSetUp
 from bulkhead.gateway.engine.agent.probe import how_to_set_up, is_surely_set_up
 from bulkhead.gateway.engine.intake.receiver import Intake
 from bulkhead.gateway.engine.runtime import Runtime
+from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher, TaskDispatcher
 from bulkhead.gateway.features.blocks.reminders import keep_reviewing
+from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.features.memory.consolidation import keep_consolidating
 from bulkhead.gateway.features.schedules.scheduler import keep_scheduling
 from bulkhead.gateway.operations.erasure.retention_job import keep_retaining
@@ -64,6 +66,7 @@ class Gateway:
         self.runtime = Runtime(
             settings=settings,
             db=db,
+            tools=built_in_tools(FEATURES),
             cores=Cores(settings),
             keyring=keyring,
             connections=Connections(db, keyring, settings.tool_idle_seconds),

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.contracts.pages import Page
+from bulkhead.gateway.contracts.tools import ToolSpec
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Feature:
     name: str
+
+    tools: Sequence[ToolSpec] = ()
 
     commands: Sequence[Command] = ()
 

@@ -11,6 +11,7 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import BackgroundTasks
+from bulkhead.gateway.contracts.tools import ToolDeclaration
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -33,6 +34,8 @@ class Runtime:
     settings: Settings
     db: Database
     cores: Cores
+    tools: Mapping[str, ToolDeclaration]
+    """The built-in ones, by name."""
     search: Search
     adapters: Mapping[Platform, Adapter]
     keyring: Keyring

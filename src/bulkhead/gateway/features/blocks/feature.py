@@ -1,8 +1,10 @@
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.blocks import commands, pages, preview, sharing_commands
+from bulkhead.gateway.features.blocks.tools import TOOLS
 
 FEATURE = Feature(
     name="blocks",
+    tools=TOOLS,
     commands=(*commands.COMMANDS, *sharing_commands.COMMANDS, *preview.COMMANDS),
     pages=pages.PAGES,
 )

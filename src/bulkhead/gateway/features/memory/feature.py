@@ -1,8 +1,10 @@
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.memory import pages, recalling, remembering, reviewing
+from bulkhead.gateway.features.memory.tools import TOOLS
 
 FEATURE = Feature(
     name="memory",
+    tools=TOOLS,
     commands=(*remembering.COMMANDS, *recalling.COMMANDS, *reviewing.COMMANDS),
     pages=pages.PAGES,
 )

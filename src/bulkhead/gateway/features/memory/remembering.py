@@ -7,7 +7,6 @@ from bulkhead.adapters.markdown import escape
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.scopes import in_scope, looks_after
-from bulkhead.gateway.contracts.tools import usual_subject
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -22,6 +21,7 @@ from bulkhead.gateway.features.memory.options import (
     read_text,
 )
 from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
+from bulkhead.gateway.features.memory.tools import usual_subject
 from bulkhead.gateway.features.memory.words import readers_of
 from bulkhead.routing.scope import Scope
 

@@ -1,7 +1,9 @@
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.schedules import commands
+from bulkhead.gateway.features.schedules.tools import TOOLS
 
 FEATURE = Feature(
     name="schedules",
+    tools=TOOLS,
     commands=commands.COMMANDS,
 )
