@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bulkhead.adapters.parsing import BadCommand, parse
-from bulkhead.gateway.app.commands import SPECS
+from bulkhead.gateway.operations.commands import SPECS
 
 
 def read(line, **apart):

@@ -4,10 +4,10 @@ import asyncio
 import itertools
 from dataclasses import dataclass
 
-from bulkhead.gateway.app.commands import SPECS
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.db.queries.audit import AuditFilter, Reader
+from bulkhead.gateway.operations.commands import SPECS
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from tests.databases import WORKERS, dump

@@ -1,6 +1,6 @@
 """Forms and autocomplete as the platforms send them, and a view of what commands can change."""
 
-from bulkhead.gateway.app.commands import SPECS
+from bulkhead.gateway.operations.commands import SPECS
 from tests.adapters.slack.harness import deliver
 from tests.rig import Slack, until
 

@@ -1,8 +1,8 @@
 """`whoami`, `why`, `stop`, `reset`, `mute`, `home` and `help`."""
 
-from bulkhead.gateway.app.commands import LISTED
 from bulkhead.gateway.engine.intake.notices import NO_PRIVATE_WAY
 from bulkhead.gateway.engine.turns import endings
+from bulkhead.gateway.operations.commands import LISTED
 from bulkhead.routing.decisions import Reason
 from tests.e2e.routing.steps import discord_only, ignored, refused, slack_only
 from tests.rig import until

@@ -1,6 +1,6 @@
 """The admins' commands, from the wrong side of each wall."""
 
-from bulkhead.gateway.app.commands import COMMANDS
+from bulkhead.gateway.operations.commands import COMMANDS
 from bulkhead.routing.roles import Role
 from tests.e2e.commands.steps import set_up, submit_form, suggestions
 from tests.e2e.routing.steps import (

@@ -1,6 +1,6 @@
 """What the tests of erasure share."""
 
-from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.operations.erasure.commands import leavers_named
 from bulkhead.gateway.operations.erasure.erasing import erase
 from bulkhead.routing.roles import Role
@@ -32,7 +32,7 @@ async def confirmed(world, user, place, verb, expecting="Erased", **options):
 async def erase_from_the_shell(world, **target):
     """The gateway is told nothing."""
     with world.db.transaction() as tx:
-        call = Call(
+        call = UnscopedCall(
             db=world.db, tenant=tx.tenants.named(TENANT), role=Role.TENANT_ADMIN, values=target
         )
         leavers = leavers_named(tx, call)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bulkhead.gateway.app.commands import COMMANDS
 from bulkhead.gateway.base.toml_file import BadFile
-from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.engine.commands.call import UnscopedCall
+from bulkhead.gateway.operations.commands import COMMANDS
 from bulkhead.gateway.operations.erasure.scrubbing import finish_scrubs
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
@@ -20,8 +20,8 @@ from tests.e2e.world import TENANT
 
 async def operator(world, verb, **values):
     tenant = await world.db.read(lambda tx: tx.tenants.named(TENANT))
-    call = Call(db=world.db, tenant=tenant, role=Role.TENANT_ADMIN, values=values)
-    return (await COMMANDS[verb].carry_out(call)).text
+    call = UnscopedCall(db=world.db, tenant=tenant, role=Role.TENANT_ADMIN, values=values)
+    return (await call.carry_out(COMMANDS[verb])).text
 
 
 @discord_only

@@ -7,6 +7,7 @@ import pytest
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditFilter, Reader
+from bulkhead.gateway.engine.commands.call import TransactionChange, UnscopedCall
 from bulkhead.gateway.features.accounts import linking
 from bulkhead.gateway.features.accounts import queries as link_codes
 from bulkhead.gateway.features.accounts.codes import shown
@@ -27,6 +28,7 @@ from bulkhead.routing.envelopes import (
 )
 from bulkhead.routing.facts import Addressing
 from bulkhead.routing.places import Space
+from bulkhead.routing.roles import Role
 from bulkhead.routing.suspensions import Cause, Subject, Unit
 
 ANN, BOB = "slack:T1/UANN", "slack:T1/UBOB"
@@ -62,7 +64,8 @@ def later(monkeypatch):
 def by(tx, account):
     written, user = account.split("/")
     space = Space.parse(written)
-    return Linking.begin(tx, tx.tenants.of_space(space).id, space, user)
+    call = UnscopedCall(db=None, tenant=tx.tenants.of_space(space), role=Role.MEMBER, values={})
+    return Linking.begin(TransactionChange(tx, call), space, user)
 
 
 def agreed(tx, maker=ANN, answerer=ANN_TOO):

@@ -9,12 +9,12 @@ import pytest
 from sqlalchemy import JSON, LargeBinary
 
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.queries.audit import Audit
 from bulkhead.gateway.db.tables import Wall, metadata
 from bulkhead.gateway.db.tables.columns import Prose
 from bulkhead.gateway.db.unscoped import rewrite
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.operations.erasure.derived import Derived
 from bulkhead.gateway.operations.erasure.erasing import erase
 from bulkhead.gateway.operations.erasure.person import Contributions
@@ -131,7 +131,7 @@ def test_a_person_leaves_every_table_of_a_compartment_that_can_hold_their_words(
 def operator(database):
     with database.transaction() as tx:
         tenant = tx.tenants.named("example")
-    return Call(db=database, tenant=tenant, role=Role.TENANT_ADMIN, values={})
+    return UnscopedCall(db=database, tenant=tenant, role=Role.TENANT_ADMIN, values={})
 
 
 def in_files(database):

@@ -26,7 +26,9 @@ def directory(user: UserId, commands: Sequence[CommandSpec]) -> Json:
             for c in CHANNELS.values()
             if user in c.members
         ],
-        "commands": [asdict(spec) for spec in commands if spec.listed],
+        "commands": [
+            asdict(spec, dict_factory=_without_functions) for spec in commands if spec.listed
+        ],
         "tour": [asdict(step) for step in TOUR],
     }
 
@@ -95,3 +97,8 @@ def _scope(decision: Decision, message: Message) -> Json | None:
 
 def _html(markdown: str) -> str:
     return with_names(to_html(markdown))
+
+
+def _without_functions(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An option may carry the function that completes it."""
+    return {name: value for name, value in fields if not callable(value)}

@@ -11,12 +11,13 @@ from rich.markdown import Markdown
 
 from bulkhead.adapters.commands import Option
 from bulkhead.adapters.parsing import checked
-from bulkhead.gateway.app.commands import COMMANDS
 from bulkhead.gateway.cli import tenants
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, opened
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.contracts.paging import PAGE
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.engine.commands.help import option_help
+from bulkhead.gateway.operations.commands import COMMANDS
 from bulkhead.routing.roles import Role
 
 _PANEL = "As in chat"
@@ -42,13 +43,13 @@ def install(cli: typer.Typer) -> None:
     tenants.install(groups["tenant"])
 
 
-def _as_function(command: Command) -> Callable[..., None]:
+def _as_function(command: Command[UnscopedCall]) -> Callable[..., None]:
     def run(tenant: TenantOption, **given: str | None) -> None:
         if command.spec.verb.startswith("tenant "):
             tenant = tenant or given["name"]
         with opened() as (_, db):
             values = checked(command.spec, {name: text for name, text in given.items() if text})
-            call = Call(
+            call = UnscopedCall(
                 db=db, tenant=choose_tenant(db, tenant), role=Role.TENANT_ADMIN, values=values
             )
             reply = asyncio.run(_reply_to(command, call))
@@ -81,5 +82,5 @@ def show_markdown(reply: str) -> None:
         typer.echo("".join(segment.text for segment in line).rstrip())
 
 
-async def _reply_to(command: Command, call: Call) -> str:
-    return (await command.carry_out(call)).text
+async def _reply_to(command: Command[UnscopedCall], call: UnscopedCall) -> str:
+    return (await call.carry_out(command)).text

@@ -15,11 +15,11 @@ import typer
 from bulkhead.adapters.parsing import checked
 from bulkhead.gateway.cli.chat_commands import show_markdown
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, fail, opened
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import AuditFilter, Reader
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.features.audit.commands import SPEC, describe_entry, read_filter
 from bulkhead.gateway.features.audit.reading import Names, as_json_line
 from bulkhead.gateway.services.spend.queries import MICROS_IN_A_DOLLAR, Spend, this_month
@@ -107,7 +107,9 @@ def audit(
             _write(_lines(db, TenantId(erased_tenant), AuditFilter()), jsonl or Path("-"))
             return
         chosen = choose_tenant(db, tenant)
-        call = Call(db=db, tenant=chosen, role=Role.TENANT_ADMIN, values=checked(SPEC, given))
+        call = UnscopedCall(
+            db=db, tenant=chosen, role=Role.TENANT_ADMIN, values=checked(SPEC, given)
+        )
         wanted = asyncio.run(read_filter(call))
         if jsonl:
             _write(_lines(db, chosen.id, wanted), jsonl)

@@ -11,7 +11,7 @@ from bulkhead.gateway.base.toml_file import BadFile, parse_toml, read_text
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, fail, opened
 from bulkhead.gateway.cli.surveying import survey
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.explain import explain_place
+from bulkhead.gateway.operations.explain import explain_place
 from bulkhead.gateway.operations.importers import discovery
 from bulkhead.gateway.operations.tenant_file.applying_files import apply_file
 from bulkhead.gateway.operations.tenant_file.dump import dump as dump_tenant

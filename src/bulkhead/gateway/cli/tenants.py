@@ -11,11 +11,11 @@ from rich.progress import track
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.cli.session import TenantOption, choose_tenant, fail, opened
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.console_tokens import Bearer
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.operations.console_sign_in import LINK_TERMS, sign_in_link
 from bulkhead.gateway.operations.erasure import erasing
 from bulkhead.gateway.operations.erasure.commands import leavers_named
@@ -107,7 +107,9 @@ def erase(
         if finish:
             typer.echo("Finished." if asyncio.run(finish_scrubs(db)) else "Nothing was unfinished.")
             return
-        call = Call(db=db, tenant=choose_tenant(db, tenant), role=Role.TENANT_ADMIN, values=target)
+        call = UnscopedCall(
+            db=db, tenant=choose_tenant(db, tenant), role=Role.TENANT_ADMIN, values=target
+        )
         with db.transaction(read_only=True) as tx:
             leavers = leavers_named(tx, call)
             question = warning(tx, call, *leavers).replace("**", "")

@@ -1,73 +1,91 @@
 """What a command is, and what its handler is given."""
 
-import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
-
-from cachetools import TTLCache
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
 
 from bulkhead.adapters.commands import CommandSpec, Reply, Via
-from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.base.settings import Settings, load_settings
-from bulkhead.gateway.db.queries.audit import OPERATOR, AuditKind, acting_as
-from bulkhead.gateway.db.unscoped.database import Database
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.services.resolution.lookups import Lookups, Presence
+from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.contracts.command_services import CommandServices, Platforms
+from bulkhead.gateway.db.queries.audit import OPERATOR
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.resolution.words import full_place_name, place_name
+from bulkhead.gateway.services.routes.place_arguments import PlaceArgument
+from bulkhead.routing.bindings import Compartment
+from bulkhead.routing.decisions import Reason
 from bulkhead.routing.edits import Moment
 from bulkhead.routing.envelopes import Address, Location, Speaker
+from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import Role, Tenant, account
+from bulkhead.routing.scope import Scope
 
-if TYPE_CHECKING:  # They bring in the model library, which the shell's commands can do without.
-    from bulkhead.gateway.engine.runtime import Runtime
-    from bulkhead.gateway.engine.turns.dispatcher import Dispatcher
-
-_NEEDS = {
-    Role.SPACE_ADMIN: "an admin of this workspace or server",
-    Role.TENANT_ADMIN: "a tenant admin",
-}
-_OUTCOMES_KEPT = 1_000
-_OUTCOME_SECONDS = 600
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Chat:
     """Where a command was given and by whom, as the platform said just now."""
 
-    runtime: "Runtime"
-    dispatcher: "Dispatcher"
     address: Address
     via: Via
     space: Space
     location: Location
     speaker: Speaker
-    confirmations: "Confirmations"
-
-    @property
-    def presence(self) -> Presence:
-        return Presence(self.location, self.speaker)
-
-    @property
-    def lookups(self) -> Lookups:
-        return self.runtime.lookups(self.address)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Console:
     """Who gave a command in the web console, which is in no place."""
 
-    runtime: "Runtime"
     space: Space | None
     speaker: Speaker | None
     """Neither is set for the operator."""
-    confirmations: "Confirmations"
+
+
+@dataclass(frozen=True, slots=True)
+class Stores:
+    """One compartment and its tenant, in one transaction."""
+
+    tenant: TenantStore
+    compartment: CompartmentStore
+    begin_edit: Callable[[], Moment]
+    """Call before reading a setting that you will change: it holds off other edits."""
+
+
+class Change(Protocol):
+    """An edit of the caller's tenant. Its other edits wait until this one is committed."""
+
+    @property
+    def store(self) -> TenantStore: ...
+
+    @property
+    def moment(self) -> Moment: ...
+
+    def spaces(self) -> list[Space]:
+        """The tenant's."""
+
+    def served_in(self, channel: Place) -> list[CompartmentId]:
+        """The tenant's compartments that have had a message from there."""
+
+    def note_visit(self) -> None:
+        """In chat, count this space among those that the caller's DMs may belong to."""
+
+    def record_readers(self, location: Location) -> None:
+        """Pauses the channel if more people read it than before."""
+
+    def refusal_at(self, location: Location) -> Reason | None:
+        """Why the resolver would not now serve the caller there. Only in chat."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Call:
-    db: Database
+class Call(ABC):
+    """One use of a command. It reaches the caller's tenant and no other.
+
+    Each `work` runs in one transaction. If it raises `Refusal`, nothing is changed.
+    """
+
     tenant: Tenant
     role: Role
     values: Mapping[str, str]
@@ -75,18 +93,53 @@ class Call:
     console: Console | None = None
     """Neither is set when the operator calls from the shell."""
     verb: str = ""
-    """`Command.carry_out` fills it in."""
     confirmed: str | None = None
     """The question that the caller has just said yes to."""
-    precondition: "Callable[[Transaction, Call], None] | None" = None
-    """Raises if what the caller was looking at has changed since."""
 
-    def begin_edit(self, tx: Transaction) -> Moment:
-        """Holds off the tenant's other edits, so the precondition stays true until the commit."""
-        moment = tx.tenants.begin_edit(self.tenant.id)
-        if self.precondition:
-            self.precondition(tx, self)
-        return moment
+    @abstractmethod
+    async def read(self, work: Callable[[TenantStore], T]) -> T: ...
+
+    @abstractmethod
+    async def edit(self, work: Callable[[Change], T]) -> T: ...
+
+    @abstractmethod
+    async def in_scope(self, work: Callable[[Stores, Scope], T]) -> T:
+        """In the compartment that the resolver gives the caller here, as it would a message."""
+
+    @abstractmethod
+    async def in_team(
+        self, name: str, work: Callable[[Stores, Compartment], T], *, missing: str
+    ) -> T:
+        """In a team's compartment that the caller is an admin of, unless it is suspended.
+
+        One that is not theirs is refused as one that does not exist is, with `missing`.
+        """
+
+    @abstractmethod
+    async def find_place(self) -> PlaceArgument:
+        """What the `place` option means, among the places that the caller may name."""
+
+    @abstractmethod
+    async def keep_question(self, question: str) -> str:
+        """Keeps this call until the caller says yes. Returns a token for the button."""
+
+    @abstractmethod
+    async def act_on_yes(self) -> Reply:
+        """Runs the call whose token is in the `id` option."""
+
+    @property
+    @abstractmethod
+    def settings(self) -> Settings: ...
+
+    @property
+    @abstractmethod
+    def platforms(self) -> Platforms:
+        """Not in the shell."""
+
+    @property
+    @abstractmethod
+    def services(self) -> CommandServices:
+        """Not in the shell."""
 
     @property
     def here(self) -> Chat:
@@ -98,10 +151,6 @@ class Call:
     def caller(self) -> Chat | Console | None:
         """`None` in the shell, which alone has no buttons and may name any model."""
         return self.chat or self.console
-
-    @property
-    def settings(self) -> Settings:
-        return self.caller.runtime.settings if self.caller else load_settings()
 
     @property
     def confined_to(self) -> Space | None:
@@ -121,24 +170,16 @@ class Call:
         return place_name(place) if at_home else full_place_name(place)
 
 
-Handler = Callable[[Call], Awaitable[Reply]]
+AnyCall = TypeVar("AnyCall", bound=Call, contravariant=True)
+Handler = Callable[[AnyCall], Awaitable[Reply]]
 
 
 @dataclass(frozen=True, slots=True)
-class Confirmations:
-    """What chat or the console needs to act on a yes. The open questions are in the database."""
+class Command(Generic[AnyCall]):
+    """A feature's is a `Command[Call]`, so it cannot ask for the engine's wider call."""
 
-    commands: Mapping[str, "Command"]
-    outcomes: TTLCache[tuple[str, str], asyncio.Task[Reply]] = field(
-        default_factory=lambda: TTLCache(_OUTCOMES_KEPT, _OUTCOME_SECONDS)
-    )
-    """Of each recent yes, by who gave it and its token, for the second half of a double click."""
-
-
-@dataclass(frozen=True, slots=True)
-class Command:
     spec: CommandSpec
-    run: Handler
+    run: Handler[AnyCall]
     role: Role = Role.MEMBER
     chat_only: bool = False
     """It needs the running gateway, or the shell has a command of its own by this name."""
@@ -150,15 +191,12 @@ class Command:
         """An admin's command needs no conversation, so the operator has it too."""
         return self.role is not Role.MEMBER and self.spec.listed and not self.chat_only
 
-    async def carry_out(self, call: Call) -> Reply:
-        """Raises `Refusal`, also if the caller's role is too low."""
-        with acting_as(call.author):
-            if call.role < self.role:
-                await call.db.write(lambda tx: self._record_denial(tx, call))
-                raise Refusal(f"Only {_NEEDS[self.role]} can run `{self.spec.verb}`.")
-            return await self.run(replace(call, verb=self.spec.verb))
 
-    def _record_denial(self, tx: Transaction, call: Call) -> None:
-        tx.tenant(call.tenant.id).audit.record(
-            AuditKind.PERMISSION, "command.deny", space=call.confined_to, verb=self.spec.verb
-        )
+def reading(work: Callable[[TenantStore, Call], Reply]) -> Handler[Call]:
+    """Makes a handler of a plain function."""
+    return lambda call: call.read(lambda store: work(store, call))
+
+
+def editing(work: Callable[[Change, Call], Reply]) -> Handler[Call]:
+    """Makes a handler of a plain function."""
+    return lambda call: call.edit(lambda change: work(change, call))

@@ -7,13 +7,6 @@ from bulkhead.gateway.contracts.commands import Call
 _SHOWN_IN_CHAT = 6_000
 
 
-def whole_number(call: Call, option: str) -> int:
-    typed = call.values[option].replace(",", "").removeprefix("v")
-    if not (typed.isdecimal() and len(typed) < 10):
-        raise Refusal(f"`{option}` takes a whole number.")
-    return int(typed)
-
-
 def quoted(call: Call, noun: str, text: str) -> str:
     if call.chat and len(text) > _SHOWN_IN_CHAT:
         return code_block(text[:_SHOWN_IN_CHAT]) + f"\n\nThe shell’s `{noun} show` has the rest."

@@ -2,9 +2,10 @@
 
 from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.db.queries.console_tokens import LINK_MINUTES, Bearer, PassKind
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.routing.roles import Role
 
 LINK_TERMS = f"The link works once, for {LINK_MINUTES} minutes. Do not pass it on."
@@ -18,9 +19,9 @@ def sign_in_link(tx: Transaction, settings: Settings, bearer: Bearer) -> str:
     return f"{site}/console/sign-in/{tx.passes.issue(PassKind.LINK, bearer)}"
 
 
-async def console(call: Call) -> Reply:
+async def console(call: UnscopedCall) -> Reply:
     chat = call.here
-    settings = chat.runtime.settings
+    settings = call.runtime.settings
     bearer = Bearer(call.tenant.id, chat.space, chat.speaker.id)
     link = await call.db.write(lambda tx: sign_in_link(tx, settings, bearer))
     text = f"[Open the console]({link}). {LINK_TERMS}"

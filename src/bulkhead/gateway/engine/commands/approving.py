@@ -2,20 +2,20 @@
 
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.scopes import in_scope, is_above_threads
+from bulkhead.gateway.contracts.commands import Command
+from bulkhead.gateway.contracts.options import read_id
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.approvals import Approval, Verdict
 from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.memory.options import read_id
+from bulkhead.gateway.engine.commands.call import UnscopedCall, in_scope, is_above_threads
 from bulkhead.gateway.services.permissions.requests import may_decide, request
 from bulkhead.routing.scope import Scope
 
 _GONE = "That request is not waiting here. It may have been decided or withdrawn, or have expired."
 
 
-async def pending(call: Call) -> Reply:
+async def pending(call: UnscopedCall) -> Reply:
     def read(tx: Transaction, scope: Scope) -> Reply:
         waiting = [
             approval
@@ -35,17 +35,17 @@ async def pending(call: Call) -> Reply:
     return await in_scope(call, read)
 
 
-async def approve(call: Call) -> Reply:
+async def approve(call: UnscopedCall) -> Reply:
     if call.here.via is not Via.BUTTON:
         return await pending(call)  # Nobody approves a call that they have not been shown.
     return await _decide(call, Verdict.APPROVED)
 
 
-async def deny(call: Call) -> Reply:
+async def deny(call: UnscopedCall) -> Reply:
     return await _decide(call, Verdict.DENIED)
 
 
-def _waiting_here(tx: Transaction, call: Call, scope: Scope) -> list[Approval]:
+def _waiting_here(tx: Transaction, call: UnscopedCall, scope: Scope) -> list[Approval]:
     """In this conversation or, from a channel above its threads, in those."""
     store, above = tx.scoped(scope), is_above_threads(call.here.location)
     waiting = []
@@ -57,7 +57,7 @@ def _waiting_here(tx: Transaction, call: Call, scope: Scope) -> list[Approval]:
     return waiting
 
 
-async def _decide(call: Call, verdict: Verdict) -> Reply:
+async def _decide(call: UnscopedCall, verdict: Verdict) -> Reply:
     def find(tx: Transaction, scope: Scope) -> tuple[Approval, InboxItem] | None:
         found = [each for each in _waiting_here(tx, call, scope) if each.id == read_id(call)]
         return (found[0], tx.inbox.get(found[0].turn)) if found else None
@@ -80,9 +80,9 @@ async def _decide(call: Call, verdict: Verdict) -> Reply:
         tx.inbox.unpark(item.turn)
 
     # Its thread may have a binding of its own, so the right to decide is judged there.
-    there = await call.here.lookups.presence(item.address, call.here.speaker.id)
+    there = await call.lookups.presence(item.address, call.here.speaker.id)
     await in_scope(call, decide, there)
-    call.here.dispatcher.wake(item.session)
+    call.dispatcher.wake(item.session)
     return Reply(f"You {verdict} `{approval.tool}`.", spends_buttons=True)
 
 

@@ -6,11 +6,16 @@ from dataclasses import replace
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.scopes import conversation_meant, decide_for, in_scope
+from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.db.queries.inbox import Halt
 from bulkhead.gateway.db.queries.sessions import Session
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import (
+    UnscopedCall,
+    conversation_meant,
+    decide_for,
+    in_scope,
+)
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
@@ -21,7 +26,7 @@ from bulkhead.routing.scope import Scope
 Afterwards = Callable[[Transaction, Scope, Session | None], None]
 
 
-async def stop(call: Call) -> Reply:
+async def stop(call: UnscopedCall) -> Reply:
     meant = await conversation_meant(call)
     halted, where = await _halt(call, meant, Halt.STOPPED), _where(call, meant)
     if not halted:
@@ -29,7 +34,7 @@ async def stop(call: Call) -> Reply:
     return Reply(f"I stopped work on {counted(halted, 'message')} {where}.")
 
 
-async def reset(call: Call) -> Reply:
+async def reset(call: UnscopedCall) -> Reply:
     def clear(tx: Transaction, scope: Scope, session: Session | None) -> None:
         if session is None:
             raise Refusal("There is no conversation to reset here yet.")
@@ -46,7 +51,7 @@ async def reset(call: Call) -> Reply:
     )
 
 
-async def mute(call: Call) -> Reply:
+async def mute(call: UnscopedCall) -> Reply:
     thread = _thread_for_staff(call)
 
     def take_over(tx: Transaction, scope: Scope, session: Session | None) -> None:
@@ -55,18 +60,18 @@ async def mute(call: Call) -> Reply:
     def hand_back(tx: Transaction) -> None:
         _set_muted(tx, call, thread, muted=False)
         # The resolver looks at the speaker only once the mute is gone. A refusal puts it back.
-        if decide_for(tx, call, call.here.presence).reason is Reason.NOT_ADMITTED:
+        if decide_for(tx, call, call.presence).reason is Reason.NOT_ADMITTED:
             raise Refusal(REFUSALS[Reason.NOT_ADMITTED])
 
     if call.values.get("state") == "off":
         await call.db.write(hand_back)
         return Reply("This thread is no longer muted.")
-    await _halt(call, call.here.presence, Halt.QUIET, take_over)
+    await _halt(call, call.presence, Halt.QUIET, take_over)
     return Reply("This thread is yours. I will keep out until staff mention me with `!mute off`.")
 
 
 async def _halt(
-    call: Call, presence: Presence, why: Halt, afterwards: Afterwards | None = None
+    call: UnscopedCall, presence: Presence, why: Halt, afterwards: Afterwards | None = None
 ) -> int:
     """Fence off the session's turns, and return how many there were."""
 
@@ -83,16 +88,16 @@ async def _halt(
 
     session, turns = await in_scope(call, work, presence)
     if session:
-        call.here.dispatcher.interrupt(session.id, turns)
+        call.dispatcher.interrupt(session.id, turns)
     return len(turns)
 
 
-def _where(call: Call, meant: Presence) -> str:
+def _where(call: UnscopedCall, meant: Presence) -> str:
     is_here = meant.location.thread == call.here.location.thread
     return "here" if is_here else "in your latest thread here"
 
 
-def _thread_for_staff(call: Call) -> Place:
+def _thread_for_staff(call: UnscopedCall) -> Place:
     chat = call.here
     if not is_staff(call.tenant, chat.space, chat.speaker):
         raise Refusal("Only staff can take over a thread, or hand one back.")
@@ -102,7 +107,7 @@ def _thread_for_staff(call: Call) -> Place:
     return chain[0]
 
 
-def _set_muted(tx: Transaction, call: Call, thread: Place, *, muted: bool) -> None:
+def _set_muted(tx: Transaction, call: UnscopedCall, thread: Place, *, muted: bool) -> None:
     moment, bindings = tx.tenants.begin_edit(call.tenant.id), tx.tenant(call.tenant.id).bindings
     old = bindings.at(thread)
     if not (muted or old.muted):

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Command
-from bulkhead.gateway.engine.commands.standing import check_in_service
 from bulkhead.gateway.services.resolution.lookups import Lookups
+from bulkhead.gateway.services.resolution.standing import check_in_service
 from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
 from bulkhead.routing.envelopes import Speaker, Standing
@@ -22,7 +21,7 @@ class Rights:
 
 
 async def rights_of(
-    lookups: Lookups, space: Space, user: UserId, command: Command | None = None
+    lookups: Lookups, space: Space, user: UserId, *, while_suspended: bool = False
 ) -> Rights:
     """Never taken from a cache. Raises `Refusal` or `LookupFailed`."""
     tenant = await lookups.db.read(lambda tx: tx.tenants.of_space(space))
@@ -31,5 +30,9 @@ async def rights_of(
     speaker = await lookups.identify(space, user, fresh=True)
     if speaker.standing is Standing.SUSPENDED:
         raise Refusal(REFUSALS[Reason.SUSPENDED])
-    await lookups.db.read(lambda tx: check_in_service(tx.tenant(tenant.id), space, user, command))
+    await lookups.db.read(
+        lambda tx: check_in_service(
+            tx.tenant(tenant.id), space, user, while_suspended=while_suspended
+        )
+    )
     return Rights(tenant, speaker, role_of(tenant, space, speaker))

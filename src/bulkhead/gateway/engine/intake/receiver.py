@@ -20,7 +20,6 @@ from bulkhead.adapters.changes import (
 )
 from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.protocol import Adapter
-from bulkhead.gateway.app.commands import SPECS
 from bulkhead.gateway.base.tasks import KeyedSemaphore, backoff
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
@@ -43,13 +42,12 @@ log = structlog.get_logger()
 
 
 class Intake:
-    commands = SPECS
-
     def __init__(self, runtime: Runtime, dispatcher: Dispatcher, adapter: Adapter) -> None:
         self._runtime = runtime
         self._dispatcher = dispatcher
         self._adapter = adapter
         self._router = CommandRouter(runtime, dispatcher)
+        self.commands = self._router.specs
         self._messages = Messages(runtime, dispatcher, self._router, adapter)
         self._gates = KeyedSemaphore()
         self._waiting = Waiting(self._messages, self._gates)

@@ -5,16 +5,18 @@ from dataclasses import replace
 from typing import TypeVar
 
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
+from bulkhead.adapters.markdown import escape
+from bulkhead.adapters.wording import clip, visible
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.confirming import confirming, insist_on_yes, yes_button
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.queries.private_doors import private_doors_of
-from bulkhead.gateway.features.accounts import reaching
 from bulkhead.gateway.features.accounts.codes import shown
 from bulkhead.gateway.features.accounts.linking import CODE_MINUTES, Linking, Pair
 from bulkhead.gateway.features.accounts.queries import LinkCodes
 from bulkhead.routing.bindings import State
+from bulkhead.routing.envelopes import Standing
 
 T = TypeVar("T")
 
@@ -52,7 +54,7 @@ async def link(call: Call) -> Reply:
     if pair is None:
         raise Refusal(_WRONG_CODE)
     return Reply(
-        f"That code was made by {await reaching.introduce(call.here, pair.maker)}. **Go on only "
+        f"That code was made by {await _introduce(call, pair.maker)}. **Go on only "
         "if that is you:** whoever has that account will read what you tell me privately.\n\n"
         f"{_BOTH_USE.format(which='**that** account')} This account's own is kept for when you "
         "unlink, but its schedules end as they fall due.",
@@ -68,13 +70,13 @@ async def confirm(call: Call) -> Reply:
     if str(pair.answerer) == call.author:
         question = await _question_to_maker(call, pair)
         if await _step(call, lambda linking: linking.agree(offer)):
-            reaching.ask(chat, pair.maker, pair.offer.address, question)
+            call.platforms.ask(pair.maker, pair.offer.address, question)
         text = f"Now confirm from `{pair.maker}`. If I have not asked there, run `account show`."
         return Reply(text, spends_buttons=True)
-    other = await reaching.introduce(chat, pair.answerer)
+    other = await _introduce(call, pair.answerer)
     await _step(call, lambda linking: linking.complete(offer))
     notice = f"This account is now linked to `{pair.maker}`, and uses its personal compartment."
-    reaching.tell(chat, pair.answerer, f"{notice} `account unlink` ends that.")
+    call.platforms.tell(pair.answerer, f"{notice} `account unlink` ends that.")
     return Reply(f"Linked to {other}. `account unlink` ends that.", spends_buttons=True)
 
 
@@ -96,20 +98,26 @@ async def unlink(call: Call) -> Reply:
 
     other = await _step(call, part)
     outcome = "and uses its own personal compartment"
-    reaching.tell(call.here, other, f"This account was unlinked by `{call.author}`, {outcome}.")
+    call.platforms.tell(other, f"This account was unlinked by `{call.author}`, {outcome}.")
     return Reply(f"This account is unlinked from `{other}`, {outcome}.")
 
 
 async def _step(call: Call, work: Callable[[Linking], T]) -> T:
     chat = call.here
-    return await call.db.write(
-        lambda tx: work(Linking.begin(tx, call.tenant.id, chat.space, chat.speaker.id))
-    )
+    return await call.edit(lambda change: work(Linking.begin(change, chat.space, chat.speaker.id)))
+
+
+async def _introduce(call: Call, account: Account) -> str:
+    """Who it is, by its platform's word just now. Anyone can take a name, so the id is given."""
+    person = await call.platforms.identify(account)
+    if person.standing is Standing.SUSPENDED:
+        raise Refusal("The other account is no longer active, so it cannot be linked.")
+    return f"**{escape(visible(clip(person.name, 80)))}** (`{account}`)"
 
 
 async def _question_to_maker(call: Call, pair: Pair) -> Reply:
     return Reply(
-        f"Your link code was typed by {await reaching.introduce(call.here, pair.answerer)}. "
+        f"Your link code was typed by {await _introduce(call, pair.answerer)}. "
         "**Go on only if that is you:** that account will have all of your personal compartment, "
         "with its memories, files and secrets.",
         _buttons(pair),

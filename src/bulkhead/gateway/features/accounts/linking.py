@@ -11,17 +11,17 @@ from typing import Self
 
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Change
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.commands.standing import check_in_service
 from bulkhead.gateway.features.accounts.codes import new_code, read_code
 from bulkhead.gateway.features.accounts.queries import LinkCodes, Offer
 from bulkhead.gateway.services.resolution.names import personal_name
+from bulkhead.gateway.services.resolution.standing import check_in_service
 from bulkhead.routing.envelopes import Address, Audience
-from bulkhead.routing.ids import PersonId, TenantId, UserId
+from bulkhead.routing.ids import PersonId, UserId
 from bulkhead.routing.places import Space
 
 CODE_MINUTES = 10
@@ -46,11 +46,10 @@ class Linking:
     me: Account
 
     @classmethod
-    def begin(cls, tx: Transaction, tenant: TenantId, space: Space, user: UserId) -> Self:
-        tx.tenants.begin_edit(tenant)
-        store = tx.tenant(tenant)
+    def begin(cls, change: Change, space: Space, user: UserId) -> Self:
+        store = change.store
         check_in_service(store, space, user)
-        tx.visits.note(space, user)
+        change.note_visit()
         return cls(store, Account(store.people.find_or_create(space, user), space, user))
 
     def make_code(self, at: Address) -> str:

@@ -9,10 +9,9 @@ from bulkhead.gateway.base.quotes import unquoted
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.db.queries.audit import OPERATOR, SYSTEM, AuditEntry, AuditFilter, AuditKind
-from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.audit.reading import Names, read_moment, reader_for
 from bulkhead.gateway.services.resolution.names import fold_name
-from bulkhead.gateway.services.routes.place_arguments import find_spot
 from bulkhead.routing.ids import CompartmentId, UserId
 from bulkhead.routing.roles import Role, account
 
@@ -32,7 +31,7 @@ async def read_filter(call: Call) -> AuditFilter:
         kind=AuditKind(kind) if kind and kind != REFUSALS else None,
         refusals=kind == REFUSALS,
         actor=_actor(call, values["person"]) if "person" in values else None,
-        place=(await find_spot(call)).place if "place" in values else None,
+        place=(await call.find_place()).place if "place" in values else None,
         compartment=await _compartment(call, values.get("compartment")),
         trace=values.get("trace", "").casefold(),
         since=moments.get("since"),
@@ -56,8 +55,7 @@ async def audit(call: Call) -> Reply:
         raise Refusal("`before` takes the number of an entry.")
     reader = reader_for(call.role, call.author, call.here.space)
 
-    def read(tx: Transaction) -> Reply:
-        store = tx.tenant(call.tenant.id)
+    def read(store: TenantStore) -> Reply:
         found = store.audit.latest(
             reader, wanted, _SHOWN + 1, before=int(before) if before else None
         )
@@ -69,7 +67,7 @@ async def audit(call: Call) -> Reply:
         older = f"\n\nFor older ones, add `before={shown[-1].id}`." if found[_SHOWN:] else ""
         return Reply(f"**Audit record**, newest first, in UTC\n\n{lines}{older}")
 
-    return await call.db.read(read)
+    return await call.read(read)
 
 
 def _actor(call: Call, typed: str) -> str:
@@ -86,7 +84,7 @@ async def _compartment(call: Call, typed: str | None) -> CompartmentId | None:
     if not typed:
         return None
     name = fold_name(typed)
-    team = await call.db.read(lambda tx: tx.tenant(call.tenant.id).compartments.team_named(name))
+    team = await call.read(lambda store: store.compartments.team_named(name))
     if team:
         return team.id
     if call.role is Role.TENANT_ADMIN and not re.fullmatch("[0-9a-f]{16}", name):

@@ -5,11 +5,11 @@ from dataclasses import replace
 from aiohttp import web
 
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.pages import Page, Visit
 from bulkhead.gateway.contracts.pagination import number_in
 from bulkhead.gateway.db.queries.audit import AuditFilter, AuditKind
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.features.audit import reading as auditing
 from bulkhead.gateway.features.audit.commands import REFUSALS, read_filter
 from bulkhead.gateway.services.routes.written_places import read_place
@@ -62,7 +62,9 @@ async def _filter(visit: Visit, typed: dict[str, str], names: Names) -> AuditFil
     if typed["kind"] not in ("", *_KINDS):
         raise Refusal("Choose `kind` from the list.")
     values = {name: text for name, text in typed.items() if text and name != "place"}
-    call = Call(db=visit.db, tenant=visit.viewer.tenant, role=visit.viewer.role, values=values)
+    call = UnscopedCall(
+        db=visit.db, tenant=visit.viewer.tenant, role=visit.viewer.role, values=values
+    )
     place = _place(typed["place"], names) if typed["place"] else None
     return replace(await read_filter(call), place=place)
 

@@ -6,16 +6,15 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Call, Change, Command
+from bulkhead.gateway.contracts.options import PLACE, CompletingOption, profile_names, team_names
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.bindings.binder import PER, Binder, Wish
-from bulkhead.gateway.services.resolution.decide import record_readers
+from bulkhead.gateway.features.bindings.effective_route import compartment_at, route_at, why_not
 from bulkhead.gateway.services.resolution.words import REFUSALS
-from bulkhead.gateway.services.routes.admit import describe_admit, read_admit
+from bulkhead.gateway.services.routes.admit import LEVELS, describe_admit, read_admit
 from bulkhead.gateway.services.routes.describe import describe_binding
-from bulkhead.gateway.services.routes.effective_route import compartment_at, route_at, why_not
-from bulkhead.gateway.services.routes.place_arguments import PLACE, PlaceArgument, find_spot
+from bulkhead.gateway.services.routes.place_arguments import PlaceArgument
 from bulkhead.gateway.services.routes.written_places import check_people
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import (
@@ -35,7 +34,7 @@ from bulkhead.routing.roles import Role
 
 
 async def bind(call: Call) -> Reply:
-    spot = await find_spot(call)
+    spot = await call.find_place()
     values, here = call.values, spot.location
     wish = Wish(
         place=spot.place,
@@ -52,18 +51,16 @@ async def bind(call: Call) -> Reply:
             check_people(spot.place.space, wish.admit.people, wish.admit.roles)
         except MalformedId as error:
             raise Refusal(f"Nothing was bound. {escape(str(error))}.") from None
-    if spot.address and call.caller:
-        adapter = call.caller.runtime.adapter(spot.address)
-        if obstacle := await adapter.obstacle(spot.address):
-            raise Refusal(f"Nothing was bound. {obstacle}")
+    if spot.address and call.caller and (obstacle := await call.platforms.obstacle(spot.address)):
+        raise Refusal(f"Nothing was bound. {obstacle}")
     if spot.is_hidden:
         raise Refusal(REFUSALS[Reason.UNKNOWN_CONVERSATION])
-    return Reply(await call.db.write(lambda tx: _bind(tx, call, spot, wish)))
+    return Reply(await call.edit(lambda change: _bind(change, call, spot, wish)))
 
 
-def _bind(tx: Transaction, call: Call, spot: PlaceArgument, wish: Wish) -> str:
-    store = tx.tenant(call.tenant.id)
-    binder = Binder(store, call.begin_edit(tx), call.confined_to, call.author)
+def _bind(change: Change, call: Call, spot: PlaceArgument, wish: Wish) -> str:
+    store = change.store
+    binder = Binder(store, change.moment, call.confined_to, call.author)
     old = store.bindings.at(spot.place)
     if old.hold is Hold.WIDENED and spot.location is None:
         raise Refusal("It has more readers than before. Bind it in chat, where I can see them.")
@@ -71,11 +68,10 @@ def _bind(tx: Transaction, call: Call, spot: PlaceArgument, wish: Wish) -> str:
     new = edits.keep_pause(old, binder.bind(old, wish))
     store.bindings.save(new)
     if spot.location:
-        record_readers(tx, call.tenant.id, spot.location)
+        change.record_readers(spot.location)
     if call.chat and spot.location:
         store.stewards.note(spot.place.without_thread, call.chat.speaker.id)
-    if call.chat:
-        tx.visits.note(call.chat.space, call.chat.speaker.id)
+    change.note_visit()
 
     records = store.bindings.along(spot.chain)
     current = _named_compartment(store, new) or compartment_at(store, spot, records)
@@ -153,12 +149,16 @@ def _about_speakers(admit: Admit, new: Binding, wish: Wish) -> list[str]:
 
 
 _OPTIONS = (
-    Option("profile", "How the assistant behaves. A later bind keeps it", completes=True),
-    Option("compartment", "Whose memory it uses. A new name makes a new one", completes=True),
-    Option(
+    CompletingOption(
+        "profile", "How the assistant behaves. A later bind keeps it", suggest=profile_names
+    ),
+    CompletingOption(
+        "compartment", "Whose memory it uses. A new name makes a new one", suggest=team_names
+    ),
+    CompletingOption(
         "admit",
         "Who may speak: `members`, `guests`, `external`, or people and roles",
-        completes=True,
+        suggest=lambda store, call: LEVELS,
     ),
     Option("respond", "What it answers", choices=tuple(Respond)),
     Option("per", "Make a compartment for each of these, on first use", choices=tuple(PER)),

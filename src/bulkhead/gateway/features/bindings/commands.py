@@ -5,19 +5,19 @@ from collections.abc import Callable
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Call, Change, Command
+from bulkhead.gateway.contracts.options import PLACE
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.services.routes.describe import Describer, describe_binding, describe_route
-from bulkhead.gateway.services.routes.effective_route import (
+from bulkhead.gateway.features.bindings.effective_route import (
     command_for,
     compartment_at,
     resumed,
     route_at,
     why_not,
 )
-from bulkhead.gateway.services.routes.place_arguments import PLACE, PlaceArgument, find_spot
+from bulkhead.gateway.services.routes.describe import Describer, describe_binding, describe_route
+from bulkhead.gateway.services.routes.place_arguments import PlaceArgument
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Binding, Hold, State
 from bulkhead.routing.decisions import Reason
@@ -28,15 +28,15 @@ Edit = Callable[[TenantStore, PlaceArgument, Binding, edits.Moment], Reply]
 
 
 async def _edit(call: Call, edit: Edit) -> Reply:
-    spot = await find_spot(call)
+    spot = await call.find_place()
 
-    def work(tx: Transaction) -> Reply:
-        moment, store = call.begin_edit(tx), tx.tenant(call.tenant.id)
+    def work(change: Change) -> Reply:
+        store = change.store
         if spot.is_hidden and not store.bindings.along([spot.place]):
             raise Refusal("I cannot find that channel here.")
-        return edit(store, spot, store.bindings.at(spot.place), moment)
+        return edit(store, spot, store.bindings.at(spot.place), change.moment)
 
-    return await call.db.write(work)
+    return await call.edit(work)
 
 
 async def unbind(call: Call) -> Reply:
@@ -108,13 +108,12 @@ async def inherit(call: Call) -> Reply:
 
 
 async def routes(call: Call) -> Reply:
-    def read(tx: Transaction) -> list[str]:
-        store = tx.tenant(call.tenant.id)
+    def read(store: TenantStore) -> list[str]:
         bindings = store.bindings.set_up(call.confined_to)
         describer = Describer(store, bindings)
         return [f"- {call.name(b.place)}: {describer.binding(b)}" for b in bindings]
 
-    lines = await call.db.read(read)
+    lines = await call.read(read)
     if not lines:
         return Reply("Nothing is bound yet. Start with `bind PROFILE`.")
     return paged(call, "routes", f"**{counted(len(lines), 'binding')}**", lines)

@@ -6,13 +6,15 @@ from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
 from bulkhead.adapters.markdown import code_block, escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Call, Change, Command, editing, reading
 from bulkhead.gateway.contracts.confirming import CONFIRM, confirming, insist_on_yes
-from bulkhead.gateway.contracts.handlers import editing, reading
+from bulkhead.gateway.contracts.options import (
+    CompletingOption,
+    whole_number,
+)
 from bulkhead.gateway.contracts.paging import PAGE, paged
-from bulkhead.gateway.contracts.versions import overtaken, quoted, whole_number
+from bulkhead.gateway.contracts.versions import overtaken, quoted
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holders, Version
 from bulkhead.gateway.features.blocks.reminders import clean_ups
 from bulkhead.gateway.features.blocks.sharing import clean_label, find_block, save_block, seat_of
@@ -29,15 +31,15 @@ def new_block(store: TenantStore, typed: str) -> Block:
     return Block(label=label)
 
 
-def create(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def create(change: Change, call: Call) -> Reply:
+    store = change.store
     block = _with_settings(call, new_block(store, call.values["label"]))
     save_block(store, block, call.values.get("text", ""), call.author)
     return Reply(f"Made block `{block.label}`. Nobody holds it until `block attach {block.label}`.")
 
 
-def edit(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def edit(change: Change, call: Call) -> Reply:
+    store = change.store
     old = find_block(store, call.values["label"])
     if call.values.keys() == {"label"}:
         action = f"block edit {old.label} version={old.version}"
@@ -50,15 +52,15 @@ def edit(tx: Transaction, call: Call) -> Reply:
     return _changed(store, old, new)
 
 
-def revert(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def revert(change: Change, call: Call) -> Reply:
+    store = change.store
     block = find_block(store, call.values["label"])
     text = _version(call, store, block).text
     return _changed(store, block, save_block(store, block, text, call.author))
 
 
-def delete(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def delete(change: Change, call: Call) -> Reply:
+    store = change.store
     block = find_block(store, call.values["label"])
     versions = counted(block.version, "version")
     insist_on_yes(
@@ -70,8 +72,7 @@ def delete(tx: Transaction, call: Call) -> Reply:
     )
 
 
-def show(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def show(store: TenantStore, call: Call) -> Reply:
     block = find_block(store, call.values["label"])
     version = (
         _version(call, store, block) if "version" in call.values else Blocks(store).current(block)
@@ -88,8 +89,7 @@ def show(tx: Transaction, call: Call) -> Reply:
     return Reply("\n\n".join(parts))
 
 
-def list_all(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def list_all(store: TenantStore, call: Call) -> Reply:
     lines = [
         f"- `{block.label}`, version {block.version}, "
         f"{counted(len(Holders(store).of_block(block.id)), 'holder')}: "
@@ -101,8 +101,7 @@ def list_all(tx: Transaction, call: Call) -> Reply:
     return paged(call, "block list", f"**{counted(len(lines), 'block')}**", lines)
 
 
-def history(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def history(store: TenantStore, call: Call) -> Reply:
     block = find_block(store, call.values["label"])
     versions = Blocks(store).history(block.id, through=block.version, limit=_VERSIONS_LISTED)
     lines = [f"- {_origin(version)}: {escape(clip(version.text, 120))}" for version in versions]
@@ -110,8 +109,7 @@ def history(tx: Transaction, call: Call) -> Reply:
     return paged(call, f"block history {block.label}", heading, lines)
 
 
-def review(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def review(store: TenantStore, call: Call) -> Reply:
     lines = [line for _, line in clean_ups(store)]
     if not lines:
         return Reply("No block is nearly full, stale or off its format.")
@@ -145,6 +143,10 @@ def _changed(store: TenantStore, old: Block, new: Block) -> Reply:
     return Reply(f"Changed block `{new.label}`, at version {new.version}. {_holders(store, new)}")
 
 
+def _labels(store: TenantStore, call: Call) -> list[str]:
+    return [block.label for block in Blocks(store).all()]
+
+
 def _origin(version: Version) -> str:
     by = f"`{version.author}`"
     if version.trace:
@@ -160,7 +162,7 @@ def _holders(store: TenantStore, block: Block) -> str:
     return f"Held by {', '.join(named)}." if named else "Nobody holds it."
 
 
-LABEL = Option("label", "The block", required=True, completes=True)
+LABEL = CompletingOption("label", "The block", required=True, suggest=_labels)
 _NEW_LABEL = Option("label", "What to call it", required=True)
 _TEXT = Option("text", "What it says", takes_rest=True)
 _SETTINGS = (

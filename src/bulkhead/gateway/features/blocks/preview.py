@@ -8,21 +8,17 @@ from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.db.handle import CompartmentKey, new_id
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.commands import LABEL
 from bulkhead.gateway.features.blocks.context import Held, blocks_held
 from bulkhead.gateway.features.blocks.queries import Block, Holders
 from bulkhead.gateway.features.blocks.sharing import BlockHolder, find_block
 from bulkhead.gateway.services.routes.inbound import standings_in
-from bulkhead.gateway.services.secrets.vault import Vault
 from bulkhead.routing.bindings import Compartment, Profile
 from bulkhead.routing.roles import Role
 
 _MOST_ASKED = 6
 _ANSWER_SHOWN = 450
-_SECONDS = 120
 
 
 @dataclass(slots=True)
@@ -35,12 +31,11 @@ class _Assistant:
 
 
 async def preview(call: Call) -> Reply:
-    def read(tx: Transaction) -> tuple[Block, list[_Assistant]]:
-        store = tx.tenant(call.tenant.id)
+    def read(store: TenantStore) -> tuple[Block, list[_Assistant]]:
         block = find_block(store, call.values["label"])
         return block, _assistants(store, block)
 
-    block, assistants = await call.db.read(read)
+    block, assistants = await call.read(read)
     if len(call.values["text"]) > block.limit:
         raise Refusal(f"That text is over the block’s limit of {block.limit:,} characters.")
     if not assistants:
@@ -81,22 +76,13 @@ async def _compare(call: Call, block: Block, assistant: _Assistant) -> str:
 
 
 async def _answer(call: Call, assistant: _Assistant, blocks: list[Held]) -> str:
-    # These bring in the model library, which the shell's commands can do without.
-    from bulkhead.gateway.engine.agent.previewing import answer_from_blocks
-    from bulkhead.gateway.engine.agent.protocol import NoAnswer
-
-    runtime, payer = call.here.runtime, CompartmentKey(call.tenant.id, assistant.compartments[0].id)
-    secrets = await call.db.read(
-        lambda tx: Vault(runtime.keyring, tx.compartment(payer).secrets).opened()
+    material = [held.as_text() for held in blocks]
+    answer = await call.services.try_question(
+        assistant.compartments[0], assistant.profile, material, call.values["question"]
     )
-    account = runtime.account(payer, None, new_id(), secrets)
-    asking = answer_from_blocks(
-        runtime.cores.models, account, assistant.profile, blocks, call.values["question"]
-    )
-    try:
-        return escape(clip(await asyncio.wait_for(asking, _SECONDS), _ANSWER_SHOWN))
-    except (NoAnswer, TimeoutError):
+    if answer is None:
         return "*no answer. Its model is not set up or failed, or its budget is spent*"
+    return escape(clip(answer, _ANSWER_SHOWN))
 
 
 _OPTIONS = (

@@ -1,4 +1,4 @@
-"""`block attach`, `detach` and `promote`."""
+"""`block attach` and `detach`."""
 
 import re
 from dataclasses import replace
@@ -7,45 +7,38 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code, code_block
 from bulkhead.adapters.wording import clip, visible
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Call, Change, Command, editing
 from bulkhead.gateway.contracts.confirming import (
     CONFIRM,
     confirming,
     insist_on_yes,
     yes_button,
 )
-from bulkhead.gateway.contracts.handlers import editing
-from bulkhead.gateway.contracts.scopes import in_scope
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.blocks.commands import CONFIRMS, LABEL, new_block
+from bulkhead.gateway.features.blocks.commands import CONFIRMS, LABEL
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
 from bulkhead.gateway.features.blocks.sharing import (
     BlockHolder,
     find_block,
     find_seat,
-    save_block,
     seat_of,
 )
-from bulkhead.gateway.features.memory import suggesting
-from bulkhead.gateway.features.memory.options import find_memory
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.routes.describe import compartment_of, route_along
 from bulkhead.gateway.services.routes.inbound import outsiders_read
 from bulkhead.routing.roles import Role
-from bulkhead.routing.scope import Scope
 
 
-def attach(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def attach(change: Change, call: Call) -> Reply:
+    store = change.store
     block = find_block(store, call.values["label"])
-    return _attach(call, store, block, _seats(call, store))
+    return attach_to(call, store, block, holders_named(call, store))
 
 
-def detach(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
-    block, seats = find_block(store, call.values["label"]), _seats(call, store)
+def detach(change: Change, call: Call) -> Reply:
+    store = change.store
+    block, seats = find_block(store, call.values["label"]), holders_named(call, store)
     named = {seat.compartment.id for seat in seats}
     holders = {
         seat_of(store, holder): holder
@@ -64,33 +57,7 @@ def detach(tx: Transaction, call: Call) -> Reply:
     return Reply(" ".join([*notes, "Earlier answers that drew on it are not changed."]))
 
 
-async def promote(call: Call) -> Reply:
-    def from_a_block(tx: Transaction, call: Call) -> Reply:
-        store = tx.tenant(call.tenant.id)
-        block = find_block(store, call.values["source"])
-        return _attach(call, store, block, _seats(call, store), always_ask=True)
-
-    def from_a_memory(tx: Transaction, scope: Scope) -> Reply:
-        tx.tenants.begin_edit(scope.tenant)
-        store, here = tx.tenant(scope.tenant), tx.scoped(scope)
-        memory = find_memory(here, scope, replace(call, values={"id": call.values["source"]}))
-        block = save_block(store, new_block(store, call.values["label"]), memory.text, call.author)
-        seats = [] if scope.compartment.owner else [BlockHolder(scope.compartment)]
-        note = "The memory is then forgotten, so that there is one copy."
-        reply = _attach(call, store, block, [*seats, *_seats(call, store)], note, always_ask=True)
-        suggesting.forget(here, memory.id)
-        return reply
-
-    if "label" not in call.values:
-        if re.fullmatch("[0-9a-f]{8}", fold_name(call.values["source"])):
-            raise Refusal("For a memory, give the new block a name too: `label=NAME`.")
-        return await editing(from_a_block)(call)
-    if call.chat is None:
-        raise Refusal("Promote a memory in chat, in a place where it is read.")
-    return await in_scope(call, from_a_memory)
-
-
-def _seats(call: Call, store: TenantStore) -> list[BlockHolder]:
+def holders_named(call: Call, store: TenantStore) -> list[BlockHolder]:
     typed = re.findall(r"[^\s,]+", re.sub(r"\s*/\s*", "/", call.values.get("holders", "here")))
     return list(dict.fromkeys(_seat(call, store, each) for each in typed or ["here"]))
 
@@ -107,7 +74,7 @@ def _seat(call: Call, store: TenantStore, typed: str) -> BlockHolder:
     return find_seat(store, f"{here.name}{slash}{profile}")
 
 
-def _attach(
+def attach_to(
     call: Call,
     store: TenantStore,
     block: Block,
@@ -177,16 +144,10 @@ def _listed(seats: list[BlockHolder]) -> str:
     return " and ".join(f"`{seat}`" for seat in seats)
 
 
-_WHO = "Each is `COMPARTMENT` or `COMPARTMENT/PROFILE`"
-_HOLDERS = Option("holders", f"{_WHO}. By default `here`", takes_rest=True)
+HOW_TO_NAME = "Each is `COMPARTMENT` or `COMPARTMENT/PROFILE`"
+_HOLDERS = Option("holders", f"{HOW_TO_NAME}. By default `here`", takes_rest=True)
 _ROLE = Option("role", "What they may do. A block has one writer", choices=("reader", "writer"))
 _OUTSIDERS = Option("outsiders", "Show it even where outsiders come to read", choices=("yes",))
-_PROMOTING = (
-    Option("source", "A block’s label, or the id of a memory here", required=True),
-    Option("label", "For a memory, the new block’s label"),
-    CONFIRM,
-    Option("holders", f"Who gets it. {_WHO}", required=True, takes_rest=True),
-)
 
 COMMANDS = (
     Command(
@@ -201,11 +162,6 @@ COMMANDS = (
     Command(
         CommandSpec("block detach", "Take a block away from them", (LABEL, _HOLDERS)),
         editing(detach),
-        Role.TENANT_ADMIN,
-    ),
-    Command(
-        CommandSpec("block promote", "Share a private block or a memory", _PROMOTING),
-        confirming(promote, CONFIRMS),
         Role.TENANT_ADMIN,
     ),
     yes_button(CONFIRMS, Role.TENANT_ADMIN),

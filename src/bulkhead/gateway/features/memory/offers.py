@@ -28,7 +28,10 @@ async def make_offers(runtime: Runtime, item: InboxItem, scope: Scope) -> list[O
         return []
 
     def read(tx: Transaction) -> tuple[list[OutboxPiece], bool]:
-        offers = [offer(tx, current, suggestion) for suggestion in made[:_OFFERS_IN_A_TURN]]
+        offers = [
+            offer(tx.tenant(current.tenant), tx.scoped(current), current, suggestion)
+            for suggestion in made[:_OFFERS_IN_A_TURN]
+        ]
         pieces = [
             OutboxPiece(purpose=Purpose.OFFER, text=text, buttons=row) for text, row in offers
         ]

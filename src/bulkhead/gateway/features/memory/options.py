@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from bulkhead.adapters.commands import Option
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.base.quotes import unquoted
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.contracts.options import read_id
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.features.memory.queries import Memories, Memory, Subject
@@ -25,12 +25,6 @@ _TRAILING_OPTION = re.compile(r"\s((?:expires|subject)=[\w-]{1,20})\Z", re.IGNOR
 _HOURS = {"h": 1, "d": 24, "w": 168}
 
 
-def read_id(call: Call) -> str:
-    """Empty, and so nothing's id, if what was typed cannot be one."""
-    typed = unquoted(call.values["id"].replace("#", "")).casefold()
-    return typed if typed.isalnum() else ""
-
-
 def find_memory(store: CompartmentStore, scope: Scope, call: Call) -> Memory:
     found = Memories(store).by_id(scope.inside, [read_id(call)])
     if found and not found[0].superseded_by:
@@ -43,7 +37,7 @@ def find_memory(store: CompartmentStore, scope: Scope, call: Call) -> Memory:
 
 
 async def read_text(call: Call) -> str:
-    text = await call.here.lookups.with_names(call.here.location, call.values["text"])
+    text = await call.platforms.with_names(call.values["text"])
     if option := _TRAILING_OPTION.search(text):
         raise Refusal(
             f"I have not saved that, as `{option[1]}` would become part of the text. Give the "

@@ -5,11 +5,10 @@ from dataclasses import replace
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.markdown import escape
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.scopes import in_scope, looks_after
+from bulkhead.gateway.contracts.commands import Call, Command, Stores
+from bulkhead.gateway.contracts.scopes import looks_after
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.memory import suggesting
 from bulkhead.gateway.features.memory.options import (
     EXPIRES,
@@ -29,16 +28,16 @@ from bulkhead.routing.scope import Scope
 async def remember(call: Call) -> Reply:
     text = await read_text(call)
 
-    def work(tx: Transaction, scope: Scope) -> tuple[Reply, Scope]:
-        store = tx.scoped(scope)
+    def work(stores: Stores, scope: Scope) -> tuple[Reply, Scope]:
+        store = stores.compartment
         _check_may_write(store, scope)
         if known := suggesting.known_as(store, scope, text):
             raise Refusal(f"I remember that already, as `{known.id}`. `memory edit` changes it.")
         memory = _stated(call, scope, text)
         suggesting.correct(store, (), memory)
-        return _confirmation(tx, scope, "Remembered", memory), scope
+        return _confirmation(stores, scope, "Remembered", memory), scope
 
-    return _indexed(call, *await in_scope(call, work))
+    return _indexed(call, *await call.in_scope(work))
 
 
 async def edit(call: Call) -> Reply:
@@ -46,8 +45,8 @@ async def edit(call: Call) -> Reply:
         raise Refusal("Write the new text after the id, or give `subject` or `expires`.")
     text = await read_text(call) if "text" in call.values else None
 
-    def work(tx: Transaction, scope: Scope) -> tuple[Reply, Scope]:
-        store = tx.scoped(scope)
+    def work(stores: Stores, scope: Scope) -> tuple[Reply, Scope]:
+        store = stores.compartment
         old = _own_memory(store, scope, call)
         if scope.private_to not in (None, old.private_to):
             raise Refusal(
@@ -56,18 +55,18 @@ async def edit(call: Call) -> Reply:
             )
         new = _stated(call, scope, text, old) if text else _same_words(call, scope, old)
         _correct(store, old, new)
-        return _confirmation(tx, scope, "Corrected", new), scope
+        return _confirmation(stores, scope, "Corrected", new), scope
 
-    return _indexed(call, *await in_scope(call, work))
+    return _indexed(call, *await call.in_scope(work))
 
 
 async def forget(call: Call) -> Reply:
-    def work(tx: Transaction, scope: Scope) -> None:
-        store = tx.scoped(scope)
+    def work(stores: Stores, scope: Scope) -> None:
+        store = stores.compartment
         suggesting.forget(store, _own_memory(store, scope, call).id)
 
-    await in_scope(call, work)
-    await call.db.scrub()
+    await call.in_scope(work)
+    await call.services.scrub()
     return Reply(
         "Forgotten, with its earlier versions. Messages that mention it are not changed, "
         "and I can still recall those."
@@ -75,30 +74,30 @@ async def forget(call: Call) -> Reply:
 
 
 async def share(call: Call) -> Reply:
-    def work(tx: Transaction, scope: Scope) -> tuple[Reply, Scope]:
-        store = tx.scoped(scope)
+    def work(stores: Stores, scope: Scope) -> tuple[Reply, Scope]:
+        store = stores.compartment
         old = _own_memory(store, scope, call)
         if old.private_to is None:
-            raise Refusal(f"That is read by {readers_of(tx, scope, None)} already.")
+            raise Refusal(f"That is read by {readers_of(stores.tenant, scope, None)} already.")
         # Only the button widens it, as the button comes with the exact text and its readers.
         if call.here.via is not Via.BUTTON:
-            return _confirmation(tx, scope, "Kept", old), scope
+            return _confirmation(stores, scope, "Kept", old), scope
         shared = replace(_same_words(call, scope, old), private_to=None)
         _correct(store, old, shared)
-        return replace(_confirmation(tx, scope, "Shared", shared), spends_buttons=True), scope
+        return replace(_confirmation(stores, scope, "Shared", shared), spends_buttons=True), scope
 
-    return _indexed(call, *await in_scope(call, work))
+    return _indexed(call, *await call.in_scope(work))
 
 
 async def policy(call: Call) -> Reply:
-    def work(tx: Transaction, scope: Scope) -> Reply:
+    def work(stores: Stores, scope: Scope) -> Reply:
         if scope.compartment.owner:
             raise Refusal("Only you write your personal memory, so it has no policy.")
-        memories = Memories(tx.scoped(scope))
+        memories = Memories(stores.compartment)
         if "writers" in call.values:
             if not looks_after(call, scope):
                 raise Refusal("Only an admin of this compartment can change that.")
-            tx.tenants.begin_edit(scope.tenant)
+            stores.begin_edit()
             staff_only = call.values["writers"] == "staff"
             if staff_only != memories.policy().staff_only:
                 memories.set_policy(staff_only=staff_only)
@@ -109,7 +108,7 @@ async def policy(call: Call) -> Reply:
             f"(policy version {current.version})."
         )
 
-    return await in_scope(call, work)
+    return await call.in_scope(work)
 
 
 def _stated(call: Call, scope: Scope, text: str, old: Memory | None = None) -> Memory:
@@ -162,23 +161,23 @@ def _own_memory(store: CompartmentStore, scope: Scope, call: Call) -> Memory:
     return memory
 
 
-def _confirmation(tx: Transaction, scope: Scope, what: str, memory: Memory) -> Reply:
+def _confirmation(stores: Stores, scope: Scope, what: str, memory: Memory) -> Reply:
     until = f", until {memory.expires_at:%Y-%m-%d %H:%M} UTC" if memory.expires_at else ""
     parts = [
         f"{what} as `{memory.id}`{until}:",
         f"> {escape(memory.text)}",
-        f"Who reads it: {readers_of(tx, scope, memory.private_to)}.",
+        f"Who reads it: {readers_of(stores.tenant, scope, memory.private_to)}.",
     ]
     if memory.expired:
         parts.append("It has expired, so I do not use it. `memory edit` with `expires` renews it.")
     if memory.private_to is None:
         return Reply("\n\n".join(parts))
-    parts.append(f"If you share it: {readers_of(tx, scope, None)}.")
+    parts.append(f"If you share it: {readers_of(stores.tenant, scope, None)}.")
     return Reply("\n\n".join(parts), (Button("Share", f"memory share {memory.id}"),))
 
 
 def _indexed(call: Call, reply: Reply, scope: Scope) -> Reply:
-    call.here.runtime.embed_soon(CompartmentKey.of(scope))
+    call.services.embed_soon(CompartmentKey.of(scope))
     return reply
 
 

@@ -4,13 +4,12 @@ from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply, Via
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.scopes import in_scope
+from bulkhead.gateway.contracts.commands import Call, Command, Stores
+from bulkhead.gateway.contracts.options import read_id
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.memory import suggesting
-from bulkhead.gateway.features.memory.options import OVERTAKEN, read_id
+from bulkhead.gateway.features.memory.options import OVERTAKEN
 from bulkhead.gateway.features.memory.reviewers import GONE, Reviewer, as_reviewer, check_may_decide
 from bulkhead.gateway.features.memory.suggestion_queries import Suggestion, Suggestions
 from bulkhead.gateway.features.memory.words import offer
@@ -20,8 +19,8 @@ _OTHERS_SHOWN = 10
 
 
 async def review(call: Call) -> Reply:
-    def read(tx: Transaction, scope: Scope) -> Reply:
-        store = tx.scoped(scope)
+    def read(stores: Stores, scope: Scope) -> Reply:
+        store = stores.compartment
         check_may_decide(store, scope)
         waiting = Suggestions(store).waiting(scope.inside)
         if not waiting:
@@ -29,14 +28,14 @@ async def review(call: Call) -> Reply:
         shown = _find(store, scope, call) if "id" in call.values else waiting[0]
         position = waiting.index(shown)
         others = waiting[position + 1 :] + waiting[:position]
-        text, buttons = offer(tx, scope, shown)
+        text, buttons = offer(stores.tenant, store, scope, shown)
         if not others:
             return Reply(text, buttons)
         lines = [f"- {s.kind}: {escape(clip(s.text, 100))}" for s in others[:_OTHERS_SHOWN]]
         text += f"\n\n**{len(others)} more waiting.** Skip shows the next.\n" + "\n".join(lines)
         return Reply(text, (*buttons, Button("Skip", f"memory review {others[0].id}")))
 
-    return await in_scope(call, read)
+    return await call.in_scope(read)
 
 
 async def save(call: Call) -> Reply:
@@ -55,9 +54,8 @@ async def save(call: Call) -> Reply:
         return _decided(store, reviewer, done), reviewer.compartment
 
     reply, compartment = await as_reviewer(call, work)
-    assert call.caller
-    call.caller.runtime.embed_soon(compartment)
-    await call.db.scrub()
+    call.services.embed_soon(compartment)
+    await call.services.scrub()
     return reply
 
 
@@ -67,7 +65,7 @@ async def dismiss(call: Call) -> Reply:
         return _decided(store, reviewer, "Dismissed. I will not offer that again.")
 
     reply = await as_reviewer(call, work)
-    await call.db.scrub()
+    await call.services.scrub()
     return reply
 
 

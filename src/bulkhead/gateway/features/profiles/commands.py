@@ -10,12 +10,15 @@ from bulkhead.adapters.wording import clip, counted, did_you_mean, one_of
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.handlers import editing
+from bulkhead.gateway.contracts.commands import Call, Change, Command, editing
+from bulkhead.gateway.contracts.options import (
+    CompletingOption,
+    profile_names,
+    whole_number,
+)
 from bulkhead.gateway.contracts.paging import PAGE, paged
-from bulkhead.gateway.contracts.versions import overtaken, whole_number
+from bulkhead.gateway.contracts.versions import overtaken
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.services.resolution.names import clean_name, fold_name
 from bulkhead.gateway.services.routes.finding import (
     find_profile,
@@ -37,36 +40,36 @@ _PARTS = {
 }
 
 
-def create(tx: Transaction, call: Call) -> Reply:
+def create(change: Change, call: Call) -> Reply:
     name = clean_name(call.values["name"])
-    profiles = tx.tenant(call.tenant.id).profiles
+    profiles = change.store.profiles
     if profiles.named(name):
         raise Refusal(f"Profile `{name}` exists already. `profile edit {name}` changes it.")
-    profile = _changed(tx, call, profiles.draft(name))
+    profile = _changed(change, call, profiles.draft(name))
     if not profile.persona:
         return _ask_for_persona(call, "create", profile)
     profiles.save(profile, by=call.author)
     return Reply(f"Made profile `{name}`. To use it in a channel, run `bind {name}` there.")
 
 
-def edit(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def edit(change: Change, call: Call) -> Reply:
+    store = change.store
     old = find_profile(store, call.values["name"])
     if old.team and call.values.keys() != {"name", "offer"}:
         raise Refusal(f"`{old.name}` is a team. Edit its members, or it in the tenant file.")
     if call.values.keys() == {"name"}:
         return _ask_for_persona(call, "edit", old)
-    return Reply(save_changes(store, call, old, _changed(tx, call, old)))
+    return Reply(save_changes(store, call, old, _changed(change, call, old)))
 
 
-def save_form(tx: Transaction, call: Call) -> Reply:
-    store, key = tx.tenant(call.tenant.id), ProfileId(call.values["id"])
+def save_form(change: Change, call: Call) -> Reply:
+    store, key = change.store, ProfileId(call.values["id"])
     old = store.profiles.by_id([key]).get(key)
     if old is None or old.team:
         raise Refusal("That form is for no profile here. Run `profile edit NAME` for a new one.")
     if whole_number(call, "version") != old.version:
         raise overtaken(call, "profile", old.name, old.version, old.persona, call.values["persona"])
-    return Reply(save_changes(store, call, old, _changed(tx, call, old)))
+    return Reply(save_changes(store, call, old, _changed(change, call, old)))
 
 
 def save_changes(store: TenantStore, call: Call, old: Profile, new: Profile) -> str:
@@ -81,8 +84,8 @@ def save_changes(store: TenantStore, call: Call, old: Profile, new: Profile) -> 
 
 
 async def show(call: Call) -> Reply:
-    profile = await call.db.read(
-        lambda tx: find_profile(tx.tenant(call.tenant.id), call.values["name"], call.confined_to)
+    profile = await call.read(
+        lambda store: find_profile(store, call.values["name"], call.confined_to)
     )
     facts = [f"- Model: {code(profile.model) if profile.model else 'the default'}"]
     if profile.fallback_model:
@@ -103,9 +106,7 @@ async def show(call: Call) -> Reply:
 
 
 async def list_all(call: Call) -> Reply:
-    profiles = await call.db.read(
-        lambda tx: usable_profiles(tx.tenant(call.tenant.id), call.confined_to)
-    )
+    profiles = await call.read(lambda store: usable_profiles(store, call.confined_to))
     if not profiles:
         return Reply(how_to_get_a_profile(call.confined_to))
     lines = [f"- `{profile.name}`: {escape(clip(profile.persona, 80))}" for profile in profiles]
@@ -114,15 +115,14 @@ async def list_all(call: Call) -> Reply:
 
 def listed_models(call: Call) -> list[str]:
     """Chat may not name any other: a model's name decides which server gets the prompts."""
-    assert call.caller
-    return models_for(call.tenant, call.caller.runtime.settings)
+    return models_for(call.tenant, call.settings)
 
 
 def models_for(tenant: Tenant, settings: Settings) -> list[str]:
     return list(dict.fromkeys(filter(None, [settings.model, *tenant.models])))
 
 
-def _changed(tx: Transaction, call: Call, profile: Profile) -> Profile:
+def _changed(change: Change, call: Call, profile: Profile) -> Profile:
     values = call.values
     persona = values.get("persona", profile.persona)
     if len(persona) > limits.PERSONA_CHARACTERS:
@@ -134,7 +134,7 @@ def _changed(tx: Transaction, call: Call, profile: Profile) -> Profile:
         fallback_model=(
             _model(call, values["fallback"]) if "fallback" in values else profile.fallback_model
         ),
-        offered_to=_offered(tx, call, profile) if "offer" in values else profile.offered_to,
+        offered_to=_offered(change, call, profile) if "offer" in values else profile.offered_to,
     )
 
 
@@ -152,19 +152,19 @@ def _model(call: Call, typed: str) -> str | None:
     )
 
 
-def _offered(tx: Transaction, call: Call, profile: Profile) -> frozenset[Space]:
+def _offered(change: Change, call: Call, profile: Profile) -> frozenset[Space]:
     typed = call.values["offer"]
     if typed.startswith("+"):
-        return profile.offered_to | _spaces(tx, call, typed[1:])
+        return profile.offered_to | _spaces(change, call, typed[1:])
     if typed.startswith("-"):
-        return profile.offered_to - _spaces(tx, call, typed[1:])
-    return _spaces(tx, call, typed)
+        return profile.offered_to - _spaces(change, call, typed[1:])
+    return _spaces(change, call, typed)
 
 
-def _spaces(tx: Transaction, call: Call, typed: str) -> frozenset[Space]:
+def _spaces(change: Change, call: Call, typed: str) -> frozenset[Space]:
     if fold_name(typed) in _UNSET:
         return frozenset()
-    spaces = {str(space).casefold(): space for space in tx.tenants.spaces(call.tenant.id)}
+    spaces = {str(space).casefold(): space for space in change.spaces()}
     words = re.findall(r"[^\s,]+", typed.casefold())
     if not (words and set(words) <= spaces.keys()):
         choices = one_of([*map(str, spaces.values()), "none"])
@@ -186,13 +186,21 @@ def _ask_for_persona(call: Call, verb: str, profile: Profile) -> Reply:
 
 
 _SETTINGS = (
-    Option("model", "A model that the operator has listed, or `default`", completes=True),
-    Option("fallback", "The model to try when the first fails, or `none`", completes=True),
+    CompletingOption(
+        "model",
+        "A model that the operator has listed, or `default`",
+        suggest=lambda store, call: [*listed_models(call), "default"],
+    ),
+    CompletingOption(
+        "fallback",
+        "The model to try when the first fails, or `none`",
+        suggest=lambda store, call: [*listed_models(call), "none"],
+    ),
     Option("offer", "Spaces whose admins may bind it, `+SPACE`, `-SPACE` or `none`"),
     Option("persona", "How it behaves. Leave it out to get a form", takes_rest=True),
 )
 _NEW_NAME = Option("name", "What to call it", required=True)
-NAME = Option("name", "The profile", required=True, completes=True)
+NAME = CompletingOption("name", "The profile", required=True, suggest=profile_names)
 # By id, since a form's action has no room for both a long name and a version.
 _SAVE = CommandSpec(
     "profile save",

@@ -6,12 +6,13 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code, escape
 from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.handlers import editing, reading
+from bulkhead.gateway.contracts.commands import Call, Change, Command, editing, reading
+from bulkhead.gateway.contracts.options import (
+    whole_number,
+)
 from bulkhead.gateway.contracts.paging import PAGE, paged
-from bulkhead.gateway.contracts.versions import whole_number
 from bulkhead.gateway.db.queries.profiles import ProfileVersion
-from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.profiles.commands import NAME, listed_models, save_changes
 from bulkhead.gateway.services.routes.finding import find_profile
 from bulkhead.routing.roles import Role
@@ -19,17 +20,16 @@ from bulkhead.routing.roles import Role
 _VERSIONS_LISTED = 200
 
 
-def history(tx: Transaction, call: Call) -> Reply:
-    store = tx.tenant(call.tenant.id)
+def history(store: TenantStore, call: Call) -> Reply:
     profile = find_profile(store, call.values["name"])
     versions = store.profiles.history(profile.id, through=profile.version, limit=_VERSIONS_LISTED)
     heading = f"**Profile `{profile.name}`**. `profile revert {profile.name} N` goes back to one"
     return paged(call, f"profile history {profile.name}", heading, list(map(_line, versions)))
 
 
-def revert(tx: Transaction, call: Call) -> Reply:
+def revert(change: Change, call: Call) -> Reply:
     """Rights stay as they are: going back must not return a tool that the operator took away."""
-    store = tx.tenant(call.tenant.id)
+    store = change.store
     old, number = find_profile(store, call.values["name"]), whole_number(call, "version")
     if old.team:
         raise Refusal(f"`{old.name}` is a team. Change it in the tenant file.")

@@ -5,11 +5,9 @@ from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.timetable import in_words, local_time
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Call, Command, Stores
+from bulkhead.gateway.contracts.options import read_id
 from bulkhead.gateway.contracts.paging import PAGE, paged
-from bulkhead.gateway.contracts.scopes import in_scope
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.memory.options import read_id
 from bulkhead.gateway.features.schedules.queries import Schedule, Schedules, Timers
 from bulkhead.routing.roles import Role
 from bulkhead.routing.scope import Scope
@@ -18,30 +16,32 @@ _NONE = "Nothing is scheduled here. Ask me, as in “every Monday at nine, post 
 
 
 async def list_all(call: Call) -> Reply:
-    def read(tx: Transaction, scope: Scope) -> Reply:
-        lines = [_item(tx, call, schedule) for schedule in _visible(tx, scope)]
+    def read(stores: Stores, scope: Scope) -> Reply:
+        lines = [_item(stores, call, schedule) for schedule in _visible(stores, scope)]
         if not lines:
             return Reply(_NONE)
         return paged(call, "schedule list", f"**{counted(len(lines), 'schedule')}**", lines)
 
-    return await in_scope(call, read)
+    return await call.in_scope(read)
 
 
 async def cancel(call: Call) -> Reply:
-    def work(tx: Transaction, scope: Scope) -> Reply:
-        schedule = next((each for each in _visible(tx, scope) if each.id == read_id(call)), None)
+    def work(stores: Stores, scope: Scope) -> Reply:
+        schedule = next(
+            (each for each in _visible(stores, scope) if each.id == read_id(call)), None
+        )
         if schedule is None:
             raise Refusal("There is no such schedule here. `schedule list` shows their ids.")
         if not _is_own(scope, schedule) and call.role < Role.SPACE_ADMIN:
             raise Refusal("Only its owner or an admin can cancel a schedule.")
-        Schedules(tx.scoped(scope)).remove(schedule.id)
+        Schedules(stores.compartment).remove(schedule.id)
         return Reply(f"Cancelled: {escape(clip(schedule.task, 200))}")
 
-    return await in_scope(call, work)
+    return await call.in_scope(work)
 
 
-def _visible(tx: Transaction, scope: Scope) -> list[Schedule]:
-    readable = Schedules(tx.scoped(scope)).readable(scope.inside)
+def _visible(stores: Stores, scope: Scope) -> list[Schedule]:
+    readable = Schedules(stores.compartment).readable(scope.inside)
     return [each for each in readable if scope.speaker_is_staff or _is_own(scope, each)]
 
 
@@ -50,8 +50,8 @@ def _is_own(scope: Scope, schedule: Schedule) -> bool:
     return schedule.person == scope.person or scope.compartment.owner is not None
 
 
-def _item(tx: Transaction, call: Call, schedule: Schedule) -> str:
-    timer = Timers(tx).get(schedule.id)
+def _item(stores: Stores, call: Call, schedule: Schedule) -> str:
+    timer = Timers(stores.compartment).get(schedule.id)
     when = in_words(schedule.cron, schedule.zone) if schedule.cron else "Once"
     parts = [
         f"- `{schedule.id}` “{escape(clip(schedule.task, 200))}”, for {escape(schedule.owner)} "

@@ -7,19 +7,14 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.quotes import unquoted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Call, Command, Stores
 from bulkhead.gateway.contracts.paging import PAGE, paged
-from bulkhead.gateway.contracts.scopes import in_scope, looks_after
-from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.contracts.scopes import looks_after
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.tools.section import check_rule
 from bulkhead.gateway.services.permissions.gate import BUILT_IN, Gate, describe_ruling, gate_of
 from bulkhead.gateway.services.tool_servers.catalogue import (
     Catalogue,
-    Supplies,
-    ask_servers,
-    supplies_of,
 )
 from bulkhead.gateway.services.tool_servers.void_rules import void_rules
 from bulkhead.routing.policy import Policy, Right, Source
@@ -42,53 +37,54 @@ async def list_all(call: Call) -> Reply:
 
 
 async def limit(call: Call) -> Reply:
-    def check(tx: Transaction, scope: Scope) -> None:
+    def check(stores: Stores, scope: Scope) -> None:
         if not looks_after(call, scope):
             raise Refusal("Only an admin of this compartment can. `tools mine` narrows your own.")
 
-    await in_scope(call, check)
+    await call.in_scope(check)
     catalogue = (await _survey(call, only_for=_rule(call))).catalogue
 
-    def work(tx: Transaction, scope: Scope) -> Reply:
-        check(tx, scope)
-        tx.tenants.begin_edit(scope.tenant)
-        policy = tx.scoped(scope).tool_policy
-        saved = policy.save(_changed(tx, call, scope, policy.current(), catalogue), by=call.author)
-        return _outcome(tx, call, scope, "This compartment’s policy", saved, catalogue)
+    def work(stores: Stores, scope: Scope) -> Reply:
+        check(stores, scope)
+        stores.begin_edit()
+        policy = stores.compartment.tool_policy
+        saved = policy.save(
+            _changed(stores, call, scope, policy.current(), catalogue), by=call.author
+        )
+        return _outcome(stores, call, scope, "This compartment’s policy", saved, catalogue)
 
-    return await in_scope(call, work)
+    return await call.in_scope(work)
 
 
 async def mine(call: Call) -> Reply:
     catalogue = (await _survey(call, only_for=_rule(call))).catalogue
 
-    def work(tx: Transaction, scope: Scope) -> Reply:
-        tx.tenants.begin_edit(scope.tenant)
-        policies = tx.tenant(scope.tenant).person_policies
-        rules = _changed(tx, call, scope, policies.current(scope.person), catalogue)
+    def work(stores: Stores, scope: Scope) -> Reply:
+        stores.begin_edit()
+        policies = stores.tenant.person_policies
+        rules = _changed(stores, call, scope, policies.current(scope.person), catalogue)
         saved = policies.save(scope.person, rules)
         return _outcome(
-            tx, call, scope, "Your policy, which holds in every place,", saved, catalogue
+            stores, call, scope, "Your policy, which holds in every place,", saved, catalogue
         )
 
-    return await in_scope(call, work)
+    return await call.in_scope(work)
 
 
 async def _survey(call: Call, *, only_for: str | None = None) -> _Survey:
     """Ask the servers that may be used here for their tools, or only the one that a rule names."""
-    runtime = call.here.runtime
 
-    def read(tx: Transaction, scope: Scope) -> tuple[Scope, Gate, dict[str, ToolServer], Supplies]:
-        gate = gate_of(tx, scope)
+    def read(stores: Stores, scope: Scope) -> tuple[Scope, Gate, dict[str, ToolServer]]:
+        gate = gate_of(stores.tenant, stores.compartment, scope)
         servers = {
             name: server
-            for name, server in tx.tenant(scope.tenant).tool_servers.all().items()
+            for name, server in stores.tenant.tool_servers.all().items()
             if gate.may_use(name) and (only_for is None or only_for.startswith(f"{name}_"))
         }
-        return scope, gate, servers, supplies_of(tx, runtime.keyring, CompartmentKey.of(scope))
+        return scope, gate, servers
 
-    scope, gate, servers, supplies = await in_scope(call, read)
-    catalogue = await ask_servers(runtime.connections, servers, supplies)
+    scope, gate, servers = await call.in_scope(read)
+    catalogue = await call.services.list_tools(scope, servers)
     return _Survey(scope, gate.knowing(catalogue.names), catalogue)
 
 
@@ -121,16 +117,16 @@ def _rule(call: Call) -> str:
 
 
 def _changed(
-    tx: Transaction, call: Call, scope: Scope, policy: Policy, catalogue: Catalogue
+    stores: Stores, call: Call, scope: Scope, policy: Policy, catalogue: Catalogue
 ) -> Mapping[str, Right]:
     rule, right, rules = _rule(call), call.values["right"], dict(policy.rules)
     if right == _CLEAR:
         if rules.pop(rule, None) is None:
             raise Refusal("There is no such rule to clear. `tools list` shows them.")
         return rules
-    servers, names = tx.tenant(call.tenant.id).tool_servers.all(), catalogue.names
+    servers, names = stores.tenant.tool_servers.all(), catalogue.names
     if not scope.speaker_is_staff:  # A hint must not name what only others may use.
-        gate = gate_of(tx, scope)
+        gate = gate_of(stores.tenant, stores.compartment, scope)
         servers = {name: server for name, server in servers.items() if gate.grants_any_of(name)}
         names = {name: [t for t in tools if gate.grants(t)] for name, tools in names.items()}
     check_rule(rule, servers)
@@ -143,10 +139,10 @@ def _changed(
 
 
 def _outcome(
-    tx: Transaction, call: Call, scope: Scope, whose: str, saved: Policy, catalogue: Catalogue
+    stores: Stores, call: Call, scope: Scope, whose: str, saved: Policy, catalogue: Catalogue
 ) -> Reply:
     rule = _rule(call)
-    ruling = gate_of(tx, scope).knowing(catalogue.names).ruling(rule)
+    ruling = gate_of(stores.tenant, stores.compartment, scope).knowing(catalogue.names).ruling(rule)
     told = describe_ruling(ruling, rule) if scope.speaker_is_staff else ruling.right
     effect = "It narrows what the profile grants." if "*" in rule else f"For you here: {told}."
     if catalogue.outages and rule in saved.rules:

@@ -13,10 +13,8 @@ from bulkhead.adapters.commands import (
     Via,
 )
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.scopes import check_looks_after, in_scope
-from bulkhead.gateway.db.handle import CompartmentKey
-from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.contracts.commands import Call, Command, Stores
+from bulkhead.gateway.contracts.scopes import check_looks_after
 from bulkhead.gateway.services.resolution.words import compartment_name
 from bulkhead.gateway.services.secrets.keyring import KeyProblem
 from bulkhead.gateway.services.secrets.vault import clean_secret_name
@@ -30,7 +28,7 @@ _MANAGE = "manage secrets"
 async def ask_for_value(call: Call) -> Reply:
     name = clean_secret_name(call.values["name"]) if "name" in call.values else ""
 
-    def work(tx: Transaction, scope: Scope) -> Reply:
+    def work(stores: Stores, scope: Scope) -> Reply:
         check_looks_after(call, scope, _MANAGE)
         fields = (Field("name", "Name", name), Field("value", "Value"))
         form = Form("Set a secret", f"secret keep {scope.compartment.id}", fields)
@@ -38,7 +36,7 @@ async def ask_for_value(call: Call) -> Reply:
         button = Button("Enter it", again if len(again) <= MAX_ACTION_LENGTH else "secret set")
         return Reply("A secret’s value goes into a form, never into a message.", (button,), form)
 
-    return await in_scope(call, work)
+    return await call.in_scope(work)
 
 
 async def keep(call: Call) -> Reply:
@@ -46,15 +44,17 @@ async def keep(call: Call) -> Reply:
         raise Refusal("I take a secret only from the form of `secret set`. Replace that value.")
     name = clean_secret_name(call.values.get("name", ""))
 
-    def work(tx: Transaction, scope: Scope) -> Scope:
+    def work(stores: Stores, scope: Scope) -> Scope:
         check_looks_after(call, scope, _MANAGE)
         if scope.compartment.id != call.values["compartment"]:
             raise Refusal("This place has had another compartment since, so I have not kept it.")
-        call.here.runtime.vault(tx, scope).set(name, call.values.get("value", ""), by=call.author)
+        call.services.vault(stores.compartment).set(
+            name, call.values.get("value", ""), by=call.author
+        )
         return scope
 
     try:
-        scope = await in_scope(call, work)
+        scope = await call.in_scope(work)
     except KeyProblem as problem:
         log.error("secret not kept", reason=str(problem))
         raise Refusal("I cannot use my keys. Whoever runs me will find why in the log.") from None
@@ -63,33 +63,33 @@ async def keep(call: Call) -> Reply:
 
 
 async def list_all(call: Call) -> Reply:
-    def read(tx: Transaction, scope: Scope) -> Reply:
+    def read(stores: Stores, scope: Scope) -> Reply:
         check_looks_after(call, scope, _MANAGE)
         lines = [
             f"- `{secret.name}`, set by `{secret.set_by}` on {secret.set_at:%Y-%m-%d}"
-            for secret in call.here.runtime.vault(tx, scope).listed()
+            for secret in call.services.vault(stores.compartment).listed()
         ]
         return Reply("\n".join(lines) or "There are no secrets here. `secret set NAME` adds one.")
 
-    return await in_scope(call, read)
+    return await call.in_scope(read)
 
 
 async def remove(call: Call) -> Reply:
     name = clean_secret_name(call.values["name"])
 
-    def work(tx: Transaction, scope: Scope) -> Scope:
+    def work(stores: Stores, scope: Scope) -> Scope:
         check_looks_after(call, scope, _MANAGE)
-        if not tx.scoped(scope).secrets.remove(name):
+        if not stores.compartment.secrets.remove(name):
             raise Refusal("There is no such secret here. `secret list` shows their names.")
         return scope
 
-    await _withdraw_old(call, await in_scope(call, work))
+    await _withdraw_old(call, await call.in_scope(work))
     return Reply(f"Removed `{name}`.")
 
 
 async def _withdraw_old(call: Call, scope: Scope) -> None:
-    call.here.runtime.connections.drop(CompartmentKey.of(scope))
-    await call.db.scrub()
+    call.services.drop_connections(scope)
+    await call.services.scrub()
 
 
 # Each name takes the rest of the line, so that the parser never quotes a value typed after it.

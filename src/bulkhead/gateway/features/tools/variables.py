@@ -6,11 +6,10 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code
 from bulkhead.gateway.base.quotes import unquoted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Call, Command, Stores
 from bulkhead.gateway.contracts.paging import PAGE, paged
-from bulkhead.gateway.contracts.scopes import check_looks_after, in_scope
+from bulkhead.gateway.contracts.scopes import check_looks_after
 from bulkhead.gateway.db.queries.variables import Variables
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.services.resolution.words import compartment_name
 from bulkhead.gateway.services.tool_servers.variables import (
     BadVariable,
@@ -41,33 +40,33 @@ async def remove(call: Call) -> Reply:
 
 
 async def list_all(call: Call) -> Reply:
-    def read(tx: Transaction, scope: Scope) -> Reply:
+    def read(stores: Stores, scope: Scope) -> Reply:
         check_looks_after(call, scope, _MANAGE)
         lines = [
             f"- {code(name)}: {code(each.value)}, set by {code(each.set_by)}"
-            for name, each in tx.scoped(scope).variables.all().items()
+            for name, each in stores.compartment.variables.all().items()
         ]
         if not lines:
             return Reply("There are no variables here. `var set NAME VALUE` adds one.")
         return paged(call, "var list", "**Variables here**", lines)
 
-    return await in_scope(call, read)
+    return await call.in_scope(read)
 
 
 async def _changing(call: Call, change: Callable[[Variables, str, Scope], Reply]) -> Reply:
-    def work(tx: Transaction, scope: Scope) -> Reply:
+    def work(stores: Stores, scope: Scope) -> Reply:
         check_looks_after(call, scope, _MANAGE)
         name = clean_variable_name(call.values["name"])
-        servers = tx.tenant(scope.tenant).tool_servers.all().values()
+        servers = stores.tenant.tool_servers.all().values()
         if not any(name in server.chat_vars for server in servers):
             raise Refusal(
                 f"`{name}` cannot be changed in chat. Whoever runs me can use `bulkhead var`, "
                 "or list it in its tool server’s `chat_vars`."
             )
-        return change(tx.scoped(scope).variables, name, scope)
+        return change(stores.compartment.variables, name, scope)
 
     try:
-        return await in_scope(call, work)
+        return await call.in_scope(work)
     except BadVariable as problem:
         raise Refusal(str(problem)) from None
 

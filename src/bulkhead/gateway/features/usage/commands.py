@@ -2,9 +2,7 @@
 
 from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.scopes import in_scope
-from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.contracts.commands import Call, Command, Stores
 from bulkhead.gateway.services.spend import queries as spend
 from bulkhead.gateway.services.spend.amounts import describe_amount as describe_amount
 from bulkhead.gateway.services.spend.amounts import describe_cap
@@ -14,7 +12,7 @@ from bulkhead.routing.scope import Scope
 
 
 async def usage(call: Call) -> Reply:
-    def read(tx: Transaction, scope: Scope) -> Reply:
+    def read(stores: Stores, scope: Scope) -> Reply:
         if not scope.speaker_is_staff:
             raise Refusal("Only staff can see what is spent.")
         labels = {
@@ -23,7 +21,7 @@ async def usage(call: Call) -> Reply:
         }
         if call.role is Role.TENANT_ADMIN:
             labels[spend.TENANT] = "The whole tenant"
-        budgets = Budgets(tx.tenant(scope.tenant))
+        budgets = Budgets(stores.tenant)
         totals, caps = budgets.totals(this_month(), labels), budgets.caps(labels)
         lines = [
             f"- {label}: {describe_amount(totals.get(name, Amount()))}."
@@ -32,7 +30,7 @@ async def usage(call: Call) -> Reply:
         ]
         return Reply(f"**Spend in {this_month()}**\n\n" + "\n".join(lines))
 
-    return await in_scope(call, read)
+    return await call.in_scope(read)
 
 
 COMMANDS = (Command(CommandSpec("usage", "Show this month’s tokens, cost and caps"), usage),)

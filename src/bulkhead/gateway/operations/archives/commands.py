@@ -12,10 +12,10 @@ from bulkhead.adapters.errors import PlatformError, Rejected
 from bulkhead.adapters.protocol import Transfers
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.scopes import in_scope
+from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.db.handle import new_id, now
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall, in_scope
 from bulkhead.routing.envelopes import Conversation
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.scope import Scope
@@ -40,8 +40,8 @@ class _Upload(BytesIO):
         return super().write(data)
 
 
-async def export(call: Call) -> Reply:
-    here, adapter = call.here, call.here.lookups.adapter
+async def export(call: UnscopedCall) -> Reply:
+    here, adapter = call.here, call.lookups.adapter
     if here.location.kind is not Conversation.DM:
         raise Refusal("Give `export` in your DM with me. A team’s is for whoever runs me to make.")
     if not isinstance(adapter, Transfers):
@@ -69,7 +69,7 @@ def _take_turn(tx: Transaction, scope: Scope) -> CompartmentId:
     return scope.compartment.id
 
 
-def _zipped(call: Call, compartment: CompartmentId) -> bytes:
+def _zipped(call: UnscopedCall, compartment: CompartmentId) -> bytes:
     # The shell loads every command, and would wait for the archive's models to be built.
     from bulkhead.gateway.operations.archives.export import record_export, write_archive
 

@@ -5,20 +5,22 @@ from datetime import timedelta
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.contracts.confirming import (
     confirming,
     insist_on_yes,
     yes_button,
 )
+from bulkhead.gateway.contracts.options import CompletingOption, team_names
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.commands.standing import check_in_service
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.operations.erasure import erasing
 from bulkhead.gateway.operations.erasure.plan import Leaver, Person
 from bulkhead.gateway.operations.erasure.warning import warning
 from bulkhead.gateway.operations.lifecycle.targets import find_compartment, find_person, find_tenant
 from bulkhead.gateway.services.resolution.links import personal_owner_of
+from bulkhead.gateway.services.resolution.standing import check_in_service
 from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.decisions import Reason
@@ -32,7 +34,7 @@ _OWN_ERASURES_APART = timedelta(minutes=10)
 ACCOUNT = re.compile(r"<@|\w+:\w+/")
 
 
-async def erase(call: Call) -> Reply:
+async def erase(call: UnscopedCall) -> Reply:
     def agreed(tx: Transaction) -> list[Leaver]:
         leavers: list[Leaver]
         leavers = leavers_named(tx, call) if call.values else [_own_compartment(tx, call)]
@@ -45,7 +47,7 @@ async def erase(call: Call) -> Reply:
     return Reply(done if call.values else f"{done} To start again, write `!reopen` here.")
 
 
-def leavers_named(tx: Transaction, call: Call) -> list[Leaver]:
+def leavers_named(tx: Transaction, call: UnscopedCall) -> list[Leaver]:
     if call.role is not Role.TENANT_ADMIN:
         raise Refusal("Only a tenant admin can erase that. For your own, run `erase` in your DM.")
     if len(call.values) > 1:
@@ -59,7 +61,7 @@ def leavers_named(tx: Transaction, call: Call) -> list[Leaver]:
     return [find_compartment(tx.tenant(call.tenant.id), call, typed)]
 
 
-def _persons(tx: Transaction, call: Call, typed: str) -> list[Person]:
+def _persons(tx: Transaction, call: UnscopedCall, typed: str) -> list[Person]:
     """A platform gives somebody one id in all its spaces, and each has a record of its own."""
     store = tx.tenant(call.tenant.id)
     accounts = store.links.accounts(find_person(store, call, typed).person)
@@ -72,7 +74,7 @@ def _persons(tx: Transaction, call: Call, typed: str) -> list[Person]:
     return list(found.values())
 
 
-def _own_compartment(tx: Transaction, call: Call) -> Compartment:
+def _own_compartment(tx: Transaction, call: UnscopedCall) -> Compartment:
     """Not through the resolver: a DM that is closed or paused still has something to erase."""
     chat, store = call.here, tx.tenant(call.tenant.id)
     if chat.location.kind is not Conversation.DM:
@@ -90,7 +92,7 @@ def _own_compartment(tx: Transaction, call: Call) -> Compartment:
     raise Refusal("You have no compartment of your own, so there is nothing to erase.")
 
 
-async def reopen(call: Call) -> Reply:
+async def reopen(call: UnscopedCall) -> Reply:
     def work(tx: Transaction) -> None:
         chat, store = call.here, tx.tenant(call.tenant.id)
         person = store.people.find(chat.space, chat.speaker.id)
@@ -107,7 +109,7 @@ _ERASE = CommandSpec(
     "erase",
     "In your DM, erase your own compartment for good. A tenant admin can name something else",
     (
-        Option("compartment", "A team's compartment", completes=True),
+        CompletingOption("compartment", "A team's compartment", suggest=team_names),
         Option("person", "A mention, or an account such as `slack:T0001/U0001`"),
         Option("tenant", "This tenant's name, to erase all of it"),
     ),

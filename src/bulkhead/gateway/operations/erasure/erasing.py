@@ -6,10 +6,10 @@ from functools import partial
 
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.pacing import write_each, write_while
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.operations.erasure import removing
 from bulkhead.gateway.operations.erasure.contributions import erase_contributions
 from bulkhead.gateway.operations.erasure.plan import Leaver, Person, plan_for
@@ -27,7 +27,7 @@ _WOUND_DOWN_AT_ONCE = 100
 _REWRITES_APART = timedelta(minutes=10)
 
 
-async def erase(call: Call, *leavers: Leaver) -> str:
+async def erase(call: UnscopedCall, *leavers: Leaver) -> str:
     """Ask first. Returns a sentence for the reply, or raises `Refusal` if it did not finish."""
     erased, revocations = 0, []
     try:
@@ -56,14 +56,14 @@ async def erase(call: Call, *leavers: Leaver) -> str:
     return " ".join([f"Erased {what}.{later}", *revocations])
 
 
-async def _may_rewrite_now(call: Call) -> bool:
+async def _may_rewrite_now(call: UnscopedCall) -> bool:
     """A rewrite reads the whole file, so a run of erasures is left to the gateway's upkeep."""
     if call.caller is None or not call.db.is_slow_to_rewrite():
         return True
     return await call.db.write(lambda tx: tx.notices.take_turn("rewrite", _REWRITES_APART))
 
 
-async def _erase(call: Call, leaver: Leaver) -> int:
+async def _erase(call: UnscopedCall, leaver: Leaver) -> int:
     tenant = call.tenant.id
     erased = await _shrink(call, leaver) if isinstance(leaver, Space | Tenant) else 0
     done = await call.db.write(lambda tx: removing.begin(tx, tenant, leaver))
@@ -78,7 +78,7 @@ async def _erase(call: Call, leaver: Leaver) -> int:
     return erased + len(done.compartments)
 
 
-async def _shrink(call: Call, leaver: Space | Tenant) -> int:
+async def _shrink(call: UnscopedCall, leaver: Space | Tenant) -> int:
     """If it is too large for one short transaction, close and erase its parts one by one."""
     tenant = call.tenant.id
     plan = await call.db.read(lambda tx: plan_for(tx, tenant, leaver))
@@ -92,18 +92,18 @@ async def _shrink(call: Call, leaver: Space | Tenant) -> int:
     return len(plan.compartments)
 
 
-async def _erase_compartment(call: Call, compartment: Compartment) -> None:
+async def _erase_compartment(call: UnscopedCall, compartment: Compartment) -> None:
     key = CompartmentKey(call.tenant.id, compartment.id)
     await write_while(
         call.db, lambda tx: CompartmentEraser(tx.handle(key.tenant, key.id)).thin_out()
     )
     await write_each(call.db, [lambda tx: removing.remove_compartment(tx, key.tenant, compartment)])
     if call.chat:
-        call.chat.runtime.connections.drop(key)
+        call.runtime.connections.drop(key)
     await asyncio.to_thread(remove_caches, call.settings.home, key)
 
 
-async def _erase_person(call: Call, person: PersonId) -> None:
+async def _erase_person(call: UnscopedCall, person: PersonId) -> None:
     tenant = call.tenant.id
     accounts = await call.db.read(lambda tx: tx.tenant(tenant).links.accounts(person))
     persons = [account.person for account in accounts]

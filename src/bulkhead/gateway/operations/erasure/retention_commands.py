@@ -5,16 +5,17 @@ import re
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.contracts.confirming import (
     CONFIRM,
     confirming,
     insist_on_yes,
 )
-from bulkhead.gateway.contracts.scopes import in_scope
+from bulkhead.gateway.contracts.options import CompletingOption, team_names
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall, in_scope
 from bulkhead.gateway.operations.erasure.commands import ACCOUNT, CONFIRMS
 from bulkhead.gateway.operations.erasure.retention import RetentionPeriods
 from bulkhead.gateway.operations.lifecycle.targets import find_compartment, find_person
@@ -28,7 +29,7 @@ _MOST_DAYS = 36_500
 _FOREVER = "forever"
 
 
-async def retain(call: Call) -> Reply:
+async def retain(call: UnscopedCall) -> Reply:
     def work(tx: Transaction) -> str:
         store = tx.tenant(call.tenant.id)
         if ("compartment" in call.values) == ("person" in call.values):
@@ -47,7 +48,7 @@ async def retain(call: Call) -> Reply:
     return Reply(await call.db.write(work))
 
 
-async def retain_own(call: Call) -> Reply:
+async def retain_own(call: UnscopedCall) -> Reply:
     def work(tx: Transaction, scope: Scope) -> Reply:
         if scope.compartment.owner is None:
             raise Refusal(
@@ -59,7 +60,7 @@ async def retain_own(call: Call) -> Reply:
     return await in_scope(call, work)
 
 
-def _show_or_set(tx: Transaction, call: Call, compartment: Compartment, name: str) -> str:
+def _show_or_set(tx: Transaction, call: UnscopedCall, compartment: Compartment, name: str) -> str:
     key = CompartmentKey(call.tenant.id, compartment.id)
     days = old = RetentionPeriods(tx).days(key)
     if "days" in call.values:
@@ -92,7 +93,7 @@ _RETAIN = CommandSpec(
     "compartment retain",
     "Show or set how long a compartment keeps its messages, memories and files",
     (
-        Option("compartment", "A team's, by its name", completes=True),
+        CompletingOption("compartment", "A team's, by its name", suggest=team_names),
         _PERIOD,
         CONFIRM,
         Option("person", "For a personal one, a mention or an account"),

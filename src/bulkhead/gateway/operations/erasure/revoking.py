@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.operations.erasure.plan import Leaver, plan_for
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.tool_servers.sign_ins import sign_in_of
@@ -27,7 +27,7 @@ class _Held:
     """`None` if it is no longer defined."""
 
 
-async def revoke_sign_ins(call: Call, leaver: Leaver) -> list[str]:
+async def revoke_sign_ins(call: UnscopedCall, leaver: Leaver) -> list[str]:
     """Sentences for the reply. A provider that fails does not hold up the leaving."""
     held = await call.db.read(lambda tx: _held_by(tx, call.tenant.id, leaver))
     if not held:
@@ -62,7 +62,7 @@ def _held_by(tx: Transaction, tenant: TenantId, leaver: Leaver) -> list[_Held]:
     return [_Held(key, name, servers.get(name)) for key, name in {*own, *plan.sign_ins}]
 
 
-async def _is_revoked(call: Call, keyring: Keyring, held: _Held) -> bool:
+async def _is_revoked(call: UnscopedCall, keyring: Keyring, held: _Held) -> bool:
     if held.server is None or held.server.oauth is None:
         return False
     sign_in = await sign_in_of(call.db, keyring, held.compartment, held.name, held.server)

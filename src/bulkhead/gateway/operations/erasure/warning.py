@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.features.blocks.queries import Blocks
 from bulkhead.gateway.operations.erasure.plan import Leaver, Person, plan_for
 from bulkhead.gateway.operations.erasure.whole import TenantEraser
@@ -17,7 +17,7 @@ _CONTENTS = "conversations, memories, files, schedules and secrets"
 _LASTING = "This cannot be undone. Messages on the platform, backups and exports stay as they are."
 
 
-def warning(tx: Transaction, call: Call, *leavers: Leaver) -> str:
+def warning(tx: Transaction, call: UnscopedCall, *leavers: Leaver) -> str:
     parts = []
     for leaver in leavers:
         plan = plan_for(tx, call.tenant.id, leaver)

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.inbox import Halt, InboxItem
 from bulkhead.gateway.db.queries.outbox import Progress, Purpose
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.features.blocks.queries import Holders
 from bulkhead.gateway.features.schedules.queries import Schedules, Timers
 from bulkhead.gateway.operations.erasure.dependents import Dependents
@@ -44,22 +44,22 @@ def wind_down(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
     return plan
 
 
-async def settle(call: Call, done: Plan) -> None:
+async def settle(call: UnscopedCall, done: Plan) -> None:
     interrupt(call, done.runs)
     if call.chat:
         for compartment in done.compartments:
-            call.chat.runtime.connections.drop(CompartmentKey(call.tenant.id, compartment.id))
+            call.runtime.connections.drop(CompartmentKey(call.tenant.id, compartment.id))
     await call.db.scrub()
 
 
-def interrupt(call: Call, halted: list[InboxItem]) -> None:
+def interrupt(call: UnscopedCall, halted: list[InboxItem]) -> None:
     """From the shell there is no task to cancel: each turn finds its halt at its next step."""
     if call.chat:
         for item in halted:
-            call.chat.dispatcher.interrupt(item.session, [item.turn])
+            call.dispatcher.interrupt(item.session, [item.turn])
 
 
-def describe_plan(call: Call, plan: Plan) -> list[str]:
+def describe_plan(call: UnscopedCall, plan: Plan) -> list[str]:
     """What there is to do, as phrases such as "stop 2 runs". None names what anybody wrote."""
     names = [call.name(place) for place in plan.places[:_PLACES_NAMED]]
     if more := len(plan.places) - len(names):

@@ -1,40 +1,33 @@
 """`compartment list`, `show`, `create`, `rename`, `suspend`, `resume` and `offboard`."""
 
-from dataclasses import replace
-
 from bulkhead.adapters.commands import Option, Reply
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
-from bulkhead.gateway.contracts.handlers import editing, reading
+from bulkhead.gateway.contracts.options import CompletingOption, team_names
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall, editing, reading
 from bulkhead.gateway.operations.lifecycle.parties import (
     Party,
     by_subject,
     describe_state,
     of_compartment,
 )
-from bulkhead.gateway.operations.lifecycle.targets import (
-    find_compartment,
-    find_space,
-    own_space,
-    visible_teams,
-)
+from bulkhead.gateway.operations.lifecycle.targets import find_compartment, find_space, own_space
 from bulkhead.gateway.operations.lifecycle.verbs import TO, declare, service_verbs
 from bulkhead.gateway.services.resolution.names import clean_name
-from bulkhead.gateway.services.routes.finding import local_name, visible_team
+from bulkhead.gateway.services.routes.finding import local_name, visible_team, visible_teams
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.roles import Role
 from bulkhead.routing.suspensions import Unit
 
 
-async def list_all(call: Call) -> Reply:
+async def list_all(call: UnscopedCall) -> Reply:
     def read(tx: Transaction) -> list[str]:
         store = tx.tenant(call.tenant.id)
         held = by_subject(store.suspensions.all(Unit.COMPARTMENT))
-        teams = sorted(visible_teams(store, call), key=lambda team: team.id not in held)
+        teams = sorted(visible_teams(store, call.confined_to), key=lambda team: team.id not in held)
         return [
             f"- `{team.name}`: {describe_state(held.get(team.id, ()), call.confined_to)}"
             for team in teams
@@ -45,7 +38,7 @@ async def list_all(call: Call) -> Reply:
     return Reply("There is no team compartment yet. `bind` or `compartment create` makes one.")
 
 
-def show(tx: Transaction, call: Call) -> Reply:
+def show(tx: Transaction, call: UnscopedCall) -> Reply:
     store = tx.tenant(call.tenant.id)
     team = find_compartment(store, call, call.values["compartment"])
     party = of_compartment(team)
@@ -62,7 +55,7 @@ def show(tx: Transaction, call: Call) -> Reply:
     return Reply("\n".join([*lines, f"- Bound by name to: {', '.join(shown) or 'no place'}"]))
 
 
-def create(tx: Transaction, call: Call) -> Reply:
+def create(tx: Transaction, call: UnscopedCall) -> Reply:
     store, name = tx.tenant(call.tenant.id), _free_name(tx, call, call.values["compartment"])
     space = own_space(call) or call.tenant.admin_space
     if "space" in call.values:
@@ -74,7 +67,7 @@ def create(tx: Transaction, call: Call) -> Reply:
     )
 
 
-def rename(tx: Transaction, call: Call) -> Reply:
+def rename(tx: Transaction, call: UnscopedCall) -> Reply:
     store = tx.tenant(call.tenant.id)
     team, name = _changeable(store, call), _free_name(tx, call, call.values["to"])
     store.names.rename_compartment(team, name)
@@ -85,7 +78,7 @@ def rename(tx: Transaction, call: Call) -> Reply:
     )
 
 
-def _free_name(tx: Transaction, call: Call, typed: str) -> str:
+def _free_name(tx: Transaction, call: UnscopedCall, typed: str) -> str:
     store, wish = tx.tenant(call.tenant.id), clean_name(typed)
     name = local_name(wish, call.confined_to)
     if visible_team(store, wish, call.confined_to) or store.compartments.team_named(name):
@@ -93,7 +86,7 @@ def _free_name(tx: Transaction, call: Call, typed: str) -> str:
     return name
 
 
-def _changeable(store: TenantStore, call: Call) -> Compartment:
+def _changeable(store: TenantStore, call: UnscopedCall) -> Compartment:
     team = find_compartment(store, call, call.values["compartment"])
     spaces = {binding.place.space for binding in store.bindings.naming(team.id)}
     if call.confined_to and spaces - {call.confined_to}:
@@ -103,12 +96,12 @@ def _changeable(store: TenantStore, call: Call) -> Compartment:
     return team
 
 
-def _find(tx: Transaction, call: Call) -> Party:
+def _find(tx: Transaction, call: UnscopedCall) -> Party:
     return of_compartment(_changeable(tx.tenant(call.tenant.id), call))
 
 
 _ADMIN = Role.SPACE_ADMIN
-_WHICH = Option("compartment", "A team's compartment", required=True, completes=True)
+_WHICH = CompletingOption("compartment", "A team's compartment", required=True, suggest=team_names)
 
 COMMANDS = (
     declare("compartment list", "List compartments, the suspended first", list_all, _ADMIN, PAGE),
@@ -120,7 +113,7 @@ COMMANDS = (
         "Make an empty compartment",
         editing(create),
         _ADMIN,
-        replace(_WHICH, help="Its name", completes=False),
+        Option("compartment", "Its name", required=True),
         Option("space", "The space whose admins may bind it"),
     ),
     declare("compartment rename", "Rename a compartment", editing(rename), _ADMIN, _WHICH, TO),

@@ -10,11 +10,11 @@ from bulkhead.adapters.commands import Option, Reply
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.confirming import CONFIRM, insist_on_yes
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.features.blocks.queries import Blocks, Holders
 from bulkhead.gateway.operations.erasure.erasing import erase
 from bulkhead.gateway.operations.erasure.plan import Plan, plan_for
@@ -52,7 +52,7 @@ class _Fate:
     erases: bool
 
 
-async def offboard(find: Finder, call: Call) -> Reply:
+async def offboard(find: Finder, call: UnscopedCall) -> Reply:
     fate = _read_fate(call)
     party = await call.db.write(lambda tx: _begin(tx, call, find(tx, call), fate))
     report = await revoke_sign_ins(call, party.leaver)
@@ -72,7 +72,7 @@ async def offboard(find: Finder, call: Call) -> Reply:
     return Reply(" ".join([f"Offboarded {party}.", *report]))
 
 
-def _read_fate(call: Call) -> _Fate:
+def _read_fate(call: UnscopedCall) -> _Fate:
     data, typed = call.values.get("data", "keep"), call.values.get("out")
     exports, erases = "export" in data, "erase" in data
     if typed and call.caller:
@@ -101,7 +101,7 @@ def _read_path(typed: str) -> Path:
         raise Refusal(f"{code(typed)} is in nobody's home. Write the whole path.") from None
 
 
-def _begin(tx: Transaction, call: Call, party: Party, fate: _Fate) -> Party:
+def _begin(tx: Transaction, call: UnscopedCall, party: Party, fate: _Fate) -> Party:
     check_not_self(call, party)
     if party.leaver == call.tenant.admin_space:
         raise Refusal(
@@ -122,7 +122,7 @@ def _begin(tx: Transaction, call: Call, party: Party, fate: _Fate) -> Party:
     return party
 
 
-def _question(call: Call, store: TenantStore, party: Party, plan: Plan, fate: _Fate) -> str:
+def _question(call: UnscopedCall, store: TenantStore, party: Party, plan: Plan, fate: _Fate) -> str:
     # Runs come and go, and a yes holds only for the very same words.
     lasting = describe_plan(call, replace(plan, runs=[], approvals=0))
     steps = [
@@ -165,7 +165,9 @@ def _describe_data(compartments: list[Compartment]) -> str:
     return f"the data ({', '.join(parts) or 'no compartment'})"
 
 
-async def _export(call: Call, party: Party, compartments: list[Compartment], fate: _Fate) -> str:
+async def _export(
+    call: UnscopedCall, party: Party, compartments: list[Compartment], fate: _Fate
+) -> str:
     """The reply gives only the file's name, so no admin reads a personal compartment by it."""
     from bulkhead.gateway.operations.archives.export import export_archive  # Slow to import.
 
@@ -187,6 +189,6 @@ def _not_taken(wish: Path) -> Path:
     return next(path for path in chain([wish], numbered) if not path.exists())
 
 
-def _finish(tx: Transaction, call: Call, party: Party) -> None:
+def _finish(tx: Transaction, call: UnscopedCall, party: Party) -> None:
     for subject in party.subjects:
         tx.tenant(call.tenant.id).suspensions.finish_offboarding(subject)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.operations.erasure.plan import Leaver, Person
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.places import Space
@@ -42,7 +42,7 @@ class Party:
         return f"{self.noun.capitalize()} `{self.name}`"
 
 
-Finder = Callable[[Transaction, Call], Party]
+Finder = Callable[[Transaction, UnscopedCall], Party]
 """Finds the one that a call names, and refuses if the caller may not change it."""
 
 

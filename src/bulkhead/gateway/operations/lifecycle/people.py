@@ -2,13 +2,12 @@
 
 from bulkhead.adapters.commands import Option, Reply
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
-from bulkhead.gateway.contracts.handlers import editing
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall, editing
 from bulkhead.gateway.operations.lifecycle.parties import (
     Party,
     by_subject,
@@ -22,7 +21,7 @@ from bulkhead.routing.roles import Role
 from bulkhead.routing.suspensions import Unit
 
 
-async def list_all(call: Call) -> Reply:
+async def list_all(call: UnscopedCall) -> Reply:
     def read(tx: Transaction) -> list[str]:
         store = tx.tenant(call.tenant.id)
         held, names = by_subject(store.suspensions.all(Unit.ACCOUNT)), store.names.of_people()
@@ -37,7 +36,7 @@ async def list_all(call: Call) -> Reply:
     return Reply("Nobody has been served yet.")
 
 
-def show(tx: Transaction, call: Call) -> Reply:
+def show(tx: Transaction, call: UnscopedCall) -> Reply:
     store, party = tx.tenant(call.tenant.id), _find(tx, call)
     lines = [
         f"- `{each.id}`: {describe_state(store.suspensions.of(each))}" for each in party.subjects
@@ -45,7 +44,7 @@ def show(tx: Transaction, call: Call) -> Reply:
     return Reply("\n".join([f"{party.title}, by account:\n", *lines]))
 
 
-def create(tx: Transaction, call: Call) -> Reply:
+def create(tx: Transaction, call: UnscopedCall) -> Reply:
     store = tx.tenant(call.tenant.id)
     space, user = read_account(tx, call, call.values["person"])
     is_known = store.people.find(space, user) is not None
@@ -58,7 +57,7 @@ def create(tx: Transaction, call: Call) -> Reply:
     return Reply(f"Added {of_person(store, account)}. Each binding still says who may speak there.")
 
 
-def rename(tx: Transaction, call: Call) -> Reply:
+def rename(tx: Transaction, call: UnscopedCall) -> Reply:
     store = tx.tenant(call.tenant.id)
     account = find_person(store, call, call.values["person"])
     name = _name(store, account, call.values["to"])
@@ -76,7 +75,7 @@ def _name(store: TenantStore, account: Account, typed: str) -> str:
     return name
 
 
-def _find(tx: Transaction, call: Call) -> Party:
+def _find(tx: Transaction, call: UnscopedCall) -> Party:
     store = tx.tenant(call.tenant.id)
     return of_person(store, find_person(store, call, call.values["person"]))
 

@@ -5,11 +5,10 @@ from dataclasses import replace
 from bulkhead.adapters.commands import Option, Reply
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
-from bulkhead.gateway.contracts.handlers import editing, reading
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.queries.audit import OPERATOR, AuditKind
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall, editing, reading
 from bulkhead.gateway.operations.lifecycle.parties import (
     Party,
     by_subject,
@@ -27,7 +26,7 @@ from bulkhead.routing.roles import Role
 from bulkhead.routing.suspensions import Unit
 
 
-async def list_all(call: Call) -> Reply:
+async def list_all(call: UnscopedCall) -> Reply:
     def read(tx: Transaction) -> list[str]:
         store = tx.tenant(call.tenant.id)
         held, names = by_subject(store.suspensions.all(Unit.SPACE)), store.names.of_spaces()
@@ -40,7 +39,7 @@ async def list_all(call: Call) -> Reply:
     return paged(call, "space list", "Workspaces and servers:", await call.db.read(read))
 
 
-def show(tx: Transaction, call: Call) -> Reply:
+def show(tx: Transaction, call: UnscopedCall) -> Reply:
     store, space = tx.tenant(call.tenant.id), find_space(tx, call, call.values.get("space"))
     held = store.suspensions.over(space)
     own = describe_state([h for h in held if h.subject.unit is Unit.SPACE], call.confined_to)
@@ -53,7 +52,7 @@ def show(tx: Transaction, call: Call) -> Reply:
     return Reply(text)
 
 
-def create(tx: Transaction, call: Call) -> Reply:
+def create(tx: Transaction, call: UnscopedCall) -> Reply:
     if call.author != OPERATOR:
         raise Refusal(
             "Only whoever runs me can enrol a workspace or server: "
@@ -70,7 +69,7 @@ def create(tx: Transaction, call: Call) -> Reply:
     )
 
 
-def rename(tx: Transaction, call: Call) -> Reply:
+def rename(tx: Transaction, call: UnscopedCall) -> Reply:
     space = find_space(tx, call, call.values["space"])
     name = _name(tx, call, space, call.values["to"])
     tx.tenant(call.tenant.id).audit.record(AuditKind.ADMIN, "space.rename", space=space)
@@ -79,7 +78,7 @@ def rename(tx: Transaction, call: Call) -> Reply:
     )
 
 
-def _name(tx: Transaction, call: Call, space: Space, typed: str) -> str:
+def _name(tx: Transaction, call: UnscopedCall, space: Space, typed: str) -> str:
     names, name = tx.tenant(call.tenant.id).names, clean_name(typed)
     if any(n == name and other != space for other, n in names.of_spaces().items()):
         raise Refusal(f"Another space is called `{name}`.")
@@ -91,7 +90,7 @@ def _label(space: Space, names: dict[Space, str]) -> str:
     return f"`{space}` (`{names[space]}`)" if space in names else f"`{space}`"
 
 
-def _find(tx: Transaction, call: Call) -> Party:
+def _find(tx: Transaction, call: UnscopedCall) -> Party:
     return of_space(find_space(tx, call, call.values.get("space")))
 
 

@@ -2,15 +2,15 @@
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.operations.erasure.plan import Person
 from bulkhead.gateway.operations.lifecycle.parties import Finder, Party, describe_state
 from bulkhead.routing.suspensions import ADMIN_CAUSES, LEAVING, Cause, Suspension, Unit
 
 
-async def suspend(find: Finder, call: Call) -> Reply:
+async def suspend(find: Finder, call: UnscopedCall) -> Reply:
     def change(tx: Transaction) -> Reply:
         call.begin_edit(tx)
         party, suspensions = find(tx, call), tx.tenant(call.tenant.id).suspensions
@@ -35,7 +35,7 @@ async def suspend(find: Finder, call: Call) -> Reply:
     return await call.db.write(change)
 
 
-async def resume(find: Finder, call: Call) -> Reply:
+async def resume(find: Finder, call: UnscopedCall) -> Reply:
     def change(tx: Transaction) -> Reply:
         call.begin_edit(tx)
         party, store = find(tx, call), tx.tenant(call.tenant.id)
@@ -52,20 +52,20 @@ async def resume(find: Finder, call: Call) -> Reply:
     return await call.db.write(change)
 
 
-def check_not_self(call: Call, party: Party) -> None:
+def check_not_self(call: UnscopedCall, party: Party) -> None:
     """A suspended person can run nothing, and so could not undo it."""
     if any(subject.id == call.author for subject in party.subjects):
         raise Refusal("That is you. Ask another tenant admin, or whoever runs me.")
 
 
-def check_may_lift(call: Call, party: Party, held: list[Suspension]) -> None:
+def check_may_lift(call: UnscopedCall, party: Party, held: list[Suspension]) -> None:
     if not all(_may_lift(call, each) for each in held):
         who = "a tenant admin" if call.confined_to else "whoever runs me"
         state = describe_state(held, call.confined_to)
         raise Refusal(f"{party.title} was {state}, so only {who} can resume it.")
 
 
-def _may_lift(call: Call, held: Suspension) -> bool:
+def _may_lift(call: UnscopedCall, held: Suspension) -> bool:
     if held.subject.unit is Unit.TENANT and held.by == OPERATOR:
         return call.author == OPERATOR
     if call.confined_to is None:

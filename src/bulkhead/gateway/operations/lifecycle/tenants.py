@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from bulkhead.adapters.commands import Option, Reply
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.confirming import yes_button
-from bulkhead.gateway.contracts.handlers import editing, reading
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall, editing, reading
 from bulkhead.gateway.operations.lifecycle.offboarding import CONFIRMS
 from bulkhead.gateway.operations.lifecycle.parties import Party, describe_state, of_tenant
 from bulkhead.gateway.operations.lifecycle.targets import find_tenant
@@ -21,7 +20,7 @@ from bulkhead.routing.suspensions import Unit
 _COUNTED = {Unit.SPACE: "spaces", Unit.COMPARTMENT: "compartments", Unit.ACCOUNT: "accounts"}
 
 
-def show(tx: Transaction, call: Call) -> Reply:
+def show(tx: Transaction, call: UnscopedCall) -> Reply:
     party, suspensions = _find(tx, call), tx.tenant(call.tenant.id).suspensions
     lines = [
         f"{party.title} is {describe_state(suspensions.of(*party.subjects))}.\n",
@@ -34,14 +33,14 @@ def show(tx: Transaction, call: Call) -> Reply:
     return Reply("\n".join(lines))
 
 
-async def create(call: Call) -> Reply:
+async def create(call: UnscopedCall) -> Reply:
     raise Refusal(
         "Only whoever runs me can make a tenant: "
         "`bulkhead tenant create NAME --space SPACE`, in the shell."
     )
 
 
-def rename(tx: Transaction, call: Call) -> Reply:
+def rename(tx: Transaction, call: UnscopedCall) -> Reply:
     old, name = find_tenant(call, call.values["name"]).name, clean_name(call.values["to"])
     tenant = tx.tenants.named(old)  # As it is now that other edits are held off.
     if DEMO_TENANT in (old, name):
@@ -53,7 +52,7 @@ def rename(tx: Transaction, call: Call) -> Reply:
     return Reply(f"Renamed tenant `{old}` to `{name}`. Change `tenant` in its tenant file too.")
 
 
-def _find(tx: Transaction, call: Call) -> Party:
+def _find(tx: Transaction, call: UnscopedCall) -> Party:
     return of_tenant(find_tenant(call, call.values.get("name")))
 
 

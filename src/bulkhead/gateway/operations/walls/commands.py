@@ -2,14 +2,16 @@
 
 from datetime import datetime
 
-from bulkhead.adapters.commands import CommandSpec, Option, Reply
+from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Command
+from bulkhead.gateway.contracts.options import CompletingOption, team_names
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.features.blocks.queries import Holder
 from bulkhead.gateway.features.blocks.sharing import BlockHolder
 from bulkhead.gateway.operations.walls.openings import (
@@ -27,7 +29,7 @@ from bulkhead.routing.private_doors import door_owner
 from bulkhead.routing.roles import Role
 
 
-async def walls(call: Call) -> Reply:
+async def walls(call: UnscopedCall) -> Reply:
     def read(tx: Transaction) -> Reply:
         store = tx.tenant(call.tenant.id)
         doors = _private_doors(call, store)
@@ -40,7 +42,7 @@ async def walls(call: Call) -> Reply:
     return await call.db.read(read)
 
 
-def _private_doors(call: Call, store: TenantStore) -> list[str]:
+def _private_doors(call: UnscopedCall, store: TenantStore) -> list[str]:
     """This channel's or, in the shell, all. What is behind one is its owner's business."""
     if "compartment" in call.values:
         return []
@@ -53,7 +55,7 @@ def _private_doors(call: Call, store: TenantStore) -> list[str]:
     return ["\nPrivate doors, each to one person's compartment", *lines] if lines else []
 
 
-def _chosen(call: Call, store: TenantStore) -> list[Compartment]:
+def _chosen(call: UnscopedCall, store: TenantStore) -> list[Compartment]:
     typed = call.values.get("compartment")
     if typed:
         found = store.compartments.team_named(fold_name(typed))
@@ -67,7 +69,7 @@ def _chosen(call: Call, store: TenantStore) -> list[Compartment]:
     return [found]
 
 
-def _lines(call: Call, tx: Transaction, compartment: Compartment) -> list[str]:
+def _lines(call: UnscopedCall, tx: Transaction, compartment: Compartment) -> list[str]:
     store, openings = tx.tenant(call.tenant.id), openings_of(tx, call.tenant.id, compartment)
     kinds = {
         "Places that share it": [_place(call, store, door) for door in openings.doors],
@@ -83,7 +85,7 @@ def _lines(call: Call, tx: Transaction, compartment: Compartment) -> list[str]:
     return lines
 
 
-def _place(call: Call, store: TenantStore, door: InboundRoute) -> str:
+def _place(call: UnscopedCall, store: TenantStore, door: InboundRoute) -> str:
     if call.confined_to not in (None, door.place.space):
         return "A place in another space"
     binding = door.route.nearest
@@ -91,7 +93,7 @@ def _place(call: Call, store: TenantStore, door: InboundRoute) -> str:
     return f"{call.name(door.place)}: {describe_route(store, door.route)}. {made}"
 
 
-def _block(call: Call, held: HeldBlock) -> str:
+def _block(call: UnscopedCall, held: HeldBlock) -> str:
     block, holder = held.block, held.holder
     by = f"profile `{held.profile.name}`" if held.profile else "every profile"
     named = [_other(call, *other) for other in held.others]
@@ -106,7 +108,7 @@ def _block(call: Call, held: HeldBlock) -> str:
     return " ".join(filter(None, parts))
 
 
-def _other(call: Call, seat: BlockHolder, holder: Holder) -> str:
+def _other(call: UnscopedCall, seat: BlockHolder, holder: Holder) -> str:
     is_known = call.confined_to in (None, seat.compartment.made_in)
     name = f"`{seat}`" if is_known else "a compartment of another space"
     return f"{name} (writes it)" if holder.writes else name
@@ -140,7 +142,9 @@ def _made(verb: str, by: str | None, at: datetime | None) -> str:
     return f"{verb} by `{by}` on {at:%Y-%m-%d %H:%M} UTC." if by and at else ""
 
 
-_COMPARTMENT = Option("compartment", "By default this place’s, or in the shell all", completes=True)
+_COMPARTMENT = CompletingOption(
+    "compartment", "By default this place’s, or in the shell all", suggest=team_names
+)
 _SPEC = CommandSpec("walls", "List every opening of a compartment", (_COMPARTMENT, PAGE))
 
 COMMANDS = (Command(_SPEC, walls, Role.SPACE_ADMIN),)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
-from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.tool_servers.void_rules import VoidRule, void_rules
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
@@ -110,10 +110,15 @@ class Gate:
 
 
 def gate_of(
-    tx: Transaction, scope: Scope, *, lent: Sequence[ProfileId] = (), scheduled: bool = False
+    store: TenantStore,
+    compartment: CompartmentStore,
+    scope: Scope,
+    *,
+    lent: Sequence[ProfileId] = (),
+    scheduled: bool = False,
 ) -> Gate:
     """`scope` must hold its profile's current version. `lent` are those that act for it."""
-    store, team = tx.tenant(scope.tenant), scope.profile.team
+    team = scope.profile.team
     if team and not lent:
         stages = store.profiles.by_id([stage.profile for stage in team.stages])
         chains: list[tuple[Profile, ...]] = [(profile,) for profile in stages.values()]
@@ -121,7 +126,7 @@ def gate_of(
         current, own = store.profiles.by_id(lent), [] if team else [scope.profile]
         chains = [(*own, *(current[profile] for profile in lent))]
     limits = (
-        tx.scoped(scope).tool_policy.current(),
+        compartment.tool_policy.current(),
         store.person_policies.current(scope.person),
         _IN_A_SCHEDULED_RUN if scheduled else _IN_A_CONVERSATION,
     )

@@ -13,11 +13,13 @@ from cachetools import TTLCache
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.parsing import BadCommand, parse
-from bulkhead.gateway.app.commands import COMMANDS, SPECS
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call, Command, Confirmations, Console
+from bulkhead.gateway.contracts.commands import Command, Console
 from bulkhead.gateway.contracts.confirming import carry_on, confirming, insist_on_yes
 from bulkhead.gateway.contracts.pages import Missing, Visit
+from bulkhead.gateway.engine.commands.call import Running, UnscopedCall
+from bulkhead.gateway.engine.commands.confirmations import Confirmations
+from bulkhead.gateway.operations.commands import COMMANDS, SPECS
 from bulkhead.gateway.operations.lifecycle.targets import find_space
 from bulkhead.gateway.services.resolution.names import BadName
 from bulkhead.gateway.web.console.facts import READERS, Facts
@@ -85,27 +87,27 @@ class Commands:
         return visit.redirect(back.path, **back.query)
 
     async def _carry_out(
-        self, visit: Visit, command: Command, line: str, given: Mapping[str, str], seen: Facts
+        self,
+        visit: Visit,
+        command: Command[UnscopedCall],
+        line: str,
+        given: Mapping[str, str],
+        seen: Facts,
     ) -> Reply:
         viewer = visit.viewer
         log.info("command", verb=command.spec.verb, at="console", user=viewer.account)
-        console = Console(
-            runtime=visit.runtime,
-            space=viewer.space,
-            speaker=viewer.speaker,
-            confirmations=self.questions,
-        )
+        console = Console(space=viewer.space, speaker=viewer.speaker)
         _, values = parse(line, given, (*SPECS, _CONFIRM))
-        return await command.carry_out(
-            Call(
-                db=visit.db,
-                tenant=viewer.tenant,
-                role=viewer.role,
-                values=values,
-                console=console,
-                precondition=partial(refuse_if_stale, seen),
-            )
+        call = UnscopedCall(
+            db=visit.db,
+            tenant=viewer.tenant,
+            role=viewer.role,
+            values=values,
+            console=console,
+            running=Running(visit.runtime, self.questions),
+            precondition=partial(refuse_if_stale, seen),
         )
+        return await call.carry_out(command)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,17 +127,17 @@ class _Back:
         return cls(written, path, dict(parse_qsl(query)))
 
 
-def _offered(line: str) -> Command | None:
+def _offered(line: str) -> Command[UnscopedCall] | None:
     words = line.split(" ")
     command = _COMMANDS.get(" ".join(words[:2])) or _COMMANDS.get(words[0])
     is_offered = command and (command.spec.verb in VERBS or command.run is carry_on)
     return command if is_offered else None
 
 
-def _asking_first(suspend: Command) -> Command:
+def _asking_first(suspend: Command[UnscopedCall]) -> Command[UnscopedCall]:
     """Chat can undo it at once. Here one click could shut the viewer out of the page that does."""
 
-    async def run(call: Call) -> Reply:
+    async def run(call: UnscopedCall) -> Reply:
         space = await call.db.read(lambda tx: find_space(tx, call, call.values.get("space")))
         insist_on_yes(
             call,
@@ -148,7 +150,7 @@ def _asking_first(suspend: Command) -> Command:
     return replace(suspend, run=confirming(run, _CONFIRM.verb))
 
 
-_COMMANDS: dict[str, Command] = {
+_COMMANDS: dict[str, Command[UnscopedCall]] = {
     **COMMANDS,
     "space suspend": _asking_first(COMMANDS["space suspend"]),
     _CONFIRM.verb: Command(_CONFIRM, carry_on),
@@ -163,7 +165,7 @@ def _as_typed(value: object) -> str:
 
 def _try_again(
     visit: Visit,
-    command: Command,
+    command: Command[UnscopedCall],
     line: str,
     given: Mapping[str, str],
     seen: Facts,
@@ -183,7 +185,12 @@ def _try_again(
 
 
 def _show_changes(
-    visit: Visit, command: Command, line: str, given: Mapping[str, str], back: _Back, stale: Stale
+    visit: Visit,
+    command: Command[UnscopedCall],
+    line: str,
+    given: Mapping[str, str],
+    back: _Back,
+    stale: Stale,
 ) -> web.Response:
     return visit.render(
         "stale.html",
@@ -195,7 +202,9 @@ def _show_changes(
     )
 
 
-def _form_again(command: Command, line: str, given: Mapping[str, str]) -> dict[str, Any]:
+def _form_again(
+    command: Command[UnscopedCall], line: str, given: Mapping[str, str]
+) -> dict[str, Any]:
     """What the form is about stays fixed, since its facts are of that one thing."""
     spec, subject = command.spec, {"id", "place"}
     if spec.verb.startswith("memory"):

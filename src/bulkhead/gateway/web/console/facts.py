@@ -6,9 +6,9 @@ A fact that has the name of a field holds that field's value.
 from collections.abc import Callable, Iterable
 
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
 from bulkhead.gateway.features.blocks.sharing import find_block, seat_of
 from bulkhead.gateway.features.memory.reviewers import GONE, all_readers
@@ -30,7 +30,7 @@ from bulkhead.routing.places import Space
 from bulkhead.routing.suspensions import Suspension
 
 Facts = dict[str, str]
-Reader = Callable[[Transaction, Call], Facts]
+Reader = Callable[[Transaction, UnscopedCall], Facts]
 
 
 def of_profile(profile: Profile) -> Facts:
@@ -81,34 +81,34 @@ def of_readers(readers: str) -> Facts:
     return {"who would read it": readers.replace("`", "").replace("**", "")}
 
 
-def _profile_now(tx: Transaction, call: Call) -> Facts:
+def _profile_now(tx: Transaction, call: UnscopedCall) -> Facts:
     if call.values.keys() == {"name", "offer"}:
         return {}  # It adds or removes one space, whatever else has changed.
     return of_profile(find_profile(tx.tenant(call.tenant.id), call.values["name"]))
 
 
-def _block_now(tx: Transaction, call: Call) -> Facts:
+def _block_now(tx: Transaction, call: UnscopedCall) -> Facts:
     store = tx.tenant(call.tenant.id)
     block = find_block(store, call.values["label"])
     return of_block(block, Blocks(store).current(block).text)
 
 
-def _holders_now(tx: Transaction, call: Call) -> Facts:
+def _holders_now(tx: Transaction, call: UnscopedCall) -> Facts:
     store = tx.tenant(call.tenant.id)
     return of_holders(store, Holders(store).of_block(find_block(store, call.values["label"]).id))
 
 
-def _shared_block_now(tx: Transaction, call: Call) -> Facts:
+def _shared_block_now(tx: Transaction, call: UnscopedCall) -> Facts:
     return _block_now(tx, call) | _holders_now(tx, call)
 
 
-def _place_now(tx: Transaction, call: Call) -> Facts:
+def _place_now(tx: Transaction, call: UnscopedCall) -> Facts:
     """The command has already refused a place that is not the caller's."""
     store = tx.tenant(call.tenant.id)
     return of_place(store, store.bindings.at(read_place(call.values["place"])))
 
 
-def _service_now(tx: Transaction, call: Call) -> Facts:
+def _service_now(tx: Transaction, call: UnscopedCall) -> Facts:
     store, values = tx.tenant(call.tenant.id), call.values
     if "compartment" in values:
         party = parties.of_compartment(targets.find_compartment(store, call, values["compartment"]))
@@ -119,7 +119,7 @@ def _service_now(tx: Transaction, call: Call) -> Facts:
     return of_service(store.suspensions.of(*party.subjects), call.confined_to)
 
 
-def _readers_now(tx: Transaction, call: Call) -> Facts:
+def _readers_now(tx: Transaction, call: UnscopedCall) -> Facts:
     store = tx.tenant(call.tenant.id)
     team = store.compartments.team_named(fold_name(call.values.get("compartment", "")))
     if team is None or call.confined_to not in (None, team.made_in):

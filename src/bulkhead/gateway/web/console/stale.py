@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter, ValidationError
 
-from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.features.blocks.differences import Piece, differences
 from bulkhead.gateway.web.console.facts import READERS, Facts
 
@@ -42,7 +42,7 @@ def read_seen(written: str) -> Facts:
     return {}
 
 
-def refuse_if_stale(seen: Facts, tx: Transaction, call: Call) -> None:
+def refuse_if_stale(seen: Facts, tx: Transaction, call: UnscopedCall) -> None:
     if read := READERS.get(call.verb):
         now = read(tx, call)
         if any(seen.get(name) != words for name, words in now.items()):

@@ -1,0 +1,50 @@
+"""Options that several features have: how they are read, and what autocomplete offers."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from bulkhead.adapters.commands import Option
+from bulkhead.gateway.base.quotes import unquoted
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.services.routes.finding import usable_profiles, visible_teams
+from bulkhead.gateway.services.routes.place_arguments import WORDS
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CompletingOption(Option):
+    suggest: Callable[[TenantStore, Call], Iterable[str]]
+    """It must give only what the caller could use."""
+    for_members: bool = False
+    """Otherwise only admins get suggestions, even in a command that members may run."""
+    completes: bool = True
+
+
+PLACE = CompletingOption(
+    "place",
+    "`here` (the default), a #channel, `channel`, `category`, `space` or `dms`",
+    suggest=lambda store, call: WORDS,
+    for_members=True,
+)
+
+
+def profile_names(store: TenantStore, call: Call) -> list[str]:
+    return [profile.name for profile in usable_profiles(store, call.confined_to)]
+
+
+def team_names(store: TenantStore, call: Call) -> list[str]:
+    return [team.name for team in visible_teams(store, call.confined_to)]
+
+
+def read_id(call: Call) -> str:
+    """Empty, and so nothing's id, if what was typed cannot be one."""
+    typed = unquoted(call.values["id"].replace("#", "")).casefold()
+    return typed if typed.isalnum() else ""
+
+
+def whole_number(call: Call, option: str) -> int:
+    typed = call.values[option].replace(",", "").removeprefix("v")
+    if not (typed.isdecimal() and len(typed) < 10):
+        raise Refusal(f"`{option}` takes a whole number.")
+    return int(typed)

@@ -1,0 +1,127 @@
+"""Gives a command the parts of the running gateway that its contract allows."""
+
+import asyncio
+from collections.abc import Awaitable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.errors import LookupFailed, PlatformError
+from bulkhead.adapters.protocol import WritesDirectly
+from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.contracts.scopes import is_team_admin
+from bulkhead.gateway.db.handle import CompartmentKey, new_id
+from bulkhead.gateway.db.queries.links import Account
+from bulkhead.gateway.db.queries.tool_servers import ToolServer
+from bulkhead.gateway.db.stores import CompartmentStore
+from bulkhead.gateway.services.resolution.lookups import Lookups
+from bulkhead.gateway.services.resolution.private_doors import reads_alone
+from bulkhead.gateway.services.search.ranking import Hit
+from bulkhead.gateway.services.secrets.vault import Vault
+from bulkhead.gateway.services.tool_servers import invitations
+from bulkhead.gateway.services.tool_servers.catalogue import Catalogue, ask_servers, supplies_of
+from bulkhead.gateway.services.tool_servers.sign_ins import sign_in_of
+from bulkhead.routing.bindings import Compartment, Profile
+from bulkhead.routing.envelopes import Address, Speaker
+from bulkhead.routing.places import Place
+from bulkhead.routing.scope import Scope
+
+if TYPE_CHECKING:
+    from bulkhead.gateway.engine.runtime import Runtime
+
+_SECONDS_FOR_A_TRIAL = 120
+
+
+@dataclass(frozen=True, slots=True)
+class RuntimePlatforms:
+    _runtime: "Runtime"
+    _call: Call
+
+    async def obstacle(self, address: Address) -> str | None:
+        return await self._runtime.adapter(address).obstacle(address)
+
+    async def identify(self, account: Account) -> Speaker:
+        adapter = self._runtime.adapters.get(account.space.platform)
+        if adapter is None:
+            raise LookupFailed(f"{account.space.platform} is not connected")
+        lookups = Lookups(self._runtime.db, adapter)
+        return await lookups.identify(account.space, account.user, fresh=True)
+
+    async def reads_alone(self, channel: Place) -> bool:
+        chat = self._call.here
+        return await reads_alone(self._runtime.lookups(chat.address), channel, chat.speaker.id)
+
+    async def with_names(self, text: str) -> str:
+        chat = self._call.here
+        return await self._runtime.lookups(chat.address).with_names(chat.location, text)
+
+    def tell(self, account: Account, markdown: str) -> None:
+        adapter = self._runtime.adapters.get(account.space.platform)
+        if isinstance(adapter, WritesDirectly):
+            self._send_later(adapter.write_to(account.space, account.user, markdown))
+
+    def ask(self, account: Account, at: Address, question: Reply) -> None:
+        if adapter := self._runtime.adapters.get(account.space.platform):
+            self._send_later(adapter.send_private(at, account.user, question))
+
+    def _send_later(self, sending: Awaitable[None]) -> None:
+        async def send() -> None:
+            with suppress(PlatformError):
+                await sending
+
+        self._runtime.background.start(send())
+
+
+@dataclass(frozen=True, slots=True)
+class RuntimeServices:
+    _runtime: "Runtime"
+    _call: Call
+
+    def vault(self, store: CompartmentStore) -> Vault:
+        return Vault(self._runtime.keyring, store.secrets)
+
+    async def search(self, scope: Scope, query: str, *, limit: int) -> Sequence[Hit]:
+        return await self._runtime.search.find(scope, query, limit=limit)
+
+    def embed_soon(self, compartment: CompartmentKey) -> None:
+        self._runtime.embed_soon(compartment)
+
+    async def scrub(self) -> None:
+        await self._runtime.db.scrub()
+
+    async def list_tools(self, scope: Scope, servers: Mapping[str, ToolServer]) -> Catalogue:
+        runtime, key = self._runtime, CompartmentKey.of(scope)
+        supplies = await runtime.db.read(lambda tx: supplies_of(tx, runtime.keyring, key))
+        return await ask_servers(runtime.connections, servers, supplies)
+
+    def drop_connections(self, scope: Scope) -> None:
+        self._runtime.connections.drop(CompartmentKey.of(scope))
+
+    async def invite(self, invitation: invitations.Invitation) -> str:
+        assert invitation.compartment.tenant == self._call.tenant.id
+        return await invitations.links(self._runtime.db).issue(self._call.tenant.id, invitation)
+
+    async def sign_out(self, scope: Scope, name: str, server: ToolServer) -> bool:
+        db, keyring = self._runtime.db, self._runtime.keyring
+        sign_in = await sign_in_of(db, keyring, CompartmentKey.of(scope), name, server)
+        return await sign_in.end()
+
+    async def try_question(
+        self, team: Compartment, profile: Profile, material: Sequence[str], question: str
+    ) -> str | None:
+        # These bring in the model library, which the shell's commands can do without.
+        from bulkhead.gateway.engine.agent.previewing import answer_from_blocks
+        from bulkhead.gateway.engine.agent.protocol import NoAnswer
+
+        if not is_team_admin(self._call, team):
+            raise Refusal("Only an admin of that compartment can spend its budget.")
+        runtime, key = self._runtime, CompartmentKey(self._call.tenant.id, team.id)
+        secrets = await runtime.db.read(lambda tx: self.vault(tx.compartment(key)).opened())
+        payer = runtime.account(key, None, new_id(), secrets)
+        asking = answer_from_blocks(runtime.cores.models, payer, profile, material, question)
+        try:
+            return await asyncio.wait_for(asking, _SECONDS_FOR_A_TRIAL)
+        except (NoAnswer, TimeoutError):
+            return None
