@@ -1,7 +1,7 @@
 import re
 
-from bulkhead.gateway.app.commands import LISTED
 from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.operations.commands import LISTED
 from tools import reference
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from bulkhead.gateway.app.commands import LISTED
 from bulkhead.gateway.features.blocks.reminders import review_blocks
+from bulkhead.gateway.operations.commands import LISTED
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from tests.e2e.commands.steps import shown_in_form, submit_form

@@ -29,6 +29,7 @@ from bulkhead.gateway.features.blocks.reminders import keep_reviewing
 from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.features.memory.consolidation import keep_consolidating
 from bulkhead.gateway.features.schedules.scheduler import keep_scheduling
+from bulkhead.gateway.operations.commands import COMMANDS
 from bulkhead.gateway.operations.erasure.retention_job import keep_retaining
 from bulkhead.gateway.services.resolution.departures import note_dead_token
 from bulkhead.gateway.services.secrets.keyring import Keyring
@@ -69,6 +70,7 @@ class Gateway:
             tools=built_in_tools(FEATURES),
             cores=Cores(settings),
             keyring=keyring,
+            commands=COMMANDS,
             connections=Connections(db, keyring, settings.tool_idle_seconds),
             search=open_search(settings, db),
             adapters={adapter.platform: adapter for adapter in adapters},

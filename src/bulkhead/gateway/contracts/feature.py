@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bulkhead.gateway.contracts.commands import Command
+from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.pages import Page
 from bulkhead.gateway.contracts.tools import ToolSpec
 
@@ -14,6 +14,6 @@ class Feature:
 
     tools: Sequence[ToolSpec] = ()
 
-    commands: Sequence[Command] = ()
+    commands: Sequence[Command[Call]] = ()
 
     pages: Sequence[Page] = ()

@@ -17,6 +17,7 @@ from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.cores import Cores
 from bulkhead.gateway.engine.agent.request import Payer
+from bulkhead.gateway.engine.commands.call import Commands
 from bulkhead.gateway.services.resolution.groups import GroupUse
 from bulkhead.gateway.services.resolution.lookups import Lookups
 from bulkhead.gateway.services.search import Search
@@ -40,6 +41,7 @@ class Runtime:
     adapters: Mapping[Platform, Adapter]
     keyring: Keyring
     connections: Connections
+    commands: Commands
     monitor: Monitor = field(default_factory=Monitor)
     background: BackgroundTasks = field(default_factory=BackgroundTasks)
     group_use: GroupUse = field(default_factory=GroupUse)

@@ -22,6 +22,7 @@ from bulkhead.gateway.engine.turns.dispatcher import TaskDispatcher
 from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.features.schedules.queries import Timer, Timers
 from bulkhead.gateway.features.schedules.scheduler import start_due
+from bulkhead.gateway.operations.commands import COMMANDS
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.search import Search
 from bulkhead.gateway.services.secrets.keyring import Keyring
@@ -65,6 +66,7 @@ class Bench:
             tools=built_in_tools(FEATURES),
             cores=cores,
             keyring=keyring,
+            commands=COMMANDS,
             connections=servers,
             search=Search(db, None),
             adapters=self._platforms,

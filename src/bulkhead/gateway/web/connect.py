@@ -5,14 +5,21 @@ from typing import TYPE_CHECKING
 
 from aiohttp import web
 
+from bulkhead.adapters.errors import LookupFailed
+from bulkhead.gateway.contracts.scopes import is_admin_of
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.features.tools.connecting import still_holds
+from bulkhead.gateway.services.resolution.decide import peek
 from bulkhead.gateway.services.secrets.one_time_tokens import MINUTES
 from bulkhead.gateway.services.tool_servers import invitations
 from bulkhead.gateway.services.tool_servers.credentials import Unavailable
 from bulkhead.gateway.services.tool_servers.invitations import Invitation
 from bulkhead.gateway.services.tool_servers.sign_ins import sign_in_of
 from bulkhead.gateway.web.plain_page import page, send_away
+from bulkhead.routing.decisions import Routed
+from bulkhead.routing.envelopes import Address
+from bulkhead.routing.roles import role_of
 
 if TYPE_CHECKING:
     from bulkhead.gateway.services.tool_servers.oauth import SignIn
@@ -67,7 +74,7 @@ class _Pages:
         invitation = await invitations.browsers(self.runtime.db).spend(browser)
         if invitation is None:
             return _spent()
-        if not await still_holds(self.runtime, invitation):
+        if not await _still_holds(self.runtime, invitation):
             return _failed(
                 invitation.server_name, "the set-up or your rights have changed meanwhile"
             )
@@ -94,3 +101,28 @@ def _spent() -> web.Response:
 def _failed(server: str, reason: str) -> web.Response:
     text = f"{server} was not connected: {reason}."
     return page("Not connected", text, f"<p>{_AGAIN}</p>", status=400)
+
+
+async def _still_holds(runtime: Runtime, invitation: Invitation) -> bool:
+    """Whether its author could ask for it now, for the same compartment and server."""
+    address = Address.parse(invitation.address)
+    if address.platform not in runtime.adapters:
+        return False
+    try:
+        presence = await runtime.lookups(address).presence(address, invitation.user, fresh=True)
+    except LookupFailed:
+        return False
+
+    def holds(tx: Transaction) -> bool:
+        decision, space, speaker = peek(tx, presence), presence.location.space, presence.speaker
+        tenant = tx.tenants.of_space(space) if space else None
+        if not (isinstance(decision, Routed) and space and tenant and speaker):
+            return False
+        servers = tx.tenant(tenant.id).tool_servers.all()
+        return (
+            CompartmentKey.of(decision.scope) == invitation.compartment
+            and servers.get(invitation.server_name) == invitation.server
+            and is_admin_of(decision.scope.compartment, role_of(tenant, space, speaker), space)
+        )
+
+    return await runtime.db.read(holds)

@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from bulkhead.gateway.engine.agent.models import Models
 from bulkhead.gateway.engine.agent.request import Payer, Request
 from bulkhead.gateway.engine.prompt.instructions import instructions
-from bulkhead.gateway.features.blocks.context import Held
 from bulkhead.gateway.services.prompt.entries import Entry, data_entry
 from bulkhead.gateway.services.prompt.quoting import labelled
 from bulkhead.routing.bindings import Profile
 
 
 async def answer_from_blocks(
-    models: Models, account: Payer, profile: Profile, blocks: Sequence[Held], question: str
+    models: Models, account: Payer, profile: Profile, blocks: Sequence[str], question: str
 ) -> str:
     """Raises `NoAnswer`."""
     entries = [
-        *data_entry(held.as_text() for held in blocks),
+        *data_entry(blocks),
         Entry("user", labelled("Message from an admin", question)),
     ]
     told = instructions(profile.persona, outsiders_read=False, has_blocks=True)

@@ -2,11 +2,11 @@
 
 from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.adapters.markdown import code, escape
-from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.scopes import conversation_meant, decide_for
+from bulkhead.gateway.contracts.commands import Command
 from bulkhead.gateway.db.queries.approvals import Approval
 from bulkhead.gateway.db.queries.runs import Run, Status, Step
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.commands.call import UnscopedCall, conversation_meant, decide_for
 from bulkhead.gateway.features.memory.words import describe_report
 from bulkhead.gateway.services.permissions.gate import describe_ruling
 from bulkhead.gateway.services.prompt.report import Report
@@ -23,9 +23,9 @@ _RUNS_READ = 5
 _ROLES = {Role.SPACE_ADMIN: "space admin", Role.TENANT_ADMIN: "tenant admin"}
 
 
-async def whoami(call: Call) -> Reply:
+async def whoami(call: UnscopedCall) -> Reply:
     chat = call.here
-    decision = await call.db.write(lambda tx: decide_for(tx, call, chat.presence))
+    decision = await call.db.write(lambda tx: decide_for(tx, call, call.presence))
     traits = [
         "outside member" if chat.speaker.standing is Standing.EXTERNAL else chat.speaker.standing,
         "staff" if is_staff(call.tenant, chat.space, chat.speaker) else "not staff",
@@ -39,7 +39,7 @@ async def whoami(call: Call) -> Reply:
     return Reply("\n\n".join(parts))
 
 
-async def why(call: Call) -> Reply:
+async def why(call: UnscopedCall) -> Reply:
     presence = await conversation_meant(call)
 
     def work(tx: Transaction) -> str:
@@ -56,7 +56,7 @@ async def why(call: Call) -> Reply:
     return Reply(await call.db.write(work))
 
 
-async def home(call: Call) -> Reply:
+async def home(call: UnscopedCall) -> Reply:
     chat = call.here
     if chat.space.traits.dms_name_their_space:
         return Reply("Your DMs with me always belong to this workspace. `home` is for Discord.")
@@ -87,7 +87,7 @@ def _ended_runs(tx: Transaction, scope: Scope) -> list[Run]:
     return [run for run in runs if run.status is not Status.RUNNING]
 
 
-def _last_refusal(tx: Transaction, call: Call) -> list[str]:
+def _last_refusal(tx: Transaction, call: UnscopedCall) -> list[str]:
     chat = call.here
     channel = Place.of_channel(chat.space, chat.location.channel)
     last = tx.tenant(call.tenant.id).decisions.latest(channel, user=chat.speaker.id)

@@ -102,7 +102,13 @@ class Guard:
         return scope
 
     def gate(self, tx: Transaction, current: Scope) -> Gate:
-        return gate_of(tx, current, lent=self.acting.lent, scheduled=self.item.schedule is not None)
+        return gate_of(
+            tx.tenant(current.tenant),
+            tx.scoped(current),
+            current,
+            lent=self.acting.lent,
+            scheduled=self.item.schedule is not None,
+        )
 
     async def _resolved(self, work: Callable[[Transaction, Scope], T], pinned: Profile | None) -> T:
         presence = await self.presence()

@@ -2,10 +2,8 @@
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.commands import Call, Command, Stores
 from bulkhead.gateway.contracts.paging import PAGE, paged
-from bulkhead.gateway.contracts.scopes import in_scope
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.memory.options import ID, find_memory
 from bulkhead.gateway.features.memory.queries import Memories, Memory
 from bulkhead.gateway.features.memory.words import evidence, memory_item, quotation, readers_of
@@ -18,8 +16,8 @@ _VERSIONS_SHOWN = 5
 
 
 async def list_all(call: Call) -> Reply:
-    def read(tx: Transaction, scope: Scope) -> Reply:
-        memories = Memories(tx.scoped(scope)).current(scope.inside, limit=_LISTED)
+    def read(stores: Stores, scope: Scope) -> Reply:
+        memories = Memories(stores.compartment).current(scope.inside, limit=_LISTED)
         if not memories:
             return Reply("I remember nothing here yet. `remember TEXT` saves a fact.")
         count = counted(len(memories), "memory", "memories")
@@ -27,12 +25,12 @@ async def list_all(call: Call) -> Reply:
         heading = f"**{count}** in {compartment_name(scope.compartment)}"
         return paged(call, "memory list", heading, [memory_item(memory) for memory in memories])
 
-    return await in_scope(call, read)
+    return await call.in_scope(read)
 
 
 async def search(call: Call) -> Reply:
-    scope = await in_scope(call, lambda tx, scope: scope)
-    hits = await call.here.runtime.search.find(scope, call.values["query"], limit=_HITS)
+    scope = await call.in_scope(lambda stores, scope: scope)
+    hits = await call.services.search(scope, call.values["query"], limit=_HITS)
     lines = [
         memory_item(hit.found) if isinstance(hit.found, Memory) else f"- {quotation(hit.found)}"
         for hit in hits
@@ -41,18 +39,18 @@ async def search(call: Call) -> Reply:
 
 
 async def show(call: Call) -> Reply:
-    def read(tx: Transaction, scope: Scope) -> Reply:
-        store = tx.scoped(scope)
+    def read(stores: Stores, scope: Scope) -> Reply:
+        store = stores.compartment
         memory = find_memory(store, scope, call)
         parts = [memory_item(memory), *evidence(store, scope.inside, memory.evidence_id)]
-        parts.append(f"Who reads it: {readers_of(tx, scope, memory.private_to)}.")
+        parts.append(f"Who reads it: {readers_of(stores.tenant, scope, memory.private_to)}.")
         if earlier := Memories(store).history(scope.inside, memory.id):
             shown = f"the newest {_VERSIONS_SHOWN}" if earlier[_VERSIONS_SHOWN:] else "newest first"
             parts.append(f"It replaced {counted(len(earlier), 'version')} ({shown}):")
             parts.append("\n".join(map(memory_item, earlier[:_VERSIONS_SHOWN])))
         return Reply("\n\n".join(parts))
 
-    return await in_scope(call, read)
+    return await call.in_scope(read)
 
 
 _QUERY = Option("query", "Any words", required=True, takes_rest=True)

@@ -6,8 +6,7 @@ from bulkhead.adapters.commands import Button
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.db.queries.transcript import Kind, Line
-from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin
 from bulkhead.gateway.features.memory.suggesting import expiry_of
 from bulkhead.gateway.features.memory.suggestion_queries import Proposal, Suggestion
@@ -37,14 +36,14 @@ _REPLACES = "Save replaces these, and keeps them as its history:"
 _FORGETS = "Save forgets these for good, with their earlier versions:"
 
 
-def readers_of(tx: Transaction, scope: Scope, private_to: Place | None) -> str:
+def readers_of(tenant: TenantStore, scope: Scope, private_to: Place | None) -> str:
     """Who would read a memory that is kept with that privacy."""
     if scope.compartment.owner:
         return f"only you, in {place_name(private_to)}" if private_to else "only you"
     if private_to:
         there = f"only people in {place_name(private_to)}"
         return f"{there}, **outsiders included**" if scope.outsiders_read else there
-    bindings = tx.tenant(scope.tenant).bindings.naming(scope.compartment.id)
+    bindings = tenant.bindings.naming(scope.compartment.id)
     outsiders = (
         scope.outsiders_read
         or scope.compartment.audience is Audience.EXTERNAL
@@ -96,13 +95,15 @@ def evidence(store: CompartmentStore, inside: Collection[Place], line: int | Non
     return [f"Evidence: {quotation(found[0]) if found else 'a message that is not available.'}"]
 
 
-def offer(tx: Transaction, scope: Scope, suggestion: Suggestion) -> tuple[str, tuple[Button, ...]]:
-    readers = readers_of(tx, scope, suggestion.private_to)
+def offer(
+    tenant: TenantStore, store: CompartmentStore, scope: Scope, suggestion: Suggestion
+) -> tuple[str, tuple[Button, ...]]:
+    readers = readers_of(tenant, scope, suggestion.private_to)
     buttons = (
         Button("Save", f"memory save {suggestion.id}", primary=True),
         Button("Dismiss", f"memory dismiss {suggestion.id}"),
     )
-    return describe_suggestion(tx.scoped(scope), scope.inside, suggestion, readers), buttons
+    return describe_suggestion(store, scope.inside, suggestion, readers), buttons
 
 
 def describe_suggestion(

@@ -100,7 +100,7 @@ def _refusal(
     scope = decision.scope
     if (CompartmentKey.of(scope), scope.epoch) != (timer.compartment, timer.epoch):
         return _REBOUND
-    gate = gate_of(tx, scope)
+    gate = gate_of(tx.tenant(scope.tenant), tx.scoped(scope), scope)
     denied = [tool for tool in ("schedule_create", *schedule.needs) if gate.denies(tool)]
     return f"{denied[0]} was denied" if denied else None
 
