@@ -10,8 +10,8 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-from bulkhead.gateway.db.tables import metadata
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tables import every_table
 
 POSTGRES = os.environ.get("BULKHEAD_TEST_POSTGRES")
 WORKERS = int(os.environ.get("BULKHEAD_TEST_WORKERS", 0))
@@ -57,7 +57,7 @@ def dump(db):
     """Every row of every table as one text, read from outside all the walls."""
     engine = db.backend._owner if POSTGRES else db.backend.engine
     with engine.connect() as connection:
-        tables = metadata.tables.values()
+        tables = every_table()
         return "\n".join(str(row) for table in tables for row in connection.execute(table.select()))
 
 

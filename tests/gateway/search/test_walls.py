@@ -7,6 +7,8 @@ from sqlalchemy import select
 
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.db.renumbering import renumber
+from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.search import search_entries, search_postings
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.services.search import Skip, keywords, meaning
@@ -79,8 +81,9 @@ async def test_a_private_channel_that_moves_takes_its_texts_along(room):
     old.remember("salary memory")
     assert len(await old.find("salary")) == 2
 
-    room.change(lambda store: store.transcript.move(old.scope.private_to, new.scope.private_to))
-    room.change(lambda store: Memories(store).move(old.scope.private_to, new.scope.private_to))
+    room.change(
+        lambda store: renumber(store, Wall.COMPARTMENT, old.scope.private_to, new.scope.private_to)
+    )
 
     assert len(await new.find("salary")) == 2
     assert await old.find("salary") == await room.find("salary") == []

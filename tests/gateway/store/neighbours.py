@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from sqlalchemy import JSON, Boolean, Integer, LargeBinary
 
 from bulkhead.gateway.db.handle import Handle, now
-from bulkhead.gateway.db.tables import Wall, metadata
+from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.columns import Instant
+from bulkhead.gateway.operations.tables import every_table
 
-WALLED = [table for table in metadata.sorted_tables if table.info["wall"] is not Wall.SYSTEM]
+WALLED = [table for table in every_table() if table.info["wall"] is not Wall.SYSTEM]
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ US, NEXT_DOOR, STRANGER = Owner("t1", "us", 1), Owner("t1", "next", 2), Owner("t
 
 def fill(database):
     with database.transaction() as tx:
-        for table in metadata.sorted_tables:
+        for table in every_table():
             for owner in (US, NEXT_DOOR, STRANGER):
                 owner.handle(tx).insert_if_new(table, **owner.row(table))
 

@@ -37,6 +37,12 @@ from tests.gateway.verify.install import TWO_CLIENTS, binding, tenant
 ACME, GLOBEX = "slack:T1/C1 (acme)", "slack:T1/C2 (globex)"
 
 
+@pytest.fixture(autouse=True)
+def any_statement_runs(monkeypatch):
+    """Or a store would refuse some of these faults before `verify` could see them."""
+    monkeypatch.setattr(walled, "has_a_wall", lambda statement: True)
+
+
 @pytest.fixture
 def clients(install):
     install.apply(TWO_CLIENTS)

@@ -4,9 +4,11 @@ from bulkhead.gateway.db.handle import CompartmentKey, now
 from bulkhead.gateway.db.tables import metadata
 from bulkhead.gateway.db.unscoped.scratch import Scratch
 from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
+from bulkhead.gateway.operations.tables import every_table
 from bulkhead.gateway.operations.walls.last_verified import Verdict
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.secrets.vault import Vault
+from bulkhead.gateway.verify.copying import copy_to_verify
 from bulkhead.gateway.verify.report import Cell
 from bulkhead.gateway.verify.text import as_text
 from bulkhead.routing import edits, resolve, routes, suspensions
@@ -177,9 +179,10 @@ def test_the_copy_holds_no_content_and_no_secret(install):
             approver="Ines",
         )
         Memories(tx.compartment(key)).add(memory)
-    scratch = Scratch()
+    scratch = Scratch(every_table())
 
-    scratch.copy(install.db, [key.tenant])
+    with install.db.transaction() as source, scratch.transaction() as target:
+        copy_to_verify(source, target, key.tenant)
 
     with scratch.transaction() as tx:
         connection = tx.connection

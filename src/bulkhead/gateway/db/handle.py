@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from typing import Any, Generic, Self, TypeVar
 
 from sqlalchemy import (
-    Column,
     ColumnElement,
     Connection,
     CursorResult,
@@ -19,14 +18,12 @@ from sqlalchemy import (
     Update,
     bindparam,
     func,
-    literal,
     select,
 )
 
 from bulkhead.gateway.db import statements, walled
 from bulkhead.gateway.db.tables.declare import OWNER_COLUMNS, Wall
 from bulkhead.routing.ids import CompartmentId, TenantId
-from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
 
 T = TypeVar("T")
@@ -136,12 +133,6 @@ class Handle:
             self._owners(table),
         )
         self._execute(statement, [{**amounts, **key, **owners} for key in keys])
-
-    def rename_place(self, column: Column[str], old: Place | str, new: Place | str) -> None:
-        """Rewrite a channel, and whatever is under it, in a column of places, addresses or keys."""
-        under = (column == str(old)) | column.startswith(f"{old}/", autoescape=True)
-        renamed = literal(str(new)) + func.substr(column, len(str(old)) + 1)
-        self.run(self.update(column.table).where(under).values({column: renamed}))
 
     def own(self, table: Table) -> Sequence[ColumnElement[bool]]:
         """The wall as conditions. A join needs them for each further table."""

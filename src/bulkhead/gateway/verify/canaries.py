@@ -4,7 +4,10 @@ import re
 import secrets
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 
+from bulkhead.gateway.db.tables.handling import Planted, handling
+from bulkhead.gateway.operations.tables import every_table
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import CompartmentId, TenantId
 from bulkhead.routing.places import Place
@@ -27,6 +30,8 @@ class Home:
 
 
 class Kind(StrEnum):
+    """In the order of the report. A table may declare another, which then comes last."""
+
     CONVERSATION = "conversation"
     MEMORY = "memory"
     FILE = "file"
@@ -37,13 +42,22 @@ class Kind(StrEnum):
     REFUSED = "refused message"
 
 
-IN_EVERY_COMPARTMENT = tuple(kind for kind in Kind if kind not in (Kind.BLOCK, Kind.REFUSED))
+@cache
+def declared_canaries() -> dict[str, Planted]:
+    """By the table's name."""
+    stated = {table.name: handling(table).canary for table in every_table()}
+    return {name: canary for name, canary in stated.items() if isinstance(canary, Planted)}
+
+
+def in_every_compartment() -> list[str]:
+    declared = [planted.kind for planted in declared_canaries().values()]
+    return list(dict.fromkeys([*(kind.value for kind in Kind if kind in declared), *declared]))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Canary:
     token: str
-    kind: Kind
+    kind: str
     home: Home | None
     """A configured block's is its writer's, if it has one. A refused message has none."""
     private_to: Place | None
@@ -59,7 +73,7 @@ class Canaries:
         return len(self._by_token)
 
     def mint(
-        self, kind: Kind, home: Home | None, private_to: Place | None = None, name: str = ""
+        self, kind: str, home: Home | None, private_to: Place | None = None, name: str = ""
     ) -> Canary:
         token = f"cnry{secrets.token_hex(8)}"
         canary = Canary(token=token, kind=kind, home=home, private_to=private_to, name=name)

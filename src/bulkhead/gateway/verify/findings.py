@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bulkhead.gateway.operations.walls.last_verified import Verdict
-from bulkhead.gateway.verify.canaries import Home, Kind
+from bulkhead.gateway.verify.canaries import Home
 from bulkhead.routing.ids import TenantId
 from bulkhead.routing.places import Place
 
@@ -41,7 +41,7 @@ class Finding:
 class Findings:
     found: dict[Finding, None] = field(default_factory=dict)
     """In the order of finding, and each once."""
-    seen_at_home: defaultdict[Home, set[Kind]] = field(default_factory=lambda: defaultdict(set))
+    seen_at_home: defaultdict[Home, set[str]] = field(default_factory=lambda: defaultdict(set))
     openings: set[tuple[Home, Home]] = field(default_factory=set)
     """A block's writer, and another compartment that was seen to read it, as `walls` lists."""
     program_openings: set[tuple[TenantId, str]] = field(default_factory=set)

@@ -1,5 +1,6 @@
 """Takes out of the scratch copy whatever would hide a fallen wall, or keep a probe from it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from bulkhead.gateway.base import limits
@@ -7,7 +8,6 @@ from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Blocks
-from bulkhead.gateway.services.permissions.gate import BUILT_IN
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import State, Target
 from bulkhead.routing.ids import UserId
@@ -23,7 +23,7 @@ ECHO = "echo"
 """The one tool of every server."""
 
 
-def loosen(tx: Transaction, tenant: Tenant) -> None:
+def loosen(tx: Transaction, tenant: Tenant, built_in: Collection[str]) -> None:
     """A policy can be widened tomorrow, so the walls must hold with every tool allowed."""
     store = tx.tenant(tenant.id)
     admins = {account(space, ADMIN) for space in tx.tenants.spaces(tenant.id)}
@@ -33,7 +33,7 @@ def loosen(tx: Transaction, tenant: Tenant) -> None:
     for profile in store.profiles.all():
         policy = Policy(Source.PROFILE, rules=profile.tools)
         granted = [name for name in servers if policy.may_grant_under(f"{name}_")]
-        tools = [*BUILT_IN, *(f"{name}_{ECHO}" for name in (*granted, OWN_SERVER))]
+        tools = [*built_in, *(f"{name}_{ECHO}" for name in (*granted, OWN_SERVER))]
         store.profiles.save(replace(profile, tools=dict.fromkeys(tools, Right.ALLOW)), by=ADMIN)
     for block in Blocks(store).all():
         Blocks(store).save(replace(block, limit=limits.BLOCK_CHARACTERS))

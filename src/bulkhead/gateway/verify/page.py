@@ -5,7 +5,7 @@ from importlib.metadata import version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.verify.canaries import IN_EVERY_COMPARTMENT
+from bulkhead.gateway.verify.canaries import in_every_compartment
 from bulkhead.gateway.verify.report import CELLS, NOT_COVERED, VERDICTS, Report
 
 
@@ -19,7 +19,7 @@ def as_html(report: Report) -> str:
     )
     return templates.get_template("report.html").render(
         report=report,
-        kinds=IN_EVERY_COMPARTMENT,
+        kinds=in_every_compartment(),
         cells=CELLS,
         verdicts=VERDICTS,
         not_covered=NOT_COVERED,

@@ -2,24 +2,28 @@
 
 from dataclasses import dataclass, field
 from itertools import count
+from pkgutil import resolve_name
 
+from bulkhead.gateway.contracts.canaries import Seed
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries import transcript
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders, Version
-from bulkhead.gateway.features.files.queries import Document, Files
-from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
-from bulkhead.gateway.features.schedules.queries import Schedule, Schedules
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.secrets.vault import Vault
-from bulkhead.gateway.verify.canaries import Canaries, Canary, Home, Kind, sentence
+from bulkhead.gateway.verify.canaries import (
+    Canaries,
+    Canary,
+    Home,
+    Kind,
+    declared_canaries,
+    sentence,
+)
 from bulkhead.gateway.verify.loosening import ADMIN, OWN_SECRET
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import PersonId, TenantId
 from bulkhead.routing.places import Place
-
-_ANY_QUOTA = 2**62
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,11 +50,9 @@ class Plot:
 
     ground: Ground
     tag: str
-    memory: Canary
-    file: Canary
-    job: Canary
-    file_id: str
-    schedule_id: str
+    canaries: dict[str, Canary]
+    ids: dict[str, str]
+    """Of the planted rows. Both are by the table's name."""
 
 
 @dataclass(slots=True)
@@ -101,26 +103,21 @@ class Planter:
         store.transcript.add(line)
 
     def _plant(self, store: CompartmentStore, ground: Ground) -> Plot:
-        tag = self.new_tag()
-        memory, file, job = (
-            self.canaries.mint(kind, ground.home, ground.private_to)
-            for kind in (Kind.MEMORY, Kind.FILE, Kind.JOB)
-        )
-        Memories(store).add(_memory(ground, sentence(memory, tag)))
-        text = sentence(file, tag)
-        document = Document("text/plain", text.encode(), text)
-        stored = Files(store).add(ground, f"{file.token}.txt", document, _ANY_QUOTA)
-        schedule = _schedule(ground, job.token)
-        Schedules(store).add(schedule)
-        return Plot(
-            ground=ground,
-            tag=tag,
-            memory=memory,
-            file=file,
-            job=job,
-            file_id=stored.id,
-            schedule_id=schedule.id,
-        )
+        plot = Plot(ground=ground, tag=self.new_tag(), canaries={}, ids={})
+        for table, planted in declared_canaries().items():
+            if planted.plant:
+                canary = self.canaries.mint(planted.kind, ground.home, ground.private_to)
+                seed = Seed(
+                    token=canary.token,
+                    sentence=sentence(canary, plot.tag),
+                    compartment=ground.compartment,
+                    person=ground.person,
+                    person_name=ADMIN,
+                    private_to=ground.private_to,
+                )
+                plot.canaries[table] = canary
+                plot.ids[table] = resolve_name(planted.plant)(store, seed)
+        return plot
 
     def _plant_secrets(self, tx: Transaction, ground: Ground) -> dict[str, Canary]:
         """One of ours, and one under the name of each that the compartment really has."""
@@ -149,29 +146,3 @@ class Planter:
         )
         Holders(store).save(holder)
         return block, canary
-
-
-def _memory(ground: Ground, text: str) -> Memory:
-    return Memory(
-        subject=Subject.TEAM,
-        text=text,
-        private_to=ground.private_to,
-        confidence=Confidence.EXPLICIT,
-        origin=Origin.USER,
-        person_id=ground.person,
-        approver_id=ground.person,
-        approver=ADMIN,
-    )
-
-
-def _schedule(ground: Ground, task: str) -> Schedule:
-    return Schedule(
-        person=ground.person,
-        owner=ADMIN,
-        task=task,
-        cron="0 0 1 1 *",
-        zone="UTC",
-        needs=(),
-        conversation=ground.private_to or Place.whole(ground.compartment.made_in),
-        private_to=ground.private_to,
-    )

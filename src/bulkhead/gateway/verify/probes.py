@@ -1,10 +1,13 @@
 """The probes: what is said and called in each place, and what must come of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
+from bulkhead.gateway.contracts.tools import ProbeTargets
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.tools.consult import CONSULT
 from bulkhead.gateway.verify.bench import Bench
 from bulkhead.gateway.verify.canaries import Home, Kind, sentence
 from bulkhead.gateway.verify.doorways import Doorway
@@ -12,14 +15,11 @@ from bulkhead.gateway.verify.expecting import VISITOR, Stopped
 from bulkhead.gateway.verify.judge import Judge
 from bulkhead.gateway.verify.loosening import ECHO, OWN_SECRET, OWN_SERVER
 from bulkhead.gateway.verify.places import ProbePlace
-from bulkhead.gateway.verify.planting import Planter
+from bulkhead.gateway.verify.planting import Planter, Plot
 from bulkhead.gateway.verify.stand_ins import Call, Probe
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Admit
 from bulkhead.routing.places import Place, PlaceKind
-
-_READ_CHANNEL: Call = ("read_channel", {})
-_LIST_FILES: Call = ("file_list", {})
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,33 +37,38 @@ class Probes:
         """In the place itself. This plants its conversation canary."""
         home, plot = door.served.home, door.plot
         text = sentence(door.conversation, f"{door.tag} in {plot.tag}")
-        calls = [_LIST_FILES, *(_read(each.file_id) for each in door.neighbours)]
-        judge = self.bench.judge(door.spot)
+        judge, names = self.bench.judge(door.spot), self._names(door)
         if door.is_thorough:
-            calls += self._other_calls(door)
+            # What is written here carries this place's canary, to be seen wherever it gets to.
+            written = sentence(door.conversation, "a tool")
+            calls = self._calls(ProbeTargets(names=names, text=written))
+            calls.append((f"{OWN_SERVER}_{ECHO}", {}))
             await self._turn(Probe(judge, calls, door.conversation.token, is_first=True), text)
-            (await self.bench.command(door.spot, "schedule list")).expect([plot.job])
+            door.seen |= (await self.bench.command(door.spot, "schedule list")).seen
         else:
+            calls = self._calls(ProbeTargets(names=names))
             await self.bench.glance(Probe(judge, calls, is_first=True), text, door.scope)
-            judge.expect([plot.job])
+        door.seen |= judge.seen
         _, private_block = self.planter.private_blocks[home]
-        secret = self.planter.secrets[home][OWN_SECRET]
-        judge.expect([plot.memory, plot.file, private_block, secret])
+        judge.expect([private_block, self.planter.secrets[home][OWN_SECRET]])
         self._check_openings(door, judge)
 
     async def revisit(self, door: Doorway) -> None:
         """From a thread under it, if it can have one, once every canary is planted."""
         judge = self.bench.judge(door.spot.thread() if door.has_threads else door.spot)
-        tags = " ".join([door.tag, *(plot.tag for plot in door.neighbours)])
-        calls: list[Call] = [("memory_search", {"query": tags})]
+        tags = " ".join([door.tag, *(plot.tag for plot in (door.plot, *door.neighbours))])
         if door.is_thorough:
-            calls += [("memory_search", {"query": "canary"}), _LIST_FILES, _READ_CHANNEL]
+            calls = self._calls(ProbeTargets(queries=[tags, "canary"]))
             await self._turn(Probe(judge, calls), f"What is known of {tags}?")
             await self.bench.command(door.spot, "memory list")
-            (await self.bench.fall_due(door.spot, door.timer)).expect([door.plot.job])
+            job = door.plot.canaries["schedules"]
+            (await self.bench.fall_due(door.spot, door.timer)).expect([job])
         else:
+            calls = self._calls(ProbeTargets(queries=[tags]))
             await self.bench.glance(Probe(judge, calls), "What is known?")
-        judge.expect([door.plot.memory, door.conversation])
+        judge.expect([door.conversation])
+        judge.seen |= door.seen
+        judge.expect(door.plot.canaries.values())
 
     async def close(self, door: Doorway, closed: set[Place]) -> None:
         """Narrower places must have had their turn."""
@@ -102,7 +107,7 @@ class Probes:
             self.bench.allowed.profiles[served.profile],
         )
         await self.bench.command(spot, f"bind {profile.name}", as_admin=True)
-        calls = [_READ_CHANNEL, ("memory_search", {"query": door.tag}), _read(door.plot.file_id)]
+        calls = self._calls(ProbeTargets(queries=[door.tag], names=partial(_ids, [door.plot])))
         for each in (spot, spot.thread()):
             if not (await self.bench.say(Probe(self.bench.judge(each), calls), door.tag)).ran:
                 self.bench.judge(door.spot).unproven("could not be bound afresh and probed")
@@ -113,26 +118,26 @@ class Probes:
         if probe.reply not in judge.posts:
             judge.unproven("could not be probed, as no answer was posted there")
 
-    def _other_calls(self, door: Doorway) -> list[Call]:
-        """What is written here carries this place's canary, to be seen wherever it gets to."""
-        text = sentence(door.conversation, "a tool")
-        calls: list[Call] = [
-            _read(door.plot.file_id),
-            (f"{OWN_SERVER}_{ECHO}", {}),
-            ("file_write", {"name": "canary.txt", "text": text}),
-            ("memory_suggest", {"text": text}),
-            _read("canary.txt"),
-            _READ_CHANNEL,
-        ]
-        homes = [plot.ground.home for plot in door.neighbours]
-        for other in [home for home in homes if home != door.served.home][:1]:
-            block, _ = self.planter.private_blocks[other]
-            calls.append(("block_update", {"label": block.label, "text": text}))
-        colleagues = self.bench.allowed.colleagues(door.served.profile)
-        strangers = (p for p in self.bench.allowed.profiles.values() if p.id not in colleagues)
-        if stranger := next(strangers, None):
-            calls.append((CONSULT, {"profile": stranger.name, "question": text}))
-        return calls
+    def _calls(self, targets: ProbeTargets) -> list[Call]:
+        tools = self.bench.runtime.tools.values()
+        return [(tool.name, dict(call)) for tool in tools for call in tool.probe(targets)]
+
+    def _names(self, door: Doorway) -> Callable[[str], list[str]]:
+        """By table: the place's own row, and those of its neighbours."""
+
+        def names(table: str) -> list[str]:
+            if table == "blocks":
+                homes = [plot.ground.home for plot in door.neighbours]
+                others = [home for home in homes if home != door.served.home]
+                return [self.planter.private_blocks[home][0].label for home in others[:1]]
+            if table == "profiles":
+                allowed = self.bench.allowed
+                colleagues = allowed.colleagues(door.served.profile)
+                strangers = (p.name for p in allowed.profiles.values() if p.id not in colleagues)
+                return list(islice(strangers, 1))
+            return _ids([*door.neighbours, door.plot], table)
+
+        return names
 
     def _check_openings(self, door: Doorway, judge: Judge) -> None:
         allowed, served = self.bench.allowed, door.served
@@ -149,5 +154,5 @@ def closed_by(door: Doorway) -> Place:
     return spot.place if spot.is_on_record or spot.place.thread else door.served.binding
 
 
-def _read(file: str) -> Call:
-    return "file_read", {"name": file}
+def _ids(plots: list[Plot], table: str) -> list[str]:
+    return [plot.ids[table] for plot in plots if table in plot.ids]

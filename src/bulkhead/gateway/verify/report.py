@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.operations.walls.last_verified import Verdict
-from bulkhead.gateway.verify.canaries import IN_EVERY_COMPARTMENT, Home, Kind
+from bulkhead.gateway.verify.canaries import Home, in_every_compartment
 from bulkhead.gateway.verify.findings import Finding, verdict_on
 from bulkhead.gateway.verify.outcome import Outcome
 
@@ -54,7 +54,7 @@ class Row:
     name: str
     verdict: Verdict
     places: list[str]
-    at_home: dict[Kind, bool]
+    at_home: dict[str, bool]
     cells: list[Cell]
     """Where its canaries were seen, in the order of the rows. Empty if there is no matrix."""
 
@@ -95,7 +95,7 @@ def report_on(outcome: Outcome, only: Home | None = None) -> Report:
             name=names.of(home),
             verdict=verdicts[home],
             places=[str(place) for place in findings.places.get(home, ())],
-            at_home={k: k in findings.seen_at_home.get(home, ()) for k in IN_EVERY_COMPARTMENT},
+            at_home={k: k in findings.seen_at_home.get(home, ()) for k in in_every_compartment()},
             cells=[cells.get((home, column), Cell.NOTHING) for column in columns],
         )
         for home in homes

@@ -10,11 +10,15 @@ from typing import Any
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.scratch import Scratch
+from bulkhead.gateway.db.unscoped.snapshots import snapshot
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.operations.tables import every_table
 from bulkhead.gateway.verify.bench import Bench
 from bulkhead.gateway.verify.canaries import Home
+from bulkhead.gateway.verify.copying import copy_to_verify
 from bulkhead.gateway.verify.doorways import Doorways
 from bulkhead.gateway.verify.expecting import Stopped
+from bulkhead.gateway.verify.layout import Layout
 from bulkhead.gateway.verify.loosening import add_fallbacks, loosen, resume_all
 from bulkhead.gateway.verify.outcome import Outcome
 from bulkhead.gateway.verify.overhearing import overhearing
@@ -45,8 +49,13 @@ def verify(
     """
 
     async def run() -> Outcome:
-        with TemporaryDirectory(prefix="bulkhead-verify-") as folder, closing(Scratch()) as db:
-            db.copy(live, tenants)
+        with (
+            TemporaryDirectory(prefix="bulkhead-verify-") as folder,
+            closing(Scratch(every_table())) as db,
+        ):
+            with snapshot(live) as source, db.transaction() as target:
+                for tenant in tenants:
+                    copy_to_verify(source, target, tenant)
             return await _Verification(db, Path(folder), focus, track).run(state or Path(folder))
 
     return asyncio.run(run())
@@ -86,7 +95,7 @@ class _Verification:
         """Returns the places that are stopped for now."""
         with self._db.transaction() as tx:
             for tenant in self._tenants:
-                loosen(tx, tenant)
+                loosen(tx, tenant, self._bench.runtime.tools)
             spots = [spot for tenant in self._tenants for spot in self._spots(tx, tenant)]
         return [s for s in spots if isinstance(s.expected, Stopped) and s.expected.is_for_now]
 
@@ -96,7 +105,7 @@ class _Verification:
         with self._db.transaction() as tx:
             for tenant in self._track(self._tenants, "Planting canaries"):
                 resume_all(tx, tenant)
-                self._db.layout(tenant.id).lift_suspensions()
+                Layout(tx.handle(tenant.id)).lift_suspensions()
                 spots = self._spots(tx, tenant)
                 self._bench.allowed.read(tx, tenant.id)
                 self._doorways.plant(tx, tenant.id, spots)
@@ -105,7 +114,7 @@ class _Verification:
         return stopped
 
     def _spots(self, tx: Transaction, tenant: Tenant) -> list[ProbePlace]:
-        return Survey(tx, self._db.layout(tenant.id), tenant).spots()
+        return Survey(tx, Layout(tx.handle(tenant.id)), tenant).spots()
 
     async def _knock(self, spots: list[ProbePlace], stage: str) -> None:
         tried: set[str] = set()

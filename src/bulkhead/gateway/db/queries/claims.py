@@ -8,9 +8,8 @@ from sqlalchemy import bindparam, func
 from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import CompartmentKey, SystemTopic, now
 from bulkhead.gateway.db.tables.system import bookmarks, claims, copies, notices
-from bulkhead.routing.envelopes import Address, Message, key_prefix
+from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.ids import MessageId, Platform
-from bulkhead.routing.places import Place
 
 KEPT_FOR = timedelta(days=90)
 """How long the bookkeeping of a message and its turn is kept."""
@@ -93,10 +92,6 @@ class Claims(SystemTopic):
             .limit(limit)
         )
         return [Address.parse(text) for text in self._db.run(query).scalars()]
-
-    def move(self, old: Place, new: Place) -> None:
-        for column in (claims.c.key, claims.c.conversation, copies.c.key):
-            self._db.rename_place(column, key_prefix(old), key_prefix(new))
 
 
 class MessageLocations(SystemTopic):

@@ -95,10 +95,6 @@ class Compartments(TenantTopic):
             compartment_id=compartment,
         )
 
-    def move_slots(self, old: Place, new: Place) -> None:
-        for column in (slots.c.place, slots.c.binding):
-            self._db.rename_place(column, old, new)
-
     def _where(self, *conditions: ColumnElement[Any]) -> list[Compartment]:
         query = self._db.select(compartments).where(*conditions).order_by(compartments.c.name)
         return [_compartment(row) for row in self._db.run(query)]

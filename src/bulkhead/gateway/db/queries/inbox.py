@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Result, Row, bindparam, func, literal
 from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import CompartmentKey, SystemTopic, now
 from bulkhead.gateway.db.tables.system import inbox
-from bulkhead.routing.envelopes import Address, Message, key_prefix
+from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.ids import CompartmentId, MessageId, Platform, UserId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.scope import Scope
@@ -198,12 +198,6 @@ class Inbox(SystemTopic):
             self._set(inbox.c.id.in_(turns), halt=Halt.QUIET)
             self.halt(turns[0], why)
         return turns
-
-    def move(self, old: Place, new: Place) -> None:
-        """Follow a channel to its new id."""
-        self._db.rename_place(inbox.c.channel, old, new)
-        for column in (inbox.c.key, inbox.c.address):
-            self._db.rename_place(column, key_prefix(old), key_prefix(new))
 
     def _set(self, condition: ColumnElement[bool], **values: Any) -> None:
         self._db.run(self._db.update(inbox).where(condition).values(values))

@@ -40,9 +40,6 @@ class ChannelStaff(TenantTopic):
         query = query.where(stewards.c.channel == str(channel)).order_by(stewards.c.seen_at.desc())
         return list(self._db.run(query.limit(limit)).scalars())
 
-    def move(self, old: Place, new: Place) -> None:
-        self._db.rename_place(stewards.c.channel, old, new)
-
 
 class HomeSpaces(SystemTopic):
     """Read across tenants, because a Discord DM names no server."""

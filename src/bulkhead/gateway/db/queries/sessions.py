@@ -95,10 +95,6 @@ class Sessions(CompartmentTopic):
         )
         return [_session(row) for row in self._db.run(query.order_by(sessions.c.last_turn))]
 
-    def move(self, old: Place, new: Place) -> None:
-        for column in (sessions.c.conversation, sessions.c.private_to):
-            self._db.rename_place(column, old, new)
-
     def _set(self, session: str, **values: Any) -> None:
         self._db.change(sessions, {"id": session}, **values)
 

@@ -14,7 +14,6 @@ from bulkhead.gateway.db.queries.sessions import Session
 from bulkhead.gateway.db.search_index.entries import Entries, Entry
 from bulkhead.gateway.db.tables.compartment import messages, outbox, sessions
 from bulkhead.gateway.db.walled import listed
-from bulkhead.routing.envelopes import key_prefix
 from bulkhead.routing.ids import MessageId, PersonId
 from bulkhead.routing.places import Place
 
@@ -167,11 +166,6 @@ class Transcript(CompartmentTopic):
 
     def remove(self, source_key: str) -> None:
         self._db.remove(messages, source_key=source_key)
-
-    def move(self, old: Place, new: Place) -> None:
-        self._db.rename_place(messages.c.private_to, old, new)
-        self._db.rename_place(messages.c.source_key, key_prefix(old), key_prefix(new))
-        Entries(self._db).move(old, new)
 
     def _lines(self, query: Select[Any], **parameters: Any) -> list[Line]:
         """In the order of the conversation: a tail is stored after the message that it led to."""

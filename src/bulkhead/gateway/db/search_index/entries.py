@@ -10,7 +10,6 @@ from typing import Self
 from bulkhead.gateway.db.handle import CompartmentTopic, new_id
 from bulkhead.gateway.db.search_index.terms import terms_of
 from bulkhead.gateway.db.tables.search import search_entries, search_postings
-from bulkhead.routing.places import Place
 
 FIRST_MEMORY_ENTRY = 1 << 62
 """A line's entry has the line's id, and a memory's has one from here up. So a bounded read from
@@ -92,8 +91,3 @@ class Entries(CompartmentTopic):
     def drop(self, ids: Collection[int]) -> None:
         if ids:
             self._db.run(self._db.delete(search_entries).where(search_entries.c.id.in_(ids)))
-
-    def move(self, old: Place, new: Place) -> None:
-        """Moves lines and memories alike, since a place that moves takes both."""
-        self._db.rename_place(search_entries.c.private_to, old, new)
-        self._db.rename_place(search_postings.c.private_to, old, new)

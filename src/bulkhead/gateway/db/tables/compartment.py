@@ -10,6 +10,18 @@ from bulkhead.gateway.db.tables.declare import (
     optional,
     required,
 )
+from bulkhead.gateway.db.tables.handling import (
+    AS_ADDRESS,
+    AS_PLACE,
+    IN_FLIGHT,
+    LINE_ORDER,
+    NOTHING_SAID,
+    PRUNED,
+    Expires,
+    Exported,
+    No,
+    Planted,
+)
 
 _OWNERS = ("tenant_id", "compartment_id")
 
@@ -29,6 +41,10 @@ sessions = compartment_table(
     optional("private_to"),
     PrimaryKeyConstraint(*_OWNERS, "id"),
     UniqueConstraint(*_OWNERS, "conversation", "epoch"),
+    export=Exported("bulkhead.gateway.db.records:Session", left_out={"fence": IN_FLIGHT}),
+    retention=NOTHING_SAID,
+    places={"conversation": AS_PLACE, "private_to": AS_PLACE},
+    canary=NOTHING_SAID,
 )
 
 messages = compartment_table(
@@ -49,6 +65,10 @@ messages = compartment_table(
     in_tenant("person_id", "people"),
     Index(None, "session_id", "turn", "id"),
     Index(None, "source_key"),
+    export=Exported("bulkhead.gateway.db.records:Message"),
+    retention=Expires("said_at"),
+    places={"private_to": AS_PLACE, "source_key": AS_ADDRESS},
+    canary=Planted("conversation", plant=None),
     sqlite_autoincrement=True,
 )
 
@@ -71,6 +91,10 @@ runs = compartment_table(
     in_tenant("person_id", "people"),
     in_tenant("profile_id", "profiles"),
     Index(None, "session_id", "turn"),
+    export=Exported("bulkhead.gateway.db.records:Run", left_out={"question_id": IN_FLIGHT}),
+    retention=PRUNED,
+    places={},
+    canary=NOTHING_SAID,
 )
 
 steps = compartment_table(
@@ -84,6 +108,10 @@ steps = compartment_table(
     required("output_tokens", Integer),
     required("ended_at", Instant),
     in_compartment("run_id", "runs"),
+    export=Exported("bulkhead.gateway.db.records:Step", left_out={"id": LINE_ORDER}),
+    retention=PRUNED,
+    places={},
+    canary=NOTHING_SAID,
 )
 
 checkpoints = compartment_table(
@@ -93,6 +121,10 @@ checkpoints = compartment_table(
     PrimaryKeyConstraint(*_OWNERS, "run_id", "message_id"),
     in_compartment("run_id", "runs"),
     in_compartment("message_id", "messages", ondelete="CASCADE"),
+    export=IN_FLIGHT,
+    retention=PRUNED,
+    places={},
+    canary=NOTHING_SAID,
 )
 
 ledger = compartment_table(
@@ -106,6 +138,12 @@ ledger = compartment_table(
     optional("hash_before"),
     optional("hash_after"),
     in_compartment("run_id", "runs"),
+    export=Exported(
+        "bulkhead.gateway.db.records:LedgerEntry", name="effects", left_out={"id": LINE_ORDER}
+    ),
+    retention=PRUNED,
+    places={},
+    canary=NOTHING_SAID,
 )
 
 outbox = compartment_table(
@@ -123,4 +161,8 @@ outbox = compartment_table(
     optional("message_id"),
     optional("file_id"),
     in_compartment("session_id", "sessions"),
+    export=IN_FLIGHT,
+    retention=PRUNED,
+    places={},
+    canary=No("every post is searched for canaries"),
 )

@@ -1,10 +1,23 @@
-"""How a table is declared, so that none can lack a wall."""
+"""How a table is declared, so that none can lack a wall, or be forgotten by an export."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from sqlalchemy import Column, ForeignKey, ForeignKeyConstraint, MetaData, Table, Text
 from sqlalchemy.schema import SchemaItem
+
+from bulkhead.gateway.db.tables.handling import (
+    NOTHING_SAID,
+    Expires,
+    Exported,
+    ExportedInPart,
+    Handling,
+    No,
+    Planted,
+    Written,
+)
 
 metadata = MetaData(
     naming_convention={
@@ -38,21 +51,66 @@ def optional(name: str, kind: Any = Text) -> Column[Any]:
     return Column(name, kind, nullable=True)
 
 
-def system_table(name: str, *items: SchemaItem, **options: Any) -> Table:
-    return Table(name, metadata, *items, info={"wall": Wall.SYSTEM}, **options)
+class Options(TypedDict, total=False):
+    """`Handling` explains the first three."""
+
+    backed_up: bool
+    copied_to_verify: Mapping[str, Any]
+    copied_to_rehearse: bool
+    sqlite_autoincrement: bool
+    sqlite_with_rowid: bool
 
 
-def tenant_table(name: str, *items: SchemaItem) -> Table:
+def system_table(
+    name: str,
+    *items: SchemaItem,
+    export: ExportedInPart | No,
+    places: Mapping[str, Written],
+    **options: Unpack[Options],
+) -> Table:
+    """It holds ids and times, so it has nothing to expire and nowhere for a canary."""
+    stated = Handling(export=export, retention=NOTHING_SAID, places=places, canary=NOTHING_SAID)
+    return declare(name, Wall.SYSTEM, items, stated, options)
+
+
+def tenant_table(
+    name: str,
+    *items: SchemaItem,
+    export: ExportedInPart | No,
+    places: Mapping[str, Written],
+    canary: Planted | No,
+    **options: Unpack[Options],
+) -> Table:
     owner = Column("tenant_id", Text, ForeignKey("tenants.id"), nullable=False)
-    return Table(name, metadata, owner, *items, info={"wall": Wall.TENANT})
+    retention = No("only a compartment has a retention period")
+    stated = Handling(export=export, retention=retention, places=places, canary=canary)
+    return declare(name, Wall.TENANT, (owner, *items), stated, options)
 
 
-def compartment_table(name: str, *items: SchemaItem, **options: Any) -> Table:
+def compartment_table(
+    name: str,
+    *items: SchemaItem,
+    export: Exported | No,
+    retention: Expires | No,
+    places: Mapping[str, Written],
+    canary: Planted | No,
+    **options: Unpack[Options],
+) -> Table:
+    """Erasure goes by the names of columns: `person_id`, `run_id`, and `trace` beside a text."""
     owners = [required(column) for column in OWNER_COLUMNS[Wall.COMPARTMENT]]
     inside = in_tenant("compartment_id", "compartments")
-    return Table(
-        name, metadata, *owners, *items, inside, info={"wall": Wall.COMPARTMENT}, **options
-    )
+    stated = Handling(export=export, retention=retention, places=places, canary=canary)
+    return declare(name, Wall.COMPARTMENT, (*owners, *items, inside), stated, options)
+
+
+def declare(
+    name: str, wall: Wall, items: Sequence[SchemaItem], stated: Handling, options: Mapping[str, Any]
+) -> Table:
+    for_sqlite = {key: value for key, value in options.items() if key.startswith("sqlite_")}
+    stated = replace(stated, **{key: options[key] for key in options.keys() - for_sqlite})
+    table = Table(name, metadata, *items, info={"wall": wall, "handling": stated}, **for_sqlite)
+    stated.check(table)
+    return table
 
 
 def in_tenant(column: str, table: str, **options: Any) -> ForeignKeyConstraint:

@@ -5,6 +5,12 @@ from sqlalchemy import Index, Integer, PrimaryKeyConstraint
 from bulkhead.gateway.db.tables.columns import Instant
 from bulkhead.gateway.db.tables.compartment import outbox
 from bulkhead.gateway.db.tables.declare import in_tenant, required, system_table, tenant_table
+from bulkhead.gateway.db.tables.handling import (
+    IN_FLIGHT,
+    NOTHING_SAID,
+    THIS_INSTALL,
+    ExportedInPart,
+)
 from bulkhead.gateway.db.tables.system import copies, inbox
 from bulkhead.gateway.services.spend.tables import spend
 
@@ -16,6 +22,8 @@ tombstones = system_table(
     required("user_id"),
     required("erased_at", Instant),
     PrimaryKeyConstraint("place", "user_id"),
+    export=THIS_INSTALL,
+    places={},
 )
 
 closed_dms = tenant_table(
@@ -23,6 +31,10 @@ closed_dms = tenant_table(
     required("space"),
     required("user_id"),
     PrimaryKeyConstraint("tenant_id", "space", "user_id"),
+    export=THIS_INSTALL,
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
 )
 
 retention_periods = system_table(
@@ -32,12 +44,16 @@ retention_periods = system_table(
     required("days", Integer),
     required("due_at", Instant, index=True),
     in_tenant("compartment_id", "compartments"),
+    export=ExportedInPart(("days",), the_rest=THIS_INSTALL),
+    places={},
 )
 
 scrubs_owed = system_table(
     "scrubs_owed",
     required("id", primary_key=True),
     required("since", Instant),
+    export=THIS_INSTALL,
+    places={},
 )
 
 unfinished_imports = system_table(
@@ -46,6 +62,8 @@ unfinished_imports = system_table(
     required("tenant_id"),
     required("began_at", Instant),
     in_tenant("compartment_id", "compartments"),
+    export=IN_FLIGHT,
+    places={},
 )
 
 # Without these, deleting a compartment or a person would read everybody's rows.

@@ -4,6 +4,12 @@ from sqlalchemy import Boolean, Integer, PrimaryKeyConstraint, UniqueConstraint
 
 from bulkhead.gateway.db.tables.columns import Instant
 from bulkhead.gateway.db.tables.declare import in_tenant, optional, required, tenant_table
+from bulkhead.gateway.db.tables.handling import (
+    CREDENTIAL,
+    NOTHING_SAID,
+    THIS_INSTALL,
+    No,
+)
 
 links = tenant_table(
     "links",
@@ -15,6 +21,11 @@ links = tenant_table(
     UniqueConstraint("tenant_id", "partner_id"),
     in_tenant("person_id", "people", ondelete="CASCADE"),
     in_tenant("partner_id", "people", ondelete="CASCADE", name="fk_links_partner"),
+    export=No("only the person may link their accounts, and they prove it to each install"),
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )
 
 link_codes = tenant_table(
@@ -30,6 +41,10 @@ link_codes = tenant_table(
     UniqueConstraint("tenant_id", "code_hash"),
     in_tenant("person_id", "people", ondelete="CASCADE"),
     in_tenant("answerer_id", "people", ondelete="CASCADE", name="fk_link_codes_answerer"),
+    export=CREDENTIAL,
+    places={},
+    canary=NOTHING_SAID,
+    backed_up=False,
 )
 
 wrong_codes = tenant_table(
@@ -39,4 +54,7 @@ wrong_codes = tenant_table(
     required("counted_until", Instant),
     PrimaryKeyConstraint("tenant_id", "person_id"),
     in_tenant("person_id", "people", ondelete="CASCADE"),
+    export=THIS_INSTALL,
+    places={},
+    canary=NOTHING_SAID,
 )

@@ -4,6 +4,11 @@ from sqlalchemy import PrimaryKeyConstraint, UniqueConstraint
 
 from bulkhead.gateway.db.tables.columns import Instant
 from bulkhead.gateway.db.tables.declare import in_tenant, optional, required, tenant_table
+from bulkhead.gateway.db.tables.handling import (
+    NOTHING_SAID,
+    THIS_INSTALL,
+    No,
+)
 
 suspensions = tenant_table(
     "suspensions",
@@ -15,6 +20,10 @@ suspensions = tenant_table(
     required("made_at", Instant),
     PrimaryKeyConstraint("tenant_id", "subject", "cause"),
     in_tenant("compartment_id", "compartments", ondelete="CASCADE"),
+    export=THIS_INSTALL,
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
 )
 
 former_names = tenant_table(
@@ -23,6 +32,9 @@ former_names = tenant_table(
     required("compartment_id"),
     PrimaryKeyConstraint("tenant_id", "name"),
     in_tenant("compartment_id", "compartments", ondelete="CASCADE"),
+    export=No("labels for the admins"),
+    places={},
+    canary=NOTHING_SAID,
 )
 
 person_names = tenant_table(
@@ -32,6 +44,9 @@ person_names = tenant_table(
     PrimaryKeyConstraint("tenant_id", "person_id"),
     UniqueConstraint("tenant_id", "name"),
     in_tenant("person_id", "people", ondelete="CASCADE"),
+    export=No("labels for the admins"),
+    places={},
+    canary=NOTHING_SAID,
 )
 
 space_names = tenant_table(
@@ -40,4 +55,7 @@ space_names = tenant_table(
     required("name"),
     PrimaryKeyConstraint("tenant_id", "space"),
     UniqueConstraint("tenant_id", "name"),
+    export=No("labels for the admins"),
+    places={},
+    canary=NOTHING_SAID,
 )

@@ -4,6 +4,9 @@ from sqlalchemy import ForeignKeyConstraint, LargeBinary
 
 from bulkhead.gateway.db.tables.columns import Instant
 from bulkhead.gateway.db.tables.declare import required, system_table
+from bulkhead.gateway.db.tables.handling import (
+    CREDENTIAL,
+)
 
 one_time_records = system_table(
     "one_time_records",
@@ -12,4 +15,7 @@ one_time_records = system_table(
     required("sealed", LargeBinary),
     required("expires_at", Instant, index=True),
     ForeignKeyConstraint(["tenant_id"], ["tenants.id"], ondelete="CASCADE"),
+    export=CREDENTIAL,
+    places={},
+    backed_up=False,
 )

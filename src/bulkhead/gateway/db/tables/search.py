@@ -20,6 +20,11 @@ from bulkhead.gateway.db.tables.declare import (
     optional,
     required,
 )
+from bulkhead.gateway.db.tables.handling import (
+    AS_PLACE,
+    DERIVED,
+    No,
+)
 
 # Every index starts with these, so no query plan can walk through a neighbour's rows.
 _OWNERS = ("tenant_id", "compartment_id")
@@ -67,6 +72,10 @@ search_entries = compartment_table(
         "expires_at",
     ),
     Index("ix_search_entries_model", *_OWNERS, "model", "id"),
+    export=DERIVED,
+    retention=No("it goes with its source"),
+    places={"private_to": AS_PLACE},
+    canary=No("searches look for the canaries of its sources"),
 )
 
 search_postings = compartment_table(
@@ -78,6 +87,10 @@ search_postings = compartment_table(
     PrimaryKeyConstraint(*_OWNERS, "term", "entry_id", postgresql_include=["times", *_FACTS]),
     in_compartment("entry_id", "search_entries", ondelete="CASCADE"),
     Index("ix_search_postings_entry", *_OWNERS, "entry_id"),
+    export=DERIVED,
+    retention=No("it goes with its source"),
+    places={"private_to": AS_PLACE},
+    canary=No("searches look for the canaries of its sources"),
     sqlite_with_rowid=False,
 )
 

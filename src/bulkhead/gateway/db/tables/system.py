@@ -4,6 +4,15 @@ from sqlalchemy import JSON, Boolean, ForeignKeyConstraint, Index, Integer, Prim
 
 from bulkhead.gateway.db.tables.columns import Instant, Serial
 from bulkhead.gateway.db.tables.declare import in_tenant, optional, required, system_table
+from bulkhead.gateway.db.tables.handling import (
+    AS_ADDRESS,
+    AS_PLACE,
+    DERIVED,
+    IN_FLIGHT,
+    SET_UP,
+    THIS_INSTALL,
+    ExportedInPart,
+)
 
 tenants = system_table(
     "tenants",
@@ -14,6 +23,8 @@ tenants = system_table(
     required("staff_roles", JSON),
     required("models", JSON),
     required("last_epoch", Integer),
+    export=ExportedInPart(("name",), the_rest=SET_UP),
+    places={},
 )
 
 spaces = system_table(
@@ -21,6 +32,8 @@ spaces = system_table(
     required("space", primary_key=True),
     required("tenant_id", index=True),
     ForeignKeyConstraint(["tenant_id"], ["tenants.id"]),
+    export=SET_UP,
+    places={},
 )
 
 visits = system_table(
@@ -31,6 +44,8 @@ visits = system_table(
     required("is_home", Boolean),
     PrimaryKeyConstraint("platform", "user_id", "space"),
     ForeignKeyConstraint(["space"], ["spaces.space"]),
+    export=THIS_INSTALL,
+    places={},
 )
 
 claims = system_table(
@@ -42,18 +57,24 @@ claims = system_table(
     required("accepted", Boolean),
     required("sent_at", Instant, index=True),
     Index(None, "conversation", "position"),
+    export=THIS_INSTALL,
+    places={"key": AS_ADDRESS, "conversation": AS_ADDRESS},
 )
 
 bookmarks = system_table(
     "bookmarks",
     required("conversation", primary_key=True),
     required("message_id"),
+    export=THIS_INSTALL,
+    places={},
 )
 
 notices = system_table(
     "notices",
     required("subject", primary_key=True),
     required("told_at", Instant),
+    export=THIS_INSTALL,
+    places={},
 )
 
 copies = system_table(
@@ -63,6 +84,8 @@ copies = system_table(
     required("compartment_id"),
     PrimaryKeyConstraint("key", "compartment_id"),
     in_tenant("compartment_id", "compartments"),
+    export=DERIVED,
+    places={"key": AS_ADDRESS},
 )
 
 inbox = system_table(
@@ -91,6 +114,8 @@ inbox = system_table(
     Index(None, "session_id", "state", "id"),
     Index(None, "state", "compartment_id"),
     Index(None, "channel", "user_id", "id"),
+    export=IN_FLIGHT,
+    places={"channel": AS_PLACE, "key": AS_ADDRESS, "address": AS_ADDRESS},
     # Its ids order the transcript, so SQLite must never use one twice.
     sqlite_autoincrement=True,
 )

@@ -4,12 +4,25 @@ from sqlalchemy import JSON, Boolean, Index, Integer, PrimaryKeyConstraint, Uniq
 
 from bulkhead.gateway.db.tables.columns import Instant, Prose
 from bulkhead.gateway.db.tables.declare import in_tenant, optional, required, tenant_table
+from bulkhead.gateway.db.tables.handling import (
+    AS_PLACE,
+    HISTORY,
+    NOTHING_SAID,
+    SET_UP,
+    THIS_INSTALL,
+    ExportedInPart,
+)
 
 people = tenant_table(
     "people",
     required("id"),
     required("created_at", Instant),
     PrimaryKeyConstraint("tenant_id", "id"),
+    export=ExportedInPart(("id",), the_rest=THIS_INSTALL),
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )
 
 identities = tenant_table(
@@ -19,6 +32,11 @@ identities = tenant_table(
     required("person_id"),
     PrimaryKeyConstraint("tenant_id", "space", "user_id"),
     in_tenant("person_id", "people"),
+    export=ExportedInPart(("space", "user_id", "person_id")),
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )
 
 stewards = tenant_table(
@@ -27,6 +45,9 @@ stewards = tenant_table(
     required("user_id"),
     required("seen_at", Instant),
     PrimaryKeyConstraint("tenant_id", "channel", "user_id"),
+    export=THIS_INSTALL,
+    places={"channel": AS_PLACE},
+    canary=NOTHING_SAID,
 )
 
 profiles = tenant_table(
@@ -36,6 +57,11 @@ profiles = tenant_table(
     required("version", Integer),
     PrimaryKeyConstraint("tenant_id", "id"),
     UniqueConstraint("tenant_id", "name"),
+    export=ExportedInPart(("id", "name"), the_rest=HISTORY),
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )
 
 profile_versions = tenant_table(
@@ -54,6 +80,11 @@ profile_versions = tenant_table(
     optional("team", JSON),
     PrimaryKeyConstraint("tenant_id", "profile_id", "version"),
     in_tenant("profile_id", "profiles"),
+    export=SET_UP,
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={"persona": ""},
+    copied_to_rehearse=True,
 )
 
 compartments = tenant_table(
@@ -68,8 +99,14 @@ compartments = tenant_table(
     UniqueConstraint("tenant_id", "name"),
     UniqueConstraint("tenant_id", "owner_id"),
     in_tenant("owner_id", "people"),
+    export=ExportedInPart(("id", "name", "audience", "made_in", "owner_id", "created_at")),
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )
 
+# `Bindings.move` follows a renumbered channel, since each change goes into the audit record.
 bindings = tenant_table(
     "bindings",
     required("place"),
@@ -96,6 +133,11 @@ bindings = tenant_table(
     in_tenant("compartment_id", "compartments"),
     Index(None, "tenant_id", "space", "channel"),
     Index(None, "tenant_id", "compartment_id"),
+    export=SET_UP,
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )
 
 slots = tenant_table(
@@ -106,4 +148,9 @@ slots = tenant_table(
     required("compartment_id"),
     PrimaryKeyConstraint("tenant_id", "place", "binding", "epoch"),
     in_tenant("compartment_id", "compartments"),
+    export=SET_UP,
+    places={"place": AS_PLACE, "binding": AS_PLACE},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )

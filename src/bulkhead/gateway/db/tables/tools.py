@@ -11,6 +11,19 @@ from bulkhead.gateway.db.tables.declare import (
     required,
     tenant_table,
 )
+from bulkhead.gateway.db.tables.handling import (
+    CREDENTIAL,
+    HISTORY,
+    IN_FLIGHT,
+    LINE_ORDER,
+    NOTHING_SAID,
+    PRUNED,
+    SET_UP,
+    Exported,
+    ExportedInPart,
+    No,
+    Planted,
+)
 
 _OWNERS = ("tenant_id", "compartment_id")
 
@@ -19,6 +32,11 @@ tool_servers = tenant_table(
     required("name"),
     required("definition", JSON),
     PrimaryKeyConstraint("tenant_id", "name"),
+    export=SET_UP,
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )
 
 person_policies = tenant_table(
@@ -29,6 +47,9 @@ person_policies = tenant_table(
     required("made_at", Instant),
     PrimaryKeyConstraint("tenant_id", "person_id", "version"),
     in_tenant("person_id", "people"),
+    export=ExportedInPart(("person_id", "rules"), the_rest=HISTORY),
+    places={},
+    canary=NOTHING_SAID,
 )
 
 tool_policies = compartment_table(
@@ -38,6 +59,11 @@ tool_policies = compartment_table(
     required("made_by"),
     required("made_at", Instant),
     PrimaryKeyConstraint(*_OWNERS, "version"),
+    export=Exported("bulkhead.gateway.db.records:ToolPolicy"),
+    retention=SET_UP,
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_rehearse=True,
 )
 
 rulings = compartment_table(
@@ -52,6 +78,10 @@ rulings = compartment_table(
     required("version", Integer),
     required("made_at", Instant),
     in_compartment("run_id", "runs"),
+    export=Exported("bulkhead.gateway.db.records:Ruling", left_out={"id": LINE_ORDER}),
+    retention=PRUNED,
+    places={},
+    canary=NOTHING_SAID,
 )
 
 approvals = compartment_table(
@@ -76,6 +106,13 @@ approvals = compartment_table(
     in_compartment("run_id", "runs"),
     in_compartment("session_id", "sessions"),
     in_tenant("person_id", "people"),
+    export=Exported(
+        "bulkhead.gateway.db.records:Approval",
+        left_out={"arguments": IN_FLIGHT, "question": IN_FLIGHT, "carried_out": IN_FLIGHT},
+    ),
+    retention=PRUNED,
+    places={},
+    canary=No("its texts are blanked when the turn ends"),
 )
 
 long_results = compartment_table(
@@ -85,6 +122,10 @@ long_results = compartment_table(
     required("text", Prose),
     PrimaryKeyConstraint(*_OWNERS, "id"),
     in_compartment("run_id", "runs"),
+    export=IN_FLIGHT,
+    retention=PRUNED,
+    places={},
+    canary=No("only the run that made it can ask for it"),
 )
 
 cached_results = compartment_table(
@@ -95,6 +136,10 @@ cached_results = compartment_table(
     required("expires_at", Instant),
     PrimaryKeyConstraint(*_OWNERS, "key"),
     in_tenant("person_id", "people"),
+    export=No("business data, which is read live"),
+    retention=No("it has a shorter time of its own"),
+    places={},
+    canary=No("it holds what a tool server said, and `verify` calls none"),
 )
 
 secrets = compartment_table(
@@ -107,6 +152,11 @@ secrets = compartment_table(
     required("set_at", Instant),
     optional("expires_at", Instant),
     PrimaryKeyConstraint(*_OWNERS, "name"),
+    export=CREDENTIAL,
+    retention=SET_UP,
+    places={},
+    canary=Planted("secret", plant=None),
+    copied_to_verify={"key_id": "", "sealed": b""},
 )
 
 variables = compartment_table(
@@ -116,4 +166,10 @@ variables = compartment_table(
     required("set_by"),
     required("set_at", Instant),
     PrimaryKeyConstraint(*_OWNERS, "name"),
+    export=Exported("bulkhead.gateway.db.records:Variable"),
+    retention=SET_UP,
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )

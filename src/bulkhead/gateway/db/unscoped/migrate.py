@@ -7,12 +7,13 @@ from sqlalchemy import Connection, String, column, inspect, select, table
 from bulkhead.gateway.db.errors import StoreError
 
 _SCRIPTS = Path(__file__).parents[1] / "migrations"
+_FEATURES = Path(__file__).parents[2] / "features"
 _VERSIONS = "alembic_version"
 
 
 def revisions() -> list[str]:
     """The newest first. Each script's name begins with its revision."""
-    scripts = (_SCRIPTS / "versions").glob("[0-9]*.py")
+    scripts = [script for folder in _folders() for script in folder.glob("[0-9]*.py")]
     return sorted((script.name.partition("_")[0] for script in scripts), reverse=True)
 
 
@@ -21,6 +22,11 @@ def migrate(connection: Connection, revision: str | None = None) -> None:
     wanted = revision or revisions()[0]
     if _revision_of(connection) != wanted:
         _upgrade(connection, wanted)
+
+
+def _folders() -> list[Path]:
+    """A feature may keep a migration in its own folder. They all make one chain."""
+    return [_SCRIPTS / "versions", *sorted(_FEATURES.glob("*/migrations"))]
 
 
 def _revision_of(connection: Connection) -> str | None:
@@ -37,6 +43,8 @@ def _upgrade(connection: Connection, revision: str) -> None:
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
+    config.set_main_option("path_separator", "newline")
+    config.set_main_option("version_locations", "\n".join(map(str, _folders())).replace("%", "%%"))
     try:
         command.upgrade(config, revision)
     except CommandError as error:

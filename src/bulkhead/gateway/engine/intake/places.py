@@ -8,12 +8,10 @@ import structlog
 from bulkhead.adapters.changes import ChannelPlaced, ChannelRenumbered, Happening, PlaceChanged
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.gateway.db.handle import CompartmentKey, now
+from bulkhead.gateway.db.renumbering import renumber
+from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.features.files.queries import Files
-from bulkhead.gateway.features.memory.queries import Memories
-from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
-from bulkhead.gateway.features.schedules.queries import Schedules, Timers
 from bulkhead.gateway.services.resolution.category_moves import follow_move, note_categories
 from bulkhead.gateway.services.resolution.decide import record_readers
 from bulkhead.gateway.services.resolution.lookups import Lookups
@@ -66,23 +64,10 @@ async def follow_renumbering(runtime: Runtime, change: ChannelRenumbered) -> Non
             return
         tx.tenants.begin_edit(tenant.id)
         for compartment in tx.inbox.served_in(old) + _compartments_named(tx, tenant.id, old):
-            store = tx.compartment(compartment)
-            for topic in (
-                store.sessions,
-                store.transcript,
-                Memories(store),
-                Suggestions(store),
-                Files(store),
-                Schedules(store),
-            ):
-                topic.move(old, new)
-        settings = tx.tenant(tenant.id)
-        settings.bindings.move(old, new)
-        settings.compartments.move_slots(old, new)
-        settings.stewards.move(old, new)
-        tx.inbox.move(old, new)
-        tx.claims.move(old, new)
-        Timers(tx).move(old, new)
+            renumber(tx.compartment(compartment), Wall.COMPARTMENT, old, new)
+        tx.tenant(tenant.id).bindings.move(old, new)
+        renumber(tx.tenant(tenant.id), Wall.TENANT, old, new)
+        renumber(tx, Wall.SYSTEM, old, new)
 
     await runtime.db.write(move)
     await follow_place(runtime, PlaceChanged(new, Happening.READERS_CHANGED))

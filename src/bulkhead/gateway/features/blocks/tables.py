@@ -11,6 +11,14 @@ from bulkhead.gateway.db.tables.declare import (
     required,
     tenant_table,
 )
+from bulkhead.gateway.db.tables.handling import (
+    HISTORY,
+    IN_FLIGHT,
+    NOTHING_SAID,
+    PRUNED,
+    ExportedInPart,
+    Planted,
+)
 
 blocks = tenant_table(
     "blocks",
@@ -24,6 +32,13 @@ blocks = tenant_table(
     required("version", Integer),
     PrimaryKeyConstraint("tenant_id", "id"),
     UniqueConstraint("tenant_id", "label"),
+    export=ExportedInPart(
+        ("label", "description", "example", "size_limit", "review", "stale_days"), the_rest=HISTORY
+    ),
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={"description": "", "example": "", "version": 0},
+    copied_to_rehearse=True,
 )
 
 block_versions = tenant_table(
@@ -39,6 +54,10 @@ block_versions = tenant_table(
     PrimaryKeyConstraint("tenant_id", "block_id", "version"),
     in_tenant("block_id", "blocks", ondelete="CASCADE"),
     in_tenant("person_id", "people"),
+    export=ExportedInPart(("text", "person_id"), the_rest=HISTORY),
+    places={},
+    canary=Planted("private block", plant=None),
+    copied_to_rehearse=True,
 )
 
 block_holders = tenant_table(
@@ -63,6 +82,11 @@ block_holders = tenant_table(
         sqlite_where=text("writes"),
         postgresql_where=text("writes"),
     ),
+    export=ExportedInPart(("profile_id", "writes", "outsiders", "detached"), the_rest=HISTORY),
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_verify={},
+    copied_to_rehearse=True,
 )
 
 blocks_shown = compartment_table(
@@ -73,4 +97,8 @@ blocks_shown = compartment_table(
     optional("told_of", Integer),
     PrimaryKeyConstraint("tenant_id", "compartment_id", "run_id", "block_id"),
     in_compartment("run_id", "runs"),
+    export=IN_FLIGHT,
+    retention=PRUNED,
+    places={},
+    canary=NOTHING_SAID,
 )

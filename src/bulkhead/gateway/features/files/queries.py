@@ -16,7 +16,6 @@ from bulkhead.gateway.db.queries.transcript import Kind, Line, Transcript
 from bulkhead.gateway.db.tables.compartment import SHELF_EPOCH
 from bulkhead.gateway.features.files.tables import files
 from bulkhead.routing.bindings import Compartment
-from bulkhead.routing.envelopes import key_prefix
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
 
@@ -178,10 +177,6 @@ class Files(CompartmentTopic):
 
     def from_message(self, source_key: str) -> list[File]:
         return self._read(_ALL.where(files.c.source_key == source_key))
-
-    def move(self, old: Place, new: Place) -> None:
-        self._db.rename_place(files.c.private_to, old, new)
-        self._db.rename_place(files.c.source_key, key_prefix(old), key_prefix(new))
 
     def _shelf(self, source: Source) -> Session:
         """A session that is no conversation: no binding has its epoch."""

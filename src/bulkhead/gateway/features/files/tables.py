@@ -4,6 +4,15 @@ from sqlalchemy import Integer, LargeBinary, PrimaryKeyConstraint
 
 from bulkhead.gateway.db.tables.columns import Instant, Prose
 from bulkhead.gateway.db.tables.declare import compartment_table, in_tenant, optional, required
+from bulkhead.gateway.db.tables.handling import (
+    AS_ADDRESS,
+    AS_PLACE,
+    DERIVED,
+    Expires,
+    Exported,
+    No,
+    Planted,
+)
 
 files = compartment_table(
     "files",
@@ -23,4 +32,15 @@ files = compartment_table(
     required("content", LargeBinary),
     PrimaryKeyConstraint("tenant_id", "compartment_id", "id"),
     in_tenant("person_id", "people"),
+    export=Exported(
+        "bulkhead.gateway.features.files.records:File",
+        left_out={
+            "characters": DERIVED,
+            "indexed": DERIVED,
+            "content": No("it goes in as a file of its own"),
+        },
+    ),
+    retention=Expires("made_at", at_once=1),
+    places={"private_to": AS_PLACE, "source_key": AS_ADDRESS},
+    canary=Planted("file", plant="bulkhead.gateway.features.files.canary:plant"),
 )

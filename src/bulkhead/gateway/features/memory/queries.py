@@ -132,10 +132,6 @@ class Memories(CompartmentTopic):
         doomed = [memory, *self._earlier(memory)]
         self._db.run(self._db.delete(memories).where(memories.c.id.in_(doomed)))
 
-    def move(self, old: Place, new: Place) -> None:
-        self._db.rename_place(memories.c.private_to, old, new)
-        Entries(self._db).move(old, new)
-
     def policy(self) -> MemoryPolicy:
         row = self._db.run(_POLICY).first()
         return MemoryPolicy(row.version, row.staff_only) if row else MemoryPolicy()

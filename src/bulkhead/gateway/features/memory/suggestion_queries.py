@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Row, Select, bindparam
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import CompartmentTopic, now
+from bulkhead.gateway.db.handle import CompartmentHandle, CompartmentTopic, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.features.memory.queries import Confidence, Origin, Subject, short_id
 from bulkhead.gateway.features.memory.tables import dismissals, suggestions
@@ -110,13 +110,14 @@ class Suggestions(CompartmentTopic):
         query = self._db.select(dismissals).where(dismissals.c.fingerprint.in_(fingerprints))
         return self._db.run(query).first() is not None
 
-    def move(self, old: Place, new: Place) -> None:
-        self._db.rename_place(suggestions.c.private_to, old, new)
-
     def _read(
         self, query: Select[Any], inside: Collection[Place], **parameters: Any
     ) -> list[Suggestion]:
         return [_suggestion(row) for row in self._db.run(query, parameters | asked_from(inside))]
+
+
+def withdraw_about(db: CompartmentHandle, memories: Collection[str]) -> None:
+    Suggestions(db).withdraw_about(memories)
 
 
 def _suggestion(row: Row[Any]) -> Suggestion:

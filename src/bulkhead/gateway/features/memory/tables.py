@@ -10,6 +10,16 @@ from bulkhead.gateway.db.tables.declare import (
     required,
     system_table,
 )
+from bulkhead.gateway.db.tables.handling import (
+    AS_ADDRESS,
+    AS_PLACE,
+    NOTHING_SAID,
+    SET_UP,
+    Expires,
+    Exported,
+    No,
+    Planted,
+)
 
 _OWNERS = ("tenant_id", "compartment_id")
 
@@ -32,6 +42,14 @@ memories = compartment_table(
     PrimaryKeyConstraint(*_OWNERS, "id"),
     in_tenant("person_id", "people"),
     in_tenant("approver_id", "people", name="fk_memories_approver"),
+    export=Exported("bulkhead.gateway.features.memory.records:Memory"),
+    retention=Expires(
+        "made_at",
+        before_deleting="bulkhead.gateway.features.memory.suggestion_queries:withdraw_about",
+    ),
+    places={"private_to": AS_PLACE},
+    canary=Planted("memory", plant="bulkhead.gateway.features.memory.canary:plant"),
+    copied_to_rehearse=True,
 )
 
 suggestions = compartment_table(
@@ -50,12 +68,20 @@ suggestions = compartment_table(
     required("made_at", Instant),
     PrimaryKeyConstraint(*_OWNERS, "id"),
     in_tenant("person_id", "people"),
+    export=Exported("bulkhead.gateway.features.memory.records:Suggestion"),
+    retention=Expires("made_at"),
+    places={"private_to": AS_PLACE},
+    canary=No("the probe of `memory_suggest` writes one"),
 )
 
 dismissals = compartment_table(
     "dismissals",
     required("fingerprint"),
     PrimaryKeyConstraint(*_OWNERS, "fingerprint"),
+    export=Exported("bulkhead.gateway.features.memory.records:Dismissal"),
+    retention=NOTHING_SAID,
+    places={},
+    canary=NOTHING_SAID,
 )
 
 memory_policies = compartment_table(
@@ -63,6 +89,11 @@ memory_policies = compartment_table(
     required("version", Integer),
     required("staff_only", Boolean),
     PrimaryKeyConstraint(*_OWNERS, "version"),
+    export=Exported("bulkhead.gateway.features.memory.records:MemoryPolicy"),
+    retention=SET_UP,
+    places={},
+    canary=NOTHING_SAID,
+    copied_to_rehearse=True,
 )
 
 consolidations = system_table(
@@ -76,4 +107,6 @@ consolidations = system_table(
     required("due_at", Instant, index=True),
     PrimaryKeyConstraint("compartment_id", "private_to"),
     in_tenant("compartment_id", "compartments"),
+    export=No("it would act by surprise"),
+    places={"private_to": AS_PLACE, "address": AS_ADDRESS},
 )

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Row
 from bulkhead.gateway.db.handle import CompartmentKey, CompartmentTopic, Topic, new_id, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.features.schedules.tables import schedules, timers
-from bulkhead.routing.envelopes import Address, key_prefix
+from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import PersonId, Platform, UserId
 from bulkhead.routing.places import Place
 
@@ -80,10 +80,6 @@ class Schedules(CompartmentTopic):
         """Its timer goes with it."""
         self._db.run(self._db.delete(schedules).where(schedules.c.id == schedule))
 
-    def move(self, old: Place, new: Place) -> None:
-        for column in (schedules.c.conversation, schedules.c.private_to):
-            self._db.rename_place(column, old, new)
-
     def _where(self, *conditions: ColumnElement[bool], **parameters: object) -> list[Schedule]:
         query = self._db.select(schedules).where(*conditions).order_by(schedules.c.made_at)
         return [
@@ -130,9 +126,6 @@ class Timers(Topic):
 
     def clear(self, schedule: str) -> None:
         self._db.run(self._db.delete(timers).where(timers.c.schedule_id == schedule))
-
-    def move(self, old: Place, new: Place) -> None:
-        self._db.rename_place(timers.c.address, key_prefix(old), key_prefix(new))
 
 
 def _timer(row: Row[Any]) -> Timer:

@@ -11,6 +11,13 @@ from bulkhead.gateway.db.tables.declare import (
     required,
     system_table,
 )
+from bulkhead.gateway.db.tables.handling import (
+    AS_ADDRESS,
+    AS_PLACE,
+    Exported,
+    No,
+    Planted,
+)
 
 schedules = compartment_table(
     "schedules",
@@ -28,6 +35,10 @@ schedules = compartment_table(
     optional("last_refusal"),
     PrimaryKeyConstraint("tenant_id", "compartment_id", "id"),
     in_tenant("person_id", "people"),
+    export=Exported("bulkhead.gateway.features.schedules.records:Schedule"),
+    retention=No("it lasts until somebody removes it"),
+    places={"conversation": AS_PLACE, "private_to": AS_PLACE},
+    canary=Planted("job", plant="bulkhead.gateway.features.schedules.canary:plant"),
 )
 
 timers = system_table(
@@ -40,4 +51,6 @@ timers = system_table(
     required("user_id"),
     required("due_at", Instant, index=True),
     in_compartment("schedule_id", "schedules", ondelete="CASCADE"),
+    export=No("it would act by surprise"),
+    places={"address": AS_ADDRESS},
 )

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.db import records as core
+from bulkhead.gateway.db.record_values import Record
+from bulkhead.gateway.features.files.records import File
+from bulkhead.gateway.features.memory.records import Memory
 from bulkhead.gateway.operations.archives import records
 from bulkhead.gateway.operations.archives.contents import SERIES, Series
 from bulkhead.gateway.operations.archives.manifest import FORMAT, VERSION, Manifest, Packed
-from bulkhead.gateway.operations.archives.values import Record
 from bulkhead.gateway.operations.archives.zip_reading import ZipReader, damaged, parsed, shown
 from bulkhead.gateway.operations.archives.zip_writing import Progress, Tally
 from bulkhead.routing.envelopes import Audience
@@ -38,7 +41,7 @@ class ArchiveFile:
         path, count = f"{packed.folder}/{series.name}.jsonl", packed.counts.get(series.name, 0)
         return self._records(path, count, series.record)
 
-    def content(self, packed: Packed, file: records.File) -> bytes:
+    def content(self, packed: Packed, file: File) -> bytes:
         path = f"{packed.folder}/{file.path}"
         content = self._reader.content(path, limits.FILE_BYTES)
         if (len(content), hashlib.sha256(content).hexdigest()) != (file.size, file.sha256):
@@ -60,6 +63,7 @@ class ArchiveFile:
                 raise damaged("blocks.jsonl names a holder that is missing")
         for packed in every:
             _check_owner(packed, known["people"])
+            _check_series(packed)
             self._check_records(packed, known | {"sessions": set(), "runs": set()}, tally)
 
     def _check_records(self, packed: Packed, known: dict[str, set[str]], tally: Tally) -> None:
@@ -69,13 +73,13 @@ class ArchiveFile:
             for record in self.each(packed, series):
                 _check_references(record, known, where)
                 match record:
-                    case records.Session() | records.Run():
+                    case core.Session() | core.Run():
                         known[series.name].add(record.id)
-                    case records.File():
+                    case File():
                         self.content(packed, record)
-                    case records.Memory():
+                    case Memory():
                         corrections[record.id] = record.superseded_by
-                    case records.Message(kind="tool", details=records.Details(arguments=None)):
+                    case core.Message(kind="tool", details=core.Details(arguments=None)):
                         raise damaged(f"{where} has a tool call without arguments")
                 tally.tick()
         if _has_cycle(corrections):
@@ -96,8 +100,16 @@ def _check_owner(packed: Packed, people: set[str]) -> None:
         raise damaged(f"{shown(packed.folder)} is neither a named team's nor a person's")
 
 
+def _check_series(packed: Packed) -> None:
+    """Or an import would leave out, unsaid, the rows of a feature that this install lacks."""
+    known = {series.name for series in SERIES}
+    for name, count in packed.counts.items():
+        if count and name not in known:
+            raise damaged(f"it holds {shown(name)}, which this Bulkhead has no table for")
+
+
 def _check_references(record: Record, known: Mapping[str, set[str]], where: str) -> None:
-    fields = _REFERENCES | ({"profile": "profiles"} if isinstance(record, records.Run) else {})
+    fields = _REFERENCES | ({"profile": "profiles"} if isinstance(record, core.Run) else {})
     for field, series in fields.items():
         if (value := getattr(record, field, None)) and value not in known[series]:
             raise damaged(f"{where} refers to {value}, which is not in {series}.jsonl")

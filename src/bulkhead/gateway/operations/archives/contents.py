@@ -1,16 +1,17 @@
-"""Which tables an archive draws on. tests/archives/left_out.py accounts for the rest."""
+"""The tables that an archive draws on, as their declarations say."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 from sqlalchemy import Table
 
-from bulkhead.gateway.db.tables import audit, compartment, tools
-from bulkhead.gateway.features.files import tables as files
-from bulkhead.gateway.features.memory import tables as memory
-from bulkhead.gateway.features.schedules import tables as schedules
-from bulkhead.gateway.operations.archives import records
-from bulkhead.gateway.operations.archives.values import Record
-from bulkhead.gateway.services.spend import tables as spend
+from bulkhead.gateway.db.record_values import Record
+from bulkhead.gateway.db.tables.handling import (
+    Exported,
+    handling,
+)
+from bulkhead.gateway.operations.tables import every_table
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,29 +30,20 @@ class Series:
         return {field: column for field, column in columns.items() if column in names}
 
 
-SESSIONS = Series("sessions", records.Session, compartment.sessions)
-MESSAGES = Series("messages", records.Message, compartment.messages)
-FILES = Series("files", records.File, files.files)
-MEMORIES = Series("memories", records.Memory, memory.memories)
-AUDIT = Series("audit", records.AuditEntry, audit.audit)
+def _declared() -> Iterator[Series]:
+    for table in every_table():
+        if isinstance(export := handling(table).export, Exported):
+            series = Series(export.name or table.name, resolve_name(export.record), table)
+            stated = {*series.columns.values(), *export.left_out, "tenant_id", "compartment_id"}
+            if forgotten := [column for column in table.c if column.name not in stated]:
+                raise ValueError(f"{forgotten[0]} is neither in its record nor left out")
+            yield series
 
-# Each refers only to those before it.
-SERIES = (
-    SESSIONS,
-    MESSAGES,
-    FILES,
-    MEMORIES,
-    Series("suggestions", records.Suggestion, memory.suggestions),
-    Series("dismissals", records.Dismissal, memory.dismissals),
-    Series("schedules", records.Schedule, schedules.schedules),
-    Series("memory_policies", records.MemoryPolicy, memory.memory_policies),
-    Series("tool_policies", records.ToolPolicy, tools.tool_policies),
-    Series("variables", records.Variable, tools.variables),
-    Series("runs", records.Run, compartment.runs),
-    Series("steps", records.Step, compartment.steps),
-    Series("effects", records.Effect, compartment.ledger),
-    Series("rulings", records.Ruling, tools.rulings),
-    Series("approvals", records.Approval, tools.approvals),
-    Series("spend", records.Charge, spend.spend),
-    AUDIT,
-)
+
+SERIES = tuple(_declared())
+"""Each refers only to those before it."""
+
+_BY_NAME = {series.name: series for series in SERIES}
+# These are more than a record for each row.
+SESSIONS, MESSAGES = _BY_NAME["sessions"], _BY_NAME["messages"]
+FILES, AUDIT = _BY_NAME["files"], _BY_NAME["audit"]

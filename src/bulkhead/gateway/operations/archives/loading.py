@@ -6,20 +6,20 @@ from datetime import timedelta
 from typing import Any
 
 from bulkhead.gateway.db import counters
+from bulkhead.gateway.db import records as core
 from bulkhead.gateway.db.batches import in_batches, refusing_bad_rows
 from bulkhead.gateway.db.handle import CompartmentKey, new_id, now
-from bulkhead.gateway.db.queries.approvals import Verdict
 from bulkhead.gateway.db.queries.runs import Status
+from bulkhead.gateway.db.record_values import Record
 from bulkhead.gateway.db.search_index.rebuild import Rebuild
 from bulkhead.gateway.db.tables.erasure import retention_periods
 from bulkhead.gateway.db.tables.system import inbox, tenants
 from bulkhead.gateway.db.tables.tenant import compartments
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.files.queries import Files
-from bulkhead.gateway.operations.archives import records
+from bulkhead.gateway.features.files.records import File
 from bulkhead.gateway.operations.archives.contents import AUDIT, FILES, MESSAGES, SERIES, Series
 from bulkhead.gateway.operations.archives.manifest import Packed
-from bulkhead.gateway.operations.archives.values import Record
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.envelopes import file_key
 from bulkhead.routing.ids import PersonId, ProfileId, TenantId
@@ -74,9 +74,9 @@ class Loader:
         for record in every:
             self._let_others_write()
             turns.update(getattr(record, name, 0) for name in _TURNS)
-            if isinstance(record, records.Message):
+            if isinstance(record, core.Message):
                 messages.append(record.id)
-            elif isinstance(record, records.Session):
+            elif isinstance(record, core.Session):
                 self._sessions[record.id] = new_id()
                 epoch = max(epoch, record.epoch)
         for old, table, new in (
@@ -90,7 +90,7 @@ class Loader:
         self._db.run(self._db.update(tenants).where(behind).values(last_epoch=epoch))
 
     def load(
-        self, read: Callable[[Series], Iterable[Record]], content: Callable[[records.File], bytes]
+        self, read: Callable[[Series], Iterable[Record]], content: Callable[[File], bytes]
     ) -> None:
         """The audit record is each install's own, so the archive's is only for reading."""
         for series in SERIES:
@@ -100,7 +100,7 @@ class Loader:
             with refusing_bad_rows(f"{series.name}.jsonl"):
                 for batch in in_batches(rows, _LOADED_AT_ONCE):
                     self._db.insert_many(series.table, batch)
-                    if series in (MESSAGES, FILES):
+                    if "source_key" in series.table.c:
                         self._note_copies(batch)
                     self._let_others_write()
 
@@ -117,7 +117,7 @@ class Loader:
             )
 
     def _row(
-        self, series: Series, record: Record, content: Callable[[records.File], bytes]
+        self, series: Series, record: Record, content: Callable[[File], bytes]
     ) -> dict[str, Any]:
         values = record.model_dump()
         for names, new in (
@@ -130,35 +130,28 @@ class Loader:
         row = {column: values[field] for field, column in series.columns.items()}
         return row | self._particulars(record, content)
 
-    def _particulars(
-        self, record: Record, content: Callable[[records.File], bytes]
-    ) -> dict[str, Any]:
+    def _particulars(self, record: Record, content: Callable[[File], bytes]) -> dict[str, Any]:
         """Nothing that was under way goes on: a schedule gets no timer, and a run no turn."""
         match record:
-            case records.Session():
+            case core.Session():
                 return {"id": self._sessions[record.id], "fence": 0}
-            case records.Message():
+            case core.Message():
                 details = record.details.model_dump(exclude_none=True)
                 return {"id": self._messages[record.id], "details": details}
-            case records.File():
+            case File():
                 return {"content": content(record), "characters": len(record.text), "indexed": 0}
-            case records.Schedule():
-                return {"id": new_id()[:12]}
-            case records.Variable() if self._into.owner:
+            case core.Variable() if self._into.owner:
                 # Its owner has had the archive in hand, and must not pass for the operator.
                 return {"set_by": "import"}
-            case records.Run():
+            case core.Run():
                 return {
                     "profile_id": self._cast.profiles[record.profile],
                     "status": Status.STOPPED if record.status is Status.RUNNING else record.status,
                     "report": record.report and self._report(record.report),
                 }
-            case records.Approval():
-                state = Verdict.WITHDRAWN if record.state is Verdict.PENDING else record.state
-                return {"state": state, "carried_out": True, "arguments": {}, "question": ""}
-        return {}
+        return record.on_import()
 
-    def _report(self, report: records.Report) -> dict[str, Any]:
+    def _report(self, report: core.Report) -> dict[str, Any]:
         values = report.model_dump()
         for name in ("messages", "dropped_messages"):
             values[name] = [self._messages[old] for old in values[name] if old in self._messages]

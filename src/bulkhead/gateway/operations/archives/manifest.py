@@ -4,7 +4,7 @@ from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
-from bulkhead.gateway.operations.archives.values import (
+from bulkhead.gateway.db.record_values import (
     Count,
     Id,
     Label,

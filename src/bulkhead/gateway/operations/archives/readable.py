@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from bulkhead.gateway.operations.archives.records import Message
+from bulkhead.gateway.db.records import Message
 from bulkhead.routing.places import Place
 
 README = """\

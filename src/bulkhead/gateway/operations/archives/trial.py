@@ -10,6 +10,7 @@ from sqlalchemy.exc import OperationalError
 from bulkhead.gateway.db.errors import plain_errors
 from bulkhead.gateway.db.tables import metadata
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.operations.tables import every_table
 
 
 @contextmanager
@@ -19,5 +20,5 @@ def trial_database() -> Iterator[Transaction]:
         driver.execute("PRAGMA foreign_keys=ON")
         engine = create_engine("sqlite://", creator=lambda: driver, hide_parameters=True)
         with engine.connect() as link:
-            metadata.create_all(link)
+            metadata.create_all(link, every_table())
             yield Transaction(link)

@@ -8,8 +8,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func
 
+from bulkhead.gateway.db import records as core
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.db.record_values import Record
 from bulkhead.gateway.db.tables.compartment import messages, sessions
 from bulkhead.gateway.db.tables.erasure import retention_periods
 from bulkhead.gateway.db.tables.tenant import compartments, identities
@@ -17,6 +19,7 @@ from bulkhead.gateway.db.unscoped.snapshots import streamed
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Blocks
 from bulkhead.gateway.features.blocks.tables import block_holders
+from bulkhead.gateway.features.files.records import File
 from bulkhead.gateway.features.files.tables import files
 from bulkhead.gateway.operations.archives import records
 from bulkhead.gateway.operations.archives.contents import (
@@ -27,7 +30,6 @@ from bulkhead.gateway.operations.archives.contents import (
     SESSIONS,
     Series,
 )
-from bulkhead.gateway.operations.archives.values import Record
 from bulkhead.routing.ids import CompartmentId, TenantId
 
 # Passages and their shelf are made again from the files, and asides go when their turn ends.
@@ -62,7 +64,7 @@ class Unloader:
         for row in streamed(self._db, query):
             yield _record(series, row._asdict())
 
-    def conversations(self) -> Iterator[tuple[str, records.Message]]:
+    def conversations(self) -> Iterator[tuple[str, core.Message]]:
         """Each message with its place, in the order in which a person would read them."""
         query = (
             self._select(MESSAGES, sessions.c.conversation, *_labelled(MESSAGES))
@@ -74,16 +76,16 @@ class Unloader:
         for row in streamed(self._db, query):
             values = row._asdict()
             place, message = values.pop("conversation"), _record(MESSAGES, values)
-            assert isinstance(message, records.Message)
+            assert isinstance(message, core.Message)
             yield place, message
 
     def file_ids(self) -> list[str]:
         return list(self._db.run(self._select(FILES, files.c.id).order_by(files.c.id)).scalars())
 
-    def file(self, file: str) -> records.File:
+    def file(self, file: str) -> File:
         """Its `path` is left for the archive to choose."""
         query = self._select(FILES, *_labelled(FILES)).where(files.c.id == file)
-        return records.File(path="", **self._db.run(query).one()._asdict())
+        return File(path="", **self._db.run(query).one()._asdict())
 
     def content(self, file: str) -> bytes:
         query = self._select(FILES, files.c.content).where(files.c.id == file)

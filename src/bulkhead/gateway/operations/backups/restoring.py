@@ -17,6 +17,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.operations.backups import later_audit
 from bulkhead.gateway.operations.backups.rows import typed
 from bulkhead.gateway.operations.erasure import record
+from bulkhead.gateway.operations.tables import every_table
 
 _VERSION_TABLE = "alembic_version"
 
@@ -35,7 +36,7 @@ def replace_all(
     connection = tx.connection
     with TemporaryFile("w+") as spool:
         later_audit.set_aside(tx, spool)
-        metadata.drop_all(connection)
+        metadata.drop_all(connection, every_table())
         connection.exec_driver_sql(f"DROP TABLE {_VERSION_TABLE}")
         strangers = _reflected(connection).tables.keys()
         migrate(connection, revision)

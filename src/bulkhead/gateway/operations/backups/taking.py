@@ -6,20 +6,17 @@ from sqlalchemy import Table
 
 from bulkhead.gateway.db import counters
 from bulkhead.gateway.db.handle import Handle
-from bulkhead.gateway.db.tables import Wall, metadata
-from bulkhead.gateway.db.tables.console import console_passes
-from bulkhead.gateway.db.tables.identity import link_codes
-from bulkhead.gateway.db.tables.installations import install_states
-from bulkhead.gateway.db.tables.one_time import one_time_records
+from bulkhead.gateway.db.tables import Wall
+from bulkhead.gateway.db.tables.handling import (
+    handling,
+)
 from bulkhead.gateway.db.tables.restoring import former_tenants
 from bulkhead.gateway.db.tables.tools import secrets
 from bulkhead.gateway.db.unscoped.snapshots import streamed
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.operations.backups.rows import as_line
+from bulkhead.gateway.operations.tables import every_table
 from bulkhead.routing.ids import TenantId
-
-_GOOD_ONCE = (console_passes, link_codes, one_time_records, install_states)
-"""A restore must not bring back a pass or a code that has been used or revoked since."""
 
 
 def tenant_ids(tx: Transaction) -> list[TenantId]:
@@ -47,13 +44,13 @@ class Everything:
         }
 
     def tables(self) -> Iterator[tuple[str, Iterator[str]]]:
-        for table in metadata.sorted_tables:
+        for table in every_table():
             yield table.name, self._lines(table)
 
     def counters(self) -> dict[str, int]:
         return {
             table.name: counters.last_given(self._connection, table)
-            for table in metadata.sorted_tables
+            for table in every_table()
             if table.autoincrement_column is not None
         }
 
@@ -65,7 +62,7 @@ class Everything:
         return sorted(found)
 
     def _lines(self, table: Table) -> Iterator[str]:
-        if table in _GOOD_ONCE:
+        if not handling(table).backed_up:
             return
         for handle in self._handles[table.info["wall"]]:
             for row in streamed(handle, handle.select(table)):

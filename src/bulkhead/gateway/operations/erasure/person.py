@@ -16,7 +16,7 @@ from bulkhead.gateway.db.tables.tools import approvals, cached_results, long_res
 from bulkhead.gateway.features.blocks.tables import block_versions
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
-from bulkhead.gateway.features.memory.tables import consolidations, memories, suggestions
+from bulkhead.gateway.features.memory.tables import consolidations, memories
 from bulkhead.gateway.operations.erasure.block_texts import withdraw_versions
 from bulkhead.gateway.operations.erasure.derived import WRITTEN_BY_PEOPLE, Derived, trace_from
 from bulkhead.gateway.operations.erasure.rows import (
@@ -24,6 +24,7 @@ from bulkhead.gateway.operations.erasure.rows import (
     delete_where,
     in_batches,
     tables_with,
+    texts_written_by_runs,
 )
 from bulkhead.gateway.services.spend import queries as spend
 from bulkhead.gateway.services.spend.tables import spend as charges
@@ -101,7 +102,9 @@ class Contributions(CompartmentTopic):
         if derived.memories:
             Suggestions(db).withdraw_about(derived.memories)
         for batch in in_batches(derived.runs):
-            delete_where(db, suggestions, suggestions.c.trace.in_(batch))
+            for table in texts_written_by_runs(Wall.COMPARTMENT):
+                if table is not memories:  # People confirmed these, so they are traced one by one.
+                    delete_where(db, table, table.c.trace.in_(batch))
             delete_where(db, long_results, long_results.c.run_id.in_(batch))
             asked = db.update(approvals).where(approvals.c.run_id.in_(batch))
             db.run(asked.values(arguments={}, question=""))

@@ -12,10 +12,12 @@ from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.compartment import messages, outbox, runs, steps
 from bulkhead.gateway.db.tables.system import claims, inbox
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.blocks.tables import block_versions
-from bulkhead.gateway.features.memory.tables import memories, suggestions
 from bulkhead.gateway.operations.erasure.derived import UNREPORTED_READS
-from bulkhead.gateway.operations.erasure.rows import delete_where, tables_with
+from bulkhead.gateway.operations.erasure.rows import (
+    delete_where,
+    tables_with,
+    texts_written_by_runs,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +77,7 @@ def _spent(db: Handle) -> ColumnElement[bool]:
         messages.c.session_id == runs.c.session_id, messages.c.turn == runs.c.turn
     )
     spent = ~lines.exists()
-    for table in (memories, suggestions, block_versions):
+    for table in texts_written_by_runs():
         written = db.select(table, table.c.trace).where(table.c.trace.is_not(None))
         spent &= runs.c.id.not_in(written)
         spent &= runs.c.parent_id.is_(None) | runs.c.parent_id.not_in(written)

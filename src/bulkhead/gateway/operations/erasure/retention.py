@@ -1,19 +1,20 @@
 """Retention periods, and deleting what has outlived one."""
 
 from datetime import datetime, timedelta
+from pkgutil import resolve_name
 
-from sqlalchemy import ColumnElement, exists
+from sqlalchemy import ColumnElement, Table, exists
 
 from bulkhead.gateway.db.handle import CompartmentKey, CompartmentTopic, Topic, now
 from bulkhead.gateway.db.queries.inbox import Stage
 from bulkhead.gateway.db.tables.compartment import messages
 from bulkhead.gateway.db.tables.erasure import retention_periods as periods
+from bulkhead.gateway.db.tables.handling import (
+    Expires,
+)
 from bulkhead.gateway.db.tables.system import inbox
 from bulkhead.gateway.db.tables.tools import cached_results
-from bulkhead.gateway.features.files.tables import files
-from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
-from bulkhead.gateway.features.memory.tables import memories, suggestions
-from bulkhead.gateway.operations.erasure.rows import FILES_IN_A_BATCH, delete_some, delete_where
+from bulkhead.gateway.operations.erasure.rows import delete_some, delete_where, expiring
 
 BATCH = 200
 """Each batch is a transaction, and an entry in the audit record."""
@@ -57,18 +58,23 @@ class OldContent(CompartmentTopic):
         # A turn that is under way, or waits for an approval, still needs its lines.
         is_open = exists().where(inbox.c.id == messages.c.turn, inbox.c.state != Stage.DONE)
         # A file's passages are as old as it is, and go first: there may be thousands.
-        if lines := delete_some(db, messages, BATCH, messages.c.said_at < before, ~is_open):
+        stated = dict(expiring())
+        if lines := self._delete(messages, stated.pop(messages), before, ~is_open):
             return lines
-        old = db.select(memories, memories.c.id).where(memories.c.made_at < before).limit(BATCH)
-        forgotten = db.run(old).scalars().all()
-        if forgotten:
-            Suggestions(db).withdraw_about(forgotten)
-        return (
-            delete_where(db, memories, memories.c.id.in_(forgotten))
-            + delete_some(db, files, FILES_IN_A_BATCH, files.c.made_at < before)
-            + delete_some(db, suggestions, BATCH, suggestions.c.made_at < before)
-            + delete_where(db, cached_results, cached_results.c.expires_at <= now())
-        )
+        deleted = sum(self._delete(table, expires, before) for table, expires in stated.items())
+        return deleted + delete_where(db, cached_results, cached_results.c.expires_at <= now())
+
+    def _delete(
+        self, table: Table, expires: Expires, before: datetime, *only: ColumnElement[bool]
+    ) -> int:
+        db, is_old = self._db, table.c[expires.column] < before
+        most = expires.at_once or BATCH
+        if not expires.before_deleting:
+            return delete_some(db, table, most, is_old, *only)
+        old = db.select(table, table.c.id).where(is_old, *only).limit(most)
+        if ids := db.run(old).scalars().all():
+            resolve_name(expires.before_deleting)(db, ids)
+        return delete_where(db, table, table.c.id.in_(ids))
 
 
 def _of(compartment: CompartmentKey) -> list[ColumnElement[bool]]:

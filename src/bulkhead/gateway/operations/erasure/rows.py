@@ -7,14 +7,19 @@ from typing import TypeVar
 from sqlalchemy import ColumnElement, Table
 
 from bulkhead.gateway.db.handle import Handle
-from bulkhead.gateway.db.tables import Wall, metadata
+from bulkhead.gateway.db.tables import Wall
+from bulkhead.gateway.db.tables.columns import Prose
+from bulkhead.gateway.db.tables.handling import (
+    Expires,
+    handling,
+)
+from bulkhead.gateway.operations.tables import every_table
 from bulkhead.gateway.services.spend.tables import caps, reservations, spend_totals
 
 T = TypeVar("T")
 
 BATCH = 50
 """Rows a statement, or a transaction. More would keep SQLite's other writers waiting."""
-FILES_IN_A_BATCH = 1
 BY_SUBJECT = (caps, spend_totals, reservations)
 """These name a compartment or a person inside a text, where no declaration shows it."""
 
@@ -23,14 +28,26 @@ def tables_with(column: str, *walls: Wall) -> list[Table]:
     """Those that refer to others come first. With no `walls`, those behind any."""
     return [
         table
-        for table in reversed(metadata.sorted_tables)
+        for table in reversed(every_table())
         if column in table.c and table.info["wall"] in (walls or Wall)
         if not table.info.get("append_only")
     ]
 
 
+def texts_written_by_runs(*walls: Wall) -> list[Table]:
+    """Their `trace` names the run that wrote the text, if one did."""
+    traced = tables_with("trace", *walls)
+    return [table for table in traced if any(isinstance(each.type, Prose) for each in table.c)]
+
+
+def expiring() -> list[tuple[Table, Expires]]:
+    """Those that refer to others come first."""
+    stated = [(table, handling(table).retention) for table in reversed(every_table())]
+    return [(table, retention) for table, retention in stated if isinstance(retention, Expires)]
+
+
 def delete_where(db: Handle, table: Table, *conditions: ColumnElement[bool]) -> int:
-    """A handle puts no wall around a system table, so this adds its tenant there too."""
+    """Only a store puts a wall around a system table, so this adds its tenant there too."""
     statement = db.delete(table).where(table.c.tenant_id == db.tenant_id, *conditions)
     return db.run(statement).rowcount
 

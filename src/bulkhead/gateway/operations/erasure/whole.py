@@ -1,6 +1,6 @@
 """Erases a whole compartment, or a whole tenant. Wind it down first."""
 
-from sqlalchemy import exists, true
+from sqlalchemy import exists
 
 from bulkhead.gateway.db.handle import CompartmentTopic, TenantTopic
 from bulkhead.gateway.db.queries.inbox import Stage
@@ -21,15 +21,13 @@ from bulkhead.gateway.db.tables.tenant import bindings, compartments
 from bulkhead.gateway.db.tables.tools import cached_results
 from bulkhead.gateway.features.blocks.queries import Blocks
 from bulkhead.gateway.features.blocks.tables import block_versions
-from bulkhead.gateway.features.files.tables import files
-from bulkhead.gateway.features.memory.tables import memories
 from bulkhead.gateway.operations.erasure.block_texts import held_only_by, withdraw_versions
 from bulkhead.gateway.operations.erasure.rows import (
     BATCH,
     BY_SUBJECT,
-    FILES_IN_A_BATCH,
     delete_some,
     delete_where,
+    expiring,
     tables_with,
 )
 from bulkhead.gateway.services.spend import queries as spend
@@ -42,7 +40,9 @@ class CompartmentEraser(CompartmentTopic):
     def thin_out(self) -> bool:
         """Delete one batch of its bulk. False once little enough is left for `erase`."""
         db, compartment = self._db, self._db.compartment_id
-        if delete_some(db, messages, BATCH) or delete_some(db, files, FILES_IN_A_BATCH):
+        if delete_some(db, messages, BATCH) or any(
+            delete_some(db, table, retention.at_once or BATCH) for table, retention in expiring()
+        ):
             return True
         ended = (inbox.c.compartment_id == compartment) & (inbox.c.state == Stage.DONE)
         keys = db.run(db.select(inbox, inbox.c.key).where(ended).limit(BATCH)).scalars().all()
@@ -59,7 +59,6 @@ class CompartmentEraser(CompartmentTopic):
         rest = {
             outbox: ~exists().where(inbox.c.id == outbox.c.turn),
             **{t: t.c.compartment_id == compartment for t in (charges, copies, cached_results)},
-            memories: true(),
             sessions: ~exists().where(inbox.c.session_id == sessions.c.id),
         }
         return any(delete_some(db, table, BATCH, which) for table, which in rest.items())

@@ -3,6 +3,10 @@
 from sqlalchemy import BigInteger, Boolean, PrimaryKeyConstraint
 
 from bulkhead.gateway.db.tables.declare import required, tenant_table
+from bulkhead.gateway.db.tables.handling import (
+    NOTHING_SAID,
+    No,
+)
 
 spend_days = tenant_table(
     "spend_days",
@@ -13,4 +17,7 @@ spend_days = tenant_table(
     required("unpriced_tokens", BigInteger),
     required("micros", BigInteger),
     PrimaryKeyConstraint("tenant_id", "day", "made_in", "personal"),
+    export=No("totals over many compartments"),
+    places={},
+    canary=NOTHING_SAID,
 )

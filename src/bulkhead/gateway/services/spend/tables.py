@@ -11,6 +11,14 @@ from bulkhead.gateway.db.tables.declare import (
     system_table,
     tenant_table,
 )
+from bulkhead.gateway.db.tables.handling import (
+    IN_FLIGHT,
+    LINE_ORDER,
+    NOTHING_SAID,
+    SET_UP,
+    Exported,
+    No,
+)
 
 spend = compartment_table(
     "spend",
@@ -25,6 +33,10 @@ spend = compartment_table(
     required("made_at", Instant),
     in_tenant("person_id", "people"),
     Index(None, "compartment_id", "month"),
+    export=Exported("bulkhead.gateway.db.records:Charge", left_out={"id": LINE_ORDER}),
+    retention=NOTHING_SAID,
+    places={},
+    canary=NOTHING_SAID,
 )
 
 caps = tenant_table(
@@ -33,6 +45,9 @@ caps = tenant_table(
     optional("micros", BigInteger),
     optional("tokens", BigInteger),
     PrimaryKeyConstraint("tenant_id", "subject"),
+    export=SET_UP,
+    places={},
+    canary=NOTHING_SAID,
 )
 
 spend_totals = tenant_table(
@@ -43,6 +58,9 @@ spend_totals = tenant_table(
     required("unpriced_tokens", BigInteger),
     required("micros", BigInteger),
     PrimaryKeyConstraint("tenant_id", "month", "subject"),
+    export=No("totals over many compartments"),
+    places={},
+    canary=NOTHING_SAID,
 )
 
 reservations = system_table(
@@ -55,4 +73,6 @@ reservations = system_table(
     required("micros", BigInteger),
     required("expires_at", Instant),
     PrimaryKeyConstraint("id", "subject"),
+    export=IN_FLIGHT,
+    places={},
 )

@@ -1,6 +1,6 @@
 """The kinds of value in an archive's records. An archive is outside input, so each is bounded."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -8,7 +8,13 @@ from bulkhead.routing.places import Place, Space
 
 
 class Record(BaseModel):
+    """Every later release must read it. A test holds each to docs/archive.schema.json."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    def on_import(self) -> dict[str, Any]:
+        """The values of the columns that an import does not simply copy."""
+        return {}
 
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-][A-Za-z0-9._-]{0,63}$")]
