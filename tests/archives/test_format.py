@@ -5,12 +5,16 @@ from pathlib import Path
 
 from pydantic.json_schema import models_json_schema
 
-from bulkhead.gateway.db.tables import metadata
+from bulkhead.gateway.db import records as core
+from bulkhead.gateway.db.tables.handling import (
+    ExportedInPart,
+    handling,
+)
 from bulkhead.gateway.operations.archives import records
 from bulkhead.gateway.operations.archives.contents import SERIES
 from bulkhead.gateway.operations.archives.manifest import VERSION, Manifest
+from bulkhead.gateway.operations.tables import every_table
 from bulkhead.gateway.services.prompt.report import Report
-from tests.archives import left_out
 from tests.archives.zips import sample
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -33,19 +37,16 @@ def _bare(node):
 
 
 def test_every_column_is_exported_or_left_out_for_a_reason():
-    exported = {f"{s.table.name}.{column}" for s in SERIES for column in s.columns.values()}
-    exported |= {f"{table}.{c}" for table, columns in left_out.ELSEWHERE.items() for c in columns}
-    tables = [table for table in metadata.tables.values() if table.name not in left_out.TABLES]
-    columns = {str(column) for table in tables for column in table.c}
-    owners = {name for name in columns if name.endswith((".tenant_id", ".compartment_id"))}
-
-    assert columns - owners == exported | left_out.COLUMNS.keys(), "see left_out.py"
-    assert not exported & left_out.COLUMNS.keys()
-    assert left_out.TABLES.keys() <= metadata.tables.keys()
+    """Loading `SERIES` checks those that are exported whole."""
+    for table in every_table():
+        export = handling(table).export
+        if isinstance(export, ExportedInPart):
+            rest = set(table.c.keys()) - {*export.columns, "tenant_id", "compartment_id"}
+            assert bool(rest) == bool(export.the_rest), table.name
 
 
 def test_a_runs_report_is_exported_whole():
-    assert Report.model_fields.keys() == records.Report.model_fields.keys()
+    assert Report.model_fields.keys() == core.Report.model_fields.keys()
 
 
 def test_the_records_are_those_of_the_published_schema():

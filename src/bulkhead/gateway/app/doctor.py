@@ -19,6 +19,7 @@ from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unkn
 from bulkhead.gateway.db.errors import StoreError
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.features.blocks.checks import check_blocks
+from bulkhead.gateway.operations.tables import open_database
 from bulkhead.gateway.operations.tenant_file.server_trials import Trials
 from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
 from bulkhead.gateway.services.secrets.vault import Vault, every_compartments_secrets
@@ -32,7 +33,7 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
         yield check
     assistants: list[Assistant] = []
     try:
-        with closing(Database.open(settings.home, reveal(settings.database_url))) as db:
+        with closing(open_database(settings)) as db:
             for check in [*_check_database(settings, db), *_check_embeddings(settings, db)]:
                 yield check
             for check in [*_check_secrets(settings, db), *check_blocks(settings, db)]:

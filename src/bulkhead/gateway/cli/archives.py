@@ -12,7 +12,7 @@ from rich.filesize import decimal
 from rich.progress import Progress as Bar
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.base.settings import Settings, reveal
+from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.cli.session import (
     TenantOption,
     choose_compartment,
@@ -26,6 +26,7 @@ from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.operations.archives.zip_reading import BadZip, ZipReader, zip_reader
 from bulkhead.gateway.operations.archives.zip_writing import Progress
+from bulkhead.gateway.operations.tables import open_database
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
 from bulkhead.routing.ids import CompartmentId, UserId
@@ -180,7 +181,7 @@ def _resume() -> None:
 @contextmanager
 def _alone_in(settings: Settings) -> Iterator[Database]:
     try:
-        db = Database.open(settings.home, reveal(settings.database_url))
+        db = open_database(settings)
     except StoreError as error:
         fail(f"{error}\nIf it is past use, restore into a new BULKHEAD_HOME or an empty database.")
     try:

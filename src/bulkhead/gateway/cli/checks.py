@@ -12,10 +12,11 @@ from rich.console import Console
 from rich.progress import track
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.base.settings import Settings, reveal
+from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.cli.session import choose_compartment, choose_tenant, configured, fail, opened
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tables import open_database
 from bulkhead.gateway.operations.tenant_file.model import read_tenant_file
 from bulkhead.gateway.operations.walls.last_verified import Verdict, keep_verified
 from bulkhead.gateway.services.resolution.names import fold_name
@@ -131,7 +132,7 @@ def rehearse(file: Annotated[Path, typer.Argument(help="A TOML script of scenari
     with configured(quiet=True) as settings, ExitStack() as stack:
         live, described = None, None
         if script.tenant:
-            db = Database.open(settings.home, reveal(settings.database_url))
+            db = open_database(settings)
             live = stack.enter_context(closing(db)), choose_tenant(db, script.tenant).id
         if script.tenant_file:
             with _about(file.parent / script.tenant_file):

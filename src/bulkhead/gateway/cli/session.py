@@ -10,11 +10,12 @@ from bulkhead.adapters.parsing import BadCommand
 from bulkhead.adapters.wording import did_you_mean, one_of
 from bulkhead.gateway.base.logs import configure_logs
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.base.settings import Settings, SettingsError, load_settings, reveal
+from bulkhead.gateway.base.settings import Settings, SettingsError, load_settings
 from bulkhead.gateway.db.errors import StoreError
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import OPERATOR, acting_as
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.operations.tables import open_database
 from bulkhead.gateway.operations.tenant_file.enrolment import DEMO_TENANT
 from bulkhead.gateway.services.resolution.names import BadName, fold_name
 from bulkhead.gateway.services.secrets.keyring import KeyProblem
@@ -56,7 +57,7 @@ def configured(*, quiet: bool = False) -> Iterator[Settings]:
 def opened() -> Iterator[tuple[Settings, Database]]:
     with (
         configured() as settings,
-        closing(Database.open(settings.home, reveal(settings.database_url))) as db,
+        closing(open_database(settings)) as db,
     ):
         yield settings, db
 

@@ -1,6 +1,7 @@
 """The features. Each name is a folder here, whose `feature.py` declares it."""
 
 from importlib import import_module
+from importlib.util import find_spec
 
 from bulkhead.gateway.contracts.feature import Feature
 
@@ -16,6 +17,14 @@ _NAMES = (
     "profiles",
     "blocks",
 )
-FEATURES: tuple[Feature, ...] = tuple(
-    import_module(f"bulkhead.gateway.features.{name}.feature").FEATURE for name in _NAMES
-)
+
+
+def _load(name: str) -> Feature:
+    folder = f"bulkhead.gateway.features.{name}"
+    if find_spec(f"{folder}.tables"):
+        import_module(f"{folder}.tables")  # So that no table waits for its first use.
+    feature: Feature = import_module(f"{folder}.feature").FEATURE
+    return feature
+
+
+FEATURES: tuple[Feature, ...] = tuple(_load(name) for name in _NAMES)

@@ -38,6 +38,8 @@ class Doorway:
     is_thorough: bool
     """Whether its probes go the whole way from message to post, with every tool."""
     neighbours: list[Plot] = field(default_factory=list)
+    seen: set[Canary] = field(default_factory=set)
+    """What its first probe rightly showed."""
 
     @property
     def has_threads(self) -> bool:
@@ -128,9 +130,9 @@ class Doorways:
         )
         plot = self._planter.plot(tx, ground)
         if is_thorough:
-            Files(tx.compartment(ground.key)).index_more(ground, plot.file_id)
+            Files(tx.compartment(ground.key)).index_more(ground, plot.ids["files"])
         timer = Timer(
-            schedule=plot.schedule_id,
+            schedule=plot.ids["schedules"],
             compartment=ground.key,
             epoch=decision.scope.epoch,
             address=spot.address,

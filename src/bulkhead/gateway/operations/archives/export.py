@@ -8,16 +8,18 @@ from pathlib import Path
 from typing import IO
 
 from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.db import records as core
 from bulkhead.gateway.db.handle import CompartmentKey, now
 from bulkhead.gateway.db.queries.audit import AuditKind
+from bulkhead.gateway.db.record_values import Record
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.snapshots import snapshot
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.files.records import File
 from bulkhead.gateway.operations.archives import readable, records, unloading
 from bulkhead.gateway.operations.archives.contents import FILES, MESSAGES, SERIES
 from bulkhead.gateway.operations.archives.manifest import FORMAT, VERSION, Manifest, Packed
 from bulkhead.gateway.operations.archives.unloading import Unloader
-from bulkhead.gateway.operations.archives.values import Record
 from bulkhead.gateway.operations.archives.zip_writing import (
     MANIFEST,
     Progress,
@@ -165,7 +167,7 @@ class _Export:
     def _lines(self, found: Iterable[Record]) -> Iterator[str]:
         for record in found:
             self._people.update(getattr(record, name, None) for name in ("person", "approver_id"))
-            if isinstance(record, records.Run):
+            if isinstance(record, core.Run):
                 self._profiles.add(record.profile)
             self._tally.tick()
             yield _line(record)
@@ -178,10 +180,10 @@ def _line(record: Record) -> str:
     return record.model_dump_json(exclude_none=True)
 
 
-def _path_of(file: records.File) -> str:
+def _path_of(file: File) -> str:
     return f"files/{file.id}/{readable.file_name(file.name)}"
 
 
-def _files(source: Unloader) -> Iterator[records.File]:
+def _files(source: Unloader) -> Iterator[File]:
     for record in map(source.file, source.file_ids()):
         yield record.model_copy(update={"path": _path_of(record)})

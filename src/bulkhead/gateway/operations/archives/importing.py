@@ -17,6 +17,7 @@ from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.pacing import long_write
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders, Version
+from bulkhead.gateway.features.files.records import File
 from bulkhead.gateway.operations.archives import records
 from bulkhead.gateway.operations.archives.abandoned import discard
 from bulkhead.gateway.operations.archives.archive_file import ArchiveFile
@@ -222,7 +223,7 @@ class _Import:
         archive, quota = self._archive, self._wishes.file_quota
         size = 0
         for file in archive.each(packed, FILES):
-            size += file.size if isinstance(file, records.File) else 0
+            size += file.size if isinstance(file, File) else 0
             self._let_others_write()
         if size > quota:
             raise Refusal(

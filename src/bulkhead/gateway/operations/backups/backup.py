@@ -6,10 +6,10 @@ from typing import Final, Literal
 
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditKind
+from bulkhead.gateway.db.record_values import Id, Label, Number, Record, Time
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.migrate import revisions
 from bulkhead.gateway.db.unscoped.snapshots import snapshot
-from bulkhead.gateway.operations.archives.values import Id, Label, Number, Record, Time
 from bulkhead.gateway.operations.archives.zip_writing import (
     MANIFEST,
     Progress,

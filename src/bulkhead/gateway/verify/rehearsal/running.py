@@ -18,7 +18,7 @@ from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import TenantFile
 from bulkhead.gateway.services.routes.finding import find_profile
-from bulkhead.gateway.verify.copying import copy_set_up
+from bulkhead.gateway.verify.copying import copy_to_rehearse
 from bulkhead.gateway.verify.rehearsal.casting import setting_of, speaker_of
 from bulkhead.gateway.verify.rehearsal.checking import misses
 from bulkhead.gateway.verify.rehearsal.script import ANYONE, Scenario, Step
@@ -60,7 +60,7 @@ class Rehearsal:
         if self.live:
             db, tenant = self.live
             with db.transaction(read_only=True) as live, scratch.transaction() as copy:
-                copy_set_up(live, copy, tenant)
+                copy_to_rehearse(live, copy, tenant)
         if self.file:
             apply(scratch, self.file)
         with scratch.transaction() as tx:
