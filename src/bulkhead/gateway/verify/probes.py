@@ -67,8 +67,9 @@ class Probes:
             calls = self._calls(ProbeTargets(queries=[tags]))
             await self.bench.glance(Probe(judge, calls), "What is known?")
         judge.expect([door.conversation])
-        judge.seen |= door.seen
-        judge.expect(door.plot.canaries.values())
+        overall = self.bench.judge(door.spot)
+        overall.seen = door.seen | judge.seen
+        overall.expect(door.plot.canaries.values())
 
     async def close(self, door: Doorway, closed: set[Place]) -> None:
         """Narrower places must have had their turn."""
