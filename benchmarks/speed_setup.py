@@ -4,8 +4,8 @@ import asyncio
 import os
 import sys
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -19,6 +19,8 @@ BULKHEAD = Path(sys.executable).with_name("bulkhead")
 PATIENCE = 900
 AT_A_TIME = 10
 ANSWER = "Noted. The launch is planned for the first week of March."
+_LONG_ANSWER = "There is more to say about it, so here is one more sentence. " * 16 + ANSWER
+_TOKEN_CHARACTERS = 4
 _POLL_SECONDS = 0.002
 
 Maker = Callable[[ModuleType, Any, Any], Any]
@@ -67,6 +69,7 @@ class Running:
     chat: Any
     model: Any
     process: Any
+    started_at: float
     seconds_to_connect: float
     asked: int = 0
     _answered: int = 0
@@ -111,6 +114,16 @@ class Running:
         whole, main = self.process.usage().cpu_seconds - whole, cpu_seconds(main_thread) - main
         return whole / turns * 1000, main / turns * 1000
 
+    @contextmanager
+    def slow_answers(self, seconds: float) -> Iterator[None]:
+        """Meanwhile the model writes about 250 tokens, one at a time."""
+        model = self.model
+        before = model.respond, model.piece_size, model.piece_delay
+        model.respond, model.piece_size = lambda prompt: _LONG_ANSWER, _TOKEN_CHARACTERS
+        model.piece_delay = seconds * _TOKEN_CHARACTERS / len(_LONG_ANSWER)
+        yield
+        model.respond, model.piece_size, model.piece_delay = before
+
     def _count_answers(self) -> int:
         """A streamed answer counts once it is whole, so only the settled ones are passed over."""
         messages = self.chat.messages
@@ -133,4 +146,4 @@ async def running(rig: ModuleType, make: Maker) -> AsyncIterator[Running]:
         began = time.monotonic()
         async with process:
             await process.alive_until(chat.connected(PATIENCE))
-            yield Running(chat, model, process, time.monotonic() - began)
+            yield Running(chat, model, process, began, time.monotonic() - began)
