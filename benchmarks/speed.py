@@ -20,6 +20,7 @@ from benchmarks.speed_fleet import fleet
 from benchmarks.speed_setup import PATIENCE, Maker, bulkhead, running
 
 PEOPLE, WARM_UP, TURNS, BURST = 10, 20, 100, 100
+STREAMED_TURNS, STREAM_SECONDS = 3, 5
 IN_FLIGHT = 1_000
 FEW_BINDINGS, MANY_BINDINGS = 10, 10_000
 EARLY_TURNS, ALL_TURNS, LONG_TERM_PEOPLE = 2_000, 20_000, 200
@@ -31,13 +32,16 @@ async def one_round(rig: ModuleType, make: Maker) -> Figures:
     async with running(rig, make) as gateway:
         await asyncio.sleep(3)  # For whatever it loads after connecting.
         idle = gateway.process.usage().rss_mb
+    async with running(rig, make) as gateway:
         people = gateway.people(PEOPLE)
-        began = time.monotonic()
         await gateway.converse(people, 1)
-        first_answer = time.monotonic() - began
+        first_answer = time.monotonic() - gateway.started_at
+        cpu_until_then = gateway.process.usage().cpu_seconds
         await gateway.converse(people, WARM_UP - 1)
         cpu, on_the_loop = await gateway.cpu_per_turn(people, TURNS)
         warm = gateway.process.usage().rss_mb
+        with gateway.slow_answers(STREAM_SECONDS):
+            streamed, _ = await gateway.cpu_per_turn(people, STREAMED_TURNS)
         crowd, began = gateway.people(BURST), time.monotonic()
         for person in crowd:
             await gateway.send(person)
@@ -45,10 +49,12 @@ async def one_round(rig: ModuleType, make: Maker) -> Figures:
         return {
             "CPU for a warm turn, ms": cpu,
             "of that on the event loop, ms": on_the_loop,
-            f"a burst of {BURST} DMs, s": time.monotonic() - began,
+            f"CPU for an answer streamed over {STREAM_SECONDS} s, ms": streamed,
+            f"the slowest of {BURST} DMs at once, s": time.monotonic() - began,
             "start to connected, s": gateway.seconds_to_connect,
+            "start to the first answer, s": first_answer,
+            "CPU until the first answer, s": cpu_until_then,
             "idle memory, MiB": idle,
-            "the first answer, s": first_answer,
             "memory after the warm turns, MiB": warm,
         }
 
