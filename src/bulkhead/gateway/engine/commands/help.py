@@ -52,19 +52,19 @@ def _overview(commands: Commands) -> str:
     ]
     for role, audience in AUDIENCES.items():
         groups: dict[str, list[CommandSpec]] = {}
-        for spec in _specs_for(commands, role):
+        for spec in specs_for(commands, role):
             groups.setdefault(spec.verb.split()[0], []).append(spec)
         parts.append("\n".join([f"**{audience}**", *map(_in_brief, groups.values())]))
-    return "\n\n".join([*parts, _apart_on_discord(commands)])
+    return "\n\n".join([*parts, apart_on_discord(commands)])
 
 
-def _specs_for(commands: Commands, role: Role) -> list[CommandSpec]:
+def specs_for(commands: Commands, role: Role) -> list[CommandSpec]:
     """Those that need exactly this role."""
     specs = [each.spec for each in commands.values() if each.spec.listed and each.role is role]
     return [*specs, HELP] if role is Role.MEMBER else specs
 
 
-def _apart_on_discord(commands: Commands) -> str:
+def apart_on_discord(commands: Commands) -> str:
     apart = sorted({spec.verb.split()[0] for spec in listed(commands) if spec.apart})
     return (
         f"On Discord, write {one_of(apart)} with a hyphen, as in `/{ROOT}-{apart[0]}`. "
