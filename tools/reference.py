@@ -12,11 +12,12 @@ from bulkhead.adapters.parsing import usage
 from bulkhead.gateway.base.settings import Settings, variable_of
 from bulkhead.gateway.cli.tree import build_cli
 from bulkhead.gateway.engine.commands.help import (
-    APART_ON_DISCORD,
     AUDIENCES,
+    apart_on_discord,
     option_help,
     specs_for,
 )
+from bulkhead.gateway.operations.commands import COMMANDS
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 
@@ -53,14 +54,23 @@ Each provider reads [its own variables](models.md#providers), which may be in `.
 
 
 def render() -> str:
-    blocks = [_TITLE, _CHAT, APART_ON_DISCORD, *_chat_commands(), _SHELL, _shell_commands()]
+    blocks = [
+        _TITLE,
+        _CHAT,
+        apart_on_discord(COMMANDS),
+        *_chat_commands(),
+        _SHELL,
+        _shell_commands(),
+    ]
     return "\n\n".join([*blocks, _SETTINGS, _settings(), _PROVIDERS]) + "\n"
 
 
 def _chat_commands() -> Iterator[str]:
     for role, audience in AUDIENCES.items():
         yield f"### {audience}"
-        yield _table(["Command", "What it does", "Options"], map(_chat_row, specs_for(role)))
+        yield _table(
+            ["Command", "What it does", "Options"], map(_chat_row, specs_for(COMMANDS, role))
+        )
 
 
 def _chat_row(spec: CommandSpec) -> list[str]:
