@@ -8,7 +8,7 @@ import pytest
 from yarl import URL
 
 from bulkhead.gateway.db.queries.audit import AuditFilter, AuditKind, Reader
-from bulkhead.gateway.web.console.commands import VERBS
+from bulkhead.gateway.web.console.declared import FORMS
 from tests.e2e.console.conftest import HEAD_OFFICE
 from tests.e2e.memory.steps import remember, suggesting
 
@@ -126,7 +126,7 @@ async def try_the_forms(world, console, pages):
     }
     by_verb = {form.values["line"]: form for form in forms.values()}
     one_of_each = by_verb.values()
-    assert by_verb.keys() <= VERBS
+    assert by_verb.keys() <= FORMS.keys()
 
     def is_beyond_the_space(form):
         line, target = form.values["line"], str(form.values | {"back": ""})

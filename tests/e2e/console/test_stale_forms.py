@@ -1,7 +1,6 @@
 import pytest
 
-from bulkhead.gateway.web.console.commands import VERBS
-from bulkhead.gateway.web.console.facts import READERS
+from bulkhead.gateway.web.console.declared import FORMS
 from tests.e2e.console.stocking import named, stock
 from tests.e2e.sharing.steps import share
 
@@ -9,7 +8,9 @@ pytestmark = pytest.mark.only("slack")
 
 
 def test_every_verb_that_could_overwrite_something_has_facts_to_compare():
-    assert VERBS - READERS.keys() == {"profile create", "block create", "memory dismiss"}
+    unchecked = {verb for verb, form in FORMS.items() if form.facts is None}
+
+    assert unchecked == {"profile create", "block create", "memory dismiss"}
 
 
 async def test_each_kind_of_form_stops_when_its_facts_change_and_can_go_ahead(world, console):

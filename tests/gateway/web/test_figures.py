@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import pytest
 
-from bulkhead.gateway.db.queries.catalogue import Heading, Holding
-from bulkhead.gateway.features.blocks.differences import differences
+from bulkhead.gateway.base.differences import differences
+from bulkhead.gateway.contracts.openings import Holding
+from bulkhead.gateway.db.queries.catalogue import Heading
 from bulkhead.gateway.features.usage.chart import chart
 from bulkhead.gateway.services.spend.queries import Amount
 from bulkhead.gateway.web.console.figures.grouping import MOST_BLOCKS, MOST_ROWS, Sharing, grouped

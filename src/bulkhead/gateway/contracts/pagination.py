@@ -1,4 +1,4 @@
-"""Cuts a long list into leaves, which the viewer turns with `?page=`."""
+"""Cuts a long list into pages, which the viewer turns with `?page=`."""
 
 import re
 from collections.abc import Sequence
@@ -35,6 +35,10 @@ class Pagination:
     @property
     def end(self) -> int:
         return min(self.offset + self.size, self.total)
+
+    @property
+    def rows(self) -> range:
+        return range(self.offset, self.end)
 
     def of(self, items: Sequence[T]) -> Sequence[T]:
         return items[self.offset : self.end]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Holder, Holders
-from bulkhead.gateway.operations.walls.openings import grants_of
+from bulkhead.gateway.features.tools.openings import grants_of
 from bulkhead.gateway.services.routes.inbound import (
     InboundRoute,
     assistants_at,

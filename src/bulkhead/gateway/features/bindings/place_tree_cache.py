@@ -5,10 +5,10 @@ from threading import Lock
 
 from cachetools import TTLCache
 
+from bulkhead.gateway.contracts.place_names import PlaceNames
 from bulkhead.gateway.db.queries.audit import AuditFilter, AuditKind, Reader
-from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.bindings.place_tree import Row, rows_of
-from bulkhead.gateway.web.console.names import Names
 from bulkhead.routing.ids import TenantId
 from bulkhead.routing.places import Space
 
@@ -20,7 +20,7 @@ _SECONDS = 60
 @dataclass(frozen=True, slots=True)
 class _Tree:
     last_change: list[int]
-    names: Names
+    names: PlaceNames
     rows: list[Row]
 
 
@@ -30,9 +30,8 @@ class Trees:
         self._lock = Lock()  # It is used from the store's threads.
 
     def rows(
-        self, tx: Transaction, tenant: TenantId, confined_to: Space | None, names: Names
+        self, store: TenantStore, tenant: TenantId, confined_to: Space | None, names: PlaceNames
     ) -> list[Row]:
-        store = tx.tenant(tenant)
         changes = store.audit.latest(Reader(), AuditFilter(kind=AuditKind.ADMIN), 1)
         last_change = [entry.id for entry in changes]
         with self._lock:

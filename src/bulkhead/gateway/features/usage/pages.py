@@ -1,16 +1,17 @@
 """Spend over time, the caps, and who spent most. A space admin gets their compartments' alone."""
 
 from datetime import date, timedelta
-from typing import Any
 
-from aiohttp import web
-
-from bulkhead.gateway.contracts.pages import Page, Visit
+from bulkhead.gateway.contracts.pages import (
+    Link,
+    OpenCompartment,
+    Page,
+    View,
+    Visit,
+    overview_panel,
+)
 from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.usage.chart import chart
-from bulkhead.gateway.features.usage.commands import describe_amount
-from bulkhead.gateway.services.spend.amounts import describe_cap, dollars
 from bulkhead.gateway.services.spend.history import Spending
 from bulkhead.gateway.services.spend.queries import (
     COMPARTMENT,
@@ -19,54 +20,44 @@ from bulkhead.gateway.services.spend.queries import (
     Amount,
     Budgets,
     subject,
+    this_month,
 )
-
-WORDING: dict[str, Any] = {
-    "dollars": dollars,
-    "describe_amount": describe_amount,
-    "describe_cap": describe_cap,
-}
-"""For the templates that show money."""
 
 _SPANS = {"30d": "30 days", "90d": "90 days", "12m": "12 months"}
 _SPENDERS = 15
 
 
-async def show(visit: Visit) -> web.Response:
+def show(visit: Visit) -> View:
     viewer, today = visit.viewer, now().date()
     span = visit.parameter("span") if visit.parameter("span") in _SPANS else "30d"
     periods, month = _periods(span, today), f"{today:%Y-%m}"
 
-    def read(tx: Transaction) -> web.Response:
-        store, space = tx.tenant(viewer.tenant.id), viewer.confined_to
-        found = Spending(store).over_time(space, min(periods))
-        amounts = {label: found.get(period, Amount()) for period, label in periods.items()}
-        total = sum(amounts.values(), Amount())
-        unit = visit.parameter("unit") or ("dollars" if total.micros else "tokens")
-        days = Spending(store).over_time(space, f"{month}-01")
-        biggest = Spending(store).biggest(space, month, _SPENDERS)
-        compartments = store.compartments.by_id(biggest)
-        caps = Budgets(store).caps([subject(COMPARTMENT, each) for each in biggest])
-        general = [TENANT, COMPARTMENT, PERSON] if viewer.is_tenant_admin else [COMPARTMENT]
-        return visit.render(
-            "spend.html",
-            spans=_SPANS,
-            span=span,
-            in_tokens=unit == "tokens",
-            chart=chart(amounts, in_tokens=unit == "tokens"),
-            total=total,
-            today=days.get(today.isoformat(), Amount()),
-            month=sum(days.values(), Amount()),
-            personal=Spending(store).personal(month) if viewer.is_tenant_admin else Amount(),
-            spenders=[
-                (compartments[each], amount, caps.get(subject(COMPARTMENT, each)))
-                for each, amount in biggest.items()
-            ],
-            caps=Budgets(store).caps(general),
-            **WORDING,
-        )
-
-    return await visit.db.read(read)
+    store, space = visit.store, viewer.confined_to
+    found = Spending(store).over_time(space, min(periods))
+    amounts = {label: found.get(period, Amount()) for period, label in periods.items()}
+    total = sum(amounts.values(), Amount())
+    unit = visit.parameter("unit") or ("dollars" if total.micros else "tokens")
+    days = Spending(store).over_time(space, f"{month}-01")
+    biggest = Spending(store).biggest(space, month, _SPENDERS)
+    compartments = store.compartments.by_id(biggest)
+    caps = Budgets(store).caps([subject(COMPARTMENT, each) for each in biggest])
+    general = [TENANT, COMPARTMENT, PERSON] if viewer.is_tenant_admin else [COMPARTMENT]
+    return View(
+        "usage/spend.html",
+        spans=_SPANS,
+        span=span,
+        in_tokens=unit == "tokens",
+        chart=chart(amounts, in_tokens=unit == "tokens"),
+        total=total,
+        today=days.get(today.isoformat(), Amount()),
+        month=sum(days.values(), Amount()),
+        personal=Spending(store).personal(month) if viewer.is_tenant_admin else Amount(),
+        spenders=[
+            (compartments[each], amount, caps.get(subject(COMPARTMENT, each)))
+            for each, amount in biggest.items()
+        ],
+        caps=Budgets(store).caps(general),
+    )
 
 
 def _periods(span: str, today: date) -> dict[str, str]:
@@ -80,4 +71,14 @@ def _periods(span: str, today: date) -> dict[str, str]:
     return {f"{first:%Y-%m}": f"{first:%b %Y}" for first in firsts}
 
 
-PAGES = (Page("/spend", show, label="Spend"),)
+def tile(opened: OpenCompartment) -> View:
+    budgets, spender = Budgets(opened.tenant), subject(COMPARTMENT, opened.compartment.id)
+    return View(
+        "usage/tile.html",
+        spent=budgets.totals(this_month(), [spender]).get(spender, Amount()),
+        cap=budgets.caps([spender]).get(spender),
+    )
+
+
+PAGES = (Page("/spend", show, link=Link("Spend", 90)),)
+PANELS = (overview_panel("overview-tiles", 20, tile),)

@@ -1,5 +1,6 @@
 """Templates, addresses and files. Every response of the console is made here."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from importlib.resources import files
 from pathlib import PurePath
@@ -7,25 +8,26 @@ from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from aiohttp import web
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PackageLoader,
+    PrefixLoader,
+    StrictUndefined,
+)
 from markupsafe import Markup
 
 from bulkhead.adapters.markdown import to_html
 from bulkhead.adapters.wording import clip, counted
+from bulkhead.gateway.contracts.viewer import Viewer
+from bulkhead.gateway.features.installed import FEATURES
+from bulkhead.gateway.services.spend.amounts import describe_amount, describe_cap, dollars
 
 ROOT = "/console"
 
 _PACKAGE = "bulkhead.gateway.web.console"
 _CONTENT_TYPES = {".css": "text/css", ".svg": "image/svg+xml"}
-_FIELD_LABELS = {
-    "admit": "Who may speak",
-    "description": "What it is for",
-    "holders": "Compartments",
-    "limit": "Most characters",
-    "respond": "What it answers",
-    "review": "Review of writes",
-    "to": "New name",
-}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; "
@@ -44,7 +46,7 @@ class Renderer:
         # A proxy may serve us below a path of its own.
         self.root = urlsplit(public_url or "").path + ROOT
         self._templates = Environment(
-            loader=PackageLoader(_PACKAGE),
+            loader=ChoiceLoader([PackageLoader(_PACKAGE), _features_templates()]),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -54,7 +56,9 @@ class Renderer:
         self._templates.globals |= {
             "url": self.url,
             "counted": counted,
-            "field_label": _field_label,
+            "dollars": dollars,
+            "describe_amount": describe_amount,
+            "describe_cap": describe_cap,
         }
         self._templates.filters |= {"markdown": _markdown, "when": _when, "clip": clip}
         self._templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
@@ -68,6 +72,9 @@ class Renderer:
         """Always an address inside the console. Empty values are left out of the query."""
         given = urlencode({name: value for name, value in query.items() if value})
         return self.root + quote(path) + (f"?{given}" if given else "")
+
+    def fragment(self, template: str, /, **values: Any) -> Markup:
+        return Markup(self._templates.get_template(template).render(values))
 
     def page(self, template: str, /, *, status: int = 200, **values: Any) -> web.Response:
         body = self._templates.get_template(template).render(values).encode(errors="replace")
@@ -93,8 +100,25 @@ class Renderer:
         )
 
 
-def _field_label(option: str) -> str:
-    return _FIELD_LABELS.get(option) or option.capitalize()
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One request by a viewer whose rights were checked just now, and what surrounds its page."""
+
+    request: web.Request
+    viewer: Viewer
+    renderer: Renderer
+    values: dict[str, Any]
+    """What the base template and the macros need."""
+
+    def render(self, template: str, /, *, status: int = 200, **values: Any) -> web.Response:
+        return self.renderer.page(template, status=status, **self.values | values)
+
+
+def _features_templates() -> PrefixLoader:
+    folder = files("bulkhead.gateway.features")
+    return PrefixLoader(
+        {each.name: FileSystemLoader(str(folder / each.name / "templates")) for each in FEATURES}
+    )
 
 
 def _markdown(text: str) -> Markup:

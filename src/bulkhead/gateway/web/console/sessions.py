@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from bulkhead.gateway.contracts.viewer import viewer_of
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.console_tokens import LINK_MINUTES, SESSION_HOURS, Bearer, PassKind
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.web.console.rendering import Renderer
+from bulkhead.gateway.web.console.visits import viewer_of
 
 COOKIE = "bulkhead-console"
 HOW_TO_SIGN_IN = (

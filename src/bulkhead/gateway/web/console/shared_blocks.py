@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bulkhead.gateway.db.queries.catalogue import Heading, Holding
+from bulkhead.gateway.contracts.openings import Holding
+from bulkhead.gateway.db.queries.catalogue import Heading
 from bulkhead.routing.ids import CompartmentId
 
 

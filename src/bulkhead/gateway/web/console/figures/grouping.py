@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bulkhead.adapters.wording import counted
-from bulkhead.gateway.db.queries.catalogue import Heading, Holding
+from bulkhead.gateway.contracts.openings import Holding
+from bulkhead.gateway.db.queries.catalogue import Heading
 from bulkhead.gateway.web.console.shared_blocks import holders_by_block
 from bulkhead.routing.ids import CompartmentId
 

@@ -1,21 +1,22 @@
-"""The list of team compartments, and one compartment's places and openings."""
+"""The list of team compartments, and one compartment's overview and tabs."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
-from aiohttp import web
-
-from bulkhead.gateway.contracts.pages import Missing, Page, Visit
+from bulkhead.gateway.contracts.pages import (
+    Link,
+    OpenCompartment,
+    Page,
+    Tab,
+    View,
+    Visit,
+)
 from bulkhead.gateway.contracts.pagination import Pagination
-from bulkhead.gateway.db.handle import CompartmentKey
-from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.usage.pages import WORDING
-from bulkhead.gateway.operations.walls.openings import openings_of
+from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.features.installed import FEATURES
+from bulkhead.gateway.operations.walls.openings import all_holdings
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.routes.inbound import inbound_routes_of_each
-from bulkhead.gateway.services.secrets.vault import NAME
 from bulkhead.gateway.services.spend.queries import (
     COMPARTMENT,
     Amount,
@@ -23,100 +24,30 @@ from bulkhead.gateway.services.spend.queries import (
     subject,
     this_month,
 )
-from bulkhead.gateway.web.console.names import names_for
-from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.suspensions import Subject, Unit
 
 
-@dataclass(frozen=True, slots=True)
-class Opened:
-    """A compartment that the viewer may see."""
+def list_all(visit: Visit) -> View:
+    viewer, wanted = visit.viewer, fold_name(visit.parameter("q"))
 
-    visit: Visit
-    compartment: Compartment
-    tenant: TenantStore
-    store: CompartmentStore
-
-    def render(self, tab: str, **values: Any) -> web.Response:
-        return self.visit.render(
-            f"compartment/{tab}.html",
-            compartment=self.compartment,
-            tallies=self.store.contents.tallies(),
-            is_suspended=bool(_suspended(self.tenant, [self.compartment.id])),
-            **values,
-        )
-
-
-def open_compartment(tx: Transaction, visit: Visit, wanted: str) -> Opened:
-    """The pages' one way into a compartment. Raises `Missing`."""
-    tenant, key = visit.viewer.tenant.id, CompartmentId(wanted)
-    compartment = tx.tenant(tenant).compartments.by_id([key]).get(key)
-    if compartment is None or not visit.viewer.sees(compartment):
-        raise Missing
-    store = tx.compartment(CompartmentKey(tenant, compartment.id))
-    return Opened(visit, compartment, tx.tenant(tenant), store)
-
-
-async def list_all(visit: Visit) -> web.Response:
-    viewer, wanted, names = visit.viewer, fold_name(visit.parameter("q")), await names_for(visit)
-
-    def read(tx: Transaction) -> web.Response:
-        store, space = tx.tenant(viewer.tenant.id), viewer.confined_to
-        leaf = Pagination.asked_for(visit, store.catalogue.count(space, wanted))
-        listed = store.catalogue.page(space, wanted, offset=leaf.offset, limit=leaf.size)
-        ids = [compartment.id for compartment in listed]
-        totals = Budgets(store).totals(this_month(), [subject(COMPARTMENT, each) for each in ids])
-        held = {(each.compartment, each.block) for each in store.catalogue.holdings(ids)}
-        return visit.render(
-            "compartments.html",
-            q=visit.parameter("q"),
-            leaf=leaf,
-            compartments=listed,
-            personal=store.catalogue.count_personal() if viewer.is_tenant_admin else 0,
-            doors=inbound_routes_of_each(store, ids),
-            blocks=Counter(compartment for compartment, _ in held),
-            spent={each: totals.get(subject(COMPARTMENT, each), Amount()) for each in ids},
-            suspended=_suspended(store, ids),
-            names=names,
-            **WORDING,
-        )
-
-    return await visit.db.read(read)
-
-
-async def show(visit: Visit) -> web.Response:
-    names = await names_for(visit)
-
-    def read(tx: Transaction) -> web.Response:
-        opened = open_compartment(tx, visit, visit.parameter("compartment"))
-        openings = openings_of(tx, visit.viewer.tenant.id, opened.compartment)
-        leaf = Pagination.asked_for(visit, len(openings.doors), size=20)
-        doors = leaf.of(openings.doors)
-        bound = {door.route.nearest.profile for door in doors if door.route.nearest.profile}
-        spender = subject(COMPARTMENT, opened.compartment.id)
-        budgets = Budgets(opened.tenant)
-        return opened.render(
-            "overview",
-            openings=openings,
-            leaf=leaf,
-            doors=doors,
-            records=opened.tenant.entrances.records(
-                {binding.place for door in doors for binding in door.route.walked}
-            ),
-            profiles=opened.tenant.profiles.by_id(bound),
-            secrets=[
-                (secret.name, secret.set_by, secret.set_at)
-                for secret in opened.store.secrets.all()
-                if NAME.fullmatch(secret.name)
-            ],
-            spent=budgets.totals(this_month(), [spender]).get(spender, Amount()),
-            cap=budgets.caps([spender]).get(spender),
-            names=names,
-            **WORDING,
-        )
-
-    return await visit.db.read(read)
+    store, space = visit.store, viewer.confined_to
+    pagination = Pagination.asked_for(visit, store.catalogue.count(space, wanted))
+    listed = store.catalogue.page(space, wanted, offset=pagination.offset, limit=pagination.size)
+    ids = [compartment.id for compartment in listed]
+    totals = Budgets(store).totals(this_month(), [subject(COMPARTMENT, each) for each in ids])
+    held = {(each.compartment, each.block) for each in all_holdings(store, ids)}
+    return View(
+        "compartments.html",
+        q=visit.parameter("q"),
+        pagination=pagination,
+        compartments=listed,
+        personal=store.catalogue.count_personal() if viewer.is_tenant_admin else 0,
+        doors=inbound_routes_of_each(store, ids),
+        blocks=Counter(compartment for compartment, _ in held),
+        spent={each: totals.get(subject(COMPARTMENT, each), Amount()) for each in ids},
+        suspended=_suspended(store, ids),
+    )
 
 
 def _suspended(store: TenantStore, ids: list[CompartmentId]) -> set[str]:
@@ -124,7 +55,52 @@ def _suspended(store: TenantStore, ids: list[CompartmentId]) -> set[str]:
     return {suspension.subject.id for suspension in store.suspensions.of(*subjects)}
 
 
+def overview(visit: Visit, opened: OpenCompartment) -> View:
+    pagination = Pagination.asked_for(visit, len(opened.routes), size=20)
+    doors = pagination.of(opened.routes)
+    bound = {door.route.nearest.profile for door in doors if door.route.nearest.profile}
+    walked = {binding.place for door in doors for binding in door.route.walked}
+    return View(
+        "compartment/overview.html",
+        pagination=pagination,
+        doors=doors,
+        records=visit.store.entrances.records(walked),
+        profiles=visit.store.profiles.by_id(bound),
+    )
+
+
+def _show_tab(tab: Tab, visit: Visit) -> View:
+    opened = visit.open(visit.parameter("compartment"))
+    view = tab.show(visit, opened)
+    view.values |= {
+        "compartment": opened.compartment,
+        "is_suspended": bool(_suspended(visit.store, [opened.compartment.id])),
+        "tab": "/".join(tab.path.split("/")[:2]),
+        "tabs": [
+            (each.path, each.link.label, each.count(opened.store) if each.count else 0)
+            for each in _TABS
+            if each.link and visit.viewer.role >= each.role
+        ],
+    }
+    return view
+
+
+_TABS = sorted(
+    [
+        Tab("", overview, link=Link("Overview", 0), names_places=True),
+        *(tab for feature in FEATURES for tab in feature.tabs),
+    ],
+    key=lambda tab: tab.link.position if tab.link else 0,
+)
 PAGES = (
-    Page("/compartments", list_all, label="Compartments"),
-    Page("/compartments/{compartment}", show),
+    Page("/compartments", list_all, link=Link("Compartments", 40), names_places=True),
+    *(
+        Page(
+            "/compartments/{compartment}" + tab.path,
+            partial(_show_tab, tab),
+            tab.role,
+            names_places=tab.names_places,
+        )
+        for tab in _TABS
+    ),
 )
