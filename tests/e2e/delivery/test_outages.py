@@ -8,8 +8,7 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.engine.intake import admission
-from bulkhead.gateway.engine.turns import endings, start
-from bulkhead.gateway.engine.turns import limiter as limiter
+from bulkhead.gateway.engine.turns import endings, limiter, start
 from tests.databases import one_process
 from tests.e2e.delivery.support import (
     database_down,

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from bulkhead.adapters.discord import setup as discord
 from bulkhead.adapters.errors import PlatformError
@@ -18,7 +19,7 @@ from bulkhead.gateway.app.server_checks import check_servers
 from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
 from bulkhead.gateway.db.errors import StoreError
 from bulkhead.gateway.db.unscoped.database import Database
-from bulkhead.gateway.features.blocks.checks import check_blocks
+from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.operations.tables import open_database
 from bulkhead.gateway.operations.tenant_file.server_trials import Trials
 from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
@@ -36,7 +37,7 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
         with closing(open_database(settings)) as db:
             for check in [*_check_database(settings, db), *_check_embeddings(settings, db)]:
                 yield check
-            for check in [*_check_secrets(settings, db), *check_blocks(settings, db)]:
+            for check in [*_check_secrets(settings, db), *_check_features(settings, db)]:
                 yield check
             for check in await check_servers(Trials(db, Keyring(settings.home))):
                 yield check
@@ -123,6 +124,17 @@ def _check_secrets(settings: Settings, db: Database) -> list[Check]:
     if opened and not problems:
         return [Check("Secrets", True, f"{keyring.path} opens {counted(opened, 'secret')}")]
     return problems
+
+
+def _check_features(settings: Settings, db: Database) -> list[Check]:
+    examinations = [examine for feature in FEATURES for examine in feature.checks]
+    with db.transaction(read_only=True) as tx:
+        return [
+            replace(check, detail=f"{tenant.name}: {check.detail}")
+            for examine in examinations
+            for tenant in tx.tenants.all()
+            for check in examine(settings, tx.tenant(tenant.id))
+        ]
 
 
 def _check_enrolled(db: Database, space: Space) -> Check:

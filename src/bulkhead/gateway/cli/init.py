@@ -31,10 +31,7 @@ _PERSONA = "You are a helpful assistant. Answer briefly, and say when you do not
 
 def init() -> None:
     """Connect Slack or Discord, enrol the space, and make a first profile."""
-    from bulkhead.gateway.cli import (
-        init_discord,  # Each loads its platform's library.
-        init_slack,  # Each loads its platform's library.
-    )
+    from bulkhead.gateway.cli import init_discord, init_slack
 
     with opened() as (settings, db):
         typer.echo(f"Tokens and keys are saved in {ENV_FILE.resolve()}, which only you can read.")

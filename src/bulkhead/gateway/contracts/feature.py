@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from bulkhead.gateway.contracts.checks import TenantCheck
 from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.contracts.pages import Page
+from bulkhead.gateway.contracts.openings import OpeningKind
+from bulkhead.gateway.contracts.pages import Form, Page, Panel, Tab
 from bulkhead.gateway.contracts.tools import ToolSpec
 
 
@@ -17,3 +20,8 @@ class Feature:
     commands: Sequence[Command[Call]] = ()
 
     pages: Sequence[Page] = ()
+    tabs: Sequence[Tab] = ()
+    panels: Sequence[Panel] = ()
+    forms: Sequence[Form] = ()
+    openings: Sequence[OpeningKind[Any]] = ()
+    checks: Sequence[TenantCheck] = ()

@@ -9,7 +9,6 @@ from bulkhead.gateway.db.queries.audit import Audit
 from bulkhead.gateway.db.queries.bindings import Bindings
 from bulkhead.gateway.db.queries.catalogue import Catalogue
 from bulkhead.gateway.db.queries.compartments import Compartments
-from bulkhead.gateway.db.queries.contents import Contents
 from bulkhead.gateway.db.queries.decisions import Decisions
 from bulkhead.gateway.db.queries.entrances import Entrances
 from bulkhead.gateway.db.queries.ledger import Ledger
@@ -56,7 +55,6 @@ class CompartmentStore(Confined, CompartmentHandle):
     transcript = topic(Transcript)
     runs = topic(Runs)
     traces = topic(Traces)
-    contents = topic(Contents)
     ledger = topic(Ledger)
     outbox = topic(Outbox)
     search = topic(SearchIndex)

@@ -1,6 +1,5 @@
 """A tenant's team compartments, and the places that lead into them."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import starmap
 from typing import Any
@@ -10,7 +9,6 @@ from sqlalchemy import ColumnElement, Select, func
 from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.compartments import Compartments
 from bulkhead.gateway.db.tables.tenant import compartments
-from bulkhead.gateway.features.blocks.tables import block_holders
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.ids import CompartmentId
@@ -25,13 +23,6 @@ class Heading:
     name: str
     is_external: bool | None
     """`None` until its first message."""
-
-
-@dataclass(frozen=True, slots=True)
-class Holding:
-    compartment: CompartmentId
-    block: str
-    writes: bool
 
 
 def teams_of(space: Space | None) -> list[ColumnElement[bool]]:
@@ -60,13 +51,6 @@ class Catalogue(TenantTopic):
     def count_personal(self) -> int:
         query = self._db.select(compartments, func.count(compartments.c.owner_id))
         return int(self._db.run(query).scalar_one())
-
-    def holdings(self, among: Collection[CompartmentId] | None = None) -> list[Holding]:
-        c = block_holders.c
-        query = self._db.select(block_holders, c.compartment_id, c.block_id, c.writes)
-        if among is not None:
-            query = query.where(c.compartment_id.in_(among))
-        return list(starmap(Holding, self._db.run(query.where(~c.detached))))
 
     def _teams(self, space: Space | None, part_of_name: str, *columns: Any) -> Select[Any]:
         query = self._db.select(compartments, *columns).where(*teams_of(space))

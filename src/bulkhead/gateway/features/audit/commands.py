@@ -1,6 +1,7 @@
 """`audit`: the caller's part of the record."""
 
 import re
+from dataclasses import replace
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import code
@@ -8,34 +9,19 @@ from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base.quotes import unquoted
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Command
-from bulkhead.gateway.db.queries.audit import OPERATOR, SYSTEM, AuditEntry, AuditFilter, AuditKind
+from bulkhead.gateway.db.queries.audit import AuditEntry, AuditFilter, AuditKind
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.audit.reading import Names, read_moment, reader_for
-from bulkhead.gateway.services.resolution.names import fold_name
-from bulkhead.routing.ids import CompartmentId, UserId
-from bulkhead.routing.roles import Role, account
-
-REFUSALS = "refusals"
+from bulkhead.gateway.features.audit.filters import REFUSALS, filter_of
+from bulkhead.gateway.features.audit.reading import Names, reader_for
 
 _SHOWN = 15
-_PERSON = re.compile(r"<@(\w{1,64})>|(\w{1,64})", re.ASCII)
 
 
 async def read_filter(call: Call) -> AuditFilter:
-    values = {name: unquoted(text) for name, text in call.values.items()}
-    kind = values.get("kind")
-    moments = {
-        name: read_moment(name, values[name]) for name in ("since", "until") if name in values
-    }
-    return AuditFilter(
-        kind=AuditKind(kind) if kind and kind != REFUSALS else None,
-        refusals=kind == REFUSALS,
-        actor=_actor(call, values["person"]) if "person" in values else None,
-        place=(await call.find_place()).place if "place" in values else None,
-        compartment=await _compartment(call, values.get("compartment")),
-        trace=values.get("trace", "").casefold(),
-        since=moments.get("since"),
-        until=moments.get("until"),
+    chat = call.chat.space if call.chat else None
+    wanted = await call.read(lambda store: filter_of(store, call.role, call.values, chat))
+    return replace(
+        wanted, place=(await call.find_place()).place if "place" in call.values else None
     )
 
 
@@ -68,31 +54,6 @@ async def audit(call: Call) -> Reply:
         return Reply(f"**Audit record**, newest first, in UTC\n\n{lines}{older}")
 
     return await call.read(read)
-
-
-def _actor(call: Call, typed: str) -> str:
-    if typed.casefold() in (OPERATOR, SYSTEM):
-        return typed.casefold()
-    if call.chat and (person := _PERSON.fullmatch(typed)):
-        return account(call.chat.space, UserId(person[1] or person[2]))
-    if re.fullmatch(r"\w+:[\w-]+/\w+", typed, re.ASCII):
-        return typed
-    raise Refusal("`person` takes an account such as `slack:T0001/U0001` or, in chat, a mention.")
-
-
-async def _compartment(call: Call, typed: str | None) -> CompartmentId | None:
-    if not typed:
-        return None
-    name = fold_name(typed)
-    team = await call.read(lambda store: store.compartments.team_named(name))
-    if team:
-        return team.id
-    if call.role is Role.TENANT_ADMIN and not re.fullmatch("[0-9a-f]{16}", name):
-        raise Refusal(
-            f"There is no compartment {code(clip(name, 60))}. For an erased one, give its id."
-        )
-    # To anybody else, one that is missing looks like one that is hidden.
-    return CompartmentId(name)
 
 
 SPEC = CommandSpec(

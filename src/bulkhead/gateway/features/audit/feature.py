@@ -1,8 +1,8 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.audit import commands, pages, runs_page
+from bulkhead.gateway.features.audit import commands, pages
 
 FEATURE = Feature(
     name="audit",
     commands=commands.COMMANDS,
-    pages=(*runs_page.PAGES, *pages.PAGES),
+    pages=pages.PAGES,
 )

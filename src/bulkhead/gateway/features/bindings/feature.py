@@ -1,8 +1,9 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.bindings import bind, commands, pages, refusals_page
+from bulkhead.gateway.features.bindings import bind, commands, forms, pages, refusals_page
 
 FEATURE = Feature(
     name="bindings",
     commands=(*bind.COMMANDS, *commands.COMMANDS),
     pages=(*pages.PAGES, *refusals_page.PAGES),
+    forms=forms.FORMS,
 )

@@ -2,20 +2,29 @@
 
 from collections import Counter
 
-from aiohttp import web
-
-from bulkhead.gateway.contracts.pages import Missing, Page, Visit
+from bulkhead.gateway.contracts.pages import (
+    Link,
+    Missing,
+    Page,
+    View,
+    Visit,
+)
 from bulkhead.gateway.contracts.pagination import Pagination
+from bulkhead.gateway.contracts.place_names import PlaceNames
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.bindings.binder import PER
-from bulkhead.gateway.features.bindings.place_tree import Chain, Status, outlook_of, with_ancestors
+from bulkhead.gateway.features.bindings.forms import of_place
+from bulkhead.gateway.features.bindings.place_tree import (
+    Chain,
+    Status,
+    effective_route_of,
+    with_ancestors,
+)
+from bulkhead.gateway.features.bindings.place_tree_cache import Trees
 from bulkhead.gateway.services.routes.describe import Describer, compartment_of
 from bulkhead.gateway.services.routes.finding import usable_profiles
 from bulkhead.gateway.services.routes.place_arguments import chain_on_record
 from bulkhead.gateway.services.routes.written_places import read_place
-from bulkhead.gateway.web.console import facts
-from bulkhead.gateway.web.console.names import Names, names_for
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Respond
 from bulkhead.routing.ids import MalformedId
@@ -24,80 +33,73 @@ from bulkhead.routing.routes import records_along
 from bulkhead.routing.suspensions import Unit
 
 _ROWS = 200
+_TREES = Trees()
 
 
-async def tree(visit: Visit) -> web.Response:
-    viewer, names = visit.viewer, await names_for(visit)
+def tree(visit: Visit) -> View:
+    viewer, names = visit.viewer, visit.names
     typed, wanted = visit.parameter("q"), visit.parameter("status")
     words, space = typed.casefold().split(), viewer.confined_to
 
-    def read(tx: Transaction) -> web.Response:
-        store = tx.tenant(viewer.tenant.id)
-        rows = visit.trees.rows(tx, viewer.tenant.id, space, names)
-        found = [row for row in rows if row.matches(words)] if words else rows
-        counts = Counter(row.outlook.status for row in found)
-        if wanted in list(Status):
-            found = [row for row in found if row.outlook.status == wanted]
-        leaf = Pagination.asked_for(visit, len(found), _ROWS)
-        shown = leaf.of(found)
-        return visit.render(
-            "routes.html",
-            q=typed,
-            wanted=wanted if wanted in list(Status) else "",
-            counts={status: counts[status] for status in Status},
-            leaf=leaf,
-            rows=with_ancestors(shown),
-            made_here={each.id for each in store.catalogue.headings(space)} if space else (),
-            matching=set(shown),
-            written=_own_place(typed, names),
-            suspended=_suspended(store),
-            names=names,
-        )
-
-    return await visit.db.read(read)
+    store = visit.store
+    rows = _TREES.rows(store, viewer.tenant.id, space, names)
+    found = [row for row in rows if row.matches(words)] if words else rows
+    counts = Counter(row.effective.status for row in found)
+    if wanted in list(Status):
+        found = [row for row in found if row.effective.status == wanted]
+    pagination = Pagination.asked_for(visit, len(found), _ROWS)
+    shown = pagination.of(found)
+    return View(
+        "bindings/routes.html",
+        q=typed,
+        wanted=wanted if wanted in list(Status) else "",
+        counts={status: counts[status] for status in Status},
+        pagination=pagination,
+        rows=with_ancestors(shown),
+        made_here={each.id for each in store.catalogue.headings(space)} if space else (),
+        matching=set(shown),
+        written=_own_place(typed, names),
+        suspended=_suspended(store),
+    )
 
 
-async def explain(visit: Visit) -> web.Response:
-    viewer, names = visit.viewer, await names_for(visit)
+def explain(visit: Visit) -> View:
+    viewer, names = visit.viewer, visit.names
     place = _own_place(visit.parameter("place"), names)
     if place is None:
         raise Missing
 
-    def read(tx: Transaction) -> web.Response:
-        store = tx.tenant(viewer.tenant.id)
-        chain = _chain_of(store, names, place)
-        bindings = store.bindings.along(chain)
-        records, channel = records_along(chain, bindings), place.without_thread
-        known = names.channels.get(channel) or bindings.get(channel)
-        outlook = outlook_of(chain, bindings, known.readers if known else None)
-        return visit.render(
-            "place.html",
-            place=place,
-            own=records[0],
-            seen=facts.of_place(store, records[0]),
-            records=records,
-            readers=known and known.readers,
-            outlook=outlook,
-            describe=Describer(store, records),
-            compartment=outlook.route and compartment_of(store, outlook.route),
-            suspended=_suspended(store),
-            last=store.decisions.latest(channel),
-            profiles=usable_profiles(store, viewer.confined_to),
-            pers=[word for word, target in PER.items() if target in edits.TARGETS[place.kind]],
-            responds=list(Respond),
-            names=names,
-        )
-
-    return await visit.db.read(read)
+    store = visit.store
+    chain = _chain_of(store, names, place)
+    bindings = store.bindings.along(chain)
+    records, channel = records_along(chain, bindings), place.without_thread
+    known = names.channels.get(channel) or bindings.get(channel)
+    effective = effective_route_of(chain, bindings, known.readers if known else None)
+    return View(
+        "bindings/place.html",
+        place=place,
+        own=records[0],
+        seen=of_place(store, records[0]),
+        records=records,
+        readers=known and known.readers,
+        effective=effective,
+        describe=Describer(store, records),
+        compartment=effective.route and compartment_of(store, effective.route),
+        suspended=_suspended(store),
+        last=store.decisions.latest(channel),
+        profiles=usable_profiles(store, viewer.confined_to),
+        pers=[word for word, target in PER.items() if target in edits.TARGETS[place.kind]],
+        responds=list(Respond),
+    )
 
 
-def _chain_of(store: TenantStore, names: Names, place: Place) -> Chain:
+def _chain_of(store: TenantStore, names: PlaceNames, place: Place) -> Chain:
     if listed := names.channels.get(place.without_thread):
         return tuple(dict.fromkeys([place, *listed.chain]))
     return chain_on_record(store, place)
 
 
-def _own_place(typed: str, names: Names) -> Place | None:
+def _own_place(typed: str, names: PlaceNames) -> Place | None:
     try:
         place = read_place(typed)
     except MalformedId:
@@ -110,4 +112,7 @@ def _suspended(store: TenantStore) -> set[str]:
     return {each.subject.id for unit in units for each in store.suspensions.all(unit)}
 
 
-PAGES = (Page("/routes", tree, label="Routes"), Page("/routes/place", explain))
+PAGES = (
+    Page("/routes", tree, link=Link("Routes", 10), names_places=True),
+    Page("/routes/place", explain, names_places=True),
+)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from bulkhead.gateway.contracts.place_names import PlaceNames
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.catalogue import Heading
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.web.console.names import Names
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Binding, Hold, State, Target
 from bulkhead.routing.decisions import Reason
@@ -30,7 +30,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Outlook:
+class EffectiveRoute:
     status: Status
     route: Route | None = None
     because: str = ""
@@ -43,7 +43,7 @@ class Row:
     name: str
     parent: "Row | None"
     readers: Readers | None
-    outlook: Outlook
+    effective: EffectiveRoute
     profile: str = ""
     target: Target | None = None
     compartment: Heading | None = None
@@ -59,22 +59,24 @@ class Row:
         return all(word in text for word in words)
 
 
-def outlook_of(chain: Chain, records: Mapping[Place, Binding], readers: Readers | None) -> Outlook:
+def effective_route_of(
+    chain: Chain, records: Mapping[Place, Binding], readers: Readers | None
+) -> EffectiveRoute:
     route = find_route(chain, records)
     if route is Reason.UNBOUND:
-        return Outlook(Status.UNBOUND)
+        return EffectiveRoute(Status.UNBOUND)
     if isinstance(route, Reason):
         return _stopped(chain, records)
     if any(readers and b.readers and readers.wider_than(b.readers) for b in route.walked):
-        return Outlook(Status.PAUSED, because="more people read it than before")
+        return EffectiveRoute(Status.PAUSED, because="more people read it than before")
     if readers and readers.audience is Audience.EXTERNAL and route.supplier.place.is_wide:
-        return Outlook(Status.UNBOUND, because="a shared channel needs a binding of its own")
+        return EffectiveRoute(Status.UNBOUND, because="a shared channel needs a binding of its own")
     is_own = route.nearest is route.walked[0]
     because = "muted" if route.walked[0].muted else ""
-    return Outlook(Status.OWN if is_own else Status.INHERITED, route, because)
+    return EffectiveRoute(Status.OWN if is_own else Status.INHERITED, route, because)
 
 
-def rows_of(store: TenantStore, names: Names, confined_to: Space | None) -> list[Row]:
+def rows_of(store: TenantStore, names: PlaceNames, confined_to: Space | None) -> list[Row]:
     """Parents come before their children. It takes a fixed number of queries."""
     records = {binding.place: binding for binding in store.bindings.known(confined_to)}
     chains = _chains(store, names, records)
@@ -89,9 +91,9 @@ def rows_of(store: TenantStore, names: Names, confined_to: Space | None) -> list
         named.sort(key=lambda pair: (_SIBLING_ORDER.get(pair[1].kind, 0), pair[0].casefold()))
         for name, place in named:
             readers = parent.readers if parent and place.thread else _readers(place, names, records)
-            outlook = outlook_of(chains[place], records, readers)
-            row = Row(place, name, parent, readers, outlook)
-            if route := outlook.route or _once_resumed(outlook, chains[place], records):
+            effective = effective_route_of(chains[place], records, readers)
+            row = Row(place, name, parent, readers, effective)
+            if route := effective.route or _once_resumed(effective, chains[place], records):
                 row.target, row.compartment = route.supplier.target, compartment_of(route)
                 if route.nearest.profile and row.target is not Target.DOOR:
                     row.profile = profiles[route.nearest.profile]
@@ -107,7 +109,7 @@ def with_ancestors(rows: Sequence[Row]) -> list[Row]:
 
 
 def _chains(
-    store: TenantStore, names: Names, records: Mapping[Place, Binding]
+    store: TenantStore, names: PlaceNames, records: Mapping[Place, Binding]
 ) -> dict[Place, Chain]:
     """For each place worth showing. Nothing says that a private channel exists but its record."""
     chains: dict[Place, Chain] = {}
@@ -141,12 +143,12 @@ def _parent(chain: Chain) -> Place | None:
     return chain[1] if chain[1:] else None
 
 
-def _readers(place: Place, names: Names, records: Mapping[Place, Binding]) -> Readers | None:
+def _readers(place: Place, names: PlaceNames, records: Mapping[Place, Binding]) -> Readers | None:
     known = names.channels.get(place) or records.get(place)
     return known.readers if known else None
 
 
-def _stopped(chain: Chain, records: Mapping[Place, Binding]) -> Outlook:
+def _stopped(chain: Chain, records: Mapping[Place, Binding]) -> EffectiveRoute:
     bindings = (records[place] for place in chain if place in records)
     stopper = next(b for b in bindings if b.state in (State.CLOSED, State.PAUSED))
     because = ""
@@ -156,11 +158,15 @@ def _stopped(chain: Chain, records: Mapping[Place, Binding]) -> Outlook:
         because = "more people read it than before"
     elif stopper.hold is Hold.ARCHIVED:
         because = "while it is archived"
-    return Outlook(Status.CLOSED if stopper.state is State.CLOSED else Status.PAUSED, None, because)
+    return EffectiveRoute(
+        Status.CLOSED if stopper.state is State.CLOSED else Status.PAUSED, None, because
+    )
 
 
-def _once_resumed(outlook: Outlook, chain: Chain, records: Mapping[Place, Binding]) -> Route | None:
-    if outlook.status is not Status.PAUSED:
+def _once_resumed(
+    effective: EffectiveRoute, chain: Chain, records: Mapping[Place, Binding]
+) -> Route | None:
+    if effective.status is not Status.PAUSED:
         return None
     resumed = {place: edits.resume(records[place], now()) for place in chain if place in records}
     route = find_route(chain, resumed)

@@ -4,16 +4,19 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from aiohttp import web
-
-from bulkhead.gateway.contracts.pages import Page, Visit
+from bulkhead.gateway.contracts.pages import (
+    Facts,
+    Link,
+    Page,
+    View,
+    Visit,
+)
+from bulkhead.gateway.contracts.place_names import PlaceNames
 from bulkhead.gateway.db.queries.audit import AuditEntry, AuditFilter
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.bindings.place_tree import Outlook, outlook_of
+from bulkhead.gateway.features.bindings.forms import of_place
+from bulkhead.gateway.features.bindings.place_tree import EffectiveRoute, effective_route_of
 from bulkhead.gateway.services.routes.finding import usable_profiles
-from bulkhead.gateway.web.console import facts
-from bulkhead.gateway.web.console.names import Names, names_for
 from bulkhead.routing.places import Place, PlaceKind
 from bulkhead.routing.routes import records_along
 
@@ -28,29 +31,25 @@ class Refused:
     last: datetime
     times: int
     people: int
-    outlook: Outlook
+    effective: EffectiveRoute
     """As it is now."""
-    seen: facts.Facts
+    seen: Facts
 
 
-async def show(visit: Visit) -> web.Response:
-    viewer, names = visit.viewer, await names_for(visit)
+def show(visit: Visit) -> View:
+    viewer, names = visit.viewer, visit.names
 
-    def read(tx: Transaction) -> web.Response:
-        store = tx.tenant(viewer.tenant.id)
-        alike = defaultdict(list)
-        for entry in store.audit.latest(viewer.reader, AuditFilter(refusals=True), _REFUSALS_READ):
-            if entry.place and entry.place.space in names.spaces:
-                alike[_chain(entry.place, entry), entry.action].append(entry)
-        latest = list(alike.items())[:_PLACES_SHOWN]
-        return visit.render(
-            "refusals.html",
-            refusals=[_summary(store, names, chain, entries) for (chain, _), entries in latest],
-            profiles=usable_profiles(store, viewer.confined_to),
-            names=names,
-        )
-
-    return await visit.db.read(read)
+    store = visit.store
+    alike = defaultdict(list)
+    for entry in store.audit.latest(viewer.reader, AuditFilter(refusals=True), _REFUSALS_READ):
+        if entry.place and entry.place.space in names.spaces:
+            alike[_chain(entry.place, entry), entry.action].append(entry)
+    latest = list(alike.items())[:_PLACES_SHOWN]
+    return View(
+        "bindings/refusals.html",
+        refusals=[_summary(store, names, chain, entries) for (chain, _), entries in latest],
+        profiles=usable_profiles(store, viewer.confined_to),
+    )
 
 
 def _chain(channel: Place, entry: AuditEntry) -> tuple[Place, ...]:
@@ -61,7 +60,7 @@ def _chain(channel: Place, entry: AuditEntry) -> tuple[Place, ...]:
 
 
 def _summary(
-    store: TenantStore, names: Names, chain: tuple[Place, ...], entries: list[AuditEntry]
+    store: TenantStore, names: PlaceNames, chain: tuple[Place, ...], entries: list[AuditEntry]
 ) -> Refused:
     listed = names.channels.get(chain[0].without_thread)
     bindings = store.bindings.along(chain)
@@ -71,9 +70,9 @@ def _summary(
         last=entries[0].at,
         times=len(entries),
         people=len({entry.actor for entry in entries}),
-        outlook=outlook_of(chain, bindings, listed.readers if listed else None),
-        seen=facts.of_place(store, records_along(chain, bindings)[0]),
+        effective=effective_route_of(chain, bindings, listed.readers if listed else None),
+        seen=of_place(store, records_along(chain, bindings)[0]),
     )
 
 
-PAGES = (Page("/refusals", show, label="Refusals"),)
+PAGES = (Page("/refusals", show, link=Link("Refusals", 20), names_places=True),)

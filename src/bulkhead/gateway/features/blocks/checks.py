@@ -6,7 +6,6 @@ from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.engine.prompt.builder import BLOCK_SHARE
 from bulkhead.gateway.features.blocks.context import blocks_held
 from bulkhead.gateway.features.blocks.queries import Holders
@@ -17,13 +16,8 @@ from bulkhead.gateway.services.routes.inbound import standings_in
 _MANY_BLOCKS = 8
 
 
-def check_blocks(settings: Settings, db: Database) -> list[Check]:
-    with db.transaction(read_only=True) as tx:
-        return [
-            Check("Blocks", True, f"{tenant.name}: {warning}", is_warning=True)
-            for tenant in tx.tenants.all()
-            for warning in _warnings(settings, tx.tenant(tenant.id))
-        ]
+def check_blocks(settings: Settings, store: TenantStore) -> list[Check]:
+    return [Check("Blocks", True, each, is_warning=True) for each in _warnings(settings, store)]
 
 
 def _warnings(settings: Settings, store: TenantStore) -> Iterator[str]:

@@ -1,5 +1,12 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.blocks import commands, pages, preview, sharing_commands
+from bulkhead.gateway.features.blocks import (
+    checks,
+    commands,
+    openings,
+    pages,
+    preview,
+    sharing_commands,
+)
 from bulkhead.gateway.features.blocks.tools import TOOLS
 
 FEATURE = Feature(
@@ -7,4 +14,8 @@ FEATURE = Feature(
     tools=TOOLS,
     commands=(*commands.COMMANDS, *sharing_commands.COMMANDS, *preview.COMMANDS),
     pages=pages.PAGES,
+    tabs=pages.TABS,
+    forms=pages.FORMS,
+    openings=[openings.BLOCKS],
+    checks=[checks.check_blocks],
 )

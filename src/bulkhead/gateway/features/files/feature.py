@@ -1,9 +1,10 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.files import commands
+from bulkhead.gateway.features.files import commands, pages
 from bulkhead.gateway.features.files.tools import TOOLS
 
 FEATURE = Feature(
     name="files",
     tools=TOOLS,
     commands=commands.COMMANDS,
+    tabs=pages.TABS,
 )

@@ -7,4 +7,7 @@ FEATURE = Feature(
     tools=TOOLS,
     commands=(*remembering.COMMANDS, *recalling.COMMANDS, *reviewing.COMMANDS),
     pages=pages.PAGES,
+    tabs=pages.TABS,
+    panels=pages.PANELS,
+    forms=pages.FORMS,
 )

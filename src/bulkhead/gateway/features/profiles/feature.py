@@ -1,8 +1,10 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.profiles import commands, pages, versions
+from bulkhead.gateway.features.profiles import commands, openings, pages, versions
 
 FEATURE = Feature(
     name="profiles",
     commands=(*commands.COMMANDS, *versions.COMMANDS),
     pages=pages.PAGES,
+    forms=pages.FORMS,
+    openings=[openings.CONSULTS],
 )

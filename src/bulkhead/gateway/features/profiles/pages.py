@@ -1,55 +1,76 @@
 """Profiles. A space admin sees those that are offered to their space, and changes none."""
 
-from aiohttp import web
-
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.contracts.pages import Missing, Page, Visit
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.contracts.pages import (
+    Facts,
+    Form,
+    Link,
+    Missing,
+    Page,
+    View,
+    Visit,
+)
 from bulkhead.gateway.contracts.pagination import Pagination
-from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.profiles.commands import models_for
 from bulkhead.gateway.services.resolution.names import fold_name
-from bulkhead.gateway.services.routes.finding import usable_profiles
-from bulkhead.gateway.web.console import facts
+from bulkhead.gateway.services.routes.finding import find_profile, usable_profiles
+from bulkhead.routing.bindings import Profile
 
 _EARLIER_VERSIONS = 10
 
 
-async def list_all(visit: Visit) -> web.Response:
+def list_all(visit: Visit) -> View:
     viewer = visit.viewer
-    profiles = await visit.db.read(
-        lambda tx: usable_profiles(tx.tenant(viewer.tenant.id), viewer.confined_to)
-    )
-    leaf = Pagination.asked_for(visit, len(profiles))
-    return visit.render("profiles.html", profiles=leaf.of(profiles), leaf=leaf)
+    profiles = usable_profiles(visit.store, viewer.confined_to)
+    pagination = Pagination.asked_for(visit, len(profiles))
+    return View("profiles/profiles.html", profiles=pagination.of(profiles), pagination=pagination)
 
 
-async def show(visit: Visit) -> web.Response:
+def show(visit: Visit) -> View:
     viewer, name = visit.viewer, fold_name(visit.parameter("name"))
 
-    def read(tx: Transaction) -> web.Response:
-        store = tx.tenant(viewer.tenant.id)
-        usable = usable_profiles(store, viewer.confined_to)
-        profile = next((each for each in usable if each.name == name), None)
-        if profile is None:
-            raise Missing
-        colleagues = profile.team.members if profile.team else profile.consults
-        leaf, earlier = Pagination.asked_for(visit, profile.version - 1, _EARLIER_VERSIONS), []
-        if viewer.is_tenant_admin and not profile.team:
-            newest = profile.version - 1 - leaf.offset
-            earlier = store.profiles.history(profile.id, through=newest, limit=leaf.size)
-        return visit.render(
-            "profile.html",
-            profile=profile,
-            seen=facts.of_profile(profile),
-            earlier=earlier,
-            leaf=leaf,
-            colleagues=[each for each in usable if each.id in colleagues],
-            models=models_for(viewer.tenant, visit.runtime.settings),
-            spaces=tx.tenants.spaces(viewer.tenant.id),
-            longest=limits.PERSONA_CHARACTERS,
-        )
-
-    return await visit.db.read(read)
+    store = visit.store
+    usable = usable_profiles(store, viewer.confined_to)
+    profile = next((each for each in usable if each.name == name), None)
+    if profile is None:
+        raise Missing
+    colleagues = profile.team.members if profile.team else profile.consults
+    pagination, earlier = Pagination.asked_for(visit, profile.version - 1, _EARLIER_VERSIONS), []
+    if viewer.is_tenant_admin and not profile.team:
+        newest = profile.version - 1 - pagination.offset
+        earlier = store.profiles.history(profile.id, through=newest, limit=pagination.size)
+    return View(
+        "profiles/profile.html",
+        profile=profile,
+        seen=of_profile(profile),
+        earlier=earlier,
+        pagination=pagination,
+        colleagues=[each for each in usable if each.id in colleagues],
+        models=models_for(viewer.tenant, visit.settings),
+        spaces=visit.spaces,
+        longest=limits.PERSONA_CHARACTERS,
+    )
 
 
-PAGES = (Page("/profiles", list_all, label="Profiles"), Page("/profiles/{name}", show))
+def of_profile(profile: Profile) -> Facts:
+    return {
+        "persona": profile.persona,
+        "model": profile.model or "default",
+        "fallback": profile.fallback_model or "none",
+    }
+
+
+def _profile_now(store: TenantStore, call: Call) -> Facts:
+    if call.values.keys() == {"name", "offer"}:
+        return {}  # It adds or removes one space, whatever else has changed.
+    return of_profile(find_profile(store, call.values["name"]))
+
+
+PAGES = (Page("/profiles", list_all, link=Link("Profiles", 60)), Page("/profiles/{name}", show))
+FORMS = (
+    Form("profile create", None),
+    Form("profile edit", _profile_now, about=["name"], prose=["persona"]),
+    Form("profile revert", _profile_now, about=["name"], prose=["persona"]),
+)

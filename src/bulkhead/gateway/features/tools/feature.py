@@ -1,7 +1,9 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.tools import connecting, rights, secrets, variables
+from bulkhead.gateway.features.tools import connecting, openings, rights, secrets, variables
 
 FEATURE = Feature(
     name="tools",
     commands=(*rights.COMMANDS, *secrets.COMMANDS, *variables.COMMANDS, *connecting.COMMANDS),
+    panels=openings.PANELS,
+    openings=openings.OPENINGS,
 )

@@ -5,4 +5,5 @@ FEATURE = Feature(
     name="usage",
     commands=commands.COMMANDS,
     pages=pages.PAGES,
+    panels=pages.PANELS,
 )

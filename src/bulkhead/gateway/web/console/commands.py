@@ -16,29 +16,19 @@ from bulkhead.adapters.parsing import BadCommand, parse
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Command, Console
 from bulkhead.gateway.contracts.confirming import carry_on, confirming, insist_on_yes
-from bulkhead.gateway.contracts.pages import Missing, Visit
+from bulkhead.gateway.contracts.pages import Facts, Form, Missing
 from bulkhead.gateway.engine.commands.call import Running, UnscopedCall
 from bulkhead.gateway.engine.commands.confirmations import Confirmations
+from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.operations.commands import COMMANDS, SPECS
 from bulkhead.gateway.operations.lifecycle.targets import find_space
 from bulkhead.gateway.services.resolution.names import BadName
-from bulkhead.gateway.web.console.facts import READERS, Facts
+from bulkhead.gateway.web.console.declared import FORMS
+from bulkhead.gateway.web.console.rendering import Frame
 from bulkhead.gateway.web.console.stale import Stale, read_seen, refuse_if_stale
 from bulkhead.gateway.web.console.submissions import Submissions
 
 log = structlog.get_logger()
-
-# The others need a conversation, or tell what the pages show already.
-_OFFERED = {
-    "": ("bind", "unbind", "inherit", "pause", "resume"),
-    "profile": ("create", "edit", "revert"),
-    "block": ("create", "edit", "revert", "delete", "attach", "detach"),
-    "memory": ("save", "dismiss"),
-    "compartment": ("rename", "suspend", "resume", "offboard"),
-    "person": ("suspend", "resume", "offboard"),
-    "space": ("suspend", "resume", "offboard"),
-}
-VERBS = frozenset(f"{group} {word}".strip() for group in _OFFERED for word in _OFFERED[group])
 
 # Answers the one question that the console asks and chat does not.
 _CONFIRM = CommandSpec(
@@ -52,59 +42,60 @@ _SECONDS = 600
 
 @dataclass(frozen=True, slots=True)
 class Commands:
+    runtime: Runtime
     questions: Confirmations = field(default_factory=lambda: Confirmations(_COMMANDS))
     results: TTLCache[str, str] = field(default_factory=lambda: TTLCache(_KEPT, _SECONDS))
     """What each session's last command said, by its form token, until the next page shows it."""
     submissions: Submissions = field(default_factory=Submissions)
 
-    async def run(self, visit: Visit) -> web.Response:
-        form = {name: _as_typed(value) for name, value in (await visit.request.post()).items()}
+    async def run(self, frame: Frame) -> web.Response:
+        form = {name: _as_typed(value) for name, value in (await frame.request.post()).items()}
         line, back = form.get("line", ""), _Back.read(form.get("back", ""))
         given = {name: value for name, value in form.items() if name not in _OF_THE_FORM}
         command = _offered(line)
         if command is None:
             raise Missing
         seen = read_seen(form.get("seen", ""))
-        carry_out = partial(self._carry_out, visit, command, line, given, seen)
+        carry_out = partial(self._carry_out, frame, command, line, given, seen)
         try:
             reply = await self.submissions.once(form, carry_out)
         except Stale as stale:
-            return _show_changes(visit, command, line, given, back, stale)
+            return _show_changes(frame, command, line, given, back, stale)
         except (BadCommand, BadName, Refusal) as error:
-            return _try_again(visit, command, line, given, seen, back, str(error))
+            return _try_again(frame, command, line, given, seen, back, str(error))
         except LookupFailed:
             text = "Slack or Discord did not say what that place is. Try again in a moment."
-            return _try_again(visit, command, line, given, seen, back, text)
+            return _try_again(frame, command, line, given, seen, back, text)
         if reply.form:
             wanted = {each.name: each.value for each in reply.form.fields}
             text = f"Fill in the {reply.form.fields[0].label.lower()}."
-            return _try_again(visit, command, line, wanted | given, seen, back, text)
+            return _try_again(frame, command, line, wanted | given, seen, back, text)
         if buttons := [button for button in reply.buttons if _offered(button.action)]:
-            return visit.render(
+            return frame.render(
                 "confirm.html", text=reply.text, buttons=buttons, back=back, seen=seen
             )
-        self.results[visit.frame["csrf"]] = reply.text
-        return visit.redirect(back.path, **back.query)
+        self.results[frame.values["csrf"]] = reply.text
+        return frame.renderer.redirect(back.path, **back.query)
 
     async def _carry_out(
         self,
-        visit: Visit,
+        frame: Frame,
         command: Command[UnscopedCall],
         line: str,
         given: Mapping[str, str],
         seen: Facts,
     ) -> Reply:
-        viewer = visit.viewer
+        viewer = frame.viewer
         log.info("command", verb=command.spec.verb, at="console", user=viewer.account)
         console = Console(space=viewer.space, speaker=viewer.speaker)
         _, values = parse(line, given, (*SPECS, _CONFIRM))
         call = UnscopedCall(
-            db=visit.db,
+            db=self.runtime.db,
             tenant=viewer.tenant,
             role=viewer.role,
             values=values,
             console=console,
-            running=Running(visit.runtime, self.questions),
+            running=Running(self.runtime, self.questions),
             precondition=partial(refuse_if_stale, seen),
         )
         return await call.carry_out(command)
@@ -130,7 +121,7 @@ class _Back:
 def _offered(line: str) -> Command[UnscopedCall] | None:
     words = line.split(" ")
     command = _COMMANDS.get(" ".join(words[:2])) or _COMMANDS.get(words[0])
-    is_offered = command and (command.spec.verb in VERBS or command.run is carry_on)
+    is_offered = command and (command.spec.verb in FORMS or command.run is carry_on)
     return command if is_offered else None
 
 
@@ -164,7 +155,7 @@ def _as_typed(value: object) -> str:
 
 
 def _try_again(
-    visit: Visit,
+    frame: Frame,
     command: Command[UnscopedCall],
     line: str,
     given: Mapping[str, str],
@@ -173,8 +164,8 @@ def _try_again(
     text: str,
 ) -> web.Response:
     """The form comes back with the refusal, so that nothing typed is lost."""
-    may_run = visit.viewer.role >= command.role
-    return visit.render(
+    may_run = frame.viewer.role >= command.role
+    return frame.render(
         "refused.html",
         status=400 if may_run else 403,
         text=text,
@@ -185,14 +176,14 @@ def _try_again(
 
 
 def _show_changes(
-    visit: Visit,
+    frame: Frame,
     command: Command[UnscopedCall],
     line: str,
     given: Mapping[str, str],
     back: _Back,
     stale: Stale,
 ) -> web.Response:
-    return visit.render(
+    return frame.render(
         "stale.html",
         status=409,
         changes=stale.changes(),
@@ -206,14 +197,12 @@ def _form_again(
     command: Command[UnscopedCall], line: str, given: Mapping[str, str]
 ) -> dict[str, Any]:
     """What the form is about stays fixed, since its facts are of that one thing."""
-    spec, subject = command.spec, {"id", "place"}
-    if spec.verb.startswith("memory"):
-        subject.add("compartment")
-    elif spec.verb in READERS and " " in spec.verb:
-        subject.add(spec.options[0].name)
-    options = [each for each in spec.options if each.name in given]
+    form = FORMS.get(command.spec.verb) or Form(_CONFIRM.verb, None, about=["id"])
+    subject = form.about
+    options = [each for each in command.spec.options if each.name in given]
     return {
         "line": line,
+        "field_label": lambda name: form.labels.get(name) or name.capitalize(),
         "given": given,
         "fixed": {each.name: given[each.name] for each in options if each.name in subject},
         "options": [each for each in options if each.name not in subject],

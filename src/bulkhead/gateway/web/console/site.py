@@ -5,19 +5,20 @@ from functools import partial
 
 import structlog
 from aiohttp import web
+from markupsafe import Markup
 
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.pages import Missing, Page, Visit
-from bulkhead.gateway.contracts.viewer import viewer_of
+from bulkhead.gateway.contracts.pages import Missing, Page, Redirect, View, Visit
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import new_id
+from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.features.bindings.place_tree_cache import Trees
 from bulkhead.gateway.web.console.commands import Commands
-from bulkhead.gateway.web.console.navigation import PAGES
-from bulkhead.gateway.web.console.rendering import ROOT, Renderer
+from bulkhead.gateway.web.console.declared import PAGES, PANELS
+from bulkhead.gateway.web.console.rendering import ROOT, Frame, Renderer
 from bulkhead.gateway.web.console.sessions import HOW_TO_SIGN_IN, Forged, Sessions, form_token
+from bulkhead.gateway.web.console.visits import place_names_for, viewer_of, visit_by
 
 log = structlog.get_logger()
 
@@ -32,9 +33,10 @@ def install(app: web.Application, runtime: Runtime) -> None:
         ("GET", "/sign-in/{token}", sessions.offer),
         ("POST", "/sign-in/{token}", sessions.sign_in),
         ("POST", "/sign-out", sessions.sign_out),
-        ("POST", "/command", partial(site.serve, Page("/command", site.commands.run))),
-        *(("GET", page.path, partial(site.serve, page)) for page in (*PAGES, *_FALLBACKS)),
+        ("POST", "/command", partial(site.serve, "/command", site.commands.run)),
     ]
+    for page in (*PAGES, *_FALLBACKS):
+        routes.append(("GET", page.path, partial(site.serve, page.path, partial(site.show, page))))
     app.add_routes(
         web.route(method, ROOT + path, partial(site.plainly, handler))
         for method, path, handler in routes
@@ -46,10 +48,11 @@ class _Site:
         self._runtime = runtime
         self.renderer = Renderer(runtime.settings.public_url)
         self.sessions = Sessions(runtime, self.renderer)
-        self.commands = Commands()
-        self._trees = Trees()
+        self.commands = Commands(runtime)
 
-    async def serve(self, page: Page, request: web.Request) -> web.Response:
+    async def serve(
+        self, path: str, respond: Callable[[Frame], Awaitable[web.Response]], request: web.Request
+    ) -> web.Response:
         bearer = await self.sessions.bearer(request)
         if bearer is None:
             return self.renderer.notice(401, "You are not signed in", HOW_TO_SIGN_IN)
@@ -57,29 +60,37 @@ class _Site:
             await self.sessions.check_form(request)
         viewer = await viewer_of(self._runtime, bearer)
         csrf = form_token(request)
-        frame = {
+        values = {
             "viewer": viewer,
-            "navigation": [each for each in PAGES if each.label and viewer.role >= each.role],
-            "section": "/" + page.path.strip("/").partition("/")[0],
+            "navigation": [each for each in PAGES if each.link and viewer.role >= each.role],
+            "section": "/" + path.strip("/").partition("/")[0],
             "here": request.raw_path.removeprefix(ROOT),
             "csrf": csrf,
             "page_id": new_id(),
             "result": self.commands.results.pop(csrf, None),
         }
-        visit = Visit(
-            request=request,
-            runtime=self._runtime,
-            viewer=viewer,
-            renderer=self.renderer,
-            trees=self._trees,
-            frame=frame,
-        )
+        frame = Frame(request, viewer, self.renderer, values)
         try:
-            if viewer.role < page.role:
-                raise Missing
-            return await page.show(visit)
+            return await respond(frame)
         except Missing:
-            return visit.render("missing.html", status=404, section="")
+            return frame.render("missing.html", status=404, section="")
+
+    async def show(self, page: Page, frame: Frame) -> web.Response:
+        runtime, viewer, request = self._runtime, frame.viewer, frame.request
+        if viewer.role < page.role:
+            raise Missing
+        names = await place_names_for(runtime, viewer) if page.names_places else None
+        parameters = {name: request.query[name] for name in request.query} | request.match_info
+
+        def read(tx: Transaction) -> web.Response:
+            visit = visit_by(viewer, tx, runtime.settings, parameters, names)
+            view = page.show(visit)
+            if isinstance(view, Redirect):
+                return self.renderer.redirect(view.path)
+            common = {"names": visit.names, "panels": partial(_panels, frame, visit)}
+            return frame.render(view.template, status=view.status, **common | view.values)
+
+        return await runtime.db.read(read)
 
     async def plainly(self, handler: Handler, request: web.Request) -> web.Response:
         """Turns each failure into a page that says what to do."""
@@ -106,11 +117,19 @@ class _Site:
             return notice(500, "This page failed", text)
 
 
-async def _home(visit: Visit) -> web.Response:
-    return visit.redirect("/routes")
+def _panels(frame: Frame, visit: Visit, area: str) -> Markup:
+    common = frame.values | {"names": visit.names}
+    views = [panel.show(visit) for panel in PANELS if panel.area == area]
+    return Markup("\n").join(
+        frame.renderer.fragment(view.template, **common | view.values) for view in views
+    )
 
 
-async def _nothing(_visit: Visit) -> web.Response:
+def _home(_visit: Visit) -> Redirect:
+    return Redirect("/routes")
+
+
+def _nothing(_visit: Visit) -> View:
     raise Missing
 
 

@@ -6,25 +6,30 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter, ValidationError
 
+from bulkhead.gateway.base.differences import Piece, differences
+from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.contracts.pages import Facts, Form
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.commands.call import UnscopedCall
-from bulkhead.gateway.features.blocks.differences import Piece, differences
-from bulkhead.gateway.web.console.facts import READERS, Facts
+from bulkhead.gateway.web.console.declared import FORMS
 
 _FACTS = TypeAdapter(Facts)
-_PROSE = ("persona", "text", "description")
 
 
 @dataclass(eq=False)
 class Stale(Exception):
     """Rolls the command back."""
 
+    form: Form
     seen: Facts
     now: Facts
 
     def changes(self) -> dict[str, list[Piece]]:
         pairs = {name: (self.seen.get(name, ""), now) for name, now in self.now.items()}
-        return {name: _pieces(name, *pair) for name, pair in pairs.items() if pair[0] != pair[1]}
+        return {
+            name: _pieces(*pair, is_prose=name in self.form.prose)
+            for name, pair in pairs.items()
+            if pair[0] != pair[1]
+        }
 
     def edited(self, given: Mapping[str, str]) -> dict[str, str]:
         """A field that the person left alone is left out, so the newer value stands."""
@@ -42,15 +47,16 @@ def read_seen(written: str) -> Facts:
     return {}
 
 
-def refuse_if_stale(seen: Facts, tx: Transaction, call: UnscopedCall) -> None:
-    if read := READERS.get(call.verb):
-        now = read(tx, call)
+def refuse_if_stale(seen: Facts, tx: Transaction, call: Call) -> None:
+    form = FORMS.get(call.verb)
+    if form and form.facts:
+        now = form.facts(tx.tenant(call.tenant.id), call)
         if any(seen.get(name) != words for name, words in now.items()):
-            raise Stale(seen, now)
+            raise Stale(form, seen, now)
 
 
-def _pieces(name: str, old: str, new: str) -> list[Piece]:
-    if name in _PROSE:
+def _pieces(old: str, new: str, *, is_prose: bool) -> list[Piece]:
+    if is_prose:
         return differences(old, new)
     whole = [Piece("removed", old), Piece("kept", " " if old and new else ""), Piece("added", new)]
     return [piece for piece in whole if piece.text]
