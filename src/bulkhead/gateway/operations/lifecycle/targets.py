@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, did_you_mean, one_of
 from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.commands.call import UnscopedCall
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.routes.finding import check_not_renamed, visible_team, visible_teams
 from bulkhead.gateway.services.routes.written_places import check_people
@@ -22,16 +22,16 @@ _MENTION = re.compile(r"<@(\w{1,64})>", re.ASCII)
 _HOW_TO_NAME_A_PERSON = "Mention them, or write their account, as in `slack:T0001/U0001`."
 
 
-def own_space(call: UnscopedCall) -> Space | None:
+def own_space(call: Call) -> Space | None:
     """The operator has none."""
     return call.caller.space if call.caller else None
 
 
-def visible_spaces(tx: Transaction, call: UnscopedCall) -> list[Space]:
+def visible_spaces(tx: Transaction, call: Call) -> list[Space]:
     return [each for each in tx.tenants.spaces(call.tenant.id) if call.confined_to in (None, each)]
 
 
-def find_compartment(store: TenantStore, call: UnscopedCall, typed: str) -> Compartment:
+def find_compartment(store: TenantStore, call: Call, typed: str) -> Compartment:
     """A team's. A personal one goes with its owner."""
     if found := visible_team(store, fold_name(typed), call.confined_to):
         return found
@@ -41,7 +41,7 @@ def find_compartment(store: TenantStore, call: UnscopedCall, typed: str) -> Comp
     )
 
 
-def find_space(tx: Transaction, call: UnscopedCall, typed: str | None) -> Space:
+def find_space(tx: Transaction, call: Call, typed: str | None) -> Space:
     """By its id or its name. With neither, the caller's own or the tenant's only one."""
     spaces = visible_spaces(tx, call)
     if typed is None:
@@ -57,7 +57,7 @@ def find_space(tx: Transaction, call: UnscopedCall, typed: str | None) -> Space:
     raise _missing("space", typed, known)
 
 
-def find_person(store: TenantStore, call: UnscopedCall, typed: str) -> Account:
+def find_person(store: TenantStore, call: Call, typed: str) -> Account:
     """A mention cannot be a slip, so it may name someone who has never used the bot."""
     if (mention := _MENTION.fullmatch(typed)) and (space := own_space(call)):
         user = UserId(mention[1])
@@ -77,7 +77,7 @@ def find_person(store: TenantStore, call: UnscopedCall, typed: str) -> Account:
     return found[0]
 
 
-def read_account(tx: Transaction, call: UnscopedCall, typed: str) -> tuple[Space, UserId]:
+def read_account(tx: Transaction, call: Call, typed: str) -> tuple[Space, UserId]:
     """One that need not be on record yet."""
     if (mention := _MENTION.fullmatch(typed)) and (space := own_space(call)):
         return space, UserId(mention[1])
@@ -91,7 +91,7 @@ def read_account(tx: Transaction, call: UnscopedCall, typed: str) -> tuple[Space
     return space, UserId(user)
 
 
-def find_tenant(call: UnscopedCall, typed: str | None) -> Tenant:
+def find_tenant(call: Call, typed: str | None) -> Tenant:
     """Only ever the caller's own."""
     if typed is not None and fold_name(typed) != call.tenant.name:
         raise Refusal(f"This is tenant `{call.tenant.name}`, not {code(clip(typed, 60))}.")
