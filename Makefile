@@ -39,7 +39,7 @@ test-tool-servers: .venv/has-test ## Call published MCP servers, which needs git
 test-real-model: .venv/has-real-model build/llama.cpp ## Do the main job with a real, local model
 	PATH="$(CURDIR)/build/llama.cpp/bin:$$PATH" $(BIN)/pytest --quiet tests/real_model
 
-docs: .venv/has-runtime ## Write docs/reference.md from the declarations
+docs: .venv/has-runtime ## Write docs/reference/ from the declarations
 	$(BIN)/python -m tools.reference
 
 # A pin may have no wheel for a later Python than it knew, so there pip chooses freely.

@@ -2,7 +2,7 @@
 
 python -m benchmarks.crashes [slack] [discord] [--postgres URL [--workers N]] [--seed N] [--aim]
 
-docs/performance.md has the method and the result.
+docs/contributing/performance.md has the method and the result.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
 python benchmarks/neighbours.py [--megabytes 1000] [--bindings 5000]
 
-docs/performance.md has the method and the result.
+docs/contributing/performance.md has the method and the result.
 """
 
 import argparse

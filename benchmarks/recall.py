@@ -1,4 +1,6 @@
-"""Recall at 10 on LoCoMo, through the real search. docs/performance.md explains the figures.
+"""Recall at 10 on LoCoMo, through the real search.
+
+docs/contributing/performance.md explains the figures.
 
 python benchmarks/recall.py PATH/TO/locomo10.json [--embeddings local]
 """

@@ -3,7 +3,7 @@
 python -m benchmarks.speed [beside] [scale] [in-flight] [endurance] [fleet]
     [--nanobot PATH --rig FOLDER] [--postgres URL]
 
-docs/performance.md has the method and the result.
+docs/contributing/performance.md has the method and the result.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-# PostgreSQL, `serve` and two workers. See docs/deployment.md.
+# PostgreSQL, `serve` and two workers. See docs/how-to/deploy.md.
 name: bulkhead
 
 x-process: &process

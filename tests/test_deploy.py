@@ -25,7 +25,9 @@ def test_compose_gives_real_settings_and_time_to_drain(monkeypatch, tmp_path):
 
 
 def test_the_roles_are_those_of_the_manual():
-    manual = re.search(r"```sql\n(.*?)```", (TOP / "docs/postgresql.md").read_text(), re.DOTALL)
+    manual = re.search(
+        r"```sql\n(.*?)```", (TOP / "docs/how-to/postgresql.md").read_text(), re.DOTALL
+    )
 
     assert manual[1].replace("'change-me'", ":'password'") in (DEPLOY / "roles.sql").read_text()
 

@@ -1,4 +1,4 @@
-"""The Python names that Bulkhead offers and keeps. docs/agent-core.md describes each."""
+"""The Python names that Bulkhead offers and keeps. docs/how-to/agent-core.md describes each."""
 
 from bulkhead.gateway.engine.agent.protocol import AgentCore, NoAnswer, Tool, Turn
 from bulkhead.gateway.services.prompt.entries import Entry

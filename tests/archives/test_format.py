@@ -56,7 +56,7 @@ def test_the_records_are_those_of_the_published_schema():
 
 
 def test_the_sample_and_the_manual_have_every_series():
-    manual, entries = (DOCS / "archives.md").read_text(), sample()
+    manual, entries = (DOCS / "reference/formats.md").read_text(), sample()
     for series in SERIES:
         assert series.name in SINCE_VERSION_1 or entries[f"teams/acme/{series.name}.jsonl"]
         assert f"`{series.name}`" in manual

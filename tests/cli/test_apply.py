@@ -11,7 +11,7 @@ from bulkhead.routing.places import Place
 from tests.cli.shell import NORTHWIND
 from tests.databases import dump
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "tenant-file.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/tenant-file.md").read_text(encoding="utf-8")
 ACME = "slack:T0001/C0001"
 GLOBEX = """
 [[bindings]]

@@ -1,4 +1,4 @@
-"""The numbered rules of docs/routing.md."""
+"""The numbered rules of docs/concepts/routing.md."""
 
 from dataclasses import replace
 

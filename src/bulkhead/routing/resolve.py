@@ -1,4 +1,4 @@
-"""The resolver. docs/routing.md states its rules."""
+"""The resolver. docs/concepts/routing.md states its rules."""
 
 from collections.abc import Collection
 from datetime import datetime

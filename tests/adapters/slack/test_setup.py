@@ -51,7 +51,7 @@ async def test_a_mode_that_is_half_set_up_is_pointed_out(slack, changes, said):
 
 
 def test_the_manual_explains_every_scope():
-    manual = (Path(__file__).parents[3] / "docs" / "slack.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/start/slack.md").read_text()
 
     assert [scope for scope in SCOPES if f"`{scope}`" not in manual] == []
 

@@ -1,8 +1,5 @@
 """Up to a limit all is served, and past it comes a clear refusal."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 from bulkhead.gateway.base import limits
@@ -11,8 +8,6 @@ from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.routing.decisions import Reason
 from tests.e2e.delivery.support import outcome, own_core, slack_only, texts
 from tests.rig import Answer, tool_call
-
-GUARANTEES = Path(__file__).parents[3] / "docs" / "guarantees.md"
 
 
 @slack_only
@@ -119,10 +114,3 @@ async def test_an_answer_with_nothing_to_show_gives_a_notice(world, member, core
     (notice,) = texts(await world.send(member, await world.dm(member)))
 
     assert endings.FAILED in notice
-
-
-def test_the_docs_give_each_limit_as_the_code_has_it():
-    documented = dict(re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+) \|", GUARANTEES.read_text(), re.M))
-    fixed = {name: f"{value:,}" for name, value in vars(limits).items() if name.isupper()}
-
-    assert {name: documented.get(name) for name in fixed} == fixed

@@ -1,4 +1,4 @@
-"""The example in docs/agent-core.md, run as its reader would."""
+"""The example in docs/how-to/agent-core.md, run as its reader would."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from bulkhead import api
 from tests.e2e.delivery.support import texts
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "agent-core.md").read_text()
+MANUAL = (Path(__file__).parents[3] / "docs/how-to/agent-core.md").read_text()
 EXAMPLE = re.search(r"```python\n(.*?)```", MANUAL, re.S)[1]
 
 

@@ -22,7 +22,7 @@ from tests.scraping import scrape
 
 pytestmark = slack_only
 
-MANUAL = Path(__file__).parents[3] / "docs" / "monitoring.md"
+MANUAL = Path(__file__).parents[3] / "docs/reference/metrics.md"
 
 
 class Scraper:

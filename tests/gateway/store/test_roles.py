@@ -1,4 +1,4 @@
-"""PostgreSQL's roles and policies, set up and mended as docs/postgresql.md and `doctor` say."""
+"""PostgreSQL's roles and policies, set up and mended as the manual and `doctor` say."""
 
 import re
 import secrets
@@ -17,7 +17,7 @@ from bulkhead.gateway.db.unscoped.database import Database
 from tests.databases import POSTGRES, postgres_only
 from tests.gateway.store.neighbours import US, WALLED, fill, owners_of
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "postgresql.md").read_text()
+MANUAL = (Path(__file__).parents[3] / "docs/how-to/postgresql.md").read_text()
 SET_UP, PUT_BACK = re.findall(r"```sql\n(.*?)```", MANUAL, re.S)
 
 

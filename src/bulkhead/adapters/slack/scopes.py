@@ -1,4 +1,4 @@
-"""What the app asks Slack for. docs/slack.md says why."""
+"""What the app asks Slack for. docs/start/slack.md says why."""
 
 from collections.abc import Iterable
 

@@ -1,7 +1,7 @@
 """Where each place should lead, worked out from the records and without the resolver.
 
-This repeats the rules of docs/routing.md on purpose. If it asked the resolver, a fault there would
-move the expectation along with the behaviour, and go unseen.
+This repeats the rules of docs/concepts/routing.md on purpose. If it asked the resolver, a fault
+there would move the expectation along with the behaviour, and go unseen.
 """
 
 from dataclasses import dataclass, field, replace

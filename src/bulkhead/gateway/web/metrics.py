@@ -21,6 +21,16 @@ _PATIENCE_SECONDS = 3
 """Prometheus gives a scrape ten."""
 _ROLES = ("serve", "waiting", "worker")
 
+GAUGES = {
+    "role": ("1 for what this process is: `serve`, `waiting` or `worker`.", "role"),
+    "database_up": ("1 if the queue could be read.", ""),
+    "platform_connected": ("1 while it is connected.", "platform"),
+    "tool_connections": ("Connections to tool servers.", ""),
+    "queue_depth": ("Open messages, of all processes.", "stage"),
+    "queue_age_seconds": ("The age of the oldest of them.", "stage"),
+}
+"""What each scrape measures, with its meaning and its label."""
+
 
 def install(app: web.Application, db: Database, gateway: Gateway | None) -> None:
     """A `serve` that waits to take over has no gateway."""
@@ -55,10 +65,8 @@ class _Page:
         connected = {name: await _is_connected(each) for name, each in runtime.adapters.items()}
         return [
             _role("worker" if self._gateway.is_worker else "serve"),
-            _gauges(
-                "platform_connected", "1 while it is connected.", "platform", connected.items()
-            ),
-            _gauge("tool_connections", "Connections to tool servers.", runtime.connections.count),
+            _gauges("platform_connected", connected.items()),
+            _gauge("tool_connections", runtime.connections.count),
         ]
 
     async def _backlog(self) -> dict[str, Backlog] | None:
@@ -84,12 +92,12 @@ async def _is_connected(adapter: Adapter) -> bool:
 
 def _queue(backlog: dict[str, Backlog] | None) -> Iterator[Metric]:
     """What is unknown is left out, since a zero would say that nothing waits."""
-    yield _gauge("database_up", "1 if the queue could be read.", backlog is not None)
+    yield _gauge("database_up", backlog is not None)
     if backlog:
         depths = [(stage, each.messages) for stage, each in backlog.items()]
         ages = [(stage, _age(each)) for stage, each in backlog.items()]
-        yield _gauges("queue_depth", "Open messages, of all processes.", "stage", depths)
-        yield _gauges("queue_age_seconds", "The age of the oldest of them.", "stage", ages)
+        yield _gauges("queue_depth", depths)
+        yield _gauges("queue_age_seconds", ages)
 
 
 def _age(backlog: Backlog) -> float:
@@ -98,14 +106,16 @@ def _age(backlog: Backlog) -> float:
 
 
 def _role(role: str) -> Metric:
-    return _gauges("role", "1 for what this process is.", "role", [(r, r == role) for r in _ROLES])
+    return _gauges("role", [(r, r == role) for r in _ROLES])
 
 
-def _gauge(name: str, meaning: str, value: float) -> Metric:
+def _gauge(name: str, value: float) -> Metric:
+    meaning, _ = GAUGES[name]
     return GaugeMetricFamily(f"bulkhead_{name}", meaning, value=value)
 
 
-def _gauges(name: str, meaning: str, label: str, values: Iterable[tuple[str, float]]) -> Metric:
+def _gauges(name: str, values: Iterable[tuple[str, float]]) -> Metric:
+    meaning, label = GAUGES[name]
     family = GaugeMetricFamily(f"bulkhead_{name}", meaning, labels=[label])
     for key, value in values:
         family.add_metric([key], value)

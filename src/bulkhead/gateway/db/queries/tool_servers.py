@@ -24,7 +24,7 @@ class OAuth(_Definition):
 
 
 class ToolServer(_Definition):
-    """It names secrets, and holds none. docs/tools.md describes each field."""
+    """It names secrets, and holds none. docs/how-to/tools.md describes each field."""
 
     url: str | None = None
     headers: dict[str, str] = {}

@@ -114,7 +114,7 @@ class Postgres:
         if open_tables := [table.name for table in tables if not table.guarded]:
             found.append(
                 "the policy `wall` is missing, not forced or not alone on "
-                f"{', '.join(open_tables)}: put it back as docs/postgresql.md shows"
+                f"{', '.join(open_tables)}: put it back as docs/how-to/postgresql.md shows"
             )
         return found
 

@@ -1,4 +1,4 @@
-"""What an agent core is handed, and what it gives back. docs/agent-core.md is its manual."""
+"""What an agent core is handed, and what it gives back. docs/how-to/agent-core.md is its manual."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Exports compartments of one tenant as an archive. docs/archives.md describes the format."""
+"""Exports compartments of one tenant as an archive. docs/reference/formats.md has the format."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

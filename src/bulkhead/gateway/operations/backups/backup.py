@@ -1,4 +1,4 @@
-"""Writes the whole database to a zip. docs/backups.md describes it."""
+"""Writes the whole database to a zip. docs/how-to/back-up.md describes it."""
 
 from importlib.metadata import version
 from pathlib import Path

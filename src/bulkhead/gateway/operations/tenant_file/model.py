@@ -1,4 +1,4 @@
-"""The tenant file's schema, and reading one. docs/tenant-file.md is its manual."""
+"""The tenant file's schema, and reading one. docs/reference/tenant-file.md is its manual."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The rehearsal script's schema, and reading one. docs/rehearsals.md is its manual."""
+"""The rehearsal script's schema, and reading one. docs/how-to/verify.md is its manual."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
