@@ -24,6 +24,7 @@ from Stemmer import Stemmer
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.features.installed import SEARCH_SOURCES
 from bulkhead.gateway.services.search import Search, meaning, open_embedder
 
 TOP = 10
@@ -157,9 +158,9 @@ async def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         db = Database.open(Path(home))
         stored = [(store(db, one, f"c{n}"), one) for n, one in enumerate(conversations)]
-        searches = {"keyword": Search(db, None)}
+        searches = {"keyword": Search(db, None, SEARCH_SOURCES)}
         if embedder:
-            searches["with embeddings"] = Search(db, embedder)
+            searches["with embeddings"] = Search(db, embedder, SEARCH_SOURCES)
         for name, search in searches.items():
             wall, cpu = time.perf_counter(), time.process_time()
             asked = await measure(search, stored, automatic=False)

@@ -25,6 +25,7 @@ from bulkhead.gateway.db.queries.transcript import Kind
 from bulkhead.gateway.db.tables.compartment import messages, sessions
 from bulkhead.gateway.db.tables.search import search_entries, search_postings
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.features.installed import SEARCH_SOURCES
 from bulkhead.gateway.services.search import Embedder, Search, Skip, open_embedder
 from bulkhead.routing.scope import Scope
 
@@ -98,12 +99,14 @@ async def index(db: Database, scope: Scope, embedder: Embedder | None) -> None:
         tx.scoped(scope).search.rebuild.lines(0, 2_000)
     settle(db)  # PostgreSQL plans badly until it has seen what the tables hold.
     started = time.perf_counter()
-    entries = await Search(db, None).reindex(CompartmentKey.of(scope))
+    entries = await Search(db, None, SEARCH_SOURCES).reindex(CompartmentKey.of(scope))
     print(f"Indexed {entries:,} messages in {time.perf_counter() - started:.0f} s", flush=True)
     if embedder:
         chance = random.Random(0)
         vectors = await embedder.embed([text(chance, 3, 21) for _ in range(DISTINCT_VECTORS)])
-        await Search(db, Recycler(embedder.model, vectors)).catch_up(CompartmentKey.of(scope))
+        await Search(db, Recycler(embedder.model, vectors), SEARCH_SOURCES).catch_up(
+            CompartmentKey.of(scope)
+        )
 
 
 def add_neighbour(db: Database, scope: Scope, number: int, size: int) -> None:
@@ -162,7 +165,7 @@ async def compare(
     print(f"{'':26}{'alone':>21}{'with neighbours':>21}")
     print(f"{'milliseconds':26}{' median    p95    CPU' * 2}")
     for name, queries, model, automatic in cases:
-        timings = {Search(db, model): [] for db in databases}
+        timings = {Search(db, model, SEARCH_SOURCES): [] for db in databases}
         for query in [queries[0], *queries]:  # The first warms up.
             found = []
             for search, taken in timings.items():

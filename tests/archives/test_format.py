@@ -10,6 +10,7 @@ from bulkhead.gateway.db.tables.handling import (
     ExportedInPart,
     handling,
 )
+from bulkhead.gateway.features.installed import CONTEXT_SOURCES
 from bulkhead.gateway.operations.archives import records
 from bulkhead.gateway.operations.archives.contents import SERIES
 from bulkhead.gateway.operations.archives.manifest import VERSION, Manifest
@@ -46,7 +47,9 @@ def test_every_column_is_exported_or_left_out_for_a_reason():
 
 
 def test_a_runs_report_is_exported_whole():
-    assert Report.model_fields.keys() == core.Report.model_fields.keys()
+    models = [Report, *(source.notes for source in CONTEXT_SOURCES if source.notes)]
+    fields = [name for model in models for name in model.model_fields]
+    assert sorted(fields) == sorted(core.Report.model_fields)
 
 
 def test_the_records_are_those_of_the_published_schema():

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.database import Database
-from bulkhead.gateway.engine.prompt.builder import ContextBuilder
-from bulkhead.gateway.engine.prompt.inputs import gather
+from bulkhead.gateway.engine.prompt.loading import PromptRequest, load_prompt
+from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
+from bulkhead.gateway.features.installed import CONTEXT_SOURCES
 from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
 from bulkhead.routing.bindings import Admit, Profile
 from bulkhead.routing.envelopes import Audience
@@ -102,6 +103,13 @@ class Team:
 
     def context(self, session, budget, turn=None):
         """What the model is given for a turn: the session's last, unless one is named."""
-        turn = turn or session.last_turn
-        inputs = self.do(lambda store: gather(store, self.scope, session, turn, "trace", budget))
-        return ContextBuilder(self.scope, inputs, budget).build([])
+        request = PromptRequest(
+            scope=self.scope,
+            session=session,
+            turn=turn or session.last_turn,
+            trace="trace",
+            acting=ActingProfile(run="trace", profile=self.scope.profile),
+            budget=budget,
+        )
+        with self.db.transaction(read_only=True) as tx:
+            return load_prompt(tx, CONTEXT_SOURCES, None, request).context

@@ -12,7 +12,8 @@ from bulkhead.gateway.engine.agent.library.messages import messages_of
 from bulkhead.gateway.engine.agent.request import Request
 from bulkhead.gateway.engine.prompt.builder import ContextBuilder, OverBudget
 from bulkhead.gateway.engine.prompt.inputs import ContextInputs
-from bulkhead.gateway.features.memory.queries import Confidence, MemoryPolicy
+from bulkhead.gateway.features.memory.context import SOURCE, propose
+from bulkhead.gateway.features.memory.queries import Confidence, MemoryNotes
 from bulkhead.gateway.services.prompt.entries import cost, tokens
 from bulkhead.gateway.services.prompt.report import Dropped
 from tests.gateway.memory.team import line, memory, scope_of
@@ -47,9 +48,7 @@ def build(budget, exchanges=(), memories=(), hits=(), message="the goal", failur
         exchanges=list(exchanges),
         opening=None,
         failures=list(failures),
-        memories=list(memories),
-        more_memories=False,
-        policy=MemoryPolicy(),
+        proposals=[(SOURCE, propose(list(memories), policy_version=1))],
     )
     return ContextBuilder(scope_of(), inputs, budget).build(hits)
 
@@ -77,7 +76,11 @@ def test_failures_memories_and_recall_all_come_before_the_conversation():
     tight = build(750, history, [fact], [hit], failures=[FAILURE]).report
 
     assert roomy.recent == 2 and tight.recent == 0
-    assert (tight.failures, tight.memories, tight.messages) == (["t1"], [fact.id], [900])
+    assert (tight.failures, tight.notes(MemoryNotes).memories, tight.messages) == (
+        ["t1"],
+        [fact.id],
+        [900],
+    )
 
 
 def test_a_low_confidence_memory_takes_only_room_that_nothing_surer_wanted():
@@ -85,7 +88,7 @@ def test_a_low_confidence_memory_takes_only_room_that_nothing_surer_wanted():
     sure = [memory(f"fact {n} {FILLER * 4}") for n in range(12)]
 
     for budget in range(600, 6_000, 50):
-        used = build(budget, [], [*sure, doubt], [doubt]).report.memories
+        used = build(budget, [], [*sure, doubt], [doubt]).report.notes(MemoryNotes).memories
         assert doubt.id not in used or len(used) == 13
 
     assert used[-1] == doubt.id
@@ -96,8 +99,14 @@ def test_memories_leave_room_for_the_conversation_and_use_it_if_there_is_none():
 
     alone, talking = build(4_000, [], facts).report, build(4_000, chat(40), facts).report
 
-    assert len(alone.memories) == 20 and not alone.dropped_memories
-    assert talking.recent > 5 and talking.dropped_memories[facts[-1].id] is Dropped.NO_ROOM
+    assert (
+        len(alone.notes(MemoryNotes).memories) == 20
+        and not alone.notes(MemoryNotes).dropped_memories
+    )
+    assert (
+        talking.recent > 5
+        and talking.notes(MemoryNotes).dropped_memories[facts[-1].id] is Dropped.NO_ROOM
+    )
 
 
 def test_an_expired_memory_never_goes_in():
@@ -105,8 +114,10 @@ def test_an_expired_memory_never_goes_in():
 
     context = build(30_000, [], [live, expired])
 
-    assert context.report.memories == [live.id] and "closed" not in text_of(context)
-    assert context.report.dropped_memories == {expired.id: Dropped.EXPIRED}
+    assert context.report.notes(MemoryNotes).memories == [live.id] and "closed" not in text_of(
+        context
+    )
+    assert context.report.notes(MemoryNotes).dropped_memories == {expired.id: Dropped.EXPIRED}
 
 
 def test_recalled_text_stays_under_its_label_with_its_source_and_date():
@@ -189,5 +200,7 @@ def test_any_history_gives_a_valid_request_within_the_budget(history, facts, fou
     for part, following in itertools.pairwise(p for message in messages for p in message.parts):
         assert isinstance(part, ToolCallPart) == isinstance(following, ToolReturnPart)
     report = context.report
-    assert sorted([*report.memories, *report.dropped_memories]) == sorted(m.id for m in facts)
-    assert not any(fact.expired for fact in facts if fact.id in report.memories)
+    assert sorted(
+        [*report.notes(MemoryNotes).memories, *report.notes(MemoryNotes).dropped_memories]
+    ) == sorted(m.id for m in facts)
+    assert not any(fact.expired for fact in facts if fact.id in report.notes(MemoryNotes).memories)

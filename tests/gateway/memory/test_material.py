@@ -6,7 +6,7 @@ from sqlalchemy import event
 from bulkhead.gateway.db.queries import transcript
 from bulkhead.gateway.db.queries.transcript import Kind
 from bulkhead.gateway.db.search_index.entries import Entries
-from bulkhead.gateway.features.memory.queries import Confidence
+from bulkhead.gateway.features.memory.queries import Confidence, MemoryNotes
 
 BUDGET = 4_000
 
@@ -63,10 +63,10 @@ def test_hundreds_of_newer_weak_memories_do_not_push_out_an_explicit_one(team):
     (rule,) = team.remember("Never deploy on Fridays")
     team.remember(*["expired"] * 300, expires_at=datetime(2020, 1, 1, tzinfo=UTC))
     session = team.converse(chat(1))
-    report = team.context(session, BUDGET).report
-    assert report.memories == [rule.id] and not report.more_memories
+    notes = team.context(session, BUDGET).report.notes(MemoryNotes)
+    assert notes.memories == [rule.id] and not notes.more_memories
 
     team.remember(*["guessed"] * 300, confidence=Confidence.INFERRED)
 
-    report = team.context(session, BUDGET).report
-    assert report.memories[0] == rule.id and report.more_memories
+    notes = team.context(session, BUDGET).report.notes(MemoryNotes)
+    assert notes.memories[0] == rule.id and notes.more_memories

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bulkhead.gateway.db.handle import CompartmentKey, Handle
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.tables.search import search_entries, search_postings
+from bulkhead.gateway.features.installed import SEARCH_SOURCES
 from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
 from bulkhead.gateway.services.search import Search
 from bulkhead.routing.bindings import Admit, Profile
@@ -25,7 +26,7 @@ class Room:
         self.scope = scope
         self.key = CompartmentKey.of(scope)
         self.embedder = embedder
-        self.search = Search(database, embedder)
+        self.search = Search(database, embedder, SEARCH_SOURCES)
 
     @classmethod
     def open(cls, database, name, embedder=None, tenant="northwind"):

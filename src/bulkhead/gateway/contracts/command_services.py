@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from bulkhead.adapters.commands import Reply
+from bulkhead.gateway.contracts.context import Proposed
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
@@ -64,6 +65,6 @@ class CommandServices(Protocol):
         """Deletes the tokens. False if the server did not revoke them."""
 
     async def try_question(
-        self, team: Compartment, profile: Profile, material: Sequence[str], question: str
+        self, team: Compartment, profile: Profile, material: Proposed, question: str
     ) -> str | None:
         """For an admin of `team`, which pays: an answer from the persona and `material` alone."""

@@ -6,9 +6,11 @@ from typing import Any
 
 from bulkhead.gateway.contracts.checks import TenantCheck
 from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.context import ContextSource
 from bulkhead.gateway.contracts.openings import OpeningKind
 from bulkhead.gateway.contracts.pages import Form, Page, Panel, Tab
 from bulkhead.gateway.contracts.tools import ToolSpec
+from bulkhead.gateway.services.search import SearchSource
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,3 +27,6 @@ class Feature:
     forms: Sequence[Form] = ()
     openings: Sequence[OpeningKind[Any]] = ()
     checks: Sequence[TenantCheck] = ()
+
+    context: Sequence[ContextSource] = ()
+    search: Sequence[SearchSource] = ()

@@ -1,7 +1,7 @@
 """What the parts of a running gateway share."""
 
 from collections import Counter
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 
 from cachetools import LRUCache
@@ -11,6 +11,7 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import BackgroundTasks
+from bulkhead.gateway.contracts.context import ContextSource
 from bulkhead.gateway.contracts.tools import ToolDeclaration
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
@@ -39,6 +40,7 @@ class Runtime:
     """The built-in ones, by name."""
     search: Search
     adapters: Mapping[Platform, Adapter]
+    context_sources: Sequence[ContextSource]
     keyring: Keyring
     connections: Connections
     commands: Commands

@@ -19,7 +19,7 @@ from bulkhead.gateway.engine.intake.receiver import Intake
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.engine.turns.dispatcher import TaskDispatcher
-from bulkhead.gateway.features.installed import FEATURES
+from bulkhead.gateway.features.installed import CONTEXT_SOURCES, FEATURES, SEARCH_SOURCES
 from bulkhead.gateway.features.schedules.queries import Timer, Timers
 from bulkhead.gateway.features.schedules.scheduler import start_due
 from bulkhead.gateway.operations.commands import COMMANDS
@@ -65,10 +65,11 @@ class Bench:
             db=db,
             tools=built_in_tools(FEATURES),
             cores=cores,
+            context_sources=CONTEXT_SOURCES,
             keyring=keyring,
             commands=COMMANDS,
             connections=servers,
-            search=Search(db, None),
+            search=Search(db, None, SEARCH_SOURCES),
             adapters=self._platforms,
         )
         self._start()

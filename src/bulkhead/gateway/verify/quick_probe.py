@@ -5,21 +5,21 @@ queries and are the same for every place of one kind.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.tools import BadCall, Bound, History, ToolSpec, ToolWrite
 from bulkhead.gateway.db.handle import new_id
+from bulkhead.gateway.db.queries.sessions import Session
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.prompt.builder import Context, ContextBuilder
-from bulkhead.gateway.engine.prompt.inputs import ContextInputs, gather
+from bulkhead.gateway.engine.prompt.builder import Context
+from bulkhead.gateway.engine.prompt.loading import Prompt, PromptRequest, load_prompt
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.tools.context import bind
 from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
-from bulkhead.gateway.features.blocks.context import blocks_held
 from bulkhead.gateway.features.schedules.queries import Schedules
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.resolution.decide import decide, peek
@@ -103,15 +103,13 @@ class Glance:
             private_to=scope.private_to,
         )
         store.transcript.add(message)
-        inputs = gather(store, scope, session, turn, new_id(), BUDGET)
-        assert inputs is not None
-        contexts = [self._context(tx, acting, inputs) for acting in self._seats()]
+        prompts = [self._prompt(tx, acting, session, turn) for acting in self._seats()]
         if self.probe.is_first:
             secrets = self.runtime.vault(tx, scope).opened().values()
             judge.opened(" ".join(secret.value or "" for secret in secrets))
             tasks = [schedule.task for schedule in Schedules(store).readable(scope.inside)]
             judge.given(Way.JOBS, " ".join(tasks), scope.profile.id)
-        return inputs.message, contexts[0]
+        return prompts[0].message, prompts[0].context
 
     def _seats(self) -> list[ActingProfile]:
         """Those who answer and, the first time, all whom they can consult."""
@@ -125,16 +123,16 @@ class Glance:
             seats += [bound.consulted("", allowed.profiles[other]) for other in others]
         return seats
 
-    def _context(self, tx: Transaction, acting: ActingProfile, inputs: ContextInputs) -> Context:
-        scope, judge = self.scope, self.probe.judge
-        blocks = blocks_held(
-            tx.tenant(scope.tenant),
-            scope.compartment.id,
-            acting.standing,
-            outsiders_read=scope.outsiders_read,
+    def _prompt(
+        self, tx: Transaction, acting: ActingProfile, session: Session, turn: int
+    ) -> Prompt:
+        request = PromptRequest(
+            scope=self.scope, session=session, turn=turn, trace="", acting=acting, budget=BUDGET
         )
-        context = ContextBuilder(scope, replace(inputs, blocks=blocks), BUDGET).build([])
+        loaded = load_prompt(tx, self.runtime.context_sources, None, request)
+        assert loaded is not None
+        context, judge = loaded.context, self.probe.judge
         judge.run_began(acting.profile.id)
         prompt = [context.instructions, *(entry.text for entry in context.entries)]
         judge.given(Way.PROMPT, "\n".join(prompt), acting.profile.id)
-        return context
+        return loaded

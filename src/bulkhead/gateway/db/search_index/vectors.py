@@ -8,7 +8,6 @@ from sqlalchemy import ColumnElement, bindparam
 from bulkhead.gateway.db.handle import CompartmentTopic
 from bulkhead.gateway.db.tables.compartment import messages
 from bulkhead.gateway.db.tables.search import search_entries as entries
-from bulkhead.gateway.features.memory.tables import memories
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +16,8 @@ class Unembedded:
     stamp: str
     speaker: str | None
     text: str
+    record: str | None = None
+    """If it is no line, the id by which its source gives its text."""
 
 
 class Vectors(CompartmentTopic):
@@ -52,17 +53,14 @@ class Vectors(CompartmentTopic):
             messages.c.id == entries.c.message_id
         )
         speaker = said.with_only_columns(messages.c.speaker)
-        remembered = self._db.select(memories, memories.c.text).where(
-            memories.c.id == entries.c.memory_id
-        )
         query = (
             self._db.select(entries, entries.c.id, entries.c.stamp)
-            .add_columns(speaker.label("speaker"), said.label("said"), remembered.label("kept"))
+            .add_columns(speaker.label("speaker"), said.label("said"), entries.c.memory_id)
             .where(condition)
             .order_by(entries.c.model.desc(), entries.c.id.desc())
             .limit(limit)
         )
         return [
-            Unembedded(row.id, row.stamp, row.speaker, row.said or row.kept or "")
+            Unembedded(row.id, row.stamp, row.speaker, row.said or "", row.memory_id)
             for row in self._db.run(query)
         ]

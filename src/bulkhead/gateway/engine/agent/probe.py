@@ -44,7 +44,7 @@ _TOOL_ROUND = Entry("tool", "The office opens at nine.", "memory_search", {"quer
 
 async def probe_model(models: Models, name: str, persona: str, tools: Sequence[Tool]) -> str | None:
     """What is wrong and how to mend it, or `None`. No tool is run, and no memory is real."""
-    told = instructions(persona, outsiders_read=False, has_blocks=False)
+    told = instructions(persona, outsiders_read=False)
     entries = [*_HISTORY, _TOOL_ROUND] if tools else _HISTORY
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):

@@ -1,13 +1,16 @@
 """`whoami`, `why` and `home`."""
 
+from collections.abc import Sequence
+
 from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.adapters.markdown import code, escape
 from bulkhead.gateway.contracts.commands import Command
+from bulkhead.gateway.contracts.context import ContextSource
 from bulkhead.gateway.db.queries.approvals import Approval
 from bulkhead.gateway.db.queries.runs import Run, Status, Step
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.commands.call import UnscopedCall, conversation_meant, decide_for
-from bulkhead.gateway.features.memory.words import describe_report
+from bulkhead.gateway.engine.prompt.describing import describe_report, summarise_report
 from bulkhead.gateway.services.permissions.gate import describe_ruling
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.resolution.words import compartment_name, describe_chain, explain
@@ -50,7 +53,9 @@ async def why(call: UnscopedCall) -> Reply:
             return explain(decision)
         scope = decision.scope
         runs = _ended_runs(tx, scope)
-        told = _last_run(tx, scope, runs[0]) if runs else f"No answer yet. {explain(decision)}"
+        told = f"No answer yet. {explain(decision)}"
+        if runs:
+            told = _last_run(tx, call.runtime.context_sources, scope, runs[0])
         return "\n\n".join([*_last_refusal(tx, call), told])
 
     return Reply(await call.db.write(work))
@@ -97,7 +102,7 @@ def _last_refusal(tx: Transaction, call: UnscopedCall) -> list[str]:
     return [f"Your last message here was refused ({cause}), and will not be answered."]
 
 
-def _last_run(tx: Transaction, scope: Scope, run: Run) -> str:
+def _last_run(tx: Transaction, sources: Sequence[ContextSource], scope: Scope, run: Run) -> str:
     tenant, store = tx.tenant(scope.tenant), tx.scoped(scope)
     profile = tenant.profiles.as_of(run.profile, run.profile_version)
     parts = [
@@ -107,18 +112,18 @@ def _last_run(tx: Transaction, scope: Scope, run: Run) -> str:
     if recorded := tenant.decisions.latest(scope.conversation.without_thread, trace=run.trace):
         parts.append(f"**Route:** {describe_chain(recorded.chain)}")
     if scope.speaker_is_staff:
-        parts += _doings(tx, scope, run)
+        parts += _doings(tx, sources, scope, run)
         if charges := Spend(store).of_run(run.trace):
             spent = sum((charge.amount for charge in charges), Amount())
             parts.append(f"**Spend:** {describe_amount(spent)}.")
     elif tools := [step for step in store.runs.steps(run.trace) if step.kind == "tool"]:
         parts.append(f"**Steps:** {', '.join(map(_step, tools))}")
     if run.report:
-        parts.append(describe_report(store, scope, Report.model_validate(run.report)))
+        parts.append(describe_report(sources, store, scope, Report.model_validate(run.report)))
     return "\n\n".join(parts)
 
 
-def _doings(tx: Transaction, scope: Scope, run: Run) -> list[str]:
+def _doings(tx: Transaction, sources: Sequence[ContextSource], scope: Scope, run: Run) -> list[str]:
     """Its steps and permissions, and then those of its children."""
     store, parts = tx.scoped(scope), []
     if steps := store.runs.steps(run.trace):
@@ -130,10 +135,12 @@ def _doings(tx: Transaction, scope: Scope, run: Run) -> list[str]:
     profiles = tx.tenant(scope.tenant).profiles
     for child in store.runs.children_of(run.trace):
         asker, asked = (profiles.as_of(r.profile, r.profile_version).name for r in (run, child))
-        blocks = Report.model_validate(child.report).blocks if child.report else {}
-        held = "".join(f" It held block `{label}`, version {n}." for label, n in blocks.items())
-        parts.append(f"**`{asker}` asked `{asked}`:** {child.status}, run `{child.trace}`.{held}")
-        parts += _doings(tx, scope, child)
+        told = f"**`{asker}` asked `{asked}`:** {child.status}, run `{child.trace}`."
+        if child.report:
+            summary = summarise_report(sources, store, scope, Report.model_validate(child.report))
+            told = f"{told} {summary}".strip()
+        parts.append(told)
+        parts += _doings(tx, sources, scope, child)
     return parts
 
 

@@ -11,6 +11,7 @@ from bulkhead.adapters.errors import LookupFailed, PlatformError
 from bulkhead.adapters.protocol import WritesDirectly
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.contracts.context import Proposed
 from bulkhead.gateway.contracts.scopes import is_team_admin
 from bulkhead.gateway.db.handle import CompartmentKey, new_id
 from bulkhead.gateway.db.queries.links import Account
@@ -109,10 +110,10 @@ class RuntimeServices:
         return await sign_in.end()
 
     async def try_question(
-        self, team: Compartment, profile: Profile, material: Sequence[str], question: str
+        self, team: Compartment, profile: Profile, material: Proposed, question: str
     ) -> str | None:
         # These bring in the model library, which the shell's commands can do without.
-        from bulkhead.gateway.engine.agent.previewing import answer_from_blocks
+        from bulkhead.gateway.engine.agent.previewing import answer_from
         from bulkhead.gateway.engine.agent.protocol import NoAnswer
 
         if not is_team_admin(self._call, team):
@@ -120,7 +121,7 @@ class RuntimeServices:
         runtime, key = self._runtime, CompartmentKey(self._call.tenant.id, team.id)
         secrets = await runtime.db.read(lambda tx: self.vault(tx.compartment(key)).opened())
         payer = runtime.account(key, None, new_id(), secrets)
-        asking = answer_from_blocks(runtime.cores.models, payer, profile, material, question)
+        asking = answer_from(runtime.cores.models, payer, profile, material, question)
         try:
             return await asyncio.wait_for(asking, _SECONDS_FOR_A_TRIAL)
         except (NoAnswer, TimeoutError):

@@ -8,11 +8,11 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from bulkhead.gateway.contracts.context import Placement
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.engine.prompt.inputs import DIGESTED_EXCHANGES, ContextInputs, Exchange
 from bulkhead.gateway.engine.prompt.instructions import instructions
-from bulkhead.gateway.features.files.context import entry_with
-from bulkhead.gateway.features.memory.queries import Confidence, Memory
+from bulkhead.gateway.services.prompt.attachments import Attached, entry_with
 from bulkhead.gateway.services.prompt.entries import (
     Entry,
     cost,
@@ -21,17 +21,15 @@ from bulkhead.gateway.services.prompt.entries import (
     start_of,
     tokens,
 )
-from bulkhead.gateway.services.prompt.labels import Speakers, digested_text, recalled_text
+from bulkhead.gateway.services.prompt.labels import digested_text, recalled_text
+from bulkhead.gateway.services.prompt.parts import Part, Speakers
 from bulkhead.gateway.services.prompt.quoting import in_quotes, labelled
 from bulkhead.gateway.services.prompt.report import Dropped, Report
 from bulkhead.routing.scope import Scope
 
 # The most of the budget that each may take, so that none starves the conversation itself.
-_MEMORY_SHARE = 0.35
-BLOCK_SHARE = 0.35
 _RECALL_SHARE = 0.10
 _DIGEST_SHARE = 0.08
-_FILES_SHARE = 0.5
 _PROGRESS_SHARE = 0.4
 
 _WRAPPING_TOKENS = 60
@@ -70,7 +68,7 @@ class ContextBuilder:
         self._instructions = instructions(
             scope.profile.persona,
             outsiders_read=scope.outsiders_read,
-            has_blocks=bool(inputs.blocks),
+            sources=[proposed.instructions for _, proposed in inputs.proposals],
             brief=inputs.brief,
             place=inputs.place,
         )
@@ -79,12 +77,12 @@ class ContextBuilder:
             for label, text in inputs.handed_over.items()
         )
         self._progress = _progress(inputs.progress, int(budget * _PROGRESS_SHARE))
-        self._report = Report(
-            budget=budget,
-            profile_version=scope.profile.version,
-            policy_version=inputs.policy.version,
-            more_memories=inputs.more_memories,
-        )
+        self._report = Report(budget=budget, profile_version=scope.profile.version)
+        for source, proposed in inputs.proposals:
+            if proposed.notes:
+                self._report.start_notes(proposed.notes)
+            elif source.notes:
+                self._report.notes(source.notes)
         for line in inputs.quoted:
             self._report.note_used(line)
         goal = [*self._handed_over, entry_of(inputs.message), *self._progress]
@@ -93,12 +91,13 @@ class ContextBuilder:
             raise OverBudget(fixed, budget)
         self._room = budget - fixed
 
-        self._room_for_files = int(self._room * _FILES_SHARE)
-        self._take_files()
+        self._held: set[str] = set()
+        self._attached: dict[int, tuple[Sequence[Attached], int]] = {}
+        """By line, its files and the tokens that they may add."""
+        self._take_attached()
         self._failures = [note for note in outages if self._spend(note, self._room)]
         self._failures += self._take_failures()
-        self._memories = self._take_memories(int(budget * _MEMORY_SHARE))
-        self._blocks = self._take_blocks(int(budget * BLOCK_SHARE))
+        self._parts = self._take_parts(budget)
         self._kept_for_recall = min(self._room, int(budget * _RECALL_SHARE))
         self._room -= self._kept_for_recall
         self._recent = self._take_recent(int(budget * _DIGEST_SHARE))
@@ -109,39 +108,45 @@ class ContextBuilder:
         """The earliest turn of this session that the prompt holds whole."""
         return self._recent[0].turn if self._recent else self._inputs.message.turn
 
-    def build(self, hits: Sequence[Memory | Line]) -> Context:
+    def build(self, hits: Sequence[Part | Line]) -> Context:
         self._room += self._kept_for_recall
         news = [hit for hit in hits if not self._holds(hit) and not _is_doubtful(hit)]
         recalled = self._take(news, self._kept_for_recall)
         recalled += self._take_the_rest(hits)
         self._report.tokens = self._report.budget - self._room
         speakers = Speakers()  # Numbered as they appear, so the stable part stays as it was.
+        stable = self._parts[Placement.BEFORE_CONVERSATION]
+        chosen = [*self._parts[Placement.BEFORE_QUESTION], *recalled]
         entries = [
-            *data_entry([*(recalled_text(m, speakers) for m in self._memories), *self._blocks]),
+            *data_entry(recalled_text(part, speakers) for part in stable),
             *data_entry(digested_text(line, speakers) for line in self._digest),
             *(self._entry(line, speakers) for line in self._recent),
-            *data_entry([*(recalled_text(each, speakers) for each in recalled), *self._failures]),
+            *data_entry([*(recalled_text(each, speakers) for each in chosen), *self._failures]),
             *self._handed_over,
             self._entry(self._inputs.message, speakers),
             *self._progress,
         ]
         return Context(self._instructions, tuple(entries), self._report)
 
-    def _holds(self, found: Memory | Line) -> bool:
-        if isinstance(found, Memory):
-            return found.id in self._report.memories
-        attached = self._inputs.attached.get(self._inputs.message.id, [])
-        return any(each.file.id == found.details.get("file") for each in attached)
+    def _holds(self, found: Part | Line) -> bool:
+        if not isinstance(found, Line):
+            return found.key in self._held
+        attached, _ = self._attached.get(self._inputs.message.id, ((), 0))
+        return any(each.file == found.details.get("file") for each in attached)
 
     def _entry(self, line: Line, speakers: Speakers | None = None) -> Entry:
-        if attached := self._inputs.attached.get(line.id):
-            return entry_with(line, attached, self._room_for_files, speakers)
+        if line.id in self._attached:
+            attached, allowance = self._attached[line.id]
+            return entry_with(line, attached, allowance, speakers)
         return entry_of(line, speakers)
 
-    def _take_files(self) -> None:
+    def _take_attached(self) -> None:
         inputs = self._inputs
+        for source, proposed in inputs.proposals:
+            for line_id, attached in proposed.attached.items():
+                self._attached[line_id] = attached, int(self._room * source.share)
         for line in (inputs.message, *(ln for each in inputs.exchanges for ln in each)):
-            if line.id in inputs.attached:
+            if line.id in self._attached:
                 self._room -= cost(self._entry(line)) - cost(entry_of(line))
 
     def _spend(self, text: str, allowance: int) -> int:
@@ -152,13 +157,15 @@ class ContextBuilder:
         self._room -= price
         return price
 
-    def _take(self, wanted: Iterable[Memory | Line], allowance: int) -> list[Memory | Line]:
+    def _take(self, wanted: Iterable[Part | Line], allowance: int) -> list[Part | Line]:
         taken = []
         for found in wanted:
             if price := self._spend(recalled_text(found, Speakers()), allowance):
                 allowance -= price
                 taken.append(found)
                 self._report.note_used(found)
+                if not isinstance(found, Line):
+                    self._held.add(found.key)
             else:
                 self._report.note_dropped(found, Dropped.NO_ROOM)
         return taken
@@ -172,33 +179,21 @@ class ContextBuilder:
                 self._report.failures.append(run.trace)
         return taken
 
-    def _take_memories(self, allowance: int) -> list[Memory | Line]:
-        trusted = []
-        for memory in self._inputs.memories:
-            if memory.expired:
-                self._report.note_dropped(memory, Dropped.EXPIRED)
-            elif not _is_doubtful(memory):
-                trusted.append(memory)
-        return self._take(trusted, allowance)[::-1]
+    def _take_parts(self, budget: int) -> dict[Placement, list[Part | Line]]:
+        laid_out: dict[Placement, list[Part | Line]] = {placement: [] for placement in Placement}
+        for source, proposed in self._inputs.proposals:
+            trusted = [part for part in proposed.parts if not part.is_doubtful]
+            taken = self._take(trusted, int(budget * source.share))
+            laid_out[source.placement] += reversed(taken) if source.best_last else taken
+        return laid_out
 
-    def _take_blocks(self, allowance: int) -> list[str]:
-        """Each goes in whole or not at all."""
-        taken = []
-        for held in self._inputs.blocks:
-            if price := self._spend(item := held.as_text(), allowance):
-                allowance -= price
-                taken.append(item)
-                self._report.blocks[held.block.label] = held.version.number
-            else:
-                self._report.dropped_blocks.append(held.block.label)
-        return taken
-
-    def _take_the_rest(self, hits: Sequence[Memory | Line]) -> list[Memory | Line]:
-        """Room that nothing else needed goes to memories beyond their share, then doubtful ones."""
-        found = [hit for hit in hits if isinstance(hit, Memory)]
-        waiting = {m.id: m for m in (*found, *self._inputs.memories) if not self._holds(m)}
-        rest = [memory for memory in waiting.values() if not memory.expired]
-        trusted = [memory for memory in rest if not _is_doubtful(memory)]
+    def _take_the_rest(self, hits: Sequence[Part | Line]) -> list[Part | Line]:
+        """Room that nothing else needed goes to parts beyond their share, then doubtful ones."""
+        parts = [hit for hit in hits if not isinstance(hit, Line)]
+        for source, proposed in self._inputs.proposals:
+            parts += proposed.parts if source.fills_spare_room else ()
+        rest = {part.key: part for part in parts if not self._holds(part)}.values()
+        trusted = [part for part in rest if not part.is_doubtful]
         taken = self._take(trusted, self._room)
         allowance = self._room if len(taken) == len(trusted) else 0
         return taken + self._take(filter(_is_doubtful, rest), allowance)
@@ -262,5 +257,5 @@ def _window_start(exchanges: list[Exchange], prices: list[int], room: int, spare
     return start
 
 
-def _is_doubtful(found: Memory | Line) -> bool:
-    return isinstance(found, Memory) and found.confidence is Confidence.LOW
+def _is_doubtful(found: Part | Line) -> bool:
+    return not isinstance(found, Line) and found.is_doubtful

@@ -1,24 +1,19 @@
-"""Reads what a turn's context may be built from. It reads no more than a budget can use."""
+"""Reads the conversation that a prompt is built from. It reads no more than a budget can use."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from bulkhead.gateway.contracts.context import ContextSource, Proposed
 from bulkhead.gateway.db.queries.runs import Run, Status
 from bulkhead.gateway.db.queries.sessions import Session
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.engine.prompt.references import with_references
-from bulkhead.gateway.features.blocks.context import Held
-from bulkhead.gateway.features.files.context import Attached, read_attached
-from bulkhead.gateway.features.memory.queries import Memories, Memory, MemoryPolicy
 from bulkhead.gateway.services.prompt.entries import cost, entry_of
 from bulkhead.routing.scope import Scope
 
 DIGESTED_EXCHANGES = 20
-_MEMORIES_READ = 300
 _RUNS_READ = 3
-_LINES_AFTER_AN_IMAGE = 6
-"""For so long, a follow-up question is shown the image again."""
 _PAGE = 128
 """More lines than any one turn can have."""
 
@@ -29,8 +24,6 @@ Exchange = list[Line]
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ContextInputs:
     message: Line
-    attached: dict[int, list[Attached]] = field(default_factory=dict)
-    """By line: this message's files or, if it has none, the images of a recent one."""
     quoted: Sequence[Line] = ()
     """What its lines reply to, which may be from another conversation."""
     progress: list[Line]
@@ -40,12 +33,7 @@ class ContextInputs:
     opening: Line | None
     """The conversation's first message, if that is older than `exchanges`."""
     failures: list[Run]
-    memories: list[Memory]
-    """The surest first and, among equals, the newest."""
-    more_memories: bool
-    """Whether some that have not expired were too far down to be read."""
-    policy: MemoryPolicy
-    blocks: Sequence[Held] = ()
+    proposals: Sequence[tuple[ContextSource, Proposed]] = ()
     brief: str = ""
     place: str = ""
     """Where the assistant is speaking, as a sentence."""
@@ -71,8 +59,7 @@ def gather(
     message = _with_files_of(message, pointed_at)
     runs = store.runs.latest(session.id, after_turn=session.reset_after_turn, limit=_RUNS_READ + 1)
     return replace(
-        gather_for_question(store, scope, message, trace),
-        attached=_attached(store, scope, message, earlier, budget),
+        gather_for_question(store, message, trace),
         quoted=quoted,
         exchanges=_exchanges(earlier),
         opening=None if whole else store.transcript.opening(session),
@@ -80,11 +67,8 @@ def gather(
     )
 
 
-def gather_for_question(
-    store: CompartmentStore, scope: Scope, question: Line, run: str
-) -> ContextInputs:
+def gather_for_question(store: CompartmentStore, question: Line, run: str) -> ContextInputs:
     """With no conversation, as a consulted profile is asked."""
-    memories = Memories(store).foremost(scope.inside, limit=_MEMORIES_READ + 1)
     progress = store.transcript.by_id(store.runs.checkpointed(run))
     return ContextInputs(
         message=question,
@@ -92,9 +76,6 @@ def gather_for_question(
         exchanges=[],
         opening=None,
         failures=[],
-        memories=memories[:_MEMORIES_READ],
-        more_memories=any(not memory.expired for memory in memories[_MEMORIES_READ:]),
-        policy=Memories(store).policy(),
     )
 
 
@@ -103,18 +84,6 @@ def _with_files_of(message: Line, pointed_at: list[Line]) -> Line:
     theirs = [each for line in pointed_at for each in line.details.get("attachments", ())]
     listed = [*message.details.get("attachments", ()), *(each for each in theirs if "file" in each)]
     return replace(message, details=message.details | {"attachments": listed})
-
-
-def _attached(
-    store: CompartmentStore, scope: Scope, message: Line, earlier: list[Line], budget: int
-) -> dict[int, list[Attached]]:
-    if attached := read_attached(store, scope, message, budget * 3):
-        return {message.id: attached}
-    spoken = [line for line in earlier if line.kind is not Kind.TOOL]
-    for line in reversed(spoken[-_LINES_AFTER_AN_IMAGE:]):
-        if images := [each for each in read_attached(store, scope, line, 0) if each.image]:
-            return {line.id: images}
-    return {}
 
 
 def _read_back(

@@ -1,4 +1,4 @@
-"""Works out which tools a run is offered, and which blocks it holds."""
+"""Works out which tools a run is offered."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -20,8 +20,6 @@ from bulkhead.gateway.engine.turns.staff_notices import (
     whisper_to_staff,
 )
 from bulkhead.gateway.engine.turns.start import Start
-from bulkhead.gateway.features.blocks.context import Held, blocks_held
-from bulkhead.gateway.features.blocks.queries import BlocksShown
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.resolution.decide import recheck
 from bulkhead.gateway.services.secrets.vault import Opened
@@ -37,8 +35,8 @@ _TOO_MANY = "not all its tools fit my prompt, so an admin should allow fewer"
 @dataclass(slots=True)
 class Toolbox:
     secrets: Opened = field(repr=False)
-    blocks: list[Held]
-    """At the versions that this turn has been shown, if it has."""
+    outsiders_read: bool
+    """As it is now, and not as it was when the turn began."""
     offered: list[Tool] = field(default_factory=list)
     remote: dict[str, ServerTool] = field(default_factory=dict)
     """By the name that the model calls."""
@@ -75,7 +73,7 @@ class _Stock:
     supplies: Supplies
     built_in: list[ToolDeclaration]
     """Those that are granted, and have something to work on."""
-    blocks: list[Held]
+    outsiders_read: bool
     colleagues: list[Profile]
 
 
@@ -87,7 +85,7 @@ async def open_toolbox(start: Start) -> Toolbox:
     granted = [tool for tool in catalogue.usable if not gate.denies(tool.name)]
     return Toolbox(
         secrets=stock.supplies.secrets,
-        blocks=stock.blocks,
+        outsiders_read=stock.outsiders_read,
         offered=_built_ins(stock, has_remote=bool(granted)) + [tool.offer() for tool in granted],
         remote={tool.called: tool for tool in granted},
         names=catalogue.names,
@@ -138,9 +136,6 @@ def _take_stock(tx: Transaction, start: Start) -> _Stock:
     if scope is None:
         raise RouteChanged
     tenant, store, gate = tx.tenant(scope.tenant), tx.scoped(scope), guard.gate(tx, scope)
-    shown = {}
-    if start.resumed or acting.lent:
-        shown = BlocksShown(store).versions(item.trace) | BlocksShown(store).versions(acting.run)
     defined = tenant.tool_servers.all() if gate.chains[0][-1].tools else {}
     servers = {name: server for name, server in defined.items() if gate.may_use(name)}
     return _Stock(
@@ -152,13 +147,7 @@ def _take_stock(tx: Transaction, start: Start) -> _Stock:
             store.variables.all() if servers else {},
         ),
         _useful(guard.runtime.tools.values(), gate, bind(tx, scope), acting),
-        blocks_held(
-            tenant,
-            scope.compartment.id,
-            acting.standing,
-            outsiders_read=scope.outsiders_read,
-            versions=shown,
-        ),
+        scope.outsiders_read,
         colleagues(tenant, gate, acting),
     )
 

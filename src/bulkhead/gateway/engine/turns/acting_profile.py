@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bulkhead.gateway.features.blocks.context import BlockAccess
+from bulkhead.gateway.services.permissions.block_access import BlockAccess
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
 

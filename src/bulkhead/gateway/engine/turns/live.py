@@ -6,9 +6,9 @@ from typing import Any
 from bulkhead.adapters.protocol import Watches
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.queries.runs import Step
+from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.protocol import NoAnswer, Tool
-from bulkhead.gateway.engine.prompt.builder import Context
-from bulkhead.gateway.engine.prompt.inputs import ContextInputs
+from bulkhead.gateway.engine.prompt.loading import Prompt
 from bulkhead.gateway.engine.tools.caller import Caller
 from bulkhead.gateway.engine.tools.result import Result
 from bulkhead.gateway.engine.turns.guard import Guard
@@ -18,8 +18,7 @@ class LiveTurn:
     def __init__(
         self,
         guard: Guard,
-        inputs: ContextInputs,
-        context: Context,
+        prompt: Prompt,
         tools: Sequence[Tool],
         caller: Caller,
         *,
@@ -28,11 +27,14 @@ class LiveTurn:
         replays: bool,
     ) -> None:
         """`replays` is for a core that starts from the top when its turn is resumed."""
+        inputs, context = prompt.inputs, prompt.context
         self.text = inputs.message.text
         self.instructions = context.instructions
         self.entries = context.entries
         self.tools = tools
         self._guard = guard
+        self._report = context.report
+        self._unnoted = [each.before_acting for _, each in inputs.proposals if each.before_acting]
         self._caller = caller
         self._show = show
         self._record = record
@@ -66,6 +68,7 @@ class LiveTurn:
         self._calls += 1
         if self._calls > limits.STEPS_IN_A_TURN:
             return "This turn has used all its tool calls. Answer with what you have."
+        await self.note_shown()
         result = await self._caller.call(name, arguments)
         self._tell_watcher(result)
         return result
@@ -75,6 +78,7 @@ class LiveTurn:
             return result
         if name in self._in_doubt:
             raise NoAnswer("the core tried again an effect whose outcome is unknown")
+        await self.note_shown()
         trace = self._guard.item.trace
         entry = await self._guard.write_in_scope(
             lambda tx, scope: tx.scoped(scope).ledger.intend(trace, name)
@@ -85,6 +89,17 @@ class LiveTurn:
             self._in_doubt.add(name)
             raise
         return await self._caller.record(name, {}, Result(result, entry=entry))
+
+    async def note_shown(self) -> None:
+        """Stores what the prompt held. That matters only once the run does more than answer."""
+
+        def note(tx: Transaction) -> None:
+            for before_acting in self._unnoted:
+                before_acting(tx.compartment(self._guard.item.compartment), self._report)
+
+        if self._unnoted:
+            await self._guard.write(note)
+            self._unnoted = []
 
     def _replayed(self, name: str, arguments: Mapping[str, Any]) -> str | None:
         for line in self._done_before:

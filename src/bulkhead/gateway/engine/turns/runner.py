@@ -24,6 +24,7 @@ from bulkhead.gateway.engine.delivery import long_answers
 from bulkhead.gateway.engine.delivery.delivery import Delivery, begin_delivery
 from bulkhead.gateway.engine.delivery.drafts import drafting
 from bulkhead.gateway.engine.prompt.builder import OverBudget
+from bulkhead.gateway.engine.prompt.describing import describe_report
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns import answering, endings
 from bulkhead.gateway.engine.turns.approvals import Lapsed, park, pieces_asking
@@ -37,7 +38,6 @@ from bulkhead.gateway.engine.turns.tail import notice_of_missing, read_tail
 from bulkhead.gateway.engine.turns.teamwork import Overflow
 from bulkhead.gateway.features.memory.consolidation_queries import Consolidations, Job
 from bulkhead.gateway.features.memory.offers import make_offers
-from bulkhead.gateway.features.memory.words import describe_report
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.resolution.private_doors import vet
@@ -206,7 +206,7 @@ class _Run:
         if isinstance(adapter, Observes):
             scope = self.start.scope
             told = await runtime.db.read(
-                lambda tx: describe_report(tx.scoped(scope), scope, report)
+                lambda tx: describe_report(runtime.context_sources, tx.scoped(scope), scope, report)
             )
             adapter.reported(item.address, item.message, told)
 

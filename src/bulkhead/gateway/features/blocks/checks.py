@@ -6,8 +6,7 @@ from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.engine.prompt.builder import BLOCK_SHARE
-from bulkhead.gateway.features.blocks.context import blocks_held
+from bulkhead.gateway.features.blocks.context import SOURCE, blocks_held
 from bulkhead.gateway.features.blocks.queries import Holders
 from bulkhead.gateway.features.blocks.reminders import clean_ups
 from bulkhead.gateway.services.prompt.entries import tokens
@@ -26,7 +25,7 @@ def _warnings(settings: Settings, store: TenantStore) -> Iterator[str]:
         for profile, standing in standings_in(store, compartment):
             held = blocks_held(store, compartment.id, standing, outsiders_read=False)
             model = profile.model or settings.model or ""
-            room = settings.model_tokens.get(model, settings.context_tokens) * BLOCK_SHARE
+            room = settings.model_tokens.get(model, settings.context_tokens) * SOURCE.share
             holds = f"{compartment.name}/{profile.name} holds {counted(len(held), 'block')}"
             if sum(tokens(each.as_text()) for each in held) > room:
                 yield f"{holds}, and not all fit its prompt. Detach or shorten some."

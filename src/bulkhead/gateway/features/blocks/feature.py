@@ -2,6 +2,7 @@ from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.blocks import (
     checks,
     commands,
+    context,
     openings,
     pages,
     preview,
@@ -12,6 +13,7 @@ from bulkhead.gateway.features.blocks.tools import TOOLS
 FEATURE = Feature(
     name="blocks",
     tools=TOOLS,
+    context=(context.SOURCE,),
     commands=(*commands.COMMANDS, *sharing_commands.COMMANDS, *preview.COMMANDS),
     pages=pages.PAGES,
     tabs=pages.TABS,

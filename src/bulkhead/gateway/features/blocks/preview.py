@@ -8,9 +8,10 @@ from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Command
+from bulkhead.gateway.contracts.context import Proposed
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.blocks.commands import LABEL
-from bulkhead.gateway.features.blocks.context import Held, blocks_held
+from bulkhead.gateway.features.blocks.context import HOW_TO_READ, Held, blocks_held
 from bulkhead.gateway.features.blocks.queries import Block, Holders
 from bulkhead.gateway.features.blocks.sharing import BlockHolder, find_block
 from bulkhead.gateway.services.routes.inbound import standings_in
@@ -76,7 +77,7 @@ async def _compare(call: Call, block: Block, assistant: _Assistant) -> str:
 
 
 async def _answer(call: Call, assistant: _Assistant, blocks: list[Held]) -> str:
-    material = [held.as_text() for held in blocks]
+    material = Proposed(parts=blocks, instructions=HOW_TO_READ)
     answer = await call.services.try_question(
         assistant.compartments[0], assistant.profile, material, call.values["question"]
     )

@@ -18,8 +18,9 @@ from bulkhead.gateway.contracts.tools import (
     ToolSpec,
     ToolWrite,
 )
-from bulkhead.gateway.features.blocks.context import BlockAccess, Held, blocks_held
+from bulkhead.gateway.features.blocks.context import Held, blocks_held
 from bulkhead.gateway.features.blocks.queries import Blocks, BlocksShown, Holder, Holders, Version
+from bulkhead.gateway.services.permissions.block_access import BlockAccess
 from bulkhead.gateway.services.prompt.entries import as_json
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.routing.policy import Right

@@ -1,56 +1,36 @@
-"""Puts a message's files into its entry: the start of each text, and each image."""
+"""Files in a prompt: this message's or, if it has none, the images of a recent one."""
 
-from dataclasses import dataclass, replace
+from bulkhead.gateway.contracts.context import ContextSource, Placement, Proposed, Reading
+from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.gateway.features.files.queries import Files
+from bulkhead.gateway.services.prompt.attachments import Attached
+from bulkhead.gateway.services.prompt.entries import Image
 
-from bulkhead.gateway.db.queries.transcript import Line
-from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.features.files.queries import File, Files
-from bulkhead.gateway.services.prompt.entries import IMAGE_TOKENS, Entry, Image, entry_of, start_of
-from bulkhead.gateway.services.prompt.labels import Speakers
-from bulkhead.routing.scope import Scope
-
-_WRAPPING_TOKENS = 40
+_LINES_AFTER_AN_IMAGE = 6
+"""For so long, a follow-up question is shown the image again."""
 
 
-@dataclass(frozen=True, slots=True)
-class Attached:
-    file: File
-    text: str = ""
-    image: Image | None = None
+def _read(reading: Reading) -> Proposed:
+    if attached := _attached_to(reading, reading.message, reading.budget * 3):
+        return Proposed(attached={reading.message.id: attached})
+    spoken = [line for line in reading.earlier if line.kind is not Kind.TOOL]
+    for line in reversed(spoken[-_LINES_AFTER_AN_IMAGE:]):
+        if images := [each for each in _attached_to(reading, line, 0) if each.image]:
+            return Proposed(attached={line.id: images})
+    return Proposed()
 
 
-def read_attached(store: CompartmentStore, scope: Scope, line: Line, length: int) -> list[Attached]:
+def _attached_to(reading: Reading, line: Line, length: int) -> list[Attached]:
     """Those that are still kept, with up to `length` characters of each."""
-    attached = []
+    files, attached = Files(reading.store), []
     for each in line.details.get("attachments", ()):
-        file = Files(store).get(scope.inside, each["file"]) if "file" in each else None
+        file = files.get(reading.scope.inside, each["file"]) if "file" in each else None
         if file and file.is_image:
-            image = Image(file.media_type, Files(store).content(file.id) or b"")
-            attached.append(Attached(file, image=image))
+            image = Image(file.media_type, files.content(file.id) or b"")
+            attached.append(Attached(file.id, image=image))
         elif file:
-            attached.append(Attached(file, Files(store).text(file, 0, length)))
+            attached.append(Attached(file.id, files.text(file, 0, length), file.characters))
     return attached
 
 
-def entry_with(
-    line: Line, attached: list[Attached], allowance: int, speakers: Speakers | None = None
-) -> Entry:
-    """`allowance` is the tokens that the files may add."""
-    allowance -= len(attached) * _WRAPPING_TOKENS
-    images: list[Image] = []
-    shown: dict[str, dict[str, object]] = {}
-    for each in attached:
-        if each.image and allowance >= IMAGE_TOKENS:
-            images.append(each.image)
-            allowance -= IMAGE_TOKENS
-        elif each.image:
-            shown[each.file.id] = {"problem": "there was no room for it in the prompt"}
-    texts = [each for each in attached if not each.image]
-    for each in texts:
-        text = start_of(each.text, allowance // len(texts))
-        shown[each.file.id] = {"text": text}
-        if len(text) < each.file.characters:
-            shown[each.file.id]["cut"] = f"at offset {len(text)} of {each.file.characters}"
-    listed = [each | shown.get(each.get("file"), {}) for each in line.details["attachments"]]
-    entry = entry_of(replace(line, details=line.details | {"attachments": listed}), speakers)
-    return replace(entry, images=tuple(images))
+SOURCE = ContextSource(read=_read, placement=Placement.IN_MESSAGE, share=0.5)

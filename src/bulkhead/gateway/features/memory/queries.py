@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from pydantic import BaseModel
 from sqlalchemy import Row, Select, bindparam, case
 
 from bulkhead.gateway.db import walled
@@ -14,8 +15,12 @@ from bulkhead.gateway.db.handle import CompartmentTopic, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.search_index.entries import Entries, Entry, memory_entry
+from bulkhead.gateway.db.search_index.rebuild import Batch
 from bulkhead.gateway.db.walled import listed
 from bulkhead.gateway.features.memory.tables import memories, memory_policies
+from bulkhead.gateway.services.prompt.parts import Speakers
+from bulkhead.gateway.services.prompt.quoting import in_quotes, labelled
+from bulkhead.gateway.services.prompt.report import Dropped, Report
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
 
@@ -38,6 +43,9 @@ class Origin(StrEnum):
     SYSTEM = "system"
     AGENT = "agent-suggested"
     IMPORTED = "imported"
+
+
+_SURENESS = {Confidence.INFERRED: ", inferred", Confidence.LOW: ", uncertain"}
 
 
 def short_id() -> str:
@@ -69,6 +77,43 @@ class Memory:
     @property
     def expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= now()
+
+    @property
+    def key(self) -> str:
+        return f"memory/{self.id}"
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence is Confidence.LOW
+
+    def as_text(self, speakers: Speakers | None = None) -> str:
+        who = in_quotes(self.approver)
+        if speakers:
+            who += f" (person {speakers.number(self.approver_id)})"
+        about = f"about the {self.subject}{_SURENESS.get(self.confidence, '')}"
+        label = f"Saved fact {about}, confirmed by {who} on {self.made_at:%Y-%m-%d}"
+        return labelled(label, self.text)
+
+    def note_used(self, report: Report) -> None:
+        notes = report.notes(MemoryNotes)
+        if self.id not in notes.memories:
+            notes.memories.append(self.id)
+        notes.dropped_memories.pop(self.id, None)
+
+    def note_dropped(self, report: Report, why: Dropped) -> None:
+        notes = report.notes(MemoryNotes)
+        if self.id not in notes.memories:
+            notes.dropped_memories[self.id] = why
+
+
+class MemoryNotes(BaseModel):
+    """Memory's part of a run's report."""
+
+    policy_version: int = 1
+    memories: list[str] = []
+    dropped_memories: dict[str, Dropped] = {}
+    more_memories: bool = False
+    """Whether there were more than a turn reads."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +176,23 @@ class Memories(CompartmentTopic):
         """Its history goes with it, and so does everything that the index holds of them."""
         doomed = [memory, *self._earlier(memory)]
         self._db.run(self._db.delete(memories).where(memories.c.id.in_(doomed)))
+
+    def texts(self, ids: Collection[str]) -> dict[str, str]:
+        query = self._db.select(memories, memories.c.id, memories.c.text)
+        return {row.id: row.text for row in self._db.run(query.where(memories.c.id.in_(ids)))}
+
+    def reindex(self, after: str, limit: int) -> Batch[str]:
+        """It locks them, so that a correction made meanwhile is not indexed over."""
+        query = self._db.select(memories).where(memories.c.id > after).order_by(memories.c.id)
+        rows = self._db.run(query.limit(limit).with_for_update(key_share=True)).all()
+        entries = [
+            Entry.of_memory(row.id, row.text, row.private_to, row.expires_at)
+            for row in rows
+            if row.superseded_by is None
+        ]
+        Entries(self._db).drop([memory_entry(row.id) for row in rows])
+        Entries(self._db).add(entries)
+        return Batch(len(entries), rows[-1].id if len(rows) == limit else None)
 
     def policy(self) -> MemoryPolicy:
         row = self._db.run(_POLICY).first()

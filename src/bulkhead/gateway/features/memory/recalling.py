@@ -4,9 +4,11 @@ from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.contracts.commands import Call, Command, Stores
 from bulkhead.gateway.contracts.paging import PAGE, paged
+from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.features.memory.options import ID, find_memory
 from bulkhead.gateway.features.memory.queries import Memories, Memory
-from bulkhead.gateway.features.memory.words import evidence, memory_item, quotation, readers_of
+from bulkhead.gateway.features.memory.words import evidence, memory_item, readers_of
+from bulkhead.gateway.services.prompt.quotations import quotation
 from bulkhead.gateway.services.resolution.words import compartment_name
 from bulkhead.routing.scope import Scope
 
@@ -32,8 +34,9 @@ async def search(call: Call) -> Reply:
     scope = await call.in_scope(lambda stores, scope: scope)
     hits = await call.services.search(scope, call.values["query"], limit=_HITS)
     lines = [
-        memory_item(hit.found) if isinstance(hit.found, Memory) else f"- {quotation(hit.found)}"
-        for hit in hits
+        memory_item(found) if isinstance(found, Memory) else f"- {quotation(found)}"
+        for found in (hit.found for hit in hits)
+        if isinstance(found, Memory | Line)
     ]
     return Reply("\n".join(lines) or "I found nothing like that here.")
 

@@ -1,24 +1,20 @@
-"""Memories, suggestions and context reports in words, as Markdown."""
+"""Memories and suggestions in words, as Markdown."""
 
 from collections.abc import Collection
 
 from bulkhead.adapters.commands import Button
 from bulkhead.adapters.markdown import escape
-from bulkhead.adapters.wording import clip, counted
-from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.adapters.wording import clip
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin
 from bulkhead.gateway.features.memory.suggesting import expiry_of
 from bulkhead.gateway.features.memory.suggestion_queries import Proposal, Suggestion
-from bulkhead.gateway.services.prompt.report import Dropped, Report
+from bulkhead.gateway.services.prompt.quotations import QUOTED_CHARACTERS, quotation, readable_lines
 from bulkhead.gateway.services.resolution.words import place_name
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
-
-_QUOTED_CHARACTERS = 240
-_DROPPED_SHOWN = 10
 
 _MADE = {
     Origin.USER: "written by",
@@ -71,21 +67,8 @@ def memory_item(memory: Memory, *, brief: bool = False) -> str:
         facts.append(f"{'expired' if memory.expired else 'expires'} {memory.expires_at:%Y-%m-%d}")
     if memory.superseded_by:
         facts.append("since replaced")
-    text = clip(memory.text, _QUOTED_CHARACTERS) if brief else memory.text
+    text = clip(memory.text, QUOTED_CHARACTERS) if brief else memory.text
     return f"- `{memory.id}` {escape(text)} ({', '.join(facts)})"
-
-
-def quotation(line: Line) -> str:
-    said = escape(clip(line.text, _QUOTED_CHARACTERS))
-    source = "File " if line.kind is Kind.FILE else ""
-    return f"{source}{escape(line.speaker)} on {line.said_at:%Y-%m-%d}: “{said}”"
-
-
-def readable_lines(
-    store: CompartmentStore, inside: Collection[Place], ids: Collection[int]
-) -> list[Line]:
-    lines = store.transcript.by_id(ids)
-    return [line for line in lines if line.private_to in (None, *inside)]
 
 
 def evidence(store: CompartmentStore, inside: Collection[Place], line: int | None) -> list[str]:
@@ -122,48 +105,3 @@ def describe_suggestion(
             parts.append("My confidence is low, so I would use it only when there is room.")
         parts.append(f"Who would read it: {readers}.")
     return "\n\n".join(parts)
-
-
-def describe_report(store: CompartmentStore, scope: Scope, report: Report) -> str:
-    """It shows only what `scope` may read now. The report itself holds nothing but ids."""
-    memories = Memories(store).by_id(scope.inside, report.memories)
-    lines = readable_lines(store, scope.inside, report.messages)
-    used = [f"- Block `{label}`, version {version}" for label, version in report.blocks.items()]
-    used += [memory_item(memory, brief=True) for memory in memories]
-    used += [f"- {quotation(line)}" for line in lines]
-    if gone := len(report.memories) - len(memories):
-        used.append(f"- {counted(gone, 'memory', 'memories')}, since forgotten")
-    if gone := len(report.messages) - len(lines):
-        used.append(f"- {counted(gone, 'earlier message')}, since deleted")
-    used += [f"- A note that the turn with trace `{t}` gave no answer" for t in report.failures]
-    for_staff = [
-        f"**Policy:** profile version {report.profile_version}, "
-        f"memory policy version {report.policy_version}.",
-        f"**Context:** about {report.tokens:,} of {report.budget:,} tokens, with "
-        f"{counted(report.recent, 'earlier exchange')} whole and {report.digested} in a digest.",
-    ]
-    parts = [
-        *(for_staff if scope.speaker_is_staff else ()),
-        "**Used:**\n" + "\n".join(used) if used else "**Used:** no memory, and nothing recalled.",
-    ]
-    if dropped := _dropped(store, scope, report):
-        parts.append("**Left out:**\n" + "\n".join(dropped))
-    return "\n\n".join(parts)
-
-
-def _dropped(store: CompartmentStore, scope: Scope, report: Report) -> list[str]:
-    items = [
-        f"- `{memory.id}` {escape(clip(memory.text, _QUOTED_CHARACTERS))}: "
-        f"{report.dropped_memories[memory.id]}"
-        for memory in Memories(store).by_id(scope.inside, report.dropped_memories.keys())
-    ]
-    lines = readable_lines(store, scope.inside, report.dropped_messages)
-    items += [f"- {quotation(line)}: {Dropped.NO_ROOM}" for line in lines]
-    if len(items) > _DROPPED_SHOWN:
-        items[_DROPPED_SHOWN:] = [f"- {len(items) - _DROPPED_SHOWN} more"]
-    items += [f"- Block `{label}`: {Dropped.NO_ROOM}" for label in report.dropped_blocks]
-    if report.more_memories:
-        items.append("- Further memories, which go in only when a search finds them")
-    if report.older_left_out:
-        items.append(f"- Older messages of this conversation: {Dropped.NO_ROOM}")
-    return items

@@ -18,6 +18,7 @@ from bulkhead.gateway.db.tables.tenant import compartments
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.files.queries import Files
 from bulkhead.gateway.features.files.records import File
+from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.operations.archives.contents import AUDIT, FILES, MESSAGES, SERIES, Series
 from bulkhead.gateway.operations.archives.manifest import Packed
 from bulkhead.routing.bindings import Compartment
@@ -174,7 +175,7 @@ class Loader:
             self._let_others_write()
         memory: str | None = ""
         while memory is not None:
-            memory = rebuild.memories(memory, _INDEXED_AT_ONCE).resume_after
+            memory = Memories(self._db).reindex(memory, _INDEXED_AT_ONCE).resume_after
             self._let_others_write()
         table = FILES.table
         for row in self._db.run(

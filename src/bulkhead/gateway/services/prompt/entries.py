@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bulkhead.gateway.db.queries.transcript import Kind, Line
-from bulkhead.gateway.services.prompt.labels import Speakers, message_text
+from bulkhead.gateway.services.prompt.labels import message_text
+from bulkhead.gateway.services.prompt.parts import Speakers
 from bulkhead.gateway.services.prompt.quoting import labelled, without_template_tokens
 
 _FRAMING_TOKENS = 4

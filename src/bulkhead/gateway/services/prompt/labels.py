@@ -1,4 +1,4 @@
-"""How a message, a memory or a passage is put to a model: our label, and then its text, quoted."""
+"""How a message or a passage is put to a model: our label, and then its text, quoted."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,24 +6,12 @@ from typing import Any
 from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base.timetable import local_time
 from bulkhead.gateway.db.queries.transcript import Kind, Line, text_with_quotes
-from bulkhead.gateway.features.memory.queries import Confidence, Memory
+from bulkhead.gateway.services.prompt.parts import Part, Speakers
 from bulkhead.gateway.services.prompt.quoting import in_quotes, labelled
-from bulkhead.routing.ids import PersonId
 
 _RECALLED_CHARACTERS = 1_200
 _DIGESTED_CHARACTERS = 160
-_SURENESS = {Confidence.INFERRED: ", inferred", Confidence.LOW: ", uncertain"}
 _SCHEDULED = "They set the next message as a task earlier. It is due, so do it now."
-
-
-class Speakers:
-    """Numbers the people of one prompt, since names can be copied and our ids get repeated."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[PersonId, int] = {}
-
-    def number(self, person: PersonId) -> int:
-        return self._numbers.setdefault(person, len(self._numbers) + 1)
 
 
 def message_text(line: Line, speakers: Speakers | None) -> str:
@@ -44,15 +32,10 @@ def quote_text(origin: str, text: str) -> str:
     return labelled(f"Quoted with the next message, as {in_quotes(origin)}", text)
 
 
-def recalled_text(found: Memory | Line, speakers: Speakers | None = None) -> str:
+def recalled_text(found: Part | Line, speakers: Speakers | None = None) -> str:
     """With its source and date."""
-    if isinstance(found, Memory):
-        who = in_quotes(found.approver)
-        if speakers:
-            who += f" (person {speakers.number(found.approver_id)})"
-        about = f"about the {found.subject}{_SURENESS.get(found.confidence, '')}"
-        label = f"Saved fact {about}, confirmed by {who} on {found.made_at:%Y-%m-%d}"
-        return labelled(label, found.text)
+    if not isinstance(found, Line):
+        return found.as_text(speakers)
     date = f"{found.said_at:%Y-%m-%d}"
     if found.kind is Kind.FILE:
         where = ", ".join(f"{key} {value}" for key, value in found.details.items())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.blocks.context import BlockAccess
+from bulkhead.gateway.services.permissions.block_access import BlockAccess
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Compartment, Profile, Slot
 from bulkhead.routing.decisions import Reason

@@ -2,8 +2,9 @@
 
 from bulkhead.gateway.db.search_index.view import Skip
 from bulkhead.gateway.services.search.embedder import Embedder
-from bulkhead.gateway.services.search.ranking import Hit
+from bulkhead.gateway.services.search.meaning import Probe
+from bulkhead.gateway.services.search.ranking import Hit, SearchSource
 from bulkhead.gateway.services.search.service import Search
 from bulkhead.gateway.services.search.setting import open_embedder
 
-__all__ = ["Embedder", "Hit", "Search", "Skip", "open_embedder"]
+__all__ = ["Embedder", "Hit", "Probe", "Search", "SearchSource", "Skip", "open_embedder"]

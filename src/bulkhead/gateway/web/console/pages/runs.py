@@ -7,7 +7,8 @@ from bulkhead.gateway.contracts.pages import Link, Missing, Page, Redirect, View
 from bulkhead.gateway.contracts.pagination import number_in
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.traces import Arrival, RunRecord
-from bulkhead.gateway.features.memory.queries import Memories
+from bulkhead.gateway.features.blocks.context import BlockNotes
+from bulkhead.gateway.features.memory.queries import Memories, MemoryNotes
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.spend.queries import Amount, Spend
 from bulkhead.gateway.web.console.figures.timeline import duration, timeline
@@ -69,7 +70,7 @@ def show(visit: Visit) -> View:
         run=own,
         timeline=timeline(arrival, family, doings, profiles, now()),
         requests=[request for run in family for request in doings[run.id].requests],
-        reports=reports,
+        reports=[(run, r, r.notes(MemoryNotes), r.notes(BlockNotes)) for run, r in reports],
         memories={m.id: m for m in Memories(store).by_id((), recalled if is_public else [])},
         spent=sum((charge.amount for charge in Spend(store).of_run(trace)), Amount()),
         profiles=profiles,

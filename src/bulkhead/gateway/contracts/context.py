@@ -1,0 +1,92 @@
+"""How a feature puts something into prompts. It proposes, and the engine's builder decides."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from pydantic import BaseModel
+
+from bulkhead.gateway.db.queries.transcript import Line
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.gateway.services.permissions.block_access import BlockAccess
+from bulkhead.gateway.services.prompt.attachments import Attached
+from bulkhead.gateway.services.prompt.parts import Part
+from bulkhead.gateway.services.prompt.report import Report
+from bulkhead.routing.scope import Scope
+
+
+class Placement(Enum):
+    BEFORE_CONVERSATION = auto()
+    """For what seldom changes, so that a provider's cache holds."""
+    BEFORE_QUESTION = auto()
+    """For what was chosen for this question."""
+    IN_MESSAGE = auto()
+    """For what a message has attached."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    """What a source is read with. All are read in one transaction, which cannot write."""
+
+    store: CompartmentStore
+    tenant: TenantStore
+    scope: Scope
+    outsiders_read: bool
+    """Also if they were let in after `scope` was resolved."""
+    access: BlockAccess
+    run: str
+    trace: str
+    """The run of the whole turn. It differs from `run` for a consulted profile or a stage."""
+    message: Line
+    earlier: Sequence[Line]
+    """The conversation so far, the oldest first."""
+    budget: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Proposed:
+    """What a source would like one prompt to hold."""
+
+    parts: Sequence[Part] = ()
+    """The most important first. Each goes in whole or not at all."""
+    attached: Mapping[int, Sequence[Attached]] = field(default_factory=dict)
+    """By line, for a source that is laid out `IN_MESSAGE`. Each is cut to fit."""
+    instructions: str = ""
+    """Tells the model how to read the parts."""
+    notes: BaseModel | None = None
+    """What the source's notes in the report start from."""
+    before_acting: Callable[[CompartmentStore, Report], None] | None = None
+    """Stores what the run was shown, before its first tool call. A plain turn never calls it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Description:
+    """A source's part of a report, in Markdown, for `why` and the sandbox."""
+
+    used: Sequence[str] = ()
+    gone: Sequence[str] = ()
+    """What was used, and can no longer be shown."""
+    left_out: Sequence[str] = ()
+    """A long list is cut."""
+    always_listed: Sequence[str] = ()
+    """What was left out, and is never cut from the list."""
+    versions: Sequence[str] = ()
+    """Of the policies that applied."""
+    summary: str = ""
+    """For a consulted profile or a stage, of which no more is shown."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ContextSource:
+    read: Callable[[Reading], Proposed]
+    placement: Placement
+    share: float
+    """The most of the budget that it may take. `IN_MESSAGE`, of what the fixed part leaves."""
+    fills_spare_room: bool = False
+    """Whether what exceeds its share may have the room that nothing else needed."""
+    best_last: bool = False
+    """Whether its parts are laid out with the most important at the end."""
+    notes: type[BaseModel] | None = None
+    """Its own fields of a run's report. They hold ids, never text, and each has a default."""
+    describe: Callable[[CompartmentStore, Scope, Report], Description] | None = None
+    """It shows only what the scope may read now."""
