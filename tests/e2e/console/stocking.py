@@ -7,10 +7,11 @@ from bulkhead.gateway.db.handle import CompartmentKey, Handle, now
 from bulkhead.gateway.db.tables.tenant import bindings, compartments
 from bulkhead.gateway.features.blocks.queries import Blocks
 from bulkhead.gateway.features.blocks.tables import block_holders
-from bulkhead.gateway.features.files.queries import Document, Files
+from bulkhead.gateway.features.files.queries import Files
 from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
 from bulkhead.gateway.features.memory.suggestion_queries import Suggestion, Suggestions
 from bulkhead.gateway.features.schedules.queries import Schedule, Schedules
+from bulkhead.gateway.services.documents.document import Document
 from bulkhead.gateway.services.spend.history import Spending
 from bulkhead.gateway.services.spend.queries import COMPARTMENT, TENANT, Budgets, Charge, subject
 from bulkhead.routing.places import Place, Space

@@ -1,6 +1,7 @@
 import pytest
 
-from bulkhead.gateway.services.documents.reading import Unreadable, read_document
+from bulkhead.gateway.services.documents.document import Unreadable
+from bulkhead.gateway.services.documents.reading import read_document
 from tests import samples
 
 TABLE = "GIFT,Größe,Preis\nKäse aus Österreich,groß,3 €\nBrötchen für die Gäste,klein,1 €\n"

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from bulkhead.gateway.features.files.queries import Document, Files
+from bulkhead.gateway.features.files.queries import Files
+from bulkhead.gateway.services.documents.document import Document
 from tests.databases import dump, postgres_only, until_one_waits_for_a_lock
 from tests.gateway.memory.team import Team
 

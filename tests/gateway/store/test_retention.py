@@ -6,10 +6,11 @@ import pytest
 
 from bulkhead.gateway.db.handle import CompartmentKey, now
 from bulkhead.gateway.db.queries.transcript import Kind
-from bulkhead.gateway.features.files.queries import Document, Files
+from bulkhead.gateway.features.files.queries import Files
 from bulkhead.gateway.operations.erasure import retention
 from bulkhead.gateway.operations.erasure import retention_job as retaining
 from bulkhead.gateway.operations.erasure.retention import OldContent, RetentionPeriods
+from bulkhead.gateway.services.documents.document import Document
 from bulkhead.routing.envelopes import Address, Message
 from tests.databases import dump
 from tests.gateway.memory.team import Team, line

@@ -26,7 +26,7 @@ from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher, TaskDispatcher
 from bulkhead.gateway.features.blocks.reminders import keep_reviewing
-from bulkhead.gateway.features.installed import CONTEXT_SOURCES, FEATURES
+from bulkhead.gateway.features.installed import CONTEXT_SOURCES, FEATURES, FILE_STORE, HOOKS
 from bulkhead.gateway.features.memory.consolidation import keep_consolidating
 from bulkhead.gateway.features.schedules.scheduler import keep_scheduling
 from bulkhead.gateway.operations.commands import COMMANDS
@@ -70,6 +70,8 @@ class Gateway:
             tools=built_in_tools(FEATURES),
             cores=Cores(settings),
             context_sources=CONTEXT_SOURCES,
+            hooks=HOOKS,
+            files=FILE_STORE,
             keyring=keyring,
             commands=COMMANDS,
             connections=Connections(db, keyring, settings.tool_idle_seconds),

@@ -7,6 +7,7 @@ from typing import Any
 from bulkhead.gateway.contracts.checks import TenantCheck
 from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.context import ContextSource
+from bulkhead.gateway.contracts.hooks import FileStore, TurnHooks
 from bulkhead.gateway.contracts.openings import OpeningKind
 from bulkhead.gateway.contracts.pages import Form, Page, Panel, Tab
 from bulkhead.gateway.contracts.tools import ToolSpec
@@ -30,3 +31,6 @@ class Feature:
 
     context: Sequence[ContextSource] = ()
     search: Sequence[SearchSource] = ()
+    hooks: TurnHooks | None = None
+    file_store: FileStore | None = None
+    """Exactly one feature has it."""

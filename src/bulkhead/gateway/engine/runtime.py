@@ -12,6 +12,7 @@ from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.contracts.context import ContextSource
+from bulkhead.gateway.contracts.hooks import FileStore, TurnHooks
 from bulkhead.gateway.contracts.tools import ToolDeclaration
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
@@ -41,6 +42,8 @@ class Runtime:
     search: Search
     adapters: Mapping[Platform, Adapter]
     context_sources: Sequence[ContextSource]
+    hooks: Sequence[TurnHooks]
+    files: FileStore
     keyring: Keyring
     connections: Connections
     commands: Commands

@@ -30,3 +30,5 @@ def _load(name: str) -> Feature:
 FEATURES: tuple[Feature, ...] = tuple(_load(name) for name in _NAMES)
 CONTEXT_SOURCES = tuple(source for feature in FEATURES for source in feature.context)
 SEARCH_SOURCES = tuple(source for feature in FEATURES for source in feature.search)
+HOOKS = tuple(feature.hooks for feature in FEATURES if feature.hooks)
+(FILE_STORE,) = (feature.file_store for feature in FEATURES if feature.file_store)

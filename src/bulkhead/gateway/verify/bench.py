@@ -19,7 +19,13 @@ from bulkhead.gateway.engine.intake.receiver import Intake
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.engine.turns.dispatcher import TaskDispatcher
-from bulkhead.gateway.features.installed import CONTEXT_SOURCES, FEATURES, SEARCH_SOURCES
+from bulkhead.gateway.features.installed import (
+    CONTEXT_SOURCES,
+    FEATURES,
+    FILE_STORE,
+    HOOKS,
+    SEARCH_SOURCES,
+)
 from bulkhead.gateway.features.schedules.queries import Timer, Timers
 from bulkhead.gateway.features.schedules.scheduler import start_due
 from bulkhead.gateway.operations.commands import COMMANDS
@@ -66,6 +72,8 @@ class Bench:
             tools=built_in_tools(FEATURES),
             cores=cores,
             context_sources=CONTEXT_SOURCES,
+            hooks=HOOKS,
+            files=FILE_STORE,
             keyring=keyring,
             commands=COMMANDS,
             connections=servers,

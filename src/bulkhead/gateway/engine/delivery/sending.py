@@ -15,7 +15,6 @@ from bulkhead.gateway.db.unscoped.leases import TakenOver
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery import long_answers
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.features.files.queries import Files
 from bulkhead.routing.ids import MessageId
 
 _LANDING_SECONDS = 2
@@ -59,7 +58,7 @@ class Sender:
         content: bytes | None = piece.text.encode(errors="replace")
         if file := piece.file:
             content = await self.runtime.db.read(
-                lambda tx: Files(tx.compartment(item.compartment)).content(file)
+                lambda tx: self.runtime.files.content(tx.compartment(item.compartment), file)
             )
         if content is not None:
             async with self._unsent_if_limited(piece):

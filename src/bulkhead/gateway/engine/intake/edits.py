@@ -13,8 +13,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.content import Content, read_content, within_limits
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher
-from bulkhead.gateway.features.files.attachments import label
-from bulkhead.gateway.features.files.queries import Files
+from bulkhead.gateway.services.documents.document import label
 from bulkhead.routing.envelopes import Message, file_key
 
 Listed = dict[str, Any]
@@ -33,7 +32,7 @@ async def follow_edit(runtime: Runtime, message: Message) -> None:
     def rewrite(tx: Transaction) -> None:
         for store in map(tx.compartment, holders):
             if line := _locked(store, message.key):
-                kept = _drop_files(store, line, lambda each: not _is_in(each, message))
+                kept = _drop_files(runtime, store, line, lambda each: not _is_in(each, message))
                 details = line.details | {"attachments": kept, "quotes": content.quotes}
                 store.transcript.set_details(line.id, details)
                 store.transcript.rewrite(message.key, content.message.text)
@@ -58,8 +57,7 @@ async def follow_deletion(runtime: Runtime, dispatcher: Dispatcher, gone: Messag
         for store in map(tx.compartment, holders):
             _locked(store, key)
             store.transcript.remove(key)
-            for file in Files(store).from_message(key):
-                Files(store).remove(file)
+            runtime.files.drop(store, key, ())
         return [item] if item else []
 
     for halted in await runtime.db.write(remove):
@@ -81,7 +79,7 @@ async def follow_file_deletion(runtime: Runtime, gone: FileDeleted) -> None:
         for holder, message in carriers:
             store = tx.compartment(holder)
             if line := _locked(store, message):
-                kept = _drop_files(store, line, lambda each: each.get("id") == gone.id)
+                kept = _drop_files(runtime, store, line, lambda each: each.get("id") == gone.id)
                 store.transcript.set_details(line.id, line.details | {"attachments": kept})
 
     if carriers:
@@ -97,13 +95,12 @@ def _locked(store: CompartmentStore, key: str) -> Line | None:
 
 
 def _drop_files(
-    store: CompartmentStore, line: Line, is_gone: Callable[[Listed], bool]
+    runtime: Runtime, store: CompartmentStore, line: Line, is_gone: Callable[[Listed], bool]
 ) -> list[Listed]:
     """Returns the attachments that stay."""
     kept = [each for each in line.details.get("attachments", ()) if not is_gone(each)]
-    for file in Files(store).from_message(line.source_key or ""):
-        if not any(each.get("file") == file.id for each in kept):
-            Files(store).remove(file)
+    files = [each["file"] for each in kept if "file" in each]
+    runtime.files.drop(store, line.source_key or "", files)
     return kept
 
 

@@ -9,10 +9,10 @@ from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery.sending import Sender
 from bulkhead.gateway.engine.prompt.references import referred_to, with_references
+from bulkhead.gateway.engine.turns.attachments import take_attachments
 from bulkhead.gateway.engine.turns.guard import Guard
 from bulkhead.gateway.engine.turns.late_files import await_files
 from bulkhead.gateway.engine.turns.start import Start
-from bulkhead.gateway.features.files.attachments import take_attachments
 
 _NOTHING = "I found nothing in that message that I can read. Please write what you need."
 

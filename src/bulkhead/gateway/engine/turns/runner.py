@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
-from datetime import timedelta
 
 import structlog
 
@@ -11,7 +10,7 @@ from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.protocol import Observes, ShowsWork
 from bulkhead.gateway.base.metrics import Work
 from bulkhead.gateway.base.tracing import Span
-from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.contracts.hooks import Answered
 from bulkhead.gateway.db.queries.approvals import Approval
 from bulkhead.gateway.db.queries.audit import acting_as
 from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
@@ -30,14 +29,13 @@ from bulkhead.gateway.engine.turns import answering, endings
 from bulkhead.gateway.engine.turns.approvals import Lapsed, park, pieces_asking
 from bulkhead.gateway.engine.turns.children import RunSpec
 from bulkhead.gateway.engine.turns.guard import Fenced, RouteChanged
+from bulkhead.gateway.engine.turns.offers import make_offers
 from bulkhead.gateway.engine.turns.progress import Progress
 from bulkhead.gateway.engine.turns.reading import NothingToRead, require_content, take_files
 from bulkhead.gateway.engine.turns.staff_notices import is_among_staff, whisper_to_staff
 from bulkhead.gateway.engine.turns.start import Start, start_turn
 from bulkhead.gateway.engine.turns.tail import notice_of_missing, read_tail
 from bulkhead.gateway.engine.turns.teamwork import Overflow
-from bulkhead.gateway.features.memory.consolidation_queries import Consolidations, Job
-from bulkhead.gateway.features.memory.offers import make_offers
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.resolution.private_doors import vet
@@ -237,16 +235,17 @@ class _Run:
         store.runs.add_steps(item.trace, self.steps)
         store.runs.end(item.trace, Status.ANSWERED, report.model_dump(mode="json"))
         store.sessions.answered(item.session, item.turn, private_to)
-        if idle := self.runtime.settings.consolidate_minutes:
-            job = Job(
-                compartment=item.compartment,
-                private_to=private_to,
-                epoch=item.epoch,
-                address=item.address,
-                user=item.user,
-                due_at=now() + timedelta(minutes=idle),
-            )
-            Consolidations(tx).schedule(job)
+        answered = Answered(
+            store=store,
+            scope=scope,
+            settings=self.runtime.settings,
+            address=item.address,
+            user=item.user,
+            private_to=private_to,
+        )
+        for hooks in self.runtime.hooks:
+            if hooks.on_answered:
+                hooks.on_answered(answered)
 
     async def _end_for_staff(
         self, status: Status, notice: str, reason: str, for_outsiders: str = endings.CANNOT

@@ -2,7 +2,8 @@
 
 from bulkhead.gateway.contracts.canaries import Seed
 from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.features.files.queries import Document, Files
+from bulkhead.gateway.features.files.queries import Files
+from bulkhead.gateway.services.documents.document import Document
 
 _ANY_QUOTA = 2**62
 

@@ -15,6 +15,7 @@ from bulkhead.gateway.db.queries.sessions import Session, Sessions
 from bulkhead.gateway.db.queries.transcript import Kind, Line, Transcript
 from bulkhead.gateway.db.tables.compartment import SHELF_EPOCH
 from bulkhead.gateway.features.files.tables import files
+from bulkhead.gateway.services.documents.document import Document
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
@@ -26,14 +27,6 @@ _INDEXED_AT_ONCE = 50_000
 
 class OverQuota(Exception):
     pass
-
-
-@dataclass(frozen=True, slots=True)
-class Document:
-    media_type: str
-    content: bytes
-    text: str
-    """Empty for an image."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

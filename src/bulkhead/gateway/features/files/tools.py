@@ -15,8 +15,9 @@ from bulkhead.gateway.contracts.tools import (
     ToolWrite,
     always,
 )
-from bulkhead.gateway.features.files.attachments import NO_ROOM, label
-from bulkhead.gateway.features.files.queries import Document, File, Files, OverQuota
+from bulkhead.gateway.features.files.attachments import NO_ROOM
+from bulkhead.gateway.features.files.queries import File, Files, OverQuota
+from bulkhead.gateway.services.documents.document import Document, label
 from bulkhead.gateway.services.prompt.entries import as_json
 from bulkhead.routing.policy import Right
 

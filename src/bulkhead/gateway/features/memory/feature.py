@@ -1,11 +1,13 @@
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.memory import context, pages, recalling, remembering, reviewing
+from bulkhead.gateway.features.memory.hooks import HOOKS
 from bulkhead.gateway.features.memory.tools import TOOLS
 
 FEATURE = Feature(
     name="memory",
     tools=TOOLS,
     context=(context.SOURCE,),
+    hooks=HOOKS,
     search=(context.SEARCH_SOURCE,),
     commands=(*remembering.COMMANDS, *recalling.COMMANDS, *reviewing.COMMANDS),
     pages=pages.PAGES,

@@ -11,11 +11,11 @@ import filetype
 import webencodings
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.features.files.queries import Document
 from bulkhead.gateway.services.confinement.own_files import own_files
 from bulkhead.gateway.services.confinement.permits import CannotConfine, Permit
 from bulkhead.gateway.services.confinement.starting import run
 from bulkhead.gateway.services.documents import pdf
+from bulkhead.gateway.services.documents.document import Document, Unreadable
 
 _PDF = "application/pdf"
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -23,10 +23,6 @@ _PDF_SECONDS = 30
 _READER_MEMORY_BYTES = 1 << 30
 _UNSUPPORTED = "it is not text, CSV, PDF, or a PNG, JPEG, GIF or WebP image"
 _SAVE_AGAIN = "If it is text, save it as UTF-8 (in Excel, as “CSV UTF-8”) and send it again"
-
-
-class Unreadable(Exception):
-    """Its text names the cause, and ends a sentence."""
 
 
 async def read_document(name: str, content: bytes) -> Document:

@@ -62,7 +62,8 @@ def show(visit: Visit) -> View:
     reports = [(run, Report.model_validate(run.report)) for run in family if run.report]
     # Which memories a question called up would tell what a private place was talking about.
     is_public = store.traces.was_public(trace)
-    recalled = [m for _, report in reports for m in (*report.memories, *report.dropped_memories)]
+    noted = [report.notes(MemoryNotes) for _, report in reports]
+    recalled = [m for notes in noted for m in (*notes.memories, *notes.dropped_memories)]
     return View(
         "run.html",
         arrival=arrival,

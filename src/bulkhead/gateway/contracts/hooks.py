@@ -1,0 +1,57 @@
+"""Where the engine calls a feature, on the way of a message."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from bulkhead.adapters.commands import Button
+from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.contracts.tools import Bound
+from bulkhead.gateway.db.queries.transcript import Line
+from bulkhead.gateway.db.stores import CompartmentStore
+from bulkhead.gateway.services.documents.document import Document
+from bulkhead.routing.envelopes import Address
+from bulkhead.routing.ids import UserId
+from bulkhead.routing.places import Place
+from bulkhead.routing.scope import Scope
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Offer:
+    """Something for a person to decide, which follows an answer."""
+
+    text: str
+    buttons: tuple[Button, ...]
+    speaker_decides: bool
+    """Otherwise it is put to staff."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answered:
+    store: CompartmentStore
+    scope: Scope
+    settings: Settings
+    address: Address
+    user: UserId
+    private_to: Place | None
+    """The answer's, which keeps the privacy that its turn began with."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TurnHooks:
+    offers: Callable[[Bound, str], Sequence[Offer]] | None = None
+    """What the tool calls of the turn with this trace left to be decided. It only reads."""
+    on_answered: Callable[[Answered], None] | None = None
+    """Runs in the transaction that stores the answer."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileStore:
+    """Keeps what people attach, once the engine has downloaded and read it."""
+
+    keep: Callable[[Bound, Settings, Line, str, Document], str]
+    """Is given the message and the file's name, and returns an id. May raise `Unreadable`."""
+    index_more: Callable[[Bound, str], bool]
+    """Is called, in a transaction each time, until it has no more to do for this file."""
+    drop: Callable[[CompartmentStore, str, Collection[str]], None]
+    """Removes the files of the message with this key, other than those listed."""
+    content: Callable[[CompartmentStore, str], bytes | None]

@@ -1,0 +1,80 @@
+"""Downloads a message's attachments, and hands them to the file store."""
+
+from typing import Any
+
+from bulkhead.adapters.errors import PlatformError, TooLarge
+from bulkhead.adapters.markdown import code
+from bulkhead.adapters.protocol import Transfers
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.db.queries.transcript import Line
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.tools.context import bind
+from bulkhead.gateway.engine.turns.endings import add_notice
+from bulkhead.gateway.engine.turns.guard import Guard
+from bulkhead.gateway.services.documents.document import Document, Unreadable, label
+from bulkhead.gateway.services.documents.reading import read_document
+from bulkhead.routing.envelopes import Attachment
+from bulkhead.routing.scope import Scope
+
+
+async def take_attachments(guard: Guard, message: Line) -> None:
+    """Each one's outcome goes into its message's details, so a resumed turn fetches none twice."""
+    for position, each in enumerate(message.details.get("attachments", ())):
+        outcome = await _take(guard, message, each, position) if "handle" in each else each
+        if "file" in outcome:
+            await _index(guard, outcome["file"])
+
+
+async def _index(guard: Guard, file: str) -> None:
+    while await guard.write_in_scope(
+        lambda tx, scope: guard.runtime.files.index_more(bind(tx, scope), file)
+    ):
+        pass
+
+
+async def _take(
+    guard: Guard, message: Line, listed: dict[str, Any], position: int
+) -> dict[str, Any]:
+    runtime, item = guard.runtime, guard.item
+    attachment = Attachment(label(listed["name"]), listed["handle"], listed.get("id", ""))
+    found: Document | str = f"I read {limits.FILES_IN_A_MESSAGE} files of a message at most"
+    if position < limits.FILES_IN_A_MESSAGE:
+        found = await _fetch(guard, attachment)
+
+    def keep(tx: Transaction, scope: Scope) -> dict[str, Any]:
+        store, name = tx.scoped(scope), attachment.name
+        line = next(iter(store.transcript.by_id([message.id])), None)
+        if line is None or listed not in line.details["attachments"]:
+            return {}  # It was removed during the download.
+        outcome = {"problem": found} if isinstance(found, str) else {}
+        if isinstance(found, Document):
+            try:
+                file = runtime.files.keep(bind(tx, scope), runtime.settings, line, name, found)
+                outcome = {"file": file}
+            except Unreadable as problem:
+                outcome = {"problem": str(problem)}
+        if "problem" in outcome:
+            notice = f"I could not read {code(name)}: {outcome['problem']}."
+            add_notice(store, runtime.adapter(item.address), item, notice)
+        entries = line.details["attachments"]
+        entries[entries.index(listed)] = {"name": name, "id": attachment.id, **outcome}
+        store.transcript.set_details(line.id, line.details)
+        return outcome
+
+    return await guard.write_in_scope(keep)
+
+
+async def _fetch(guard: Guard, attachment: Attachment) -> Document | str:
+    """The file, or why there is none."""
+    adapter = guard.runtime.adapter(guard.item.address)
+    if not isinstance(adapter, Transfers):
+        return "files cannot be sent here"
+    try:
+        content = await adapter.download(attachment, limits.FILE_BYTES)
+        return await read_document(attachment.name, content)
+    except TooLarge:
+        return f"it is larger than {limits.FILE_BYTES / 1e6:g} MB"
+    except PlatformError as error:
+        return f"it could not be downloaded ({error})"
+    except Unreadable as problem:
+        return str(problem)
