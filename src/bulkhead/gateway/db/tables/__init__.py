@@ -12,13 +12,13 @@ from bulkhead.gateway.db.tables import (
     outages,
     restoring,
     search,
+    spend,
+    spend_days,
     system,
     tenant,
     tools,
 )
 from bulkhead.gateway.db.tables.declare import Wall, metadata
-from bulkhead.gateway.services.spend import day_tables as spend_days
-from bulkhead.gateway.services.spend import tables as spend
 
 __all__ = [
     "Wall",

@@ -11,8 +11,8 @@ from bulkhead.gateway.db.tables.handling import (
     THIS_INSTALL,
     ExportedInPart,
 )
+from bulkhead.gateway.db.tables.spend import spend
 from bulkhead.gateway.db.tables.system import copies, inbox
-from bulkhead.gateway.services.spend.tables import spend
 
 # It has no foreign key: it must stay when the tenant goes, in case the space is enrolled again.
 tombstones = system_table(

@@ -10,6 +10,7 @@ from bulkhead.gateway.db.queries.inbox import Stage
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.compartment import messages, outbox, runs
+from bulkhead.gateway.db.tables.spend import spend as charges
 from bulkhead.gateway.db.tables.system import inbox, spaces, visits
 from bulkhead.gateway.db.tables.tenant import identities, stewards
 from bulkhead.gateway.db.tables.tools import approvals, cached_results, long_results
@@ -27,7 +28,6 @@ from bulkhead.gateway.operations.erasure.rows import (
     texts_written_by_runs,
 )
 from bulkhead.gateway.services.spend import queries as spend
-from bulkhead.gateway.services.spend.tables import spend as charges
 from bulkhead.routing.ids import PersonId
 
 _NOBODY = "somebody since erased"

@@ -13,8 +13,8 @@ from bulkhead.gateway.db.tables.handling import (
     Expires,
     handling,
 )
+from bulkhead.gateway.db.tables.spend import caps, reservations, spend_totals
 from bulkhead.gateway.operations.tables import every_table
-from bulkhead.gateway.services.spend.tables import caps, reservations, spend_totals
 
 T = TypeVar("T")
 

@@ -8,6 +8,7 @@ from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.compartment import messages, outbox, runs, sessions
 from bulkhead.gateway.db.tables.installations import installations
 from bulkhead.gateway.db.tables.restoring import former_tenants
+from bulkhead.gateway.db.tables.spend import spend as charges
 from bulkhead.gateway.db.tables.system import (
     claims,
     copies,
@@ -31,7 +32,6 @@ from bulkhead.gateway.operations.erasure.rows import (
     tables_with,
 )
 from bulkhead.gateway.services.spend import queries as spend
-from bulkhead.gateway.services.spend.tables import spend as charges
 from bulkhead.routing.bindings import State
 from bulkhead.routing.ids import CompartmentId
 

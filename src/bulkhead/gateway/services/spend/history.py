@@ -7,10 +7,10 @@ from sqlalchemy import ColumnElement, Row, func
 
 from bulkhead.gateway.db.handle import Topic, now
 from bulkhead.gateway.db.queries.catalogue import teams_of
+from bulkhead.gateway.db.tables.spend import spend_totals
+from bulkhead.gateway.db.tables.spend_days import spend_days
 from bulkhead.gateway.db.tables.tenant import compartments
-from bulkhead.gateway.services.spend.day_tables import spend_days
 from bulkhead.gateway.services.spend.queries import COMPARTMENT, Amount, subject
-from bulkhead.gateway.services.spend.tables import spend_totals
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Space

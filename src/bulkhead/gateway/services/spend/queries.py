@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement, Row, Table, func
 from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import CompartmentTopic, TenantTopic, Topic, new_id, now
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
+from bulkhead.gateway.db.tables.spend import caps, reservations, spend, spend_totals
 from bulkhead.gateway.db.walled import listed
-from bulkhead.gateway.services.spend.tables import caps, reservations, spend, spend_totals
 from bulkhead.routing.ids import PersonId, TenantId
 
 MICROS_IN_A_DOLLAR = 1_000_000
