@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.features.schedules import scheduler as ticker
+from bulkhead.gateway.features.schedules import scheduler
 from bulkhead.gateway.features.schedules.queries import Timers
 from tests.e2e.tools.steps import client, press, requests
 from tests.e2e.tools.test_schedules import MONDAYS, schedule, timer_of
@@ -13,7 +13,7 @@ from tests.rig import tool_call, until
 async def test_what_was_done_after_the_backup_is_not_done_again(
     world, member, tracker, run, monkeypatch, capsys
 ):
-    monkeypatch.setattr(ticker, "_POLL_SECONDS", 600)
+    monkeypatch.setattr(scheduler, "_POLL_SECONDS", 600)
     room, other = await client(world, "acme"), await client(world, "globex")
     job = await schedule(world, member, other, **MONDAYS)
     first = await world.ask(member, room, "Our mascot is a pangolin")
@@ -41,7 +41,7 @@ async def test_what_was_done_after_the_backup_is_not_done_again(
     assert "bulkhead restore --resume" in capsys.readouterr().out
     assert "Passed over 1 scheduled run" in await run("restore --resume")
     await until(lambda: waiting.answers, 30)
-    await ticker.start_due(world.gateway.runtime, world.gateway._dispatcher)
+    await world.gateway.run_job(scheduler.SCHEDULER)
     await world.settled()
     assert len(world.chat.posts) == posts + 1 and waiting.saw("pangolin")
     assert [len(turn.answers) for turn in (refund, under_way, later)] == [1, 1, 1]

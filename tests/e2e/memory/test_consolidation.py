@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 
 from bulkhead.gateway.db.handle import now
+from bulkhead.gateway.db.unscoped import due_rows
 from bulkhead.gateway.features.memory import consolidation
-from bulkhead.gateway.features.memory import consolidation_queries as consolidations
-from bulkhead.gateway.features.memory.consolidation_queries import Consolidations
+from bulkhead.routing.ids import Platform
 from tests.databases import dump
 from tests.e2e.memory.steps import id_in, listed, press, remember
 from tests.prompts import sections
@@ -27,12 +27,12 @@ class Idle:
         return [prompt for prompt in self.world.model.requests if "memory_propose" in prompt.tools]
 
     def skip_to(self, moment):
-        self._monkeypatch.setattr(consolidations, "now", lambda: moment)
+        self._monkeypatch.setattr(due_rows, "now", lambda: moment)
 
     async def until(self, moment):
         """Run every job that is due by then, as the gateway's loop does."""
         self.skip_to(moment)
-        await consolidation.consolidate_due(self.world.gateway.runtime)
+        await self.world.gateway.run_job(consolidation.CONSOLIDATION)
 
     async def long_enough(self):
         await self.until(now() + timedelta(minutes=31))
@@ -192,9 +192,8 @@ async def test_a_job_that_fell_due_during_downtime_waits_after_the_start(world, 
     await listed(world, member, await world.channel())
     await world.settled()
 
-    assert await world.db.read(
-        lambda tx: Consolidations(tx).next_due(world.gateway.runtime.adapters)
-    )
+    table = consolidation.CONSOLIDATION.table
+    assert await world.db.read(lambda tx: due_rows.due_rows(tx, table, Platform.SLACK))
     assert not idle.prompts
 
 

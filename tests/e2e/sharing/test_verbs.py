@@ -1,8 +1,10 @@
 """The `block` verbs, the periodic review, and `walls`."""
 
 import re
+from dataclasses import replace
 
-from bulkhead.gateway.features.blocks.reminders import review_blocks
+from bulkhead.gateway.engine.jobs.runner import run_once
+from bulkhead.gateway.features.blocks.reminders import REMINDERS
 from bulkhead.gateway.operations.commands import LISTED
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
@@ -128,11 +130,12 @@ async def test_the_review_tells_an_admin_once_and_nobody_else(world, member):
     world.apply(head=f'admins = ["{world.space}/{world.admin.id}"]')
     await world.ask(member, block.reader)
     before, runtime = len(world.chat.posts), world.gateway.runtime
-    tenant = await world.db.read(lambda tx: tx.tenants.named("example"))
 
-    await review_blocks(world.db, {}, tenant)  # With no platform, it reaches nobody.
+    await run_once(
+        REMINDERS, replace(runtime, adapters={}), None
+    )  # With no platform, it reaches nobody.
     for _ in range(2):
-        await review_blocks(world.db, runtime.adapters, tenant)
+        await world.gateway.run_job(REMINDERS)
 
     (told,) = world.chat.posts[before:]
     assert told.place is world.chat.dm_channel(world.admin) and "off its format" in told.text

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.features.schedules import scheduler as ticker
+from bulkhead.gateway.features.schedules import scheduler
 from bulkhead.gateway.features.schedules.queries import Timers
 from tests.databases import postgres_only, until_one_waits_for_a_lock
 from tests.e2e.tools.steps import client, press, requests, results, slack_only
@@ -38,7 +38,7 @@ async def fall_due(world, schedule, late=timedelta(seconds=1)):
     with world.db.transaction() as tx:
         Timers(tx).set(replace(timer, due_at=now() - late))
     for _ in range(2):
-        await ticker.start_due(world.gateway.runtime, world.gateway._dispatcher)
+        await world.gateway.run_job(scheduler.SCHEDULER)
         await world.settled()
     return world.chat.posts[before:]
 
@@ -151,15 +151,15 @@ async def test_only_its_place_sees_it_and_only_its_owner_or_an_admin_cancels(wor
 async def test_it_can_be_cancelled_just_as_it_falls_due(world, member, monkeypatch):
     room = await world.channel()
     job = await schedule(world, member, room, cron="0 9 * * 1")
-    loop, peek, replies = asyncio.get_running_loop(), ticker.peek, []
+    loop, judge, replies = asyncio.get_running_loop(), scheduler._refusal, []
 
-    def peek_while_it_is_cancelled(tx, presence):
+    def judge_while_it_is_cancelled(schedule, route):
         cancelling = world.command(member, room, "schedule cancel", id=job)
         replies.append(asyncio.run_coroutine_threadsafe(cancelling, loop))
         until_one_waits_for_a_lock(world.db)
-        return peek(tx, presence)
+        return judge(schedule, route)
 
-    monkeypatch.setattr(ticker, "peek", peek_while_it_is_cancelled)
+    monkeypatch.setattr(scheduler, "_refusal", judge_while_it_is_cancelled)
     posts = await fall_due(world, job)
 
     assert "Cancelled" in await asyncio.wrap_future(replies[0])

@@ -16,6 +16,7 @@ from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.unscoped.scratch import Scratch
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.intake.receiver import Intake
+from bulkhead.gateway.engine.jobs.runner import run_once
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.engine.turns.dispatcher import TaskDispatcher
@@ -27,7 +28,7 @@ from bulkhead.gateway.features.installed import (
     SEARCH_SOURCES,
 )
 from bulkhead.gateway.features.schedules.queries import Timer, Timers
-from bulkhead.gateway.features.schedules.scheduler import start_due
+from bulkhead.gateway.features.schedules.scheduler import SCHEDULER
 from bulkhead.gateway.operations.commands import COMMANDS
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.search import Search
@@ -137,7 +138,7 @@ class Bench:
             await db.write(
                 lambda tx: Timers(tx).set(replace(timer, due_at=now() - timedelta(seconds=1)))
             )
-            await start_due(self.runtime, self._dispatcher)
+            await run_once(SCHEDULER, self.runtime, self._dispatcher)
             await db.write(lambda tx: Timers(tx).clear(timer.schedule))
         return judge
 

@@ -7,18 +7,17 @@ from datetime import timedelta
 import structlog
 
 from bulkhead.adapters.errors import LookupFailed
+from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.contracts.jobs import DueJob, DueRun, ModelFailed, Pace, Served, Unserved
 from bulkhead.gateway.db.handle import new_id, now
 from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.agent.protocol import NoAnswer
-from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.features.memory.consolidation_queries import Consolidations, Job
 from bulkhead.gateway.features.memory.consolidator import RESERVED_TOKENS, propose
 from bulkhead.gateway.features.memory.digest import Digest, read_digest
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.features.memory.suggesting import suggest
 from bulkhead.gateway.features.memory.suggestion_queries import Suggestion
-from bulkhead.gateway.services.resolution.decide import recheck
+from bulkhead.gateway.features.memory.tables import consolidations
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
@@ -27,83 +26,67 @@ _LONGEST_POLL_SECONDS = 30
 _FEWEST_TOKENS = 1_000
 
 
-async def keep_consolidating(runtime: Runtime) -> None:
-    idle_seconds = runtime.settings.consolidate_minutes * 60
+class _RouteChanged(Exception):
+    pass
+
+
+def _pace(settings: Settings) -> Pace | None:
+    if not (idle_seconds := settings.consolidate_minutes * 60):
+        return None
     # What fell due while the gateway was down waits too, so that a start has no burst of calls.
-    await asyncio.sleep(idle_seconds)
-    while True:
-        try:
-            await consolidate_due(runtime)
-        except Exception as error:
-            log.error("consolidation failed", exc_info=error)
-        await asyncio.sleep(min(idle_seconds / 2, _LONGEST_POLL_SECONDS))
-
-
-async def consolidate_due(runtime: Runtime) -> None:
-    while job := await runtime.db.read(lambda tx: Consolidations(tx).next_due(runtime.adapters)):
-        await _Consolidation(runtime, job).run()
+    return Pace(every=min(idle_seconds / 2, _LONGEST_POLL_SECONDS), first_after=idle_seconds)
 
 
 class _Consolidation:
-    def __init__(self, runtime: Runtime, job: Job) -> None:
-        self._runtime = runtime
-        self._job = job
+    def __init__(self, run: DueRun) -> None:
+        self._run = run
+        self._job = Job.of(run.row)
         self._trace = new_id()
 
     async def run(self) -> None:
         # Taken off first, so that a job that keeps failing cannot hold up the others. Its sessions
         # stay marked as new, and the compartment's next job reads them.
-        if not await self._runtime.db.write(lambda tx: Consolidations(tx).take(self._job)):
+        if not await self._run.take():
             return
         try:
-            async with asyncio.timeout(self._runtime.settings.turn_seconds):
+            async with asyncio.timeout(self._run.settings.turn_seconds):
                 await self._consolidate()
-        except (LookupFailed, NoAnswer) as error:
+        except _RouteChanged:
+            log.info("consolidation skipped", trace=self._trace, reason="the route changed")
+        except (LookupFailed, ModelFailed) as error:
             log.warning("consolidation skipped", trace=self._trace, reason=str(error))
         except TimeoutError:
             log.warning("consolidation skipped", trace=self._trace, reason="it took too long")
 
     async def _consolidate(self) -> None:
-        runtime, job = self._runtime, self._job
-        scope = await self._scope()
-        if scope is None:
-            log.info("consolidation skipped", trace=self._trace, reason="the route changed")
-            return
-        models = runtime.cores.models
-        secrets = await runtime.db.read(lambda tx: runtime.vault(tx, scope).opened())
-        account = runtime.account(job.compartment, None, self._trace, secrets)
-        budget = await models.budget(scope.profile, account) - RESERVED_TOKENS
+        model = await self._run.read(lambda route: self._served(route).model(self._trace))
+        budget = await model.budget() - RESERVED_TOKENS
         if budget < _FEWEST_TOKENS:  # Its sessions would be marked as read, and nothing read.
-            raise NoAnswer("the model's budget is too small")
-        digest = await runtime.db.read(
-            lambda tx: read_digest(tx.scoped(scope), job.private_to, budget)
-        )
-        suggestions = []
-        if digest.lines:
-            suggestions = await propose(models, scope, digest, self._trace, account)
-        if await self._scope():
-            await runtime.db.write(lambda tx: self._keep(tx, scope, digest, suggestions))
+            raise ModelFailed("the model's budget is too small")
 
-    async def _scope(self) -> Scope | None:
-        job = self._job
-        presence = await self._runtime.lookups(job.address).presence(job.address, job.user)
-        scope = await self._runtime.db.read(
-            lambda tx: recheck(tx, presence, job.compartment, job.epoch)
-        )
-        return scope if scope and job.private_to in (None, *scope.inside) else None
+        def read(route: Served | Unserved) -> tuple[Scope, Digest]:
+            served = self._served(route)
+            return served.scope, read_digest(served.store, self._job.private_to, budget)
 
-    def _keep(
-        self, tx: Transaction, scope: Scope, digest: Digest, suggestions: list[Suggestion]
-    ) -> None:
-        store = tx.scoped(scope)
+        scope, digest = await self._run.read(read)
+        suggestions = await propose(model, scope, digest, self._trace) if digest.lines else []
+        await self._run.write(lambda route: self._keep(self._served(route), digest, suggestions))
+
+    def _served(self, route: Served | Unserved) -> Served:
+        if isinstance(route, Unserved) or self._job.private_to not in (None, *route.scope.inside):
+            raise _RouteChanged
+        return route
+
+    def _keep(self, served: Served, digest: Digest, suggestions: list[Suggestion]) -> None:
+        store, scope = served.store, served.scope
         for suggestion in suggestions:
             if _still_stands(store, scope, suggestion):
                 suggest(store, scope, suggestion)
         for session, _ in digest.conversations:
             store.sessions.consolidated(session.id, session.last_turn)
         if digest.omitted:
-            idle = timedelta(minutes=self._runtime.settings.consolidate_minutes)
-            Consolidations(tx).schedule(replace(self._job, due_at=now() + idle))
+            idle = timedelta(minutes=self._run.settings.consolidate_minutes)
+            Consolidations(store).schedule(replace(self._job, due_at=now() + idle))
         log.info(
             "consolidated",
             trace=self._trace,
@@ -120,3 +103,11 @@ def _still_stands(store: CompartmentStore, scope: Scope, suggestion: Suggestion)
     if sum(memory.superseded_by is None for memory in replaced) < len(suggestion.replaces):
         return False
     return suggestion.evidence_id is None or bool(store.transcript.by_id([suggestion.evidence_id]))
+
+
+CONSOLIDATION = DueJob(
+    name="consolidation",
+    table=consolidations,
+    pace=_pace,
+    run=lambda run: _Consolidation(run).run(),
+)

@@ -1,21 +1,17 @@
 """Asks a model what a digest suggests for memory, and keeps only what the digest bears out."""
 
-from contextlib import suppress
 from typing import Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.contracts.jobs import JobModel
 from bulkhead.gateway.contracts.tools import Arguments
 from bulkhead.gateway.db.queries.transcript import Kind, Line
-from bulkhead.gateway.engine.agent.models import Models
-from bulkhead.gateway.engine.agent.request import Payer, Request
-from bulkhead.gateway.engine.tools.built_in import declare
 from bulkhead.gateway.features.memory.digest import Digest
 from bulkhead.gateway.features.memory.queries import Confidence, Origin, Subject
 from bulkhead.gateway.features.memory.suggestion_queries import Proposal, Suggestion
 from bulkhead.gateway.features.memory.tools import SubjectName, usual_subject
-from bulkhead.gateway.services.prompt.entries import Entry
 from bulkhead.routing.scope import Scope
 
 RESERVED_TOKENS = 1_000
@@ -50,23 +46,14 @@ class MemoryPropose(Arguments):
     confidence: Literal["inferred", "low"] = "inferred"
 
 
-_TOOL = declare("memory_propose", MemoryPropose)
 _FEWEST_REPLACED = {Proposal.MERGE: 2, Proposal.CONTRADICTION: 1, Proposal.STALE: 1}
 
 
-async def propose(
-    models: Models, scope: Scope, digest: Digest, trace: str, account: Payer
-) -> list[Suggestion]:
-    """Raises `NoAnswer`."""
-    entries = [Entry("data", digest.as_prompt())]
-    request = Request(_INSTRUCTIONS, entries, [_TOOL], may_be_empty=True, account=account)
-    response = await models.respond(scope.profile, request)
-    proposals = []
-    calls = [call for call in response.calls if call.name == _TOOL.name]
-    for call in calls[:_MOST_PROPOSALS]:
-        with suppress(ValidationError):
-            proposals.append(MemoryPropose.model_validate(call.arguments))
-    return [_suggestion(p, scope, digest, trace) for p in proposals if _is_borne_out(p, digest)]
+async def propose(model: JobModel, scope: Scope, digest: Digest, trace: str) -> list[Suggestion]:
+    """Raises `ModelFailed`."""
+    proposals = await model.ask(_INSTRUCTIONS, digest.as_prompt(), "memory_propose", MemoryPropose)
+    borne_out = [each for each in proposals[:_MOST_PROPOSALS] if _is_borne_out(each, digest)]
+    return [_suggestion(each, scope, digest, trace) for each in borne_out]
 
 
 def _is_borne_out(proposal: MemoryPropose, digest: Digest) -> bool:

@@ -24,7 +24,7 @@ from bulkhead.gateway.features.schedules.queries import Schedule, Schedules, Tim
 from bulkhead.routing.places import PlaceKind
 from bulkhead.routing.policy import Right
 
-NAME = "schedule_create"
+SCHEDULE_CREATE = "schedule_create"
 _FURTHEST = timedelta(days=10 * 365)
 _TICKS_SHOWN = 3
 
@@ -67,7 +67,7 @@ def _plan(context: ToolContext, arguments: ScheduleCreate) -> _Plan:
 
 
 def _check_room_and_rights(write: ToolWrite, tools: list[str]) -> None:
-    if denied := [tool for tool in tools if write.gate.denies(tool) or tool == NAME]:
+    if denied := [tool for tool in tools if write.gate.denies(tool) or tool == SCHEDULE_CREATE]:
         raise BadCall(f"A scheduled task cannot use {denied[0]} here.")
     if len(Schedules(write.store).all()) >= limits.SCHEDULES_IN_A_COMPARTMENT:
         raise BadCall("There are too many schedules here. Somebody must cancel one first.")
@@ -135,7 +135,7 @@ async def _create(context: ToolContext, arguments: ScheduleCreate) -> str:
 
 TOOLS = (
     ToolSpec(
-        name=NAME,
+        name=SCHEDULE_CREATE,
         arguments=ScheduleCreate,
         run=_create,
         review=_review,

@@ -17,22 +17,16 @@ from bulkhead.gateway.operations.erasure.scrubbing import finish_scrubs
 log = structlog.get_logger()
 
 BETWEEN_BATCHES_SECONDS = 0.05
-_POLL_SECONDS = 60
 _SWEEPS_APART = timedelta(hours=1)
 _LEFT_TO_ITS_ERASURE = timedelta(minutes=2)
 
 
-async def keep_retaining(db: Database) -> None:
-    while True:
-        await asyncio.sleep(_POLL_SECONDS)
-        try:
-            await delete_overdue(db)
-            if await finish_scrubs(db, owed_for=_LEFT_TO_ITS_ERASURE):
-                log.info("erasure finished")
-            await discard_abandoned(db)
-            await prune_if_due(db)
-        except Exception as error:
-            log.error("old content could not be deleted", exc_info=error)
+async def delete_old_content(db: Database) -> None:
+    await delete_overdue(db)
+    if await finish_scrubs(db, owed_for=_LEFT_TO_ITS_ERASURE):
+        log.info("erasure finished")
+    await discard_abandoned(db)
+    await prune_if_due(db)
 
 
 async def delete_overdue(db: Database) -> None:

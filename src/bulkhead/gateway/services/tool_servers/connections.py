@@ -12,7 +12,6 @@ from cachetools import LRUCache, TTLCache
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.loading import load_module
 from bulkhead.gateway.base.tasks import BackgroundTasks
-from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -41,7 +40,6 @@ _CLOSING_SECONDS = 5
 _LIST_IS_FRESH_SECONDS = 300
 _FAILURE_IS_FRESH_SECONDS = 30
 _LISTS_KEPT = 2_000
-_WITHDRAWAL_POLL_SECONDS = 5
 
 
 async def load_client_library() -> None:
@@ -113,15 +111,12 @@ class Connections:
             if link.compartment == compartment:
                 self._retire(link, connection)
 
-    async def keep_dropping_withdrawn(self) -> None:
+    async def drop_withdrawn(self) -> None:
         """For credentials that another process withdraws, such as `serve` or a shell command."""
-        while True:
-            await asyncio.sleep(_WITHDRAWAL_POLL_SECONDS)
-            if links := [link for link in self._open if link.stamps]:
-                with suppress(StoreUnavailable):
-                    for link in await self._db.read(partial(_withdrawn, links)):
-                        if connection := self._open.get(link):
-                            self._retire(link, connection)
+        if links := [link for link in self._open if link.stamps]:
+            for link in await self._db.read(partial(_withdrawn, links)):
+                if connection := self._open.get(link):
+                    self._retire(link, connection)
 
     async def close(self) -> None:
         for listing in self._listing.values():

@@ -12,7 +12,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -20,7 +19,6 @@ from bulkhead.routing.ids import CompartmentId, TenantId
 
 _CACHES = "tool-caches"
 _UNUSED_SECONDS = 30 * 24 * 3600
-_SWEEP_SECONDS = 300
 
 
 def open_cache(home: Path, compartment: CompartmentKey, server: str) -> Path:
@@ -35,19 +33,13 @@ def remove_caches(home: Path, compartment: CompartmentKey) -> None:
     _remove(_caches_of(home, compartment))
 
 
-async def keep_sweeping_caches(db: Database, home: Path) -> None:
-    """Every process does, since an erasure may have been made on another machine."""
-    while True:
-        with suppress(StoreUnavailable, OSError):
-            await sweep_caches(db, home)
-        await asyncio.sleep(_SWEEP_SECONDS)
-
-
 async def sweep_caches(db: Database, home: Path) -> None:
+    """Every process must, since an erasure may have been made on another machine."""
     for folder in await asyncio.to_thread(lambda: list((home / _CACHES).glob("*/*"))):
         owner = CompartmentKey(TenantId(folder.parent.name), CompartmentId(folder.name))
         exists = await db.read(partial(_exists, owner))
-        await asyncio.to_thread(_remove_unused if exists else _remove, folder)
+        with suppress(OSError):
+            await asyncio.to_thread(_remove_unused if exists else _remove, folder)
 
 
 def _caches_of(home: Path, compartment: CompartmentKey) -> Path:

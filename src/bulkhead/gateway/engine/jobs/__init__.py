@@ -1,0 +1,1 @@
+"""Periodic work: the one runner, and what a feature's job is handed."""
