@@ -1,8 +1,9 @@
 """One running gateway."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import structlog
 
@@ -15,6 +16,7 @@ from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.gateway.base.tasks import BackgroundTasks, backoff
 from bulkhead.gateway.base.tracing import Tracer
+from bulkhead.gateway.contracts.jobs import DueJob, Job, Pace
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.postgres import Postgres
@@ -22,19 +24,17 @@ from bulkhead.gateway.engine.agent.cores import Cores
 from bulkhead.gateway.engine.agent.models import NotSetUp
 from bulkhead.gateway.engine.agent.probe import how_to_set_up, is_surely_set_up
 from bulkhead.gateway.engine.intake.receiver import Intake
+from bulkhead.gateway.engine.jobs.runner import repeat, run_once
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher, TaskDispatcher
-from bulkhead.gateway.features.blocks.reminders import keep_reviewing
 from bulkhead.gateway.features.installed import CONTEXT_SOURCES, FEATURES, FILE_STORE, HOOKS
-from bulkhead.gateway.features.memory.consolidation import keep_consolidating
-from bulkhead.gateway.features.schedules.scheduler import keep_scheduling
 from bulkhead.gateway.operations.commands import COMMANDS
-from bulkhead.gateway.operations.erasure.retention_job import keep_retaining
+from bulkhead.gateway.operations.erasure.retention_job import delete_old_content
 from bulkhead.gateway.services.resolution.departures import note_dead_token
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.tool_servers.connections import Connections
-from bulkhead.gateway.services.tool_servers.program_caches import keep_sweeping_caches
+from bulkhead.gateway.services.tool_servers.program_caches import sweep_caches
 from bulkhead.routing.ids import Platform
 
 log = structlog.get_logger()
@@ -42,6 +42,9 @@ log = structlog.get_logger()
 _NOTICE_GRACE_SECONDS = 1
 _POLL_SECONDS = 0.05
 _IDLE_POLL_SECONDS = 0.002
+_RETENTION = Pace(every=60)
+_WITHDRAWALS = Pace(every=5)
+_CACHE_SWEEPS = Pace(every=300, first_after=0)
 
 WORKERS_NEED_POSTGRES = (
     "Workers and BULKHEAD_FRONT_ONLY need PostgreSQL: set BULKHEAD_DATABASE_URL."
@@ -114,6 +117,9 @@ class Gateway:
         while not await self.is_idle():  # noqa: ASYNC110 (other processes have no event for it)
             await asyncio.sleep(_IDLE_POLL_SECONDS)
 
+    async def run_job(self, job: Job) -> None:
+        await run_once(job, self.runtime, self._dispatcher)
+
     async def state(self) -> dict[str, str]:
         """`ok`, or what is wrong, for the database and each platform."""
         state = {"database": "ok"}
@@ -141,10 +147,11 @@ class Gateway:
             self._connections.start(self._connect(adapter, stop))
         if self._takes_turns:
             self._upkeep.start(self._check_model())
+        db, home = self.runtime.db, self.runtime.settings.home
         if not self.is_worker:
-            self._upkeep.start(keep_retaining(self.runtime.db))
-        self._upkeep.start(self.runtime.connections.keep_dropping_withdrawn())
-        self._upkeep.start(keep_sweeping_caches(self.runtime.db, self.runtime.settings.home))
+            self._repeat("retention", _RETENTION, partial(delete_old_content, db))
+        self._repeat("withdrawn credentials", _WITHDRAWALS, self.runtime.connections.drop_withdrawn)
+        self._repeat("tool caches", _CACHE_SWEEPS, partial(sweep_caches, db, home))
         self._upkeep.start(self._start_work())
 
     async def _start_work(self) -> None:
@@ -155,12 +162,13 @@ class Gateway:
             self._dispatcher.paused = False
         for adapter in runtime.adapters.values():
             self._upkeep.start(self._recover(adapter))
-        if not self.is_worker:
-            self._upkeep.start(keep_reviewing(runtime.db, runtime.adapters))
-        if self._takes_turns:
-            self._upkeep.start(keep_scheduling(runtime, self._dispatcher))
-            if runtime.settings.consolidate_minutes:
-                self._upkeep.start(keep_consolidating(runtime))
+        for job in (job for feature in FEATURES for job in feature.jobs):
+            runs_here = self._takes_turns if isinstance(job, DueJob) else not self.is_worker
+            if runs_here and (pace := job.pace(runtime.settings)):
+                self._repeat(job.name, pace, partial(self.run_job, job))
+
+    def _repeat(self, name: str, pace: Pace, work: Callable[[], Awaitable[None]]) -> None:
+        self._upkeep.start(repeat(name, pace, work))
 
     async def _check_model(self) -> None:
         """So that a mistake shows at once. A model that is in no doubt waits for its first turn."""

@@ -8,6 +8,7 @@ from bulkhead.gateway.contracts.checks import TenantCheck
 from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.context import ContextSource
 from bulkhead.gateway.contracts.hooks import FileStore, TurnHooks
+from bulkhead.gateway.contracts.jobs import Job
 from bulkhead.gateway.contracts.openings import OpeningKind
 from bulkhead.gateway.contracts.pages import Form, Page, Panel, Tab
 from bulkhead.gateway.contracts.tools import ToolSpec
@@ -19,6 +20,8 @@ class Feature:
     name: str
 
     tools: Sequence[ToolSpec] = ()
+
+    jobs: Sequence[Job] = ()
 
     commands: Sequence[Command[Call]] = ()
 

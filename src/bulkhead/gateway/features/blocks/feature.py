@@ -8,12 +8,14 @@ from bulkhead.gateway.features.blocks import (
     preview,
     sharing_commands,
 )
+from bulkhead.gateway.features.blocks.reminders import REMINDERS
 from bulkhead.gateway.features.blocks.tools import TOOLS
 
 FEATURE = Feature(
     name="blocks",
     tools=TOOLS,
     context=(context.SOURCE,),
+    jobs=(REMINDERS,),
     commands=(*commands.COMMANDS, *sharing_commands.COMMANDS, *preview.COMMANDS),
     pages=pages.PAGES,
     tabs=pages.TABS,

@@ -1,5 +1,6 @@
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.memory import context, pages, recalling, remembering, reviewing
+from bulkhead.gateway.features.memory.consolidation import CONSOLIDATION
 from bulkhead.gateway.features.memory.hooks import HOOKS
 from bulkhead.gateway.features.memory.tools import TOOLS
 
@@ -9,6 +10,7 @@ FEATURE = Feature(
     context=(context.SOURCE,),
     hooks=HOOKS,
     search=(context.SEARCH_SOURCE,),
+    jobs=(CONSOLIDATION,),
     commands=(*remembering.COMMANDS, *recalling.COMMANDS, *reviewing.COMMANDS),
     pages=pages.PAGES,
     tabs=pages.TABS,

@@ -1,10 +1,12 @@
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.schedules import commands, pages
+from bulkhead.gateway.features.schedules.scheduler import SCHEDULER
 from bulkhead.gateway.features.schedules.tools import TOOLS
 
 FEATURE = Feature(
     name="schedules",
     tools=TOOLS,
+    jobs=(SCHEDULER,),
     commands=commands.COMMANDS,
     tabs=pages.TABS,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Row
 
@@ -11,7 +11,7 @@ from bulkhead.gateway.db.handle import CompartmentKey, CompartmentTopic, Topic, 
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.features.schedules.tables import schedules, timers
 from bulkhead.routing.envelopes import Address
-from bulkhead.routing.ids import PersonId, Platform, UserId
+from bulkhead.routing.ids import PersonId, UserId
 from bulkhead.routing.places import Place
 
 
@@ -42,6 +42,17 @@ class Timer:
     address: Address
     user: UserId
     due_at: datetime
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> Self:
+        return cls(
+            schedule=row.schedule_id,
+            compartment=CompartmentKey(row.tenant_id, row.compartment_id),
+            epoch=row.epoch,
+            address=Address.parse(row.address),
+            user=row.user_id,
+            due_at=row.due_at,
+        )
 
 
 class Schedules(CompartmentTopic):
@@ -116,24 +127,8 @@ class Timers(Topic):
     def get(self, schedule: str, *, lock: bool = False) -> Timer | None:
         query = self._db.select(timers).where(timers.c.schedule_id == schedule)
         row = self._db.run(query.with_for_update() if lock else query).first()
-        return _timer(row) if row else None
-
-    def due(self, platform: Platform) -> list[Timer]:
-        query = self._db.select(timers).where(
-            timers.c.due_at <= now(), timers.c.address.startswith(f"{platform}/")
-        )
-        return [_timer(row) for row in self._db.run(query.order_by(timers.c.due_at))]
+        return Timer.of(row) if row else None
 
     def clear(self, schedule: str) -> None:
         self._db.run(self._db.delete(timers).where(timers.c.schedule_id == schedule))
 
-
-def _timer(row: Row[Any]) -> Timer:
-    return Timer(
-        schedule=row.schedule_id,
-        compartment=CompartmentKey(row.tenant_id, row.compartment_id),
-        epoch=row.epoch,
-        address=Address.parse(row.address),
-        user=row.user_id,
-        due_at=row.due_at,
-    )

@@ -16,10 +16,12 @@ from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.db.queries.outbox import Progress as Sending
 from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.db.unscoped.due_rows import due_rows
 from bulkhead.gateway.db.unscoped.migrate import revisions
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.turns.endings import clear_away
 from bulkhead.gateway.features.schedules.queries import Schedules, Timer, Timers
+from bulkhead.gateway.features.schedules.tables import timers
 from bulkhead.gateway.operations.archives.zip_reading import BadZip, ZipReader, damaged, decoded
 from bulkhead.gateway.operations.archives.zip_writing import Progress, Tally
 from bulkhead.gateway.operations.backups.backup import FORMAT, VERSION, BackupManifest, table_path
@@ -97,7 +99,7 @@ def resume_install(db: Database) -> int:
         restored_at = tx.restores.paused_since()
         if restored_at is None:
             raise Refusal("This install is not paused.")
-        due = [timer for platform in Platform for timer in Timers(tx).due(platform)]
+        due = [Timer.of(row) for platform in Platform for row in due_rows(tx, timers, platform)]
         doubtful = [timer for timer in due if timer.due_at <= restored_at]
         for timer in doubtful:
             _pass_over(tx, timer)
