@@ -131,4 +131,3 @@ class Timers(Topic):
 
     def clear(self, schedule: str) -> None:
         self._db.run(self._db.delete(timers).where(timers.c.schedule_id == schedule))
-
