@@ -5,7 +5,8 @@ import pytest
 import structlog
 from hypothesis import settings
 
-from tests.databases import Template, fresh_database_url
+from bulkhead.gateway.db.unscoped.database import Database
+from tests.databases import Template, empty, fresh_database_url
 from tests.shortcuts import SHORTCUTS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -49,15 +50,35 @@ def module_database_url(template):
         yield url
 
 
-@pytest.fixture
-def database_url(template):
-    """`None` means SQLite, unless BULKHEAD_TEST_POSTGRES names a server."""
+@pytest.fixture(scope="session")
+def reused(template, tmp_path_factory):
+    """On PostgreSQL, making a database and its connections costs more than most tests do."""
     with template.copy_on_server() as url:
-        yield url
+        opened = url and Database.open(tmp_path_factory.mktemp("reused"), url)
+        yield url, opened
+        if opened:
+            opened.close()
 
 
 @pytest.fixture
-def database(tmp_path, template, database_url):
+def database_url(request, template, reused):
+    """`None` means SQLite, unless BULKHEAD_TEST_POSTGRES names a server."""
+    if request.node.get_closest_marker("new_database"):
+        with template.copy_on_server() as url:
+            yield url
+        return
+    url, opened = reused
+    if opened:
+        empty(opened)
+    yield url
+
+
+@pytest.fixture
+def database(tmp_path, template, database_url, reused):
+    url, opened = reused
+    if opened and url == database_url:
+        yield opened
+        return
     opened = template.open_copy(tmp_path / "home", database_url)
     yield opened
     opened.close()

@@ -53,6 +53,20 @@ class Template:
         return Database.open(home, url)
 
 
+def empty(db):
+    """On PostgreSQL, with the jobs and the counters. `TRUNCATE` would take ten times as long."""
+    statements = """
+        SELECT CASE relkind WHEN 'S' THEN format('SELECT setval(%s, 1, false)', oid)
+                            ELSE format('DELETE FROM %s', oid::regclass) END
+        FROM pg_class
+        WHERE relkind IN ('r', 'S') AND relname != 'alembic_version'
+          AND relnamespace::regnamespace::text IN ('public', 'bulkhead_jobs')
+    """
+    with psycopg.connect(**db.backend.connection_settings()) as link:
+        link.execute("SET LOCAL session_replication_role = replica")  # No foreign key objects.
+        link.execute(";".join(statement for (statement,) in link.execute(statements)))
+
+
 def dump(db):
     """Every row of every table as one text, read from outside all the walls."""
     engine = db.backend._owner if POSTGRES else db.backend.engine

@@ -78,6 +78,7 @@ def test_a_database_that_cannot_be_used_is_one_failure(shell):
 
 
 @postgres_only
+@pytest.mark.new_database
 def test_it_fails_when_the_runtime_role_could_get_past_the_policies(shell, database_url):
     assert "ok   Database wall: " in shell.run("doctor")
     with psycopg.connect(database_url, autocommit=True) as connection:

@@ -10,7 +10,7 @@ from bulkhead.gateway.db.queries.audit import AuditFilter, Reader
 from bulkhead.gateway.operations.commands import SPECS
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
-from tests.databases import WORKERS, dump
+from tests.databases import POSTGRES, WORKERS, dump
 from tests.rig import Message, Slack, until
 
 SUPPORT = "You answer support questions."
@@ -167,7 +167,7 @@ class World:
         await self.heard()
         async with asyncio.timeout(60):
             while not await self._is_idle():  # noqa: ASYNC110
-                await asyncio.sleep(0.005)
+                await asyncio.sleep(0.05 if POSTGRES else 0.005)  # There, each look is a query.
 
     async def _is_idle(self):
         if self._events.under_way or not await self.gateway.is_idle():

@@ -16,6 +16,8 @@ from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.ids import Platform
 from tests.databases import POSTGRES, postgres_only, sqlite_only
 
+pytestmark = pytest.mark.new_database
+
 HOUR = timedelta(hours=1)
 
 

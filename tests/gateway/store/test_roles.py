@@ -17,6 +17,8 @@ from bulkhead.gateway.db.unscoped.database import Database
 from tests.databases import POSTGRES, postgres_only
 from tests.gateway.store.neighbours import US, WALLED, fill, owners_of
 
+pytestmark = pytest.mark.new_database
+
 MANUAL = (Path(__file__).parents[3] / "docs/how-to/postgresql.md").read_text()
 SET_UP, PUT_BACK = re.findall(r"```sql\n(.*?)```", MANUAL, re.S)
 

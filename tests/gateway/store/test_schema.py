@@ -17,6 +17,8 @@ from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.migrate import revisions
 from tests.databases import POSTGRES, postgres_only
 
+pytestmark = pytest.mark.new_database
+
 TABLES = list(metadata.tables.values())
 
 
