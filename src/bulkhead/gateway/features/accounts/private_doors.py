@@ -51,8 +51,8 @@ async def accept(call: Call) -> Reply:
 
 
 async def leave(call: Call) -> Reply:
-    spot = await call.find_place()
-    channel = spot.place.without_thread
+    where = await call.find_place()
+    channel = where.place.without_thread
 
     def work(change: Change) -> bool:
         moment, store = change.moment, change.store
@@ -60,7 +60,7 @@ async def leave(call: Call) -> Reply:
         if door_owner(door) != call.here.speaker.id:
             raise Refusal("That is no door of yours. `account show` lists them.")
         store.bindings.save(leave_door(door, moment))
-        return isinstance(route_along(store, spot.chain), Route)
+        return isinstance(route_along(store, where.chain), Route)
 
     is_covered = await call.edit(work)
     then = "A team's assistant answers there now." if is_covered else "I will not answer there."

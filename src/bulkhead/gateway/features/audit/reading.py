@@ -12,7 +12,7 @@ from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditEntry, Reader
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.blocks.queries import Blocks
+from bulkhead.gateway.features.audit.queries import DetailNames
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import Role
 
@@ -59,7 +59,7 @@ class Names:
         }
         self._details: dict[str, Mapping[Any, str]] = {
             "profile": {p.id: p.name for p in store.profiles.by_id(ids("profile")).values()},
-            "block": {block.id: block.label for block in Blocks(store).by_id(ids("block"))},
+            **DetailNames(store).of([entry.details for entry in entries]),
         }
 
     def compartment(self, entry: AuditEntry) -> str | None:

@@ -34,10 +34,10 @@ from bulkhead.routing.roles import Role
 
 
 async def bind(call: Call) -> Reply:
-    spot = await call.find_place()
-    values, here = call.values, spot.location
-    wish = Wish(
-        place=spot.place,
+    where = await call.find_place()
+    values, here = call.values, where.location
+    wanted = Wish(
+        place=where.place,
         profile=values.get("profile"),
         compartment=values.get("compartment"),
         per=values.get("per"),
@@ -46,44 +46,44 @@ async def bind(call: Call) -> Reply:
         readers=here.readers if here else None,
         channel_name=here.name if here else "",
     )
-    if wish.admit:
+    if wanted.admit:
         try:
-            check_people(spot.place.space, wish.admit.people, wish.admit.roles)
+            check_people(where.place.space, wanted.admit.people, wanted.admit.roles)
         except MalformedId as error:
             raise Refusal(f"Nothing was bound. {escape(str(error))}.") from None
-    if spot.address and call.caller and (obstacle := await call.platforms.obstacle(spot.address)):
+    if where.address and call.caller and (obstacle := await call.platforms.obstacle(where.address)):
         raise Refusal(f"Nothing was bound. {obstacle}")
-    if spot.is_hidden:
+    if where.is_hidden:
         raise Refusal(REFUSALS[Reason.UNKNOWN_CONVERSATION])
-    return Reply(await call.edit(lambda change: _bind(change, call, spot, wish)))
+    return Reply(await call.edit(lambda change: _bind(change, call, where, wanted)))
 
 
-def _bind(change: Change, call: Call, spot: PlaceArgument, wish: Wish) -> str:
+def _bind(change: Change, call: Call, where: PlaceArgument, wanted: Wish) -> str:
     store = change.store
     binder = Binder(store, change.moment, call.confined_to, call.author)
-    old = store.bindings.at(spot.place)
-    if old.hold is Hold.WIDENED and spot.location is None:
+    old = store.bindings.at(where.place)
+    if old.hold is Hold.WIDENED and where.location is None:
         raise Refusal("It has more readers than before. Bind it in chat, where I can see them.")
-    former = _former_compartment(store, spot, old)
-    new = edits.keep_pause(old, binder.bind(old, wish))
+    former = _former_compartment(store, where, old)
+    new = edits.keep_pause(old, binder.bind(old, wanted))
     store.bindings.save(new)
-    if spot.location:
-        change.record_readers(spot.location)
-    if call.chat and spot.location:
-        store.stewards.note(spot.place.without_thread, call.chat.speaker.id)
+    if where.location:
+        change.record_readers(where.location)
+    if call.chat and where.location:
+        store.stewards.note(where.place.without_thread, call.chat.speaker.id)
     change.note_visit()
 
-    records = store.bindings.along(spot.chain)
-    current = _named_compartment(store, new) or compartment_at(store, spot, records)
+    records = store.bindings.along(where.chain)
+    current = _named_compartment(store, new) or compartment_at(store, where, records)
     if current and call.confined_to not in (None, current.made_in):
         raise Refusal("Only a tenant admin can bind this compartment. Name one of this space's.")
-    notes = [f"Bound {call.name(spot.place)}: {describe_binding(store, new)}."]
+    notes = [f"Bound {call.name(where.place)}: {describe_binding(store, new)}."]
     if binder.made:
         notes.append(f"I made compartment `{binder.made.name}`, which starts empty.")
     elif new.compartment and (others := len(store.bindings.naming(new.compartment)) - 1):
         notes.append(f"It shares that compartment with {counted(others, 'other place')}.")
     if former and (current is None or former.id != current.id):
-        notes.append(_about_former(former, wish, call))
+        notes.append(_about_former(former, wanted, call))
     elif _opens_up(old, new):
         notes.append("What I learned there while it was private can now reach all its readers.")
     elif _starts_over(old, new):
@@ -91,21 +91,21 @@ def _bind(change: Change, call: Call, spot: PlaceArgument, wish: Wish) -> str:
             "Each starts empty. The earlier ones are kept, named after their channels: "
             "to get one back, bind its channel or thread with `compartment=NAME`."
         )
-    route = route_at(spot, records)
+    route = route_at(where, records)
     if isinstance(route, Reason):
-        notes.append(f"I will not answer there yet: {why_not(call, spot, records, route)}.")
+        notes.append(f"I will not answer there yet: {why_not(call, where, records, route)}.")
     else:
-        notes += _about_speakers(route.admit, new, wish)
+        notes += _about_speakers(route.admit, new, wanted)
     return " ".join(notes)
 
 
 def _former_compartment(
-    store: TenantStore, spot: PlaceArgument, old: Binding
+    store: TenantStore, where: PlaceArgument, old: Binding
 ) -> Compartment | None:
     """For a closed or paused place, the one that it had until then."""
     old = replace(old, state=State.ACTIVE if old.profile else State.INHERITS, hold=None)
-    records = store.bindings.along(spot.chain) | {old.place: old}
-    return _named_compartment(store, old) or compartment_at(store, spot, records)
+    records = store.bindings.along(where.chain) | {old.place: old}
+    return _named_compartment(store, old) or compartment_at(store, where, records)
 
 
 def _opens_up(old: Binding, new: Binding) -> bool:
@@ -128,8 +128,8 @@ def _named_compartment(store: TenantStore, binding: Binding) -> Compartment | No
     return store.compartments.by_id([binding.compartment])[binding.compartment]
 
 
-def _about_former(former: Compartment, wish: Wish, call: Call) -> str:
-    fits = wish.readers is None or former.audience in (None, wish.readers.audience)
+def _about_former(former: Compartment, wanted: Wish, call: Call) -> str:
+    fits = wanted.readers is None or former.audience in (None, wanted.readers.audience)
     if not fits:
         return "Its earlier compartment had other readers, so nothing of that is used here."
     if call.confined_to not in (None, former.made_in):
@@ -140,8 +140,8 @@ def _about_former(former: Compartment, wish: Wish, call: Call) -> str:
     )
 
 
-def _about_speakers(admit: Admit, new: Binding, wish: Wish) -> list[str]:
-    shared = wish.readers is not None and wish.readers.audience is Audience.EXTERNAL
+def _about_speakers(admit: Admit, new: Binding, wanted: Wish) -> list[str]:
+    shared = wanted.readers is not None and wanted.readers.audience is Audience.EXTERNAL
     if shared and admit.level is Level.MEMBERS:
         return ["To let the other organisation ask too, bind again with `admit=external`."]
     # Said even when it is the default, since `unbind` drops a narrower list.

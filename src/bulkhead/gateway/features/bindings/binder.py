@@ -48,25 +48,25 @@ class Binder:
     made: Compartment | None = None
     """The compartment that `bind` made, if it made one."""
 
-    def bind(self, old: Binding, wish: Wish) -> Binding:
+    def bind(self, old: Binding, wanted: Wish) -> Binding:
         """The new binding, still to be saved."""
-        if door_owner(old) or self._is_under_door(wish.place):
+        if door_owner(old) or self._is_under_door(wanted.place):
             raise Refusal(
                 "That channel is one person's private door, so it cannot be bound. "
                 "`unbind` closes the door, and leaves their compartment to them."
             )
-        profile, target = self._profile(old, wish), _target(old, wish)
-        compartment = self._compartment(old, wish) if target is Target.FIXED else None
+        profile, target = self._profile(old, wanted), _target(old, wanted)
+        compartment = self._compartment(old, wanted) if target is Target.FIXED else None
         new = edits.bind(
             old,
             self.moment,
             profile=profile.id,
             target=target,
             compartment=compartment.id if compartment else None,
-            admit=wish.admit,
-            respond=wish.respond,
-            readers=wish.readers if wish.place.kind is PlaceKind.CHANNEL else None,
-            served_before=self._served_before(wish.place),
+            admit=wanted.admit,
+            respond=wanted.respond,
+            readers=wanted.readers if wanted.place.kind is PlaceKind.CHANNEL else None,
+            served_before=self._served_before(wanted.place),
         )
         if edits.is_live(old) and new.epoch == old.epoch:
             return new
@@ -75,25 +75,25 @@ class Binder:
     def _is_under_door(self, place: Place) -> bool:
         return bool(place.thread and door_owner(self.store.bindings.at(place.without_thread)))
 
-    def _profile(self, old: Binding, wish: Wish) -> Profile:
-        if wish.profile:
-            return find_profile(self.store, wish.profile, self.confined_to)
+    def _profile(self, old: Binding, wanted: Wish) -> Profile:
+        if wanted.profile:
+            return find_profile(self.store, wanted.profile, self.confined_to)
         usable = usable_profiles(self.store, self.confined_to)
         if kept := next((profile for profile in usable if profile.id == old.profile), None):
             return kept
         choices = profile_choices(usable, self.confined_to)
         raise Refusal(f"Name a `profile`. {choices}" if usable else choices)
 
-    def _compartment(self, old: Binding, wish: Wish) -> Compartment:
-        audience = _audience(wish)
-        if wish.compartment:
-            return self._named(clean_name(wish.compartment), wish.place, audience)
+    def _compartment(self, old: Binding, wanted: Wish) -> Compartment:
+        audience = _audience(wanted)
+        if wanted.compartment:
+            return self._named(clean_name(wanted.compartment), wanted.place, audience)
         if edits.is_live(old) and old.compartment:
             kept = self.store.compartments.by_id([old.compartment])[old.compartment]
             if audience is None or kept.audience in (None, audience):
                 return kept
-        place = wish.place
-        stem = [wish.channel_name or place.channel or place.category or "space", place.thread]
+        place = wanted.place
+        stem = [wanted.channel_name or place.channel or place.category or "space", place.thread]
         name = free_name(self.store, local_name("-".join(filter(None, stem)), self.confined_to))
         return self._make(name, place, audience)
 
@@ -131,25 +131,25 @@ def _check_not_offboarded(store: TenantStore, compartment: Compartment) -> None:
         )
 
 
-def _target(old: Binding, wish: Wish) -> Target:
-    kind = wish.place.kind
-    if wish.compartment and wish.per:
+def _target(old: Binding, wanted: Wish) -> Target:
+    kind = wanted.place.kind
+    if wanted.compartment and wanted.per:
         raise Refusal("Give `compartment` or `per`, not both: `per` makes many compartments.")
-    if kind is PlaceKind.DMS and (wish.compartment or wish.per not in (None, "person")):
+    if kind is PlaceKind.DMS and (wanted.compartment or wanted.per not in (None, "person")):
         raise Refusal("In DMs each person has a compartment of their own, and that cannot change.")
-    if wish.compartment or wish.per == kind:
+    if wanted.compartment or wanted.per == kind:
         return Target.FIXED
-    if wish.per:
-        if PER[wish.per] not in edits.TARGETS[kind]:
-            raise Refusal(f"A {kind} cannot have a compartment per {wish.per}.")
-        return PER[wish.per]
+    if wanted.per:
+        if PER[wanted.per] not in edits.TARGETS[kind]:
+            raise Refusal(f"A {kind} cannot have a compartment per {wanted.per}.")
+        return PER[wanted.per]
     return old.target if edits.is_live(old) and old.target else edits.TARGETS[kind][0]
 
 
-def _audience(wish: Wish) -> Audience | None:
-    if wish.place.is_wide:
+def _audience(wanted: Wish) -> Audience | None:
+    if wanted.place.is_wide:
         return Audience.MEMBERS  # A wide binding never covers a shared channel.
-    return wish.readers.audience if wish.readers else None
+    return wanted.readers.audience if wanted.readers else None
 
 
 def _check_audience(compartment: Compartment, audience: Audience | None) -> None:

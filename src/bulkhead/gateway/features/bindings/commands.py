@@ -28,63 +28,63 @@ Edit = Callable[[TenantStore, PlaceArgument, Binding, edits.Moment], Reply]
 
 
 async def _edit(call: Call, edit: Edit) -> Reply:
-    spot = await call.find_place()
+    where = await call.find_place()
 
     def work(change: Change) -> Reply:
         store = change.store
-        if spot.is_hidden and not store.bindings.along([spot.place]):
+        if where.is_hidden and not store.bindings.along([where.place]):
             raise Refusal("I cannot find that channel here.")
-        return edit(store, spot, store.bindings.at(spot.place), change.moment)
+        return edit(store, where, store.bindings.at(where.place), change.moment)
 
     return await call.edit(work)
 
 
 async def unbind(call: Call) -> Reply:
-    def edit(store: TenantStore, spot: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
+    def edit(store: TenantStore, where: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
         store.bindings.save(edits.close(old, moment, in_chat=True))
-        return Reply(f"Closed {call.name(spot.place)}. {_reach(spot)} {_way_back(call, spot)}")
+        return Reply(f"Closed {call.name(where.place)}. {_reach(where)} {_way_back(call, where)}")
 
     return await _edit(call, edit)
 
 
 async def pause(call: Call) -> Reply:
-    def edit(store: TenantStore, spot: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
+    def edit(store: TenantStore, where: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
         if old.state is State.CLOSED:
-            raise Refusal(f"There is nothing to pause: {call.name(spot.place)} is closed.")
+            raise Refusal(f"There is nothing to pause: {call.name(where.place)} is closed.")
         if old.hold is Hold.WIDENED:
-            raise Refusal(f"It is paused already. {_outcome(call, store, spot)}")
+            raise Refusal(f"It is paused already. {_outcome(call, store, where)}")
         store.bindings.save(edits.pause(old, moment.now, Hold.ADMIN))
-        until = command_for(call, "resume", spot.place)
-        return Reply(f"Paused {call.name(spot.place)}, until {until}. {_reach(spot)}")
+        until = command_for(call, "resume", where.place)
+        return Reply(f"Paused {call.name(where.place)}, until {until}. {_reach(where)}")
 
     return await _edit(call, edit)
 
 
 async def resume(call: Call) -> Reply:
-    def edit(store: TenantStore, spot: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
+    def edit(store: TenantStore, where: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
         new = edits.resume(old, moment.now)
         store.bindings.save(new)
-        outcome = _outcome(call, store, spot)
+        outcome = _outcome(call, store, where)
         if old.hold is Hold.WIDENED:
             raise Refusal(f"`resume` cannot lift this pause. {outcome}")
         if new == old:
-            raise Refusal(f"There is no pause to lift on {call.name(spot.place)}. {outcome}")
-        return Reply(f"Resumed {call.name(spot.place)}. {outcome}")
+            raise Refusal(f"There is no pause to lift on {call.name(where.place)}. {outcome}")
+        return Reply(f"Resumed {call.name(where.place)}. {outcome}")
 
     return await _edit(call, edit)
 
 
 async def inherit(call: Call) -> Reply:
-    def edit(store: TenantStore, spot: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
-        name = call.name(spot.place)
+    def edit(store: TenantStore, where: PlaceArgument, old: Binding, moment: edits.Moment) -> Reply:
+        name = call.name(where.place)
         if edits.resume(old, moment.now).state is State.INHERITS:
-            outcome = _outcome(call, store, spot)
+            outcome = _outcome(call, store, where)
             raise Refusal(f"There is no binding to remove from {name}. {outcome}")
         new = edits.keep_pause(old, edits.inherit(old, moment))
-        before = store.bindings.along(spot.chain)
+        before = store.bindings.along(where.chain)
         after = before | {new.place: new}
-        had, gets = compartment_at(store, spot, before), compartment_at(store, spot, after)
-        route, warning = route_at(spot, resumed(after)), None
+        had, gets = compartment_at(store, where, before), compartment_at(store, where, after)
+        route, warning = route_at(where, resumed(after)), None
         if not isinstance(route, Reason) and gets and gets != had:
             warning = (
                 f"Without its binding, {name} would share what is known in `{gets.name}`. "
@@ -94,12 +94,12 @@ async def inherit(call: Call) -> Reply:
             warning = (
                 f"There is nothing to inherit. Without its binding "
                 f"({describe_binding(store, old)}), I would not answer in {name}: "
-                f"{why_not(call, spot, resumed(after), route)}."
+                f"{why_not(call, where, resumed(after), route)}."
             )
         if warning and "confirm" not in call.values:
             return _ask_first(call, warning)
         store.bindings.save(new)
-        outcome = _outcome(call, store, spot)
+        outcome = _outcome(call, store, where)
         left = f" What was known there stays in `{had.name}`." if had and had != gets else ""
         pressed = call.chat is not None and call.chat.via is Via.BUTTON
         return Reply(f"I removed the binding of {name}. {outcome}{left}", spends_buttons=pressed)
@@ -126,29 +126,29 @@ def _ask_first(call: Call, warning: str) -> Reply:
     return Reply(f"{warning} Nothing has changed yet.", (Button("Inherit", action, primary=True),))
 
 
-def _outcome(call: Call, store: TenantStore, spot: PlaceArgument) -> str:
-    records = store.bindings.along(spot.chain)
-    route = route_at(spot, records)
+def _outcome(call: Call, store: TenantStore, where: PlaceArgument) -> str:
+    records = store.bindings.along(where.chain)
+    route = route_at(where, records)
     if isinstance(route, Reason):
-        return f"I will not answer there: {why_not(call, spot, records, route)}."
+        return f"I will not answer there: {why_not(call, where, records, route)}."
     return f"What applies: {describe_route(store, route)}."
 
 
-def _reach(spot: PlaceArgument) -> str:
-    if spot.place.is_wide:
+def _reach(where: PlaceArgument) -> str:
+    if where.place.is_wide:
         return "Channels with a binding of their own carry on."
-    if spot.place.kind is PlaceKind.CHANNEL:
+    if where.place.kind is PlaceKind.CHANNEL:
         return "That stops all its threads too."
     return "I will not answer there."
 
 
-def _way_back(call: Call, spot: PlaceArgument) -> str:
-    if spot.place.kind is PlaceKind.DMS:
+def _way_back(call: Call, where: PlaceArgument) -> str:
+    if where.place.kind is PlaceKind.DMS:
         return "Each person's compartment is kept, and is theirs again after `bind`."
     reopening = "What I knew there is kept, and `bind` will say how to get it back."
-    if len(spot.chain) == 1:
+    if len(where.chain) == 1:
         return reopening
-    return f"{reopening} Or let a wider binding apply: {command_for(call, 'inherit', spot.place)}."
+    return f"{reopening} Or let a wider binding apply: {command_for(call, 'inherit', where.place)}."
 
 
 def _about_a_place(verb: str, purpose: str, *options: Option) -> CommandSpec:

@@ -17,32 +17,34 @@ from bulkhead.routing.routes import Route, find_route, records_along
 Records = Mapping[Place, Binding]
 
 
-def route_at(spot: PlaceArgument, records: Records) -> Route | Reason:
-    route = find_route(spot.chain, records)
-    shared = spot.location is not None and spot.location.readers.audience is Audience.EXTERNAL
+def route_at(where: PlaceArgument, records: Records) -> Route | Reason:
+    route = find_route(where.chain, records)
+    shared = where.location is not None and where.location.readers.audience is Audience.EXTERNAL
     if shared and isinstance(route, Route) and route.supplier.place.is_wide:
         return Reason.SHARED_CHANNEL
     return route
 
 
-def compartment_at(store: TenantStore, spot: PlaceArgument, records: Records) -> Compartment | None:
+def compartment_at(
+    store: TenantStore, where: PlaceArgument, records: Records
+) -> Compartment | None:
     """It looks past pauses, since `resume` asks nobody before it leads there."""
-    return compartment_of(store, route_at(spot, resumed(records)))
+    return compartment_of(store, route_at(where, resumed(records)))
 
 
 def resumed(records: Records) -> Records:
     return {place: edits.resume(binding, now()) for place, binding in records.items()}
 
 
-def why_not(call: Call, spot: PlaceArgument, records: Records, reason: Reason) -> str:
+def why_not(call: Call, where: PlaceArgument, records: Records, reason: Reason) -> str:
     """Names the place that is in the way, which is often not the one that was edited."""
-    chain = records_along(spot.chain, records)
+    chain = records_along(where.chain, records)
     if reason is Reason.SHARED_CHANNEL:
         return "a channel shared with another organisation needs a binding of its own"
     if reason is Reason.DOOR_EXPOSED:
         return f"{STOPPAGES[reason]}, and only its owner can accept it again"
     if reason is Reason.UNBOUND:
-        if spot.place.kind is PlaceKind.THREAD and chain[0].state is State.ACTIVE:
+        if where.place.kind is PlaceKind.THREAD and chain[0].state is State.ACTIVE:
             return "its channel has no binding. Bind that too, or give the thread a `compartment`"
         return STOPPAGES[reason]
     stopper = next(b for b in chain if b.state in (State.CLOSED, State.PAUSED))

@@ -38,21 +38,23 @@ def attach(change: Change, call: Call) -> Reply:
 
 def detach(change: Change, call: Call) -> Reply:
     store = change.store
-    block, seats = find_block(store, call.values["label"]), holders_named(call, store)
-    named = {seat.compartment.id for seat in seats}
+    block, targets = find_block(store, call.values["label"]), holders_named(call, store)
+    named = {target.compartment.id for target in targets}
     holders = {
         seat_of(store, holder): holder
         for holder in Holders(store).of_block(block.id)
         if holder.compartment in named
     }
-    for seat in seats:
-        if seat not in holders:
-            nearby = [each for each in holders if each.compartment == seat.compartment]
+    for target in targets:
+        if target not in holders:
+            nearby = [each for each in holders if each.compartment == target.compartment]
             hint = f"It is attached to {_listed(nearby)}. " if nearby else ""
-            raise Refusal(f"It is not attached to `{seat}`. {hint}See `block show {block.label}`.")
-        Holders(store).save(replace(holders[seat], detached=True, writes=False))
-    notes = [f"Detached block `{block.label}` from {_listed(seats)}."]
-    if left := [seat for seat in holders if seat not in seats]:
+            raise Refusal(
+                f"It is not attached to `{target}`. {hint}See `block show {block.label}`."
+            )
+        Holders(store).save(replace(holders[target], detached=True, writes=False))
+    notes = [f"Detached block `{block.label}` from {_listed(targets)}."]
+    if left := [target for target in holders if target not in targets]:
         notes.append(f"It is still held there by {_listed(left)}.")
     return Reply(" ".join([*notes, "Earlier answers that drew on it are not changed."]))
 
@@ -78,42 +80,48 @@ def attach_to(
     call: Call,
     store: TenantStore,
     block: Block,
-    seats: list[BlockHolder],
+    targets: list[BlockHolder],
     note: str = "",
     *,
     always_ask: bool = False,
 ) -> Reply:
     had = {seat_of(store, holder): holder for holder in Holders(store).of_block(block.id)}
-    holders = had | {seat: _holder(call, store, block, seat, had.get(seat)) for seat in seats}
-    if len(writers := [seat for seat, holder in holders.items() if holder.writes]) > 1:
+    holders = had | {
+        target: _holder(call, store, block, target, had.get(target)) for target in targets
+    }
+    if len(writers := [target for target, holder in holders.items() if holder.writes]) > 1:
         raise Refusal(
             f"A block has one writer, and that would make {_listed(writers)}. "
             "Attach the present one again with `role=reader` first."
         )
-    before = {seat.compartment for seat in had}
-    becomes_shared = len(before) == 1 and any(seat.compartment not in before for seat in seats)
+    before = {target.compartment for target in had}
+    becomes_shared = len(before) == 1 and any(
+        target.compartment not in before for target in targets
+    )
     meets_outsiders = any(
-        holders[s].outsiders and not (s in had and had[s].outsiders) for s in seats
+        holders[s].outsiders and not (s in had and had[s].outsiders) for s in targets
     )
     if always_ask or becomes_shared or meets_outsiders:
         insist_on_yes(call, _question(store, block, holders, note))
-    for seat in seats:
-        if holders[seat] != had.get(seat):
-            Holders(store).save(holders[seat])
+    for target in targets:
+        if holders[target] != had.get(target):
+            Holders(store).save(holders[target])
     role = " as its writer" if call.values.get("role") == "writer" else ""
-    notes = [f"Attached block `{block.label}` to {_listed(seats)}{role}, from the next turn on."]
-    for seat in seats:
-        if seat in had and had[seat].writes and not role:
-            notes.append(f"`{seat}` {'still' if holders[seat].writes else 'no longer'} writes it.")
+    notes = [f"Attached block `{block.label}` to {_listed(targets)}{role}, from the next turn on."]
+    for target in targets:
+        if target in had and had[target].writes and not role:
+            notes.append(
+                f"`{target}` {'still' if holders[target].writes else 'no longer'} writes it."
+            )
     return Reply(" ".join(notes))
 
 
 def _holder(
-    call: Call, store: TenantStore, block: Block, seat: BlockHolder, old: Holder | None
+    call: Call, store: TenantStore, block: Block, target: BlockHolder, old: Holder | None
 ) -> Holder:
-    compartment, profile = seat.ids
+    compartment, profile = target.ids
     holder = old or Holder(block=block.id, compartment=compartment, profile=profile, made_by="")
-    outsiders = "outsiders" in call.values or outsiders_read(store, call.tenant, seat.compartment)
+    outsiders = "outsiders" in call.values or outsiders_read(store, call.tenant, target.compartment)
     return replace(
         holder,
         writes=call.values["role"] == "writer" if "role" in call.values else holder.writes,
@@ -127,9 +135,9 @@ def _question(
     store: TenantStore, block: Block, holders: dict[BlockHolder, Holder], note: str
 ) -> str:
     readers = [
-        f"- Everyone who is answered in `{seat}`"
+        f"- Everyone who is answered in `{target}`"
         + (", **outsiders included**" if h.outsiders else "")
-        for seat, h in holders.items()
+        for target, h in holders.items()
     ]
     parts = [
         f"**Share this text, and its later versions, as block `{block.label}`?**",
@@ -140,8 +148,8 @@ def _question(
     return "\n\n".join(filter(None, parts))
 
 
-def _listed(seats: list[BlockHolder]) -> str:
-    return " and ".join(f"`{seat}`" for seat in seats)
+def _listed(targets: list[BlockHolder]) -> str:
+    return " and ".join(f"`{target}`" for target in targets)
 
 
 HOW_TO_NAME = "Each is `COMPARTMENT` or `COMPARTMENT/PROFILE`"
