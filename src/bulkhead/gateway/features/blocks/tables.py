@@ -23,7 +23,7 @@ from bulkhead.gateway.db.tables.handling import (
 blocks = tenant_table(
     "blocks",
     required("id"),
-    required("label"),
+    required("label", info={"names_in_audit": "block"}),
     required("description", Prose),
     required("example", Prose),
     required("size_limit", Integer),
