@@ -1,8 +1,9 @@
 import pytest
 
+from bulkhead.gateway.base import tasks
 from bulkhead.gateway.engine.agent import models
 from bulkhead.gateway.engine.delivery import delivery, drafts, sending
-from bulkhead.gateway.engine.intake import catch_up, listening, receiver
+from bulkhead.gateway.engine.intake import catch_up
 from bulkhead.gateway.engine.turns import draining
 from bulkhead.gateway.services.resolution import patience
 from tests.e2e.delivery import support
@@ -10,7 +11,7 @@ from tests.e2e.delivery import support
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch, no_real_settings):
-    for module in (catch_up, delivery, draining, listening, models, patience, receiver):
+    for module in (catch_up, delivery, draining, models, patience, tasks):
         monkeypatch.setattr(module, "backoff", lambda failures: 0.02)
     monkeypatch.setattr(sending, "_LANDING_SECONDS", 0)
     # So that stopping the gateway cuts off whatever is under way, as a crash does.

@@ -12,9 +12,9 @@ from bulkhead.gateway.engine.agent.fitting import tools_that_fit
 from bulkhead.gateway.engine.agent.models import Models, NotSetUp
 from bulkhead.gateway.engine.agent.probe import probe_model
 from bulkhead.gateway.engine.agent.protocol import Tool, tools_as_text
-from bulkhead.gateway.engine.tools.built_in import built_in_tools, declare
-from bulkhead.gateway.features.installed import FEATURES
+from bulkhead.gateway.engine.tools.built_in import declare
 from bulkhead.gateway.operations.tenant_file.server_trials import Trials, able_to_start
+from bulkhead.gateway.operations.tools import TOOLS
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.tool_servers.catalogue import ServerTool
 from bulkhead.routing.bindings import Profile
@@ -36,7 +36,7 @@ async def assistants_of(trials: Trials) -> list[Assistant]:
         profiles = {tenant: tx.tenant(tenant.id).profiles.all() for tenant in tx.tenants.all()}
     assistants = []
     for tenant, own in profiles.items():
-        gates = {profile: Gate(((profile,),), ()) for profile in own if not profile.team}
+        gates = {profile: Gate(((profile,),), (), TOOLS) for profile in own if not profile.team}
         served = await _servers_tools(trials, tenant, gates)
         for profile, gate in gates.items():
             built_ins = [tool for tool in _built_ins() if not gate.denies(tool.name)]
@@ -90,8 +90,9 @@ async def _check_model(models: Models, name: str, users: Sequence[Assistant]) ->
 
 
 def _built_ins() -> list[Tool]:
-    tools = built_in_tools(FEATURES).values()
-    return [declare(tool.name, tool.arguments) for tool in tools if isinstance(tool, ToolSpec)]
+    return [
+        declare(tool.name, tool.arguments) for tool in TOOLS.values() if isinstance(tool, ToolSpec)
+    ]
 
 
 async def _servers_tools(

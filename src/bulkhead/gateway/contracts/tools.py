@@ -48,9 +48,6 @@ class Acting(Protocol):
     @property
     def team(self) -> ProfileId | None: ...
 
-    @property
-    def workers(self) -> Sequence[ProfileId]: ...
-
 
 @dataclass(frozen=True, slots=True)
 class Bound:

@@ -18,11 +18,9 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.intake.receiver import Intake
 from bulkhead.gateway.engine.jobs.runner import run_once
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.engine.turns.dispatcher import TaskDispatcher
 from bulkhead.gateway.features.installed import (
     CONTEXT_SOURCES,
-    FEATURES,
     FILE_STORE,
     HOOKS,
     SEARCH_SOURCES,
@@ -30,6 +28,7 @@ from bulkhead.gateway.features.installed import (
 from bulkhead.gateway.features.schedules.queries import Timer, Timers
 from bulkhead.gateway.features.schedules.scheduler import SCHEDULER
 from bulkhead.gateway.operations.commands import COMMANDS
+from bulkhead.gateway.operations.tools import TOOLS
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.search import Search
 from bulkhead.gateway.services.secrets.keyring import Keyring
@@ -70,7 +69,7 @@ class Bench:
         self.runtime = Runtime(
             settings=settings,
             db=db,
-            tools=built_in_tools(FEATURES),
+            tools=TOOLS,
             cores=cores,
             context_sources=CONTEXT_SOURCES,
             hooks=HOOKS,

@@ -7,12 +7,13 @@ from datetime import datetime, timedelta
 
 import structlog
 from cachetools import LRUCache
+from tenacity import retry_if_result
 
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.groupings import HasCategories
 from bulkhead.adapters.read_back import Missed, ReadsBack
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.base.tasks import KeyedSemaphore, backoff
+from bulkhead.gateway.base.tasks import KeyedSemaphore, backoff, retrying
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.engine.intake.messages import Messages
@@ -223,10 +224,7 @@ class CatchUp:
         return whole
 
     async def _keep_reporting(self, conversation: Address) -> None:
-        failures = 0
-        while not await self._report(conversation):
-            failures += 1
-            await asyncio.sleep(backoff(failures))
+        await retrying(retry_if_result(lambda posted: not posted))(self._report, conversation)
 
     async def _report(self, conversation: Address) -> bool:
         """False if the platform did not take the notice, and may later."""

@@ -3,13 +3,13 @@
 import asyncio
 import time
 from datetime import timedelta
-from itertools import count
 
 import structlog
+from tenacity import retry_if_exception_type
 
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.adapters.read_back import ReadsBack
-from bulkhead.gateway.base.tasks import backoff
+from bulkhead.gateway.base.tasks import retrying
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.engine.intake.catch_up import CatchUp
@@ -81,8 +81,9 @@ class Listening:
 
     async def _find_gaps(self) -> None:
         db = self._runtime.db
-        for failures in count(1):
-            try:
+        unavailable = retry_if_exception_type(StoreUnavailable)
+        async for attempt in retrying(unavailable, complaint="read-back not begun"):
+            with attempt:
                 await self._waiting.resume()
                 await check_installations(db, self._adapter)
                 recent = await survey(db, self._adapter, self._catch_up)
@@ -92,7 +93,3 @@ class Listening:
                     await self._rereading.run(
                         self._adapter, recent, self._catch_up.absence.ended_at
                     )
-                return
-            except StoreUnavailable as error:
-                log.error("read-back not begun", reason=str(error))
-                await asyncio.sleep(backoff(failures))

@@ -98,7 +98,8 @@ class _Served:
         self.store = tx.scoped(routed.scope)
 
     def gate(self) -> Gate:
-        return gate_of(self._tx.tenant(self.scope.tenant), self.store, self.scope)
+        tenant = self._tx.tenant(self.scope.tenant)
+        return gate_of(tenant, self.store, self.scope, self._runtime.tools)
 
     def model(self, trace: str) -> JobModel:
         runtime, scope = self._runtime, self.scope

@@ -1,14 +1,17 @@
 """Ends a turn with a notice in place of an answer."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.protocol import Adapter
+from bulkhead.gateway.contracts.tools import Content, ToolDeclaration
 from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.db.queries.outbox import OutboxPiece, Progress, Purpose
 from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.runtime import Runtime
 
 STOPPED = "Stopped."
 EXPIRED = "I could not get to this in time, nor to any other old message here. Please ask again."
@@ -25,18 +28,6 @@ CANNOT = "I cannot answer that just now. Please ask a member of staff."
 TOO_LONG = "That is too long for me. Please send a shorter message."
 UNDELIVERED = "I could not post my whole answer here."
 
-_PASSING = (
-    "memory_search",
-    "memory_suggest",
-    "file_list",
-    "file_read",
-    "file_write",
-    "read_channel",
-    "result_read",
-    "block_update",
-    "consult",
-)
-"""Their calls are dropped when the turn ends. They copy text that may be deleted or dismissed."""
 _CAP_OWNERS = {
     "person": "Your",
     "compartment": "This compartment’s",
@@ -80,16 +71,17 @@ def add_notice(store: CompartmentStore, adapter: Adapter, item: InboxItem, notic
         store.outbox.add(item, OutboxPiece(purpose=Purpose.NOTICE, text=text))
 
 
-def clear_away(store: CompartmentStore, item: InboxItem) -> None:
+def clear_away(store: CompartmentStore, item: InboxItem, tools: Iterable[ToolDeclaration]) -> None:
     """What a turn needed only while it ran."""
-    store.transcript.discard_workings(item.session, item.turn, _PASSING)
+    copying = [tool.name for tool in tools if tool.content is not Content.NONE]
+    store.transcript.discard_workings(item.session, item.turn, copying)
     store.runs.stop_children(item)
     store.approvals.blank(item.session, item.turn)
     store.long_results.discard(item.trace)
 
 
 def end_unanswered(
-    tx: Transaction, adapter: Adapter, item: InboxItem, status: Status, notice: str
+    tx: Transaction, runtime: Runtime, item: InboxItem, status: Status, notice: str
 ) -> None:
     """An empty notice says nothing, unless the turn had effects that the person must know of."""
     store = tx.compartment(item.compartment)
@@ -102,10 +94,10 @@ def end_unanswered(
     if status is Status.FAILED:
         parts.append(f"(trace `{item.trace}`)")
     store.runs.end(item.trace, status)
-    clear_away(store, item)
+    clear_away(store, item, runtime.tools.values())
     store.approvals.withdraw(session=item.session, turn=item.turn)
     for piece in store.outbox.pieces(item.turn):
         if piece.purpose is Purpose.OFFER and piece.progress is Progress.PENDING:
             store.outbox.drop(piece.key)
-    add_notice(store, adapter, item, " ".join(filter(None, parts)))
+    add_notice(store, runtime.adapter(item.address), item, " ".join(filter(None, parts)))
     tx.inbox.advance(item.turn, Stage.DELIVERING)

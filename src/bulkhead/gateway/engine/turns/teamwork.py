@@ -7,13 +7,14 @@ goes on from the last stage that finished.
 from dataclasses import dataclass, replace
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.contracts.hooks import StageOutput
 from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.protocol import NoAnswer
 from bulkhead.gateway.engine.turns import progress
 from bulkhead.gateway.engine.turns.children import Answer, RunSpec, answer_as_child, end_child
-from bulkhead.gateway.features.blocks.queries import Block, Blocks
 from bulkhead.gateway.services.prompt.entries import as_json
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.routing.bindings import Profile
@@ -28,7 +29,7 @@ _LAST_STAGE = "You are the last stage of a pipeline, and your answer goes to the
 
 
 class Overflow(NoAnswer):
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: StageOutput) -> None:
         super().__init__("a stage wrote more than its block holds")
         self.notice = (
             f"A stage twice wrote more than the {block.limit:,} characters that block "
@@ -99,13 +100,11 @@ class Teamwork:
 
     def _begin(
         self, tx: Transaction, scope: Scope, stage: Stage
-    ) -> tuple[str, Profile, bool, Block | None]:
+    ) -> tuple[str, Profile, bool, StageOutput | None]:
         """Its run and profile, whether it had begun before, and the block that it writes."""
         item, root = self.root.start.guard.item, self.root.start.guard.acting.run
-        tenant, runs, block = tx.tenant(scope.tenant), tx.scoped(scope).runs, None
-        if stage.writes:
-            undeclared = Block(label=stage.writes, limit=limits.BLOCK_CHARACTERS)
-            block = Blocks(tenant).labelled(stage.writes) or undeclared
+        tenant, runs = tx.tenant(scope.tenant), tx.scoped(scope).runs
+        block = self._output(tenant, stage.writes) if stage.writes else None
         for run in runs.children(item, root):
             if run.status is Status.RUNNING:
                 return (
@@ -117,7 +116,13 @@ class Teamwork:
         profile = tenant.profiles.get(stage.profile)
         return runs.start_child(item, root, scope.person, profile, None), profile, False, block
 
-    def _brief(self, block: Block | None, *, is_last: bool) -> str:
+    def _output(self, tenant: TenantStore, label: str) -> StageOutput:
+        for hooks in self.root.start.guard.runtime.hooks:
+            if hooks.stage_output and (described := hooks.stage_output(tenant, label)):
+                return described
+        return StageOutput(label=label, limit=limits.BLOCK_CHARACTERS)
+
+    def _brief(self, block: StageOutput | None, *, is_last: bool) -> str:
         if self.team.workers:
             return _COORDINATOR
         if block is None:

@@ -11,11 +11,10 @@ from bulkhead.gateway.db.queries.transcript import Kind
 from bulkhead.gateway.db.search_index.terms import terms_of
 from bulkhead.gateway.db.tables.compartment import messages, runs, sessions, steps
 from bulkhead.gateway.features.memory.tables import memories
+from bulkhead.gateway.operations.tools import UNREPORTED_READS
 from bulkhead.routing.ids import PersonId
 
 WRITTEN_BY_PEOPLE = (Kind.SAID, Kind.HEARD, Kind.FILE)
-UNREPORTED_READS = ("file_read", "read_channel")
-"""A run's report does not say what these showed it."""
 
 
 @dataclass(slots=True)
