@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 import structlog
+from tenacity import retry_if_exception_type
 
 from bulkhead.adapters.errors import Misconfigured, TokenRefused
 from bulkhead.adapters.protocol import Adapter, ServesWorkers
@@ -14,7 +15,7 @@ from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings, SettingsError
-from bulkhead.gateway.base.tasks import BackgroundTasks, backoff
+from bulkhead.gateway.base.tasks import BackgroundTasks, retrying
 from bulkhead.gateway.base.tracing import Tracer
 from bulkhead.gateway.contracts.jobs import DueJob, Job, Pace
 from bulkhead.gateway.db.errors import StoreUnavailable
@@ -26,11 +27,11 @@ from bulkhead.gateway.engine.agent.probe import how_to_set_up, is_surely_set_up
 from bulkhead.gateway.engine.intake.receiver import Intake
 from bulkhead.gateway.engine.jobs.runner import repeat, run_once
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher, TaskDispatcher
 from bulkhead.gateway.features.installed import CONTEXT_SOURCES, FEATURES, FILE_STORE, HOOKS
 from bulkhead.gateway.operations.commands import COMMANDS
 from bulkhead.gateway.operations.erasure.retention_job import delete_old_content
+from bulkhead.gateway.operations.tools import TOOLS
 from bulkhead.gateway.services.resolution.departures import note_dead_token
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.tool_servers.connections import Connections
@@ -70,7 +71,7 @@ class Gateway:
         self.runtime = Runtime(
             settings=settings,
             db=db,
-            tools=built_in_tools(FEATURES),
+            tools=TOOLS,
             cores=Cores(settings),
             context_sources=CONTEXT_SOURCES,
             hooks=HOOKS,
@@ -209,9 +210,5 @@ class Gateway:
         while not await adapter.is_connected():  # noqa: ASYNC110 (an adapter has no event for it)
             await asyncio.sleep(_POLL_SECONDS)
         log.info("connected", platform=adapter.platform)
-        failures = 0
-        while True:
-            with suppress(StoreUnavailable):
-                return await self._dispatcher.recover(adapter.platform)
-            failures += 1
-            await asyncio.sleep(backoff(failures))
+        patiently = retrying(retry_if_exception_type(StoreUnavailable))
+        await patiently(self._dispatcher.recover, adapter.platform)

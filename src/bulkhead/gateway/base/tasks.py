@@ -8,6 +8,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import structlog
+from tenacity import AsyncRetrying, RetryCallState, retry_base
 
 log = structlog.get_logger()
 
@@ -15,6 +16,18 @@ log = structlog.get_logger()
 def backoff(failures: int) -> float:
     """Seconds to wait after that many failures in a row."""
     return float(min(2 ** min(failures - 1, 5), 30))
+
+
+def retrying(retry: retry_base, *, complaint: str = "") -> AsyncRetrying:
+    """Tries without end, with `backoff` between. The complaint is logged at each failure."""
+
+    def complain(state: RetryCallState) -> None:
+        if complaint and state.outcome:
+            log.error(complaint, reason=str(state.outcome.exception()))
+
+    return AsyncRetrying(
+        retry=retry, wait=lambda state: backoff(state.attempt_number), before_sleep=complain
+    )
 
 
 class BackgroundTasks:

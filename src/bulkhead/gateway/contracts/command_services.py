@@ -8,7 +8,8 @@ from bulkhead.gateway.contracts.context import Proposed
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
-from bulkhead.gateway.db.stores import CompartmentStore
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.search.ranking import Hit
 from bulkhead.gateway.services.secrets.vault import Vault
 from bulkhead.gateway.services.tool_servers.catalogue import Catalogue
@@ -43,6 +44,8 @@ class Platforms(Protocol):
 
 class CommandServices(Protocol):
     def vault(self, store: CompartmentStore) -> Vault: ...
+
+    def gate(self, tenant: TenantStore, store: CompartmentStore, scope: Scope) -> Gate: ...
 
     async def search(self, scope: Scope, query: str, *, limit: int) -> Sequence[Hit]: ...
 

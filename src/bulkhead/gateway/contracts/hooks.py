@@ -7,7 +7,7 @@ from bulkhead.adapters.commands import Button
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.contracts.tools import Bound
 from bulkhead.gateway.db.queries.transcript import Line
-from bulkhead.gateway.db.stores import CompartmentStore
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.documents.document import Document
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import UserId
@@ -37,11 +37,23 @@ class Answered:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class StageOutput:
+    """What the answer of a pipeline's stage is to be like."""
+
+    label: str
+    limit: int
+    description: str = ""
+    example: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class TurnHooks:
     offers: Callable[[Bound, str], Sequence[Offer]] | None = None
     """What the tool calls of the turn with this trace left to be decided. It only reads."""
     on_answered: Callable[[Answered], None] | None = None
     """Runs in the transaction that stores the answer."""
+    stage_output: Callable[[TenantStore, str], StageOutput | None] | None = None
+    """Describes what a stage `writes`, if the feature knows that label."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,7 +16,8 @@ from bulkhead.gateway.contracts.scopes import is_team_admin
 from bulkhead.gateway.db.handle import CompartmentKey, new_id
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
-from bulkhead.gateway.db.stores import CompartmentStore
+from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.gateway.services.permissions.gate import Gate, gate_of
 from bulkhead.gateway.services.resolution.lookups import Lookups
 from bulkhead.gateway.services.resolution.private_doors import reads_alone
 from bulkhead.gateway.services.search.ranking import Hit
@@ -82,6 +83,9 @@ class RuntimeServices:
 
     def vault(self, store: CompartmentStore) -> Vault:
         return Vault(self._runtime.keyring, store.secrets)
+
+    def gate(self, tenant: TenantStore, store: CompartmentStore, scope: Scope) -> Gate:
+        return gate_of(tenant, store, scope, self._runtime.tools)
 
     async def search(self, scope: Scope, query: str, *, limit: int) -> Sequence[Hit]:
         return await self._runtime.search.find(scope, query, limit=limit)

@@ -222,7 +222,7 @@ class Delivery:
         for piece in unsent:
             outbox.drop(piece.key)
         if any(piece.purpose in _OF_THE_ANSWER for piece in unsent):
-            endings.end_unanswered(tx, self._adapter, self._item, status, notice)
+            endings.end_unanswered(tx, self._runtime, self._item, status, notice)
 
     async def _write(self, work: Callable[[Outbox], T]) -> T:
         return await self._runtime.db.write(lambda tx: work(self._outbox(tx)))

@@ -1,11 +1,10 @@
 """The gateway as one adapter sees it. It takes each channel's events one at a time, in order."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from itertools import count
 
 import structlog
+from tenacity import retry_if_exception_type, retry_never
 
 from bulkhead.adapters.changes import (
     AccountChanged,
@@ -20,7 +19,7 @@ from bulkhead.adapters.changes import (
 )
 from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.protocol import Adapter
-from bulkhead.gateway.base.tasks import KeyedSemaphore, backoff
+from bulkhead.gateway.base.tasks import KeyedSemaphore, retrying
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.engine.commands.router import CommandRouter
@@ -118,12 +117,11 @@ class Intake:
 
     async def _stored(self, work: Callable[[], Awaitable[None]]) -> None:
         """If the platform will not send an event again, hold it until the database is back."""
-        for failures in count(1):
-            try:
-                await work()
-                break
-            except StoreUnavailable as error:
-                log.error("event not stored", reason=str(error))
-                if self._adapter.redelivers:
+        unavailable = retry_if_exception_type(StoreUnavailable)
+        async for attempt in retrying(retry_never if self._adapter.redelivers else unavailable):
+            with attempt:
+                try:
+                    await work()
+                except StoreUnavailable as error:
+                    log.error("event not stored", reason=str(error))
                     raise
-                await asyncio.sleep(backoff(failures))

@@ -106,6 +106,7 @@ class Guard:
             tx.tenant(current.tenant),
             tx.scoped(current),
             current,
+            self.runtime.tools,
             lent=self.acting.lent,
             scheduled=self.item.schedule is not None,
         )

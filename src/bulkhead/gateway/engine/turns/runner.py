@@ -220,7 +220,7 @@ class _Run:
         item, store = self.item, tx.scoped(scope)
         # The answer draws on what was readable when the turn began, so it keeps that privacy.
         private_to = self.start.scope.private_to or scope.private_to
-        endings.clear_away(store, item)
+        endings.clear_away(store, item, self.runtime.tools.values())
         store.transcript.add(
             Line(
                 session=item.session,
@@ -263,7 +263,7 @@ class _Run:
         def record(tx: Transaction) -> None:
             tx.compartment(item.compartment).runs.add_steps(item.trace, self.steps)
             words = notice or endings.withheld_notice(tx, item)
-            endings.end_unanswered(tx, self.runtime.adapter(item.address), item, status, words)
+            endings.end_unanswered(tx, self.runtime, item, status, words)
 
         await self.start.guard.write(record)
         self.span.outcome = status

@@ -60,7 +60,7 @@ async def end_unrun(runtime: Runtime, item: InboxItem) -> None:
             status, notice = Status.STOPPED, endings.expired_notice(tx, item)
         elif current.halt:
             status, notice = Status.STOPPED, _NOTICES[current.halt]
-        endings.end_unanswered(tx, runtime.adapter(item.address), item, status, notice)
+        endings.end_unanswered(tx, runtime, item, status, notice)
         return current.halt or "set_aside"
 
     if reason := await runtime.db.write(end):
@@ -77,7 +77,7 @@ async def start_turn(runtime: Runtime, item: InboxItem) -> Start | None:
 
 
 def _start(tx: Transaction, runtime: Runtime, item: InboxItem, presence: Presence) -> Start | None:
-    store, adapter = tx.compartment(item.compartment), runtime.adapter(item.address)
+    store = tx.compartment(item.compartment)
     session = store.sessions.lock(item.session)
     current = tx.inbox.get(item.turn)
     if current.stage is not Stage.WAITING or current.is_parked or must_end_unrun(runtime, current):
@@ -88,13 +88,13 @@ def _start(tx: Transaction, runtime: Runtime, item: InboxItem, presence: Presenc
         profiles = tx.tenant(item.compartment.tenant).profiles
         pinned = profiles.as_of(resumed.profile, resumed.profile_version)
         if store.ledger.cut_off(item.trace):
-            endings.end_unanswered(tx, adapter, item, Status.FAILED, endings.INTERRUPTED)
+            endings.end_unanswered(tx, runtime, item, Status.FAILED, endings.INTERRUPTED)
             return None
     scope = recheck(tx, presence, item.compartment, item.epoch, pinned)
     if scope is None:
         log.info("turn not run", reason="the route changed")
         notice = endings.withheld_notice(tx, item)
-        endings.end_unanswered(tx, adapter, item, Status.WITHHELD, notice)
+        endings.end_unanswered(tx, runtime, item, Status.WITHHELD, notice)
         return None
     # Counted before the work, since the work may kill the process.
     tx.inbox.count_attempt(item.turn)

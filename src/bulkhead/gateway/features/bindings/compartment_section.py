@@ -1,5 +1,6 @@
 """Applies a tenant file's compartments."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from bulkhead.gateway.base.refusal import Refusal
@@ -39,6 +40,7 @@ class CompartmentChanges:
     tenant: Tenant
     store: TenantStore
     plan: list[str]
+    built_in_tools: Collection[str]
 
     def compartment(self, name: str, section: CompartmentSection) -> None:
         audience = Audience(section.audience) if section.audience else None
@@ -84,7 +86,7 @@ class CompartmentChanges:
         if section.tools is not None and section.tools != (
             old := inside.tool_policy.current().rules
         ):
-            check_new_rules(section.tools, old, self.store.tool_servers.all())
+            check_new_rules(section.tools, old, self.store.tool_servers.all(), self.built_in_tools)
             inside.tool_policy.save(section.tools, by=OPERATOR)
             self.plan.append(f"~ compartment {compartment.name}: tools")
         staff_only = section.staff_only_memory

@@ -1,4 +1,5 @@
 from bulkhead.gateway.contracts.feature import Feature
+from bulkhead.gateway.contracts.hooks import TurnHooks
 from bulkhead.gateway.features.blocks import (
     checks,
     commands,
@@ -9,6 +10,7 @@ from bulkhead.gateway.features.blocks import (
     sharing_commands,
 )
 from bulkhead.gateway.features.blocks.reminders import REMINDERS
+from bulkhead.gateway.features.blocks.stages import stage_output
 from bulkhead.gateway.features.blocks.tools import TOOLS
 
 FEATURE = Feature(
@@ -16,6 +18,7 @@ FEATURE = Feature(
     tools=TOOLS,
     context=(context.SOURCE,),
     jobs=(REMINDERS,),
+    hooks=TurnHooks(stage_output=stage_output),
     commands=(*commands.COMMANDS, *sharing_commands.COMMANDS, *preview.COMMANDS),
     pages=pages.PAGES,
     tabs=pages.TABS,

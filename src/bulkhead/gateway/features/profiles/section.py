@@ -1,5 +1,6 @@
 """Applies a tenant file's profiles and teams. A team is a profile whose members answer for it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from bulkhead.gateway.base.refusal import Refusal
@@ -18,6 +19,7 @@ from bulkhead.routing.ids import ProfileId
 class ProfileChanges:
     store: TenantStore
     plan: list[str]
+    built_in_tools: Collection[str]
     _named: dict[str, Profile] = field(default_factory=dict)
     """Those of the file, as they were before it."""
     _teams: set[str] = field(default_factory=set)
@@ -35,7 +37,9 @@ class ProfileChanges:
 
     def profile(self, name: str, section: ProfileSection) -> None:
         old = self._named[name]
-        check_new_rules(section.tools or {}, old.tools, self.store.tool_servers.all())
+        check_new_rules(
+            section.tools or {}, old.tools, self.store.tool_servers.all(), self.built_in_tools
+        )
         if name in (section.consults or ()):
             raise Refusal("a profile cannot consult itself")
         offered, approvers, consults = section.offered_to, section.approvers, section.consults

@@ -9,7 +9,6 @@ from bulkhead.gateway.contracts.commands import Call, Command, Stores
 from bulkhead.gateway.contracts.scopes import check_looks_after
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
-from bulkhead.gateway.services.permissions.gate import gate_of
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.secrets.one_time_tokens import MINUTES
 from bulkhead.gateway.services.tool_servers.credentials import has_sign_in
@@ -59,7 +58,10 @@ async def disconnect(call: Call) -> Reply:
 
 def _find(call: Call, stores: Stores, scope: Scope) -> tuple[Scope, str, ToolServer]:
     check_looks_after(call, scope, "connect or disconnect an account")
-    gate, name = gate_of(stores.tenant, stores.compartment, scope), fold_name(call.values["server"])
+    gate, name = (
+        call.services.gate(stores.tenant, stores.compartment, scope),
+        fold_name(call.values["server"]),
+    )
     secrets = call.services.vault(stores.compartment).opened()
     servers = {
         each: server

@@ -12,7 +12,7 @@ from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.contracts.scopes import looks_after
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.features.tools.section import check_rule
-from bulkhead.gateway.services.permissions.gate import BUILT_IN, Gate, describe_ruling, gate_of
+from bulkhead.gateway.services.permissions.gate import Gate, describe_ruling
 from bulkhead.gateway.services.tool_servers.catalogue import (
     Catalogue,
 )
@@ -75,7 +75,7 @@ async def _survey(call: Call, *, only_for: str | None = None) -> _Survey:
     """Ask the servers that may be used here for their tools, or only the one that a rule names."""
 
     def read(stores: Stores, scope: Scope) -> tuple[Scope, Gate, dict[str, ToolServer]]:
-        gate = gate_of(stores.tenant, stores.compartment, scope)
+        gate = call.services.gate(stores.tenant, stores.compartment, scope)
         servers = {
             name: server
             for name, server in stores.tenant.tool_servers.all().items()
@@ -94,11 +94,11 @@ def _for_staff(survey: _Survey) -> Iterator[str]:
         yield f"- {void.describe()}"
     for server, problem in catalogue.outages.items():
         yield f"- Server `{server}` is not set up: {problem}"
-    for tool in (*(tool.name for tool in catalogue.usable), *BUILT_IN):
+    for tool in (*(tool.name for tool in catalogue.usable), *gate.built_in):
         yield f"- `{tool}`: {describe_ruling(gate.ruling(tool), tool)}"
     listed = tuple(f"{server}_" for server in catalogue.tools)
     for rule in gate.rules:
-        if rule not in BUILT_IN and not rule.casefold().startswith(listed):
+        if rule not in gate.built_in and not rule.casefold().startswith(listed):
             yield f"- Rule `{rule}`: {describe_ruling(gate.ruling(rule))}"
 
 
@@ -107,7 +107,7 @@ def _for_an_outsider(survey: _Survey) -> Iterator[str]:
     gate, catalogue = survey.gate, survey.catalogue
     for server in sorted(catalogue.lacking) if survey.scope.compartment.owner else ():
         yield f"- Server `{server}` is not set up: {catalogue.outages[server]}"
-    for tool in (*(tool.name for tool in catalogue.usable), *BUILT_IN):
+    for tool in (*(tool.name for tool in catalogue.usable), *gate.built_in):
         if not gate.denies(tool):
             yield f"- `{tool}`: {gate.ruling(tool).right}"
 
@@ -125,11 +125,11 @@ def _changed(
             raise Refusal("There is no such rule to clear. `tools list` shows them.")
         return rules
     servers, names = stores.tenant.tool_servers.all(), catalogue.names
+    gate = call.services.gate(stores.tenant, stores.compartment, scope)
     if not scope.speaker_is_staff:  # A hint must not name what only others may use.
-        gate = gate_of(stores.tenant, stores.compartment, scope)
         servers = {name: server for name, server in servers.items() if gate.grants_any_of(name)}
         names = {name: [t for t in tools if gate.grants(t)] for name, tools in names.items()}
-    check_rule(rule, servers)
+    check_rule(rule, servers, gate.built_in)
     for void in void_rules(Policy(Source.PERSON, rules={rule: Right(right)}), names):
         raise Refusal(f"{void.mistake} Nothing was changed.")
     rules[rule] = Right(right)
@@ -142,7 +142,11 @@ def _outcome(
     stores: Stores, call: Call, scope: Scope, whose: str, saved: Policy, catalogue: Catalogue
 ) -> Reply:
     rule = _rule(call)
-    ruling = gate_of(stores.tenant, stores.compartment, scope).knowing(catalogue.names).ruling(rule)
+    ruling = (
+        call.services.gate(stores.tenant, stores.compartment, scope)
+        .knowing(catalogue.names)
+        .ruling(rule)
+    )
     told = describe_ruling(ruling, rule) if scope.speaker_is_staff else ruling.right
     effect = "It narrows what the profile grants." if "*" in rule else f"For you here: {told}."
     if catalogue.outages and rule in saved.rules:

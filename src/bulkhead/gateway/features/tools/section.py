@@ -1,7 +1,7 @@
 """The tenant file's tool policies and tool servers: what may be written, and applying it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
@@ -11,7 +11,6 @@ from bulkhead.adapters.wording import clip, did_you_mean
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.queries.tool_servers import OAuth, ToolServer, ToolServers
-from bulkhead.gateway.services.permissions.gate import BUILT_IN
 from bulkhead.gateway.services.tool_servers.credentials import SECRET_REFERENCE
 from bulkhead.gateway.services.tool_servers.variables import VARIABLE_REFERENCE, variables_needed
 from bulkhead.routing.policy import Policy, Right, Source
@@ -19,29 +18,31 @@ from bulkhead.routing.policy import Policy, Right, Source
 _RULE = re.compile(r"[A-Za-z0-9_*-]{1,200}")
 _SERVER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _HEADER = re.compile(r"[\w-]+", re.ASCII)
-_RESERVED = {name.partition("_")[0] for name in BUILT_IN}
 
 
-def check_rule(rule: str, servers: Mapping[str, ToolServer]) -> None:
+def check_rule(rule: str, servers: Mapping[str, ToolServer], built_in: Collection[str]) -> None:
     """A rule that can match nothing is a slip, and would deny or allow nothing in silence."""
     if not _RULE.fullmatch(rule):
         raise Refusal("A rule is a tool’s name, such as `tracker_refund`, or `tracker_*`.")
     policy = Policy(Source.PROFILE, rules={rule: Right.ALLOW})
-    if any(map(policy.ruling, BUILT_IN)) or any(policy.may_grant_under(f"{s}_") for s in servers):
+    if any(map(policy.ruling, built_in)) or any(policy.may_grant_under(f"{s}_") for s in servers):
         return
-    hint = did_you_mean(rule, [*BUILT_IN, *(f"{server}_*" for server in servers)])
+    hint = did_you_mean(rule, [*built_in, *(f"{server}_*" for server in servers)])
     raise Refusal(f"`{rule}` matches no built-in tool and no tool server.{hint}")
 
 
 def check_new_rules(
-    rules: Mapping[str, Right], stored: Mapping[str, Right], servers: Mapping[str, ToolServer]
+    rules: Mapping[str, Right],
+    stored: Mapping[str, Right],
+    servers: Mapping[str, ToolServer],
+    built_in: Collection[str],
 ) -> None:
     """The refusal has a line for each bad one. A stored one may have outlived its server."""
     faults = []
     for rule in rules:
         try:
             if rule not in stored:
-                check_rule(rule, servers)
+                check_rule(rule, servers, built_in)
         except Refusal as refusal:
             faults.append(str(refusal))
     if faults:
@@ -127,13 +128,15 @@ class ServerSection(ToolServer):
             raise ValueError("`oauth.client_id` needs `oauth.issuer`, where it was registered")
 
 
-def apply_server(servers: ToolServers, written: str, section: ServerSection) -> list[str]:
+def apply_server(
+    servers: ToolServers, written: str, section: ServerSection, built_in: Collection[str]
+) -> list[str]:
     """A section replaces the whole definition. Returns the plan's lines."""
     name, known = written.strip().lower(), servers.all()
     if section.removed:
         servers.remove(name)
         return [f"- tool server {name}"] if name in known else []
-    _check_name(name, known)
+    _check_name(name, known, built_in)
     server = ToolServer.model_validate(section.model_dump(exclude={"removed"}))
     if known.get(name) == server:
         return []
@@ -141,11 +144,11 @@ def apply_server(servers: ToolServers, written: str, section: ServerSection) -> 
     return [f"{'~' if name in known else '+'} tool server {name}"]
 
 
-def _check_name(name: str, known: Mapping[str, ToolServer]) -> None:
+def _check_name(name: str, known: Mapping[str, ToolServer], built_in: Collection[str]) -> None:
     """Its tools are NAME_TOOL, and each such name must belong to one server alone."""
     if not _SERVER_NAME.fullmatch(name):
         raise Refusal("a server’s name has up to 32 of a to z, digits, dashes and underscores")
-    if name in _RESERVED:
+    if any(name == tool.partition("_")[0] for tool in built_in):
         raise Refusal(f"built-in tools start `{name}_`, so choose another name")
     for other in known:
         if name.startswith(f"{other}_") or other.startswith(f"{name}_"):

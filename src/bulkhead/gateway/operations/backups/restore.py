@@ -29,6 +29,7 @@ from bulkhead.gateway.operations.backups.restoring import replace_all
 from bulkhead.gateway.operations.erasure import record
 from bulkhead.gateway.operations.erasure.repeating import erase_again
 from bulkhead.gateway.operations.erasure.scrubbing import finish_scrubs
+from bulkhead.gateway.operations.tools import TOOLS
 from bulkhead.routing.ids import Platform
 
 _MAY_HAVE_RUN = "it may have run already, before a backup was restored"
@@ -115,7 +116,7 @@ def _give_up(tx: Transaction, item: InboxItem) -> None:
         store.runs.end(item.trace, Status.STOPPED)
     for approval in store.approvals.open_in(item.session, item.turn):
         store.approvals.close(approval.run_id)
-    clear_away(store, item)
+    clear_away(store, item, TOOLS.values())
     for piece in store.outbox.pieces(item.turn):
         if piece.progress is not Sending.SENT:
             store.outbox.drop(piece.key)

@@ -12,12 +12,12 @@ from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.compartment import messages, outbox, runs, steps
 from bulkhead.gateway.db.tables.system import claims, inbox
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.operations.erasure.derived import UNREPORTED_READS
 from bulkhead.gateway.operations.erasure.rows import (
     delete_where,
     tables_with,
     texts_written_by_runs,
 )
+from bulkhead.gateway.operations.tools import UNREPORTED_READS
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ from bulkhead.gateway.operations.tenant_file.enrolment import enrol
 from bulkhead.gateway.operations.tenant_file.leavers import without_leavers
 from bulkhead.gateway.operations.tenant_file.model import TenantFile
 from bulkhead.gateway.operations.tenant_file.suspensions import apply_suspensions, still_suspended
+from bulkhead.gateway.operations.tools import TOOLS
 from bulkhead.gateway.services.resolution.names import clean_name
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import parse_account
@@ -35,12 +36,12 @@ def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
     tenant, moment, plan = enrol(tx, file, force=force)
     store = tx.tenant(tenant.id)
     file, left_out = (file, []) if force else without_leavers(store, file)
-    compartments = CompartmentChanges(tx, tenant, store, plan)
+    compartments = CompartmentChanges(tx, tenant, store, plan, TOOLS)
     faults = Faults()
     changes = _Changes(store, tx.tenants.spaces(tenant.id), plan, faults)
     for written, server in file.tool_servers.items():
         with faults.blaming(f"tool_servers.{written}"):
-            plan += apply_server(store.tool_servers, written, server)
+            plan += apply_server(store.tool_servers, written, server, TOOLS)
     changes.profiles_and_teams(file)
     changes.places(file, compartments, BindingChanges(store, moment, force, plan))
     for written, block in file.blocks.items():
@@ -90,7 +91,7 @@ class _Changes:
                     compartments.place(name, section.made_for, section.made_by)
 
     def profiles_and_teams(self, file: TenantFile) -> None:
-        changes = ProfileChanges(self.store, self.plan)
+        changes = ProfileChanges(self.store, self.plan, TOOLS)
         announced: dict[str, list[str]] = {"profiles": [], "teams": []}
         for kind, sections in (("profiles", file.profiles), ("teams", file.teams)):
             for written in sections:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Protocol, Self
 
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.tool_servers.void_rules import VoidRule, void_rules
@@ -12,22 +12,18 @@ from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.policy import Policy, Right, Ruling, Source, matches, rule_on
 from bulkhead.routing.scope import Scope
 
-BUILT_IN = {
-    "memory_search": Right.ALLOW,
-    "memory_suggest": Right.ALLOW,
-    "file_list": Right.ALLOW,
-    "file_read": Right.ALLOW,
-    "file_write": Right.ALLOW,
-    "result_read": Right.ALLOW,
-    "read_channel": Right.DENY,
-    "schedule_create": Right.ALLOW,
-    "block_update": Right.ALLOW,
-    "consult": Right.ALLOW,
-}
-"""What each may do where the profile has no rule for it. Any other tool is then denied."""
 
-_IN_A_CONVERSATION = Policy(Source.BULKHEAD, rules={"schedule_create": Right.ASK})
-_IN_A_SCHEDULED_RUN = Policy(Source.BULKHEAD, rules={"schedule_create": Right.DENY})
+class BuiltInRule(Protocol):
+    """The part of a built-in tool's declaration that the gate goes by."""
+
+    @property
+    def default_right(self) -> Right: ...
+
+    @property
+    def needs_a_person(self) -> bool: ...
+
+
+BuiltIn = Mapping[str, BuiltInRule]
 
 
 @dataclass(frozen=True)
@@ -40,6 +36,8 @@ class Gate:
     There is one chain, except for a team as a whole, which may use what any stage may.
     """
     limits: tuple[Policy, ...]
+    built_in: BuiltIn
+    """Any other tool is denied where the profile has no rule for it."""
     names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The tools of each server whose list is known."""
 
@@ -48,7 +46,7 @@ class Gate:
         return replace(self, names=names)
 
     def ruling(self, tool: str) -> Ruling:
-        unlisted = BUILT_IN.get(tool, Right.DENY)
+        unlisted = self.built_in[tool].default_right if tool in self.built_in else Right.DENY
         narrowest = [
             min((rule_on(tool, unlisted, policy, *self._limits) for policy in chain), key=_width)
             for chain in self._grants
@@ -113,6 +111,7 @@ def gate_of(
     store: TenantStore,
     compartment: CompartmentStore,
     scope: Scope,
+    built_in: BuiltIn,
     *,
     lent: Sequence[ProfileId] = (),
     scheduled: bool = False,
@@ -125,12 +124,14 @@ def gate_of(
     else:
         current, own = store.profiles.by_id(lent), [] if team else [scope.profile]
         chains = [(*own, *(current[profile] for profile in lent))]
+    most = Right.DENY if scheduled else Right.ASK
+    fixed = {name: most for name, tool in built_in.items() if tool.needs_a_person}
     limits = (
         compartment.tool_policy.current(),
         store.person_policies.current(scope.person),
-        _IN_A_SCHEDULED_RUN if scheduled else _IN_A_CONVERSATION,
+        Policy(Source.BULKHEAD, rules=fixed),
     )
-    return Gate(tuple(chains), limits)
+    return Gate(tuple(chains), limits, built_in)
 
 
 def policy_of(profile: Profile) -> Policy:
