@@ -15,6 +15,7 @@ import typer.main
 from pydantic.fields import FieldInfo
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
+from bulkhead.adapters.installed import InstalledSettings
 from bulkhead.adapters.parsing import usage
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.metrics import Metrics
@@ -98,8 +99,12 @@ def _written(parameter: TyperArgument | TyperOption) -> str:
 def _settings() -> Iterator[str]:
     yield "\n".join(
         f"- `{variable_of(name)}`{_default(field)}: {field.description}"
-        for name, field in Settings.model_fields.items()
+        for name, field in sorted(Settings.model_fields.items(), key=_is_a_platforms)
     )
+
+
+def _is_a_platforms(setting: tuple[str, FieldInfo]) -> bool:
+    return setting[0] in InstalledSettings.model_fields
 
 
 def _default(field: FieldInfo) -> str:

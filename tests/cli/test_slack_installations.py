@@ -12,8 +12,8 @@ from dotenv import dotenv_values
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.services.secrets.grants import StoredGrants
 from bulkhead.gateway.services.secrets.keyring import Keyring
-from bulkhead.gateway.services.secrets.slack_grants import StoredGrants
 from bulkhead.gateway.web.server import build_app
 from bulkhead.routing.places import Space
 from bulkhead.routing.suspensions import Cause

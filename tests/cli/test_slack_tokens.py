@@ -11,8 +11,8 @@ from bulkhead.adapters.slack import rotation
 from bulkhead.adapters.slack.adapter import SlackAdapter
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.db.queries import installations
+from bulkhead.gateway.services.secrets.grants import StoredGrants, reseal
 from bulkhead.gateway.services.secrets.keyring import Keyring
-from bulkhead.gateway.services.secrets.slack_grants import StoredGrants, reseal
 from bulkhead.routing.envelopes import Address, Conversation
 from bulkhead.routing.suspensions import Cause
 from tests.adapters.slack.harness import address_of, deliver, space_of

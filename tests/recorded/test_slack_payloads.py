@@ -20,8 +20,8 @@ from bulkhead.adapters.changes import (
     SpaceChanged,
 )
 from bulkhead.adapters.commands import Invocation, Via
+from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.slack.events import read_event
-from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.wire import workspace_of
 from bulkhead.routing.envelopes import Message
 from tests.adapters.slack.harness import Recorder, adapter_for, deliver, running, space_of

@@ -7,7 +7,8 @@ from copy import copy
 import pytest
 from hypothesis import strategies as st
 
-from bulkhead.adapters.markdown import DISCORD, SLACK
+from bulkhead.adapters.discord.markdown import DISCORD
+from bulkhead.adapters.slack.markdown import SLACK
 
 ZWSP = "\N{ZERO WIDTH SPACE}"
 SHY = "\N{SOFT HYPHEN}"

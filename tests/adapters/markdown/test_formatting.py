@@ -1,6 +1,8 @@
 import pytest
 
-from bulkhead.adapters.markdown import DISCORD, SLACK, has_live_link, render
+from bulkhead.adapters.discord.markdown import DISCORD
+from bulkhead.adapters.markdown import has_live_link, render
+from bulkhead.adapters.slack.markdown import SLACK
 from tests.adapters.markdown.support import FAMILY, SHY, ZWSP, both_targets
 
 # Markdown, then what Slack and Discord are sent.

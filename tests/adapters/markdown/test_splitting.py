@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bulkhead.adapters.markdown import DISCORD, SLACK, code_block, render
+from bulkhead.adapters.discord.markdown import DISCORD
+from bulkhead.adapters.markdown import code_block, render
+from bulkhead.adapters.slack.markdown import SLACK
 from tests.adapters.markdown.support import (
     FAMILY,
     MARKUP,

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.slack.adapter import SlackAdapter
-from bulkhead.adapters.slack.app import SlackApp
+from bulkhead.adapters.slack.settings import SlackApp
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import Space

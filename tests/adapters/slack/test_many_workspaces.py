@@ -7,12 +7,11 @@ from datetime import UTC, datetime
 import pytest
 
 from bulkhead.adapters.errors import LookupFailed, RateLimited, Rejected
+from bulkhead.adapters.grants import Grant, Installation
 from bulkhead.adapters.protocol import Post
 from bulkhead.adapters.slack import many_workspaces
 from bulkhead.adapters.slack.adapter import SlackAdapter
 from bulkhead.adapters.slack.client import Client
-from bulkhead.adapters.slack.grants import Grant
-from bulkhead.adapters.slack.installation import Installation
 from bulkhead.routing.suspensions import Cause
 from tests.adapters.slack.harness import (
     KeptGrants,

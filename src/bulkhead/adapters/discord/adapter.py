@@ -15,13 +15,14 @@ from bulkhead.adapters.discord.connection import Connection
 from bulkhead.adapters.discord.events import Events
 from bulkhead.adapters.discord.history import History
 from bulkhead.adapters.discord.listing import cached_channels
+from bulkhead.adapters.discord.markdown import DISCORD
 from bulkhead.adapters.discord.members import Members
 from bulkhead.adapters.discord.posts import Posts
 from bulkhead.adapters.discord.readers import reads_alone
 from bulkhead.adapters.discord.tree import register
 from bulkhead.adapters.discord.trial import try_calls
 from bulkhead.adapters.listing import ListedChannel
-from bulkhead.adapters.markdown import DISCORD, render
+from bulkhead.adapters.markdown import render
 from bulkhead.adapters.protocol import Post, Receiver
 from bulkhead.adapters.read_back import Missed
 from bulkhead.adapters.transfers import FileHosts

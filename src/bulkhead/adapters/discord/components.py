@@ -9,7 +9,8 @@ from discord.utils import MISSING
 
 from bulkhead.adapters.commands import Button, Form, Reply
 from bulkhead.adapters.discord.addresses import address_of
-from bulkhead.adapters.markdown import DISCORD, render
+from bulkhead.adapters.discord.markdown import DISCORD
+from bulkhead.adapters.markdown import render
 from bulkhead.routing.envelopes import Address
 
 _CUSTOM_ID = re.compile(r"([0-9]{0,20}):([0-9]{1,20}):(.*)", re.DOTALL)

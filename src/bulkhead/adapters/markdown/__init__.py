@@ -4,17 +4,13 @@ Markdown is parsed into runs of plain text, the runs are split, and each piece i
 the platform's markup and measured. So no cut can leave a fence, a link or an entity open.
 """
 
-from bulkhead.adapters.markdown.discord import DISCORD
 from bulkhead.adapters.markdown.html import to_html
 from bulkhead.adapters.markdown.links import has_live_link
 from bulkhead.adapters.markdown.pieces import render
 from bulkhead.adapters.markdown.quoting import code, code_block, escape
-from bulkhead.adapters.markdown.slack import SLACK
 from bulkhead.adapters.markdown.target import Target
 
 __all__ = [
-    "DISCORD",
-    "SLACK",
     "Target",
     "code",
     "code_block",

@@ -9,23 +9,24 @@ from functools import partial
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import LookupFailed, RateLimited, Rejected
+from bulkhead.adapters.grants import Grants
 from bulkhead.adapters.listing import ListedChannel
-from bulkhead.adapters.markdown import SLACK, has_live_link, render
+from bulkhead.adapters.markdown import has_live_link, render
 from bulkhead.adapters.protocol import TRUSTED_WITHOUT_EVENTS_SECONDS, Post, Receiver
 from bulkhead.adapters.read_back import Missed
 from bulkhead.adapters.slack import blocks, read_back
 from bulkhead.adapters.slack.api import Api, Declined
-from bulkhead.adapters.slack.app import SlackApp
 from bulkhead.adapters.slack.chores import Chores
 from bulkhead.adapters.slack.client import Client
 from bulkhead.adapters.slack.dispatch import Dispatch
 from bulkhead.adapters.slack.eyes import show_eyes
-from bulkhead.adapters.slack.grants import Grants
 from bulkhead.adapters.slack.http_mode import HttpMode
 from bulkhead.adapters.slack.many_workspaces import ManyWorkspaces
+from bulkhead.adapters.slack.markdown import SLACK
 from bulkhead.adapters.slack.oauth import Installer
 from bulkhead.adapters.slack.one_workspace import OneWorkspace
 from bulkhead.adapters.slack.readers import reads_alone
+from bulkhead.adapters.slack.settings import SlackApp
 from bulkhead.adapters.slack.socket_mode import SocketMode
 from bulkhead.adapters.slack.tokens import socket_url
 from bulkhead.adapters.slack.trial import try_calls

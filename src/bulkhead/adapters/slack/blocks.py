@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 
 from bulkhead.adapters.commands import Button, Field, Form, Reply
-from bulkhead.adapters.markdown import SLACK, render
+from bulkhead.adapters.markdown import render
+from bulkhead.adapters.slack.markdown import SLACK
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.routing.envelopes import Address
 

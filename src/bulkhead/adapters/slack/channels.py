@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.slack.cache import Cache
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.adapters.slack.workspace import Workspace
@@ -61,7 +62,7 @@ class Channels:
             "conversations.info", channel=address.channel, absent=["channel_not_found"]
         )
         info: Json = answer.get("channel") or {}
-        return info if installation.includes(info) else {}
+        return info if _includes(installation, info) else {}
 
 
 def read_location(info: Json, space: Space | None, channel: ChannelId) -> Location:
@@ -92,3 +93,11 @@ def _kind(info: Json) -> Conversation:
     if info.get("is_channel") or info.get("is_group"):
         return Conversation.CHANNEL
     return Conversation.UNKNOWN
+
+
+def _includes(installation: Installation, conversation: Json) -> bool:
+    """An organisation's token also opens its other workspaces, which may be other tenants'."""
+    if installation.organisation is None or conversation.get("is_im"):
+        return True
+    homes = conversation.get("shared_team_ids") or [conversation.get("context_team_id")]
+    return installation.space.id in (*homes, *conversation.get("internal_team_ids", ()))

@@ -15,10 +15,10 @@ from slack_bolt.error import BoltUnhandledRequestError
 
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.slack.api import Api
-from bulkhead.adapters.slack.app import SlackApp
 from bulkhead.adapters.slack.chores import Chores, describe
 from bulkhead.adapters.slack.listeners import Listeners
 from bulkhead.adapters.slack.oauth import Installer
+from bulkhead.adapters.slack.settings import SlackApp
 from bulkhead.adapters.slack.wire import Json, channel_of, workspace_of
 from bulkhead.adapters.slack.workspaces import Workspaces
 

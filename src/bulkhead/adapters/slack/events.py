@@ -13,7 +13,7 @@ from bulkhead.adapters.changes import (
     PlaceChanged,
     SpaceChanged,
 )
-from bulkhead.adapters.slack.installation import Installation
+from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.slack.messages import poster_of, read_message, read_post
 from bulkhead.adapters.slack.wire import Json, time_of
 from bulkhead.routing.envelopes import Message, Poster

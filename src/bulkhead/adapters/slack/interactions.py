@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 
 from bulkhead.adapters.commands import Invocation, Via
+from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.slack.blocks import BUTTONS_BLOCK, FIELD_ACTION
-from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.text import plain
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.routing.envelopes import Address

@@ -7,11 +7,11 @@ import structlog
 from slack_bolt.async_app import AsyncAck, AsyncBoltContext
 
 from bulkhead.adapters.changes import AccountChanged, ChannelRenumbered, PlaceChanged, SpaceChanged
+from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.slack.chores import Chores, describe
 from bulkhead.adapters.slack.client import Client
 from bulkhead.adapters.slack.events import GroupsChanged, read_event
-from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.interactions import read_interaction
 from bulkhead.adapters.slack.wire import Json, channel_of
 from bulkhead.adapters.slack.workspaces import Workspaces

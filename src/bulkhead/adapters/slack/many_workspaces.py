@@ -10,17 +10,17 @@ from cachetools import LRUCache
 
 from bulkhead.adapters.changes import SpaceChanged
 from bulkhead.adapters.errors import LookupFailed, Misconfigured, PlatformError, TokenRefused
+from bulkhead.adapters.grants import Grant, Grants
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.slack import scopes
 from bulkhead.adapters.slack.api import DEAD_TOKEN, Api, as_failed_look_up
-from bulkhead.adapters.slack.app import SlackApp
 from bulkhead.adapters.slack.authorizations import addressees
 from bulkhead.adapters.slack.cache import Cache
 from bulkhead.adapters.slack.client import Client
-from bulkhead.adapters.slack.grants import Grant, Grants
 from bulkhead.adapters.slack.guests import Directory
 from bulkhead.adapters.slack.organisations import Organisations, organisation_of
 from bulkhead.adapters.slack.rotation import Rotation
+from bulkhead.adapters.slack.settings import SlackApp
 from bulkhead.adapters.slack.tokens import authenticate
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.adapters.slack.workspace import Workspace

@@ -1,6 +1,6 @@
 """Reads one of Slack's message objects, from an event or from history."""
 
-from bulkhead.adapters.slack.installation import Installation
+from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.slack.shown import files_in, quotes_in, text_of_app
 from bulkhead.adapters.slack.text import mentions, opens_with_another, plain
 from bulkhead.adapters.slack.wire import Json, time_of

@@ -22,12 +22,11 @@ from slack_sdk.oauth.state_store.async_state_store import AsyncOAuthStateStore
 from yarl import URL
 
 from bulkhead.adapters.errors import PlatformError
+from bulkhead.adapters.grants import Grant, Grants, Installation
 from bulkhead.adapters.slack import scopes
 from bulkhead.adapters.slack.api import Api, Declined
-from bulkhead.adapters.slack.app import CALLBACK_PATH, INSTALL_PATH, SlackApp
-from bulkhead.adapters.slack.grants import Grant, Grants
-from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.lent_client import LentClient
+from bulkhead.adapters.slack.settings import CALLBACK_PATH, INSTALL_PATH, SlackApp
 from bulkhead.routing.ids import Platform, SpaceId, UserId
 from bulkhead.routing.places import Space
 

@@ -39,7 +39,8 @@ class OneWorkspace:
         return self._client
 
     async def recipients(self, body: Json) -> list[Client]:
-        if (await self._workspace.installation()).received(body):
+        # One socket carries the payloads of every workspace that has the app.
+        if workspace_of(body) == (await self._workspace.installation()).space.id:
             return [self._client]
         if body.get("event", {}).get("type") == "app_uninstalled" and not workspace_of(body):
             self._recheck()  # From a whole Grid organisation, which may be ours.

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from bulkhead.adapters.grants import Grant, Grants
 from bulkhead.adapters.slack.api import DEAD_TOKEN, Api, Declined
-from bulkhead.adapters.slack.grants import Grant, Grants
 from bulkhead.adapters.slack.wire import Json, channel_of, workspace_of
 from bulkhead.routing.ids import Platform, SpaceId
 from bulkhead.routing.places import Space

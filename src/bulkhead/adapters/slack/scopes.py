@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from bulkhead.adapters.errors import Misconfigured
-from bulkhead.adapters.slack.installation import Installation
+from bulkhead.adapters.grants import Installation
 
 REQUIRED = (
     "channels:history",

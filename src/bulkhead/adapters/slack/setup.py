@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from bulkhead.adapters.commands import ROOT
 from bulkhead.adapters.errors import LookupFailed, Misconfigured, PlatformError
+from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.slack import scopes
 from bulkhead.adapters.slack.api import Api
-from bulkhead.adapters.slack.app import CALLBACK_PATH, EVENTS_PATH, INSTALL_PATH, SlackApp
-from bulkhead.adapters.slack.installation import Installation
+from bulkhead.adapters.slack.settings import CALLBACK_PATH, EVENTS_PATH, INSTALL_PATH, SlackApp
 from bulkhead.adapters.slack.tokens import authenticate, socket_url
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.routing.places import Space

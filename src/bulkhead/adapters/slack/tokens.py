@@ -6,8 +6,8 @@ Trouble that may pass is raised as `RateLimited` or `OutcomeUnknown`.
 import re
 
 from bulkhead.adapters.errors import Misconfigured, OutcomeUnknown, TokenRefused
+from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.slack.api import Api, Declined
-from bulkhead.adapters.slack.installation import Installation
 from bulkhead.routing.ids import Platform, SpaceId, UserId
 from bulkhead.routing.places import Space
 

@@ -9,8 +9,8 @@ from bulkhead.adapters.errors import (
     RateLimited,
     Rejected,
 )
+from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.slack.api import Api, as_failed_look_up
-from bulkhead.adapters.slack.installation import Installation
 from bulkhead.adapters.slack.tokens import authenticate
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.routing.envelopes import Address

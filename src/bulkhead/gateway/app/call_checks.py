@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Collection
 
 from bulkhead.adapters.errors import PlatformError
+from bulkhead.adapters.installed import SPECS
 from bulkhead.adapters.protocol import Adapter, Check, IsInstalled, ServesWorkers
 from bulkhead.adapters.trial import Trial, TriesCalls
 from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.routing.bindings import State
-from bulkhead.routing.ids import ChannelId, Platform
+from bulkhead.routing.ids import ChannelId
 from bulkhead.routing.places import Space
 
 _SUBJECT = "Platform calls"
@@ -25,7 +26,7 @@ async def check_calls(settings: Settings, db: Database, reached: Collection[Spac
     checks = []
     for adapter in adapters:
         spaces = {space for space in reached if space.platform is adapter.platform}
-        if adapter.platform is Platform.SLACK and settings.slack.uses_oauth:
+        if SPECS[adapter.platform].takes_installations(settings):
             spaces |= await _installations(adapter)
         if spaces:
             checks += await _check_platform(db, adapter, sorted(spaces, key=str))

@@ -4,10 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from bulkhead.adapters.discord import setup as discord
 from bulkhead.adapters.errors import PlatformError
 from bulkhead.adapters.protocol import Check
-from bulkhead.adapters.slack import setup as slack
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.app.call_checks import check_calls
 from bulkhead.gateway.app.installation_checks import check_installations
@@ -71,24 +69,15 @@ def _check_sandbox(settings: Settings) -> Check:
 async def _check_platforms(settings: Settings) -> list[Check]:
     if not settings.has_platform:
         return [_check_sandbox(settings)]
-    checks = []
-    if settings.slack.is_set:
-        checks += await slack.diagnose(settings.slack)
-    if settings.discord_token:
-        checks += await discord.diagnose(reveal(settings.discord_token), settings.discord_api_url)
-    return checks
+    return [check for spec in settings.platforms for check in await spec.diagnose(settings)]
 
 
 async def _spaces_reached(settings: Settings) -> list[Space]:
     """A platform that fails here has already been reported."""
     spaces = []
-    if token := reveal(settings.slack_bot_token):
+    for spec in settings.platforms:
         with suppress(PlatformError):
-            spaces.append((await slack.workspace(token, settings.slack_api_url))[0])
-    if token := reveal(settings.discord_token):
-        with suppress(PlatformError):
-            application = await discord.inspect(token, settings.discord_api_url)
-            spaces += [server.space for server in application.servers]
+            spaces += await spec.spaces(settings) if spec.has_token(settings) else []
     return spaces
 
 

@@ -1,11 +1,12 @@
 """What `bulkhead doctor` finds among the Slack workspaces that have installed the app."""
 
+from bulkhead.adapters.installed import SPECS
 from bulkhead.adapters.protocol import Check
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.secrets.grants import open_grant
 from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
-from bulkhead.gateway.services.secrets.slack_grants import open_grant
 
 _SUBJECT = "Slack installations"
 
@@ -25,7 +26,7 @@ def check_installations(settings: Settings, db: Database) -> list[Check]:
         checks.append(
             Check(_SUBJECT, True, f"{keyring.path} opens {counted(len(stored), 'token')}")
         )
-    if stored and not settings.slack_client_id:
+    if not all(SPECS[each.space.platform].takes_installations(settings) for each in stored):
         checks.append(
             Check(_SUBJECT, True, "none is served without SLACK_CLIENT_ID", is_warning=True)
         )

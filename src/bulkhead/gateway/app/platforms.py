@@ -1,30 +1,28 @@
-"""Chooses the adapters. Each is imported only when chosen, as its library is slow to load."""
+"""Opens the platforms that the operator has chosen, or else the sandbox."""
 
 from ipaddress import ip_address
 
+from bulkhead.adapters.installed import DEMO
 from bulkhead.adapters.protocol import Adapter
-from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.adapters.sandbox.demo import BARE_TENANT_FILE, SPACE, TENANT_FILE
-from bulkhead.gateway.base.settings import Settings, SettingsError, reveal
+from bulkhead.gateway.base.settings import Settings, SettingsError
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
+from bulkhead.gateway.services.secrets.grants import StoredGrants
 from bulkhead.gateway.services.secrets.keyring import Keyring
-from bulkhead.gateway.services.secrets.slack_grants import StoredGrants
 
 
 def open_adapters(settings: Settings, db: Database) -> list[Adapter]:
-    adapters: list[Adapter] = []
-    if settings.slack.is_set:
-        adapters.append(_open_slack(settings, db))
-    if settings.discord_token:
-        from bulkhead.adapters.discord.adapter import DiscordAdapter
-
-        urls = settings.discord_api_url, settings.discord_gateway_url
-        adapters.append(
-            DiscordAdapter(reveal(settings.discord_token), *urls, settings.discord_shards)
-        )
-    return adapters or [_open_sandbox(settings, db)]
+    """Raises `SettingsError`."""
+    for spec in settings.platforms:
+        if problem := spec.problem(settings):
+            raise SettingsError(problem)
+    if not settings.has_platform:
+        check_sandbox_address(settings)
+        _enrol_demo(db)
+    grants = StoredGrants(db, Keyring(settings.home))
+    return [spec.open(settings, grants) for spec in settings.platforms or [DEMO]]
 
 
 def check_sandbox_address(settings: Settings) -> None:
@@ -36,21 +34,10 @@ def check_sandbox_address(settings: Settings) -> None:
         )
 
 
-def _open_slack(settings: Settings, db: Database) -> Adapter:
-    from bulkhead.adapters.slack.adapter import SlackAdapter
-
-    app = settings.slack
-    if problem := app.oauth_problem:
-        raise SettingsError(problem)
-    return SlackAdapter(app, StoredGrants(db, Keyring(settings.home)) if app.uses_oauth else None)
-
-
-def _open_sandbox(settings: Settings, db: Database) -> SandboxAdapter:
-    check_sandbox_address(settings)
+def _enrol_demo(db: Database) -> None:
     with db.transaction(read_only=True) as tx:
         seeded = tx.tenants.of_space(SPACE) is not None
     apply(db, parse_tenant_file(BARE_TENANT_FILE if seeded else TENANT_FILE))
-    return SandboxAdapter()
 
 
 def _is_loopback(host: str) -> bool:

@@ -22,11 +22,12 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from bulkhead.adapters.slack.app import SlackApp
+from bulkhead.adapters.installed import PLATFORMS, InstalledSettings
+from bulkhead.adapters.spec import reveal as reveal
 from bulkhead.adapters.wording import did_you_mean
 
 ENV_FILE = Path(".env")
-_PLATFORM_TOKEN = re.compile(r"(SLACK|DISCORD)_\w*TOKEN")
+_PLATFORM_TOKEN = re.compile("|".join(rf"{spec.platform.name}_\w*TOKEN" for spec in PLATFORMS))
 
 
 class SettingsError(Exception):
@@ -80,7 +81,7 @@ _WebAddress = Annotated[str, AfterValidator(_web_address)]
 _Lower = BeforeValidator(lambda text: text.strip().lower())
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, InstalledSettings):
     model_config = SettingsConfigDict(
         env_prefix="BULKHEAD_",
         env_ignore_empty=True,
@@ -150,48 +151,6 @@ class Settings(BaseSettings):
     takeover_seconds: float = Field(10, ge=1)
     """On PostgreSQL, how long a process may be silent before another takes over its work."""
 
-    slack_bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
-    """The bot's token, which starts `xoxb-`."""
-    slack_app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
-    """The app-level token for Socket Mode, which starts `xapp-`."""
-    slack_signing_secret: SecretStr | None = Field(None, validation_alias="SLACK_SIGNING_SECRET")
-    """In place of `SLACK_APP_TOKEN`, to take Slack's events over HTTP."""
-    slack_client_id: str | None = Field(None, validation_alias="SLACK_CLIENT_ID")
-    """To let any workspace install the app. It needs the next, and `BULKHEAD_PUBLIC_URL`."""
-    slack_client_secret: SecretStr | None = Field(None, validation_alias="SLACK_CLIENT_SECRET")
-    """The app's client secret."""
-    slack_authorizations_token: SecretStr | None = Field(
-        None, validation_alias="SLACK_AUTHORIZATIONS_TOKEN"
-    )
-    """An app-level token with `authorizations:read`, for channels that such workspaces share."""
-    slack_api_url: str | None = Field(None, validation_alias="SLACK_API_URL")
-    """Another address for Slack's Web API."""
-    discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
-    """The bot's token."""
-    discord_api_url: str | None = Field(None, validation_alias="DISCORD_API_URL")
-    """Another address for Discord's REST API."""
-    discord_gateway_url: str | None = Field(None, validation_alias="DISCORD_GATEWAY_URL")
-    """Another address for Discord's gateway."""
-    discord_shards: PositiveInt | None = Field(None, validation_alias="DISCORD_SHARDS")
-    """How many shards to run. Unset, as many as Discord recommends."""
-
-    @property
-    def slack(self) -> SlackApp:
-        return SlackApp(
-            bot_token=reveal(self.slack_bot_token),
-            app_token=reveal(self.slack_app_token),
-            signing_secret=reveal(self.slack_signing_secret),
-            client_id=self.slack_client_id or "",
-            client_secret=reveal(self.slack_client_secret),
-            authorizations_token=reveal(self.slack_authorizations_token),
-            public_url=self.public_url,
-            api_url=self.slack_api_url,
-        )
-
-    @property
-    def has_platform(self) -> bool:
-        return bool(self.slack.is_set or self.discord_token)
-
     @property
     def file_quota(self) -> int:
         return int(self.file_quota_mb * 1_000_000)
@@ -213,10 +172,6 @@ def split_address(address: str) -> tuple[str, int]:
 def variable_of(field: str) -> str:
     alias = Settings.model_fields[field].validation_alias
     return alias if isinstance(alias, str) else f"BULKHEAD_{field.upper()}"
-
-
-def reveal(secret: SecretStr | None) -> str:
-    return secret.get_secret_value().strip() if secret else ""
 
 
 def load_settings() -> Settings:

@@ -1,20 +1,25 @@
 """`bulkhead init`: from nothing to a tenant with a profile, by questions."""
 
 import os
+from collections.abc import Collection
 from typing import Any
 
 import typer
 
+from bulkhead.adapters.errors import Misconfigured
+from bulkhead.adapters.installed import PLATFORMS
+from bulkhead.adapters.spec import Found
 from bulkhead.adapters.wording import one_of
 from bulkhead.gateway.base.settings import ENV_FILE, Settings
 from bulkhead.gateway.base.toml_file import BadFile
-from bulkhead.gateway.cli.questions import Found, ask_name, ask_secret, heading, save, unquoted
+from bulkhead.gateway.cli.questions import Prompts, ask_name, heading, unquoted
 from bulkhead.gateway.cli.session import fail, opened
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.enrolment import DEMO_TENANT
 from bulkhead.gateway.operations.tenant_file.model import tenant_file_of
 from bulkhead.routing.places import Space
+from bulkhead.routing.platforms import TRAITS
 from bulkhead.routing.roles import Tenant
 
 _KEYS = {
@@ -31,17 +36,15 @@ _PERSONA = "You are a helpful assistant. Answer briefly, and say when you do not
 
 def init() -> None:
     """Connect Slack or Discord, enrol the space, and make a first profile."""
-    from bulkhead.gateway.cli import init_discord, init_slack
-
+    terminal = Prompts()
     with opened() as (settings, db):
         typer.echo(f"Tokens and keys are saved in {ENV_FILE.resolve()}, which only you can read.")
         with db.transaction(read_only=True) as tx:
             owners = {space: t for t in tx.tenants.all() for space in tx.tenants.spaces(t.id)}
-        found = init_slack.connect_slack(settings)
-        found += init_discord.connect_discord(settings, owners)
+        found = _connect_platforms(settings, terminal, owners)
         if not found:
             fail("No space was connected. With no token, `bulkhead serve` runs the sandbox.")
-        _choose_model(settings)
+        _choose_model(settings, terminal)
         profile = _make_tenant(db, found, owners)
     heading("Done")
     typer.echo(
@@ -49,7 +52,20 @@ def init() -> None:
     )
 
 
-def _choose_model(settings: Settings) -> None:
+def _connect_platforms(
+    settings: Settings, terminal: Prompts, enrolled: Collection[Space]
+) -> list[Found]:
+    found = []
+    for spec in PLATFORMS:
+        heading(TRAITS[spec.platform].name)
+        try:
+            found += spec.connect(settings, terminal, enrolled)
+        except Misconfigured as error:
+            fail(str(error))
+    return found
+
+
+def _choose_model(settings: Settings, terminal: Prompts) -> None:
     heading("Model")
     typer.echo(
         "Write PROVIDER:NAME, as in anthropic:claude-sonnet-5-5, openai:gpt-6.1-sol or\n"
@@ -57,15 +73,15 @@ def _choose_model(settings: Settings) -> None:
     )
     while ":" not in (model := unquoted(typer.prompt("Model", default=settings.model))):
         typer.echo("Put the provider first, with a colon after it.")
-    save("BULKHEAD_MODEL", model)
+    terminal.save("BULKHEAD_MODEL", model)
     provider = model.partition(":")[0]
     if provider in _URLS and not os.environ.get(_URLS[provider][0]):
         variable, usual = _URLS[provider]
-        save(variable, typer.prompt("The server's address", default=usual).strip())
+        terminal.save(variable, typer.prompt("The server's address", default=usual).strip())
     if provider in _KEYS and not os.environ.get(_KEYS[provider]):
-        key = ask_secret(f"Its API key, if it has one ({_KEYS[provider]})", optional=True)
+        key = terminal.ask_secret(f"Its API key, if it has one ({_KEYS[provider]})", optional=True)
         if key:
-            save(_KEYS[provider], key)
+            terminal.save(_KEYS[provider], key)
 
 
 def _make_tenant(db: Database, found: list[Found], owners: dict[Space, Tenant]) -> str:

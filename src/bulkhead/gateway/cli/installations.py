@@ -7,8 +7,8 @@ import typer
 from bulkhead.gateway.cli.session import fail, opened
 from bulkhead.gateway.db.queries.installations import SealedInstallation
 from bulkhead.gateway.services.routes.written_places import read_space
+from bulkhead.gateway.services.secrets.grants import open_grant, withdraw
 from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
-from bulkhead.gateway.services.secrets.slack_grants import open_grant, withdraw
 from bulkhead.routing.suspensions import Cause
 
 installation = typer.Typer(

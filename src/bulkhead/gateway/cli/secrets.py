@@ -8,8 +8,8 @@ import typer
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.cli.session import TenantOption, choose_compartment, fail, opened
+from bulkhead.gateway.services.secrets.grants import reseal
 from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
-from bulkhead.gateway.services.secrets.slack_grants import reseal
 from bulkhead.gateway.services.secrets.vault import (
     Vault,
     clean_secret_name,

@@ -3,11 +3,14 @@
 import asyncio
 
 from bulkhead.adapters.errors import PlatformError
-from bulkhead.adapters.listing import ListedSpace
-from bulkhead.gateway.base.settings import Settings, reveal
+from bulkhead.adapters.installed import PLATFORMS, SPECS
+from bulkhead.adapters.listing import ListedSpace, ListsChannels
+from bulkhead.adapters.wording import one_of
+from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.cli.session import fail
 from bulkhead.gateway.db.queries.installations import SealedInstallation
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.secrets.grants import StoredGrants, open_grant
 from bulkhead.gateway.services.secrets.keyring import KeyProblem, Keyring
 from bulkhead.routing.places import Space
 
@@ -16,10 +19,12 @@ def survey(
     settings: Settings, db: Database, wanted: list[Space], tenant: str | None
 ) -> list[ListedSpace]:
     """Thousands of workspaces may have installed the app, so `wanted` and `tenant` narrow those."""
-    if not (settings.slack_bot_token or settings.slack_client_id or settings.discord_token):
-        fail("Set SLACK_BOT_TOKEN or DISCORD_TOKEN first. `bulkhead init` asks for them.")
+    installing = {s.platform for s in settings.platforms if s.takes_installations(settings)}
+    if not (installing or any(spec.has_token(settings) for spec in PLATFORMS)):
+        variables = one_of([spec.token_variable for spec in PLATFORMS if spec.token_variable])
+        fail(f"Set {variables} first. `bulkhead init` asks for them.")
     with db.transaction(read_only=True) as tx:
-        installed = tx.installations.all() if settings.slack_client_id else []
+        installed = [each for each in tx.installations.all() if each.space.platform in installing]
         owners = tx.installations.tenant_names()
     if wanted:
         installed = [each for each in installed if each.space in wanted]
@@ -34,33 +39,30 @@ def survey(
 async def _ask(
     settings: Settings, db: Database, installed: list[SealedInstallation]
 ) -> list[ListedSpace]:
-    spaces = []
-    if settings.slack_bot_token:
-        from bulkhead.adapters.slack import listing as slack
-
-        spaces += await slack.survey(reveal(settings.slack_bot_token), settings.slack_api_url)
-    seen = {each.space for each in spaces}
-    for each in installed:
-        if each.is_workspace and each.space not in seen:
-            spaces += await _ask_installed(settings, db, each)
-    if settings.discord_token:
-        from bulkhead.adapters.discord import listing as discord
-
-        spaces += await discord.survey(reveal(settings.discord_token), settings.discord_api_url)
+    spaces: list[ListedSpace] = []
+    for spec in settings.platforms:
+        if spec.has_token(settings):
+            spaces += await spec.survey(settings)
+        seen = {each.space for each in spaces}
+        for each in installed:
+            if (
+                each.space.platform is spec.platform
+                and each.is_workspace
+                and each.space not in seen
+            ):
+                spaces += await _ask_installed(settings, db, each)
     return spaces
 
 
 async def _ask_installed(
     settings: Settings, db: Database, stored: SealedInstallation
 ) -> list[ListedSpace]:
-    from bulkhead.adapters.slack.adapter import SlackAdapter
-    from bulkhead.gateway.services.secrets.slack_grants import StoredGrants, open_grant
-
     keyring = Keyring(settings.home)
     try:
         name = open_grant(keyring, stored).installation.name
         # The adapter renews the token if that is due.
-        adapter = SlackAdapter(settings.slack, StoredGrants(db, keyring))
+        adapter = SPECS[stored.space.platform].open(settings, StoredGrants(db, keyring))
+        assert isinstance(adapter, ListsChannels)
         return [ListedSpace(stored.space, name, await adapter.channels(stored.space))]
     except (KeyProblem, PlatformError) as problem:
         raise PlatformError(f"{stored.space}: {problem}. Choose others with --space.") from None

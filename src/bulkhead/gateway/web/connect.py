@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from aiohttp import web
 
 from bulkhead.adapters.errors import LookupFailed
+from bulkhead.adapters.plain_page import page, send_away
 from bulkhead.gateway.contracts.scopes import is_admin_of
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -16,7 +17,6 @@ from bulkhead.gateway.services.tool_servers import invitations
 from bulkhead.gateway.services.tool_servers.credentials import Unavailable
 from bulkhead.gateway.services.tool_servers.invitations import Invitation
 from bulkhead.gateway.services.tool_servers.sign_ins import sign_in_of
-from bulkhead.gateway.web.plain_page import page, send_away
 from bulkhead.routing.decisions import Routed
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.roles import role_of

@@ -1,18 +1,16 @@
-"""Serves `/healthz`, `/readyz`, `/metrics`, the console, `connect` and perhaps the sandbox."""
+"""Serves `/healthz`, `/readyz`, `/metrics`, the console, `connect` and the platforms' routes."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from bulkhead.adapters.sandbox import web as sandbox
-from bulkhead.adapters.sandbox.adapter import SandboxAdapter
+from bulkhead.adapters.installed import SPECS
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import SettingsError, split_address
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.web import connect, metrics
 from bulkhead.gateway.web.console import site as console
-from bulkhead.routing.ids import Platform
 
 
 def status_app(
@@ -39,13 +37,8 @@ def build_app(gateway: Gateway) -> web.Application:
     console.install(app, gateway.runtime)
     if public_url := gateway.runtime.settings.public_url:
         connect.install(app, gateway.runtime, public_url)
-    if Platform.SLACK in gateway.runtime.adapters:
-        from bulkhead.gateway.web import slack  # Slack's library is slow to load.
-
-        slack.install(app, gateway.runtime)
-    for adapter in gateway.runtime.adapters.values():
-        if isinstance(adapter, SandboxAdapter):
-            sandbox.install(app, adapter)
+    for platform, adapter in gateway.runtime.adapters.items():
+        SPECS[platform].add_routes(app, adapter, gateway.runtime.settings)
     return app
 
 

@@ -4,9 +4,40 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from bulkhead.adapters.slack.installation import Installation
+from bulkhead.routing.envelopes import Address
+from bulkhead.routing.ids import ChannelId, ThreadId, UserId
 from bulkhead.routing.places import Space
 from bulkhead.routing.suspensions import Cause
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Installation:
+    """The app in one workspace."""
+
+    space: Space
+    bot_user: UserId
+    name: str = ""
+    """The workspace's."""
+    scopes: frozenset[str] | None = None
+    """`None` if the platform did not list them."""
+    organisation: Space | None = None
+    """The organisation of many workspaces, if the app was installed in the whole of it."""
+
+    @property
+    def is_organisations_own(self) -> bool:
+        """It holds the token that the organisation's workspaces use, and is not served itself."""
+        return self.space == self.organisation
+
+    def holds(self, address: Address) -> bool:
+        return (address.platform, address.space) == (self.space.platform, self.space.id)
+
+    def address(self, channel: str, thread: str | None = None) -> Address:
+        return Address(
+            self.space.platform,
+            self.space.id,
+            ChannelId(channel),
+            ThreadId(thread) if thread else None,
+        )
 
 
 @dataclass(frozen=True, slots=True)

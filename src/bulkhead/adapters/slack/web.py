@@ -5,18 +5,13 @@ from html import escape
 
 from aiohttp import web
 
+from bulkhead.adapters.plain_page import page, send_away
 from bulkhead.adapters.slack.adapter import SlackAdapter
-from bulkhead.adapters.slack.app import CALLBACK_PATH, EVENTS_PATH, INSTALL_PATH
 from bulkhead.adapters.slack.oauth import COOKIE, MINUTES, Installer, NotInstalled
-from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.web.plain_page import page, send_away
-from bulkhead.routing.ids import Platform
+from bulkhead.adapters.slack.settings import CALLBACK_PATH, EVENTS_PATH, INSTALL_PATH
 
 
-def install(app: web.Application, runtime: Runtime) -> None:
-    adapter, public_url = runtime.adapters[Platform.SLACK], runtime.settings.public_url
-    if not isinstance(adapter, SlackAdapter):
-        return
+def install(app: web.Application, adapter: SlackAdapter, public_url: str | None) -> None:
     if adapter.http:
         app.router.add_post(EVENTS_PATH, adapter.http.receive)
     if adapter.installer and public_url:

@@ -1,4 +1,4 @@
-"""Keeps what Slack workspaces grant, sealed in the database."""
+"""Keeps what workspaces grant, sealed in the database."""
 
 import json
 from collections.abc import Iterator
@@ -9,8 +9,7 @@ from datetime import datetime, timedelta
 import structlog
 
 from bulkhead.adapters.errors import LookupFailed
-from bulkhead.adapters.slack.grants import Grant
-from bulkhead.adapters.slack.installation import Installation
+from bulkhead.adapters.grants import Grant, Installation
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.queries.installations import SealedInstallation
@@ -146,7 +145,7 @@ def _as_failed_look_up() -> Iterator[None]:
     try:
         yield
     except KeyProblem as problem:
-        log.error("a Slack token cannot be sealed or opened", reason=str(problem))
+        log.error("a workspace's token cannot be sealed or opened", reason=str(problem))
         raise LookupFailed("the key to the workspace's token is out of reach") from None
     except StoreUnavailable:
         raise LookupFailed("the database is out of reach") from None
