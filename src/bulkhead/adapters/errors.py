@@ -51,3 +51,8 @@ class OutcomeUnknown(PlatformError):
 
 class TooLarge(PlatformError):
     """A download passed its limit, and was broken off."""
+
+
+def describe(error: BaseException) -> str:
+    """For a log. Any exception but ours may quote a message or a token."""
+    return str(error) if isinstance(error, PlatformError) else type(error).__name__

@@ -9,7 +9,7 @@ from aiohttp.test_utils import RawTestServer
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import LookupFailed, OutcomeUnknown, RateLimited, Rejected
 from bulkhead.adapters.protocol import Edits, Post, ReadsHistory, ShowsWork
-from bulkhead.adapters.slack import blocks, eyes, pages
+from bulkhead.adapters.slack import blocks, pages, working_reaction
 from bulkhead.adapters.slack.api import Api
 from tests.adapters.slack.harness import Recorder, address_of, running
 from tests.rig import until
@@ -176,7 +176,7 @@ async def test_history_is_peoples_messages_in_order(slack, adapter, ann, monkeyp
 
 
 async def test_a_slow_answer_shows_eyes_until_it_ends(slack, adapter, gateway, ann, monkeypatch):
-    monkeypatch.setattr(eyes, "DELAY", 0.01)
+    monkeypatch.setattr(working_reaction, "DELAY", 0.01)
     said = await slack.dm(ann, "hello")
     slack.fail("reactions.remove", 429, retry_after=0)
 
@@ -198,7 +198,7 @@ async def test_a_quick_answer_shows_no_eyes(slack, adapter, ann):
 
 
 async def test_a_refused_reaction_troubles_nobody(slack, adapter, gateway, ann, monkeypatch):
-    monkeypatch.setattr(eyes, "DELAY", 0.01)
+    monkeypatch.setattr(working_reaction, "DELAY", 0.01)
     said = await slack.dm(ann, "hello")
     slack.fail("reactions.*", 200, error="missing_scope", times=2)
 

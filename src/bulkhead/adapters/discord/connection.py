@@ -7,15 +7,16 @@ from typing import Any
 
 import discord
 import structlog
+from tenacity import retry, retry_if_exception_type
 
 from bulkhead.adapters.discord.addresses import snowflake
-from bulkhead.adapters.discord.backoff import Backoff
 from bulkhead.adapters.discord.client import MENTIONS_ONLY, Client, Listener, log_in
-from bulkhead.adapters.discord.failures import describe, lookup_errors, write_errors
+from bulkhead.adapters.discord.failures import BACKOFF, describe, lookup_errors, write_errors
 from bulkhead.adapters.discord.fetched import FetchedServers
 from bulkhead.adapters.discord.shard import Shard
 from bulkhead.adapters.discord.shards import Shards
 from bulkhead.adapters.errors import LookupFailed, RateLimited
+from bulkhead.adapters.retrying import warn
 from bulkhead.routing.ids import SpaceId
 
 log = structlog.get_logger()
@@ -142,14 +143,13 @@ class Connection:
         shard = self._shards.carrying(guild_id) if self._shards else None
         return shard if shard and (shard.number == 0 or shard.has_begun) else None
 
+    @retry(
+        retry=retry_if_exception_type(LookupFailed),
+        wait=BACKOFF,
+        before_sleep=warn("discord.log_in_failed"),
+    )
     async def _log_in(self, listener: Listener) -> Client:
-        backoff = Backoff()
-        while True:
-            try:
-                return await log_in(self._token, self._api_url, listener)
-            except LookupFailed as error:
-                log.warning("discord.log_in_failed", cause=str(error))
-            await backoff.pause()
+        return await log_in(self._token, self._api_url, listener)
 
     async def _client_soon(self) -> Client | None:
         with suppress(TimeoutError):

@@ -21,6 +21,11 @@ from bulkhead.adapters.errors import (
     Rejected,
     TokenRefused,
 )
+from bulkhead.adapters.retrying import growing
+
+LONGEST_PAUSE = 100.0
+"""Discord resets the token of a bot that opens 1,000 sessions in a day: one every 87 seconds."""
+BACKOFF = growing(LONGEST_PAUSE)
 
 BAD_TOKEN = (
     "Discord refused DISCORD_TOKEN: in the Developer Portal open Bot, press Reset Token, "

@@ -4,15 +4,16 @@ import asyncio
 from typing import Any
 
 import structlog
+from tenacity import retry, retry_if_exception_type
 from yarl import URL
 
-from bulkhead.adapters.discord.backoff import Backoff
 from bulkhead.adapters.discord.client import Client
-from bulkhead.adapters.discord.failures import lookup_errors
+from bulkhead.adapters.discord.failures import BACKOFF, lookup_errors
 from bulkhead.adapters.discord.shard import Shard
 from bulkhead.adapters.discord.starts import SessionStarts
 from bulkhead.adapters.discord.supervisor import TooFewShards
 from bulkhead.adapters.errors import LookupFailed, Misconfigured
+from bulkhead.adapters.retrying import warn
 
 log = structlog.get_logger()
 
@@ -71,15 +72,14 @@ class Shards:
             if not isinstance(first := failures.exceptions[0], TooFewShards):
                 raise first from None
 
+    @retry(
+        retry=retry_if_exception_type(LookupFailed),
+        wait=BACKOFF,
+        before_sleep=warn("discord.reconnecting"),
+    )
     async def _ask_discord(self) -> tuple[URL, int]:
         """Where to connect, and how many shards it recommends."""
-        backoff = Backoff()
-        while True:
-            try:
-                async with lookup_errors():
-                    recommended, url, limit = await self._client.http.get_bot_gateway()
-                    self._starts.limit_to(limit, self._count or recommended)
-                    return URL(self._url or url), recommended
-            except LookupFailed as error:
-                log.warning("discord.reconnecting", cause=str(error))
-            await backoff.pause()
+        async with lookup_errors():
+            recommended, url, limit = await self._client.http.get_bot_gateway()
+            self._starts.limit_to(limit, self._count or recommended)
+            return URL(self._url or url), recommended

@@ -12,13 +12,21 @@ from contextlib import nullcontext, suppress
 import discord
 import structlog
 from discord.gateway import DiscordWebSocket, ReconnectWebSocket
+from tenacity import TryAgain, retry, retry_if_exception_type
 from yarl import URL
 
-from bulkhead.adapters.discord.backoff import Backoff
 from bulkhead.adapters.discord.client import Client
-from bulkhead.adapters.discord.failures import BAD_TOKEN, MISSING_INTENT, UNEXPECTED_DATA, describe
+from bulkhead.adapters.discord.failures import (
+    BACKOFF,
+    BAD_TOKEN,
+    LONGEST_PAUSE,
+    MISSING_INTENT,
+    UNEXPECTED_DATA,
+    describe,
+)
 from bulkhead.adapters.discord.starts import SessionStarts
 from bulkhead.adapters.errors import Misconfigured, TokenRefused
+from bulkhead.adapters.retrying import FIRST_PAUSE
 
 log = structlog.get_logger()
 
@@ -54,7 +62,8 @@ class Supervisor:
         self._url = url
         self._starts = starts
         self._on_frame = on_frame
-        self._backoff = Backoff()
+        self._has_held = False
+        """Whether this socket resumed a session, or outlasted the longest pause."""
         self._session: str | None = None
         self._sequence: int | None = None
         self._resume_url: URL | None = None
@@ -64,24 +73,31 @@ class Supervisor:
 
     def session_resumed(self) -> None:
         self.live = True
-        self._backoff.reset()
+        self._has_held = True
 
     async def run(self) -> None:
         while True:
-            try:
-                await self._hold(await self._open())
-            except Exception as error:
-                code = error.code if isinstance(error, discord.ConnectionClosed) else None
-                if code == _NOT_AUTHENTICATED:
-                    raise TokenRefused(BAD_TOKEN) from None
-                if code == _SHARDING_REQUIRED:
-                    raise TooFewShards from None
-                if code in _FATAL_CLOSE_CODES:
-                    raise Misconfigured(_FATAL_CLOSE_CODES[code]) from None
-                # Discord asks for a new connection every few hours.
-                report = log.info if isinstance(error, ReconnectWebSocket) else log.warning
-                report("discord.reconnecting", shard=self._shard, cause=describe(error))
-            await self._backoff.pause()
+            await self._connect_until_one_holds()
+            await asyncio.sleep(FIRST_PAUSE)
+
+    @retry(retry=retry_if_exception_type(TryAgain), wait=BACKOFF)
+    async def _connect_until_one_holds(self) -> None:
+        self._has_held = False
+        try:
+            await self._hold(await self._open())
+        except Exception as error:
+            code = error.code if isinstance(error, discord.ConnectionClosed) else None
+            if code == _NOT_AUTHENTICATED:
+                raise TokenRefused(BAD_TOKEN) from None
+            if code == _SHARDING_REQUIRED:
+                raise TooFewShards from None
+            if code in _FATAL_CLOSE_CODES:
+                raise Misconfigured(_FATAL_CLOSE_CODES[code]) from None
+            # Discord asks for a new connection every few hours.
+            report = log.info if isinstance(error, ReconnectWebSocket) else log.warning
+            report("discord.reconnecting", shard=self._shard, cause=describe(error))
+        if not self._has_held:
+            raise TryAgain
 
     async def _open(self) -> DiscordWebSocket:
         # A session's own host gets one try, since it may be what failed.
@@ -116,7 +132,7 @@ class Supervisor:
             self.live = False
             self._session, self._sequence = socket.session_id, socket.sequence
             self._resume_url = socket.gateway if socket.session_id else None
-            self._backoff.lasted(time.monotonic() - opened_at)
+            self._has_held |= time.monotonic() - opened_at > LONGEST_PAUSE
             with suppress(TimeoutError):
                 async with asyncio.timeout(_CLOSE_SECONDS):
                     await socket.close(close_code)

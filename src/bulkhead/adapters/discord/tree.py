@@ -7,16 +7,15 @@ and ours are data.
 from collections.abc import Sequence
 from typing import Any
 
-import structlog
 from discord import AppCommandOptionType as OptionType
+from tenacity import retry, retry_if_exception_type
 
 from bulkhead.adapters.commands import ROOT, CommandSpec, Option
-from bulkhead.adapters.discord.backoff import Backoff
 from bulkhead.adapters.discord.components import clip
 from bulkhead.adapters.discord.connection import Connection
+from bulkhead.adapters.discord.failures import BACKOFF
 from bulkhead.adapters.errors import OutcomeUnknown, RateLimited
-
-log = structlog.get_logger()
+from bulkhead.adapters.retrying import no_sooner_than_told, warn
 
 Json = dict[str, Any]
 
@@ -55,19 +54,17 @@ def _first_words(specs: Sequence[CommandSpec]) -> list[Json]:
     return children
 
 
+@retry(
+    retry=retry_if_exception_type((RateLimited, OutcomeUnknown)),
+    wait=no_sooner_than_told(BACKOFF),
+    before_sleep=warn("discord.commands_not_registered"),
+)
 async def register(connection: Connection, specs: Sequence[CommandSpec]) -> None:
     """Replace the application's global commands. Raises `Rejected`, and outlasts other trouble."""
     payload: list[Any] = command_trees(specs)
-    backoff = Backoff()
-    while True:
-        try:
-            async with connection.writing() as client:
-                assert client.application_id is not None
-                await client.http.bulk_upsert_global_commands(client.application_id, payload)
-            return
-        except (RateLimited, OutcomeUnknown) as error:
-            log.warning("discord.commands_not_registered", cause=str(error))
-            await backoff.pause(at_least=error.seconds if isinstance(error, RateLimited) else 0)
+    async with connection.writing() as client:
+        assert client.application_id is not None
+        await client.http.bulk_upsert_global_commands(client.application_id, payload)
 
 
 def _subcommand(name: str, spec: CommandSpec) -> Json:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import LookupFailed, RateLimited, Rejected
 from bulkhead.adapters.grants import Grants
@@ -16,10 +17,8 @@ from bulkhead.adapters.protocol import TRUSTED_WITHOUT_EVENTS_SECONDS, Post, Rec
 from bulkhead.adapters.read_back import Missed
 from bulkhead.adapters.slack import blocks, read_back
 from bulkhead.adapters.slack.api import Api, Declined
-from bulkhead.adapters.slack.chores import Chores
 from bulkhead.adapters.slack.client import Client
 from bulkhead.adapters.slack.dispatch import Dispatch
-from bulkhead.adapters.slack.eyes import show_eyes
 from bulkhead.adapters.slack.http_mode import HttpMode
 from bulkhead.adapters.slack.many_workspaces import ManyWorkspaces
 from bulkhead.adapters.slack.markdown import SLACK
@@ -31,6 +30,7 @@ from bulkhead.adapters.slack.socket_mode import SocketMode
 from bulkhead.adapters.slack.tokens import socket_url
 from bulkhead.adapters.slack.trial import try_calls
 from bulkhead.adapters.slack.wire import Json
+from bulkhead.adapters.slack.working_reaction import show_working_reaction
 from bulkhead.adapters.slack.workspace import UNTRIED_PAUSE
 from bulkhead.adapters.slack.workspaces import Workspaces
 from bulkhead.adapters.trial import Trial
@@ -66,8 +66,8 @@ class SlackAdapter:
             self.installer = Installer(api, app, grants, many.keep)
         else:
             self._workspaces = OneWorkspace(api, self._reconnect)
-        self._chores = Chores()
-        self._dispatch = Dispatch(api, app, self._workspaces, self._chores, self.installer)
+        self._tasks = BackgroundTasks()
+        self._dispatch = Dispatch(api, app, self._workspaces, self._tasks, self.installer)
         self.http = HttpMode(self._dispatch.bolt) if app.uses_http else None
         self._transport = self.http or SocketMode(self._dispatch.bolt)
         self._without_events = False
@@ -85,7 +85,7 @@ class SlackAdapter:
             finally:
                 self._dispatch.receiver = None
                 # Time to show a command's reply, or to take a reaction off.
-                await self._chores.stop(grace=_PARTING_SECONDS)
+                await self._tasks.close(grace=_PARTING_SECONDS)
 
     async def run_without_events(self) -> None:
         async with self._api.pooled():
@@ -96,7 +96,7 @@ class SlackAdapter:
                     self._workspaces.clear()
             finally:
                 self._without_events = False
-                await self._chores.stop(grace=_PARTING_SECONDS)
+                await self._tasks.close(grace=_PARTING_SECONDS)
 
     async def is_connected(self) -> bool:
         if not self._without_events:
@@ -228,7 +228,7 @@ class SlackAdapter:
     @asynccontextmanager
     async def working(self, at: Address, message: MessageId) -> AsyncIterator[None]:
         answered = asyncio.Event()
-        self._chores.start(show_eyes(self._write, at, message, answered))
+        self._tasks.start(show_working_reaction(self._write, at, message, answered))
         try:
             yield
         finally:

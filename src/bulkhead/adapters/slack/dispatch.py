@@ -13,9 +13,10 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.authorization.async_authorize import AsyncAuthorize
 from slack_bolt.error import BoltUnhandledRequestError
 
+from bulkhead.adapters.background import BackgroundTasks
+from bulkhead.adapters.errors import describe
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.slack.api import Api
-from bulkhead.adapters.slack.chores import Chores, describe
 from bulkhead.adapters.slack.listeners import Listeners
 from bulkhead.adapters.slack.oauth import Installer
 from bulkhead.adapters.slack.settings import SlackApp
@@ -62,13 +63,13 @@ class Dispatch:
         api: Api,
         app: SlackApp,
         workspaces: Workspaces,
-        chores: Chores,
+        tasks: BackgroundTasks,
         installer: Installer | None,
     ) -> None:
         self.receiver: Receiver | None = None
         """While there is none, nothing is acknowledged."""
         self._api = api
-        self._chores = chores
+        self._tasks = tasks
         self.bolt = bolt = AsyncApp(
             name="bulkhead.slack",
             logger=api.client.logger,
@@ -86,7 +87,7 @@ class Dispatch:
             attaching_function_token_enabled=False,
             attaching_conversation_kwargs_enabled=False,
         )
-        listeners = Listeners(workspaces, chores)
+        listeners = Listeners(workspaces, tasks)
         bolt.event(_ACCESS_LOST)(listeners.on_access_changed)
         bolt.event("team_access_granted")(listeners.on_access_changed)
         bolt.event(_ANY)(listeners.on_event)
@@ -124,5 +125,5 @@ class Dispatch:
         else:
             log.warning("slack_interaction_failed", error=describe(error))
             # Slack does not send it again. A response URL needs no token.
-            self._chores.start(self._api.respond(body.get("response_url", ""), _TRY_AGAIN))
+            self._tasks.start(self._api.respond(body.get("response_url", ""), _TRY_AGAIN))
         return BoltResponse(status=_ACKNOWLEDGED)

@@ -11,9 +11,11 @@ from slack_bolt import BoltResponse
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.request.async_request import AsyncBoltRequest
+from tenacity import retry, retry_if_exception_type, wait_fixed
 
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.adapters.errors import OutcomeUnknown, RateLimited
-from bulkhead.adapters.slack.chores import Chores, describe
+from bulkhead.adapters.retrying import as_told_or, warn
 
 log = structlog.get_logger()
 
@@ -31,7 +33,7 @@ class HttpMode:
     def __init__(self, bolt: AsyncApp) -> None:
         self._bolt = bolt
         self._recheck = asyncio.Event()
-        self._chores = Chores()
+        self._tasks = BackgroundTasks()
         self._done: TTLCache[str, bool] = TTLCache(_SIGNATURES_KEPT, _SIGNATURE_SECONDS)
         self.is_connected = False
         """Whether a request would be taken. Nothing here can tell whether Slack's would arrive."""
@@ -53,11 +55,11 @@ class HttpMode:
                 await _persist(prepare)
         finally:
             self.is_connected = False
-            await self._chores.stop()
+            await self._tasks.close()
 
     async def receive(self, request: web.Request) -> web.Response:
-        # As a chore, it ends with the run.
-        dispatch = self._chores.start(self._bolt.async_dispatch(await _read(request)))
+        # As a background task, it ends with the run.
+        dispatch = self._tasks.start(self._bolt.async_dispatch(await _read(request)))
         await asyncio.wait([dispatch])
         if dispatch.cancelled():
             raise web.HTTPServiceUnavailable
@@ -93,12 +95,10 @@ async def _read(request: web.Request) -> AsyncBoltRequest:
         raise web.HTTPBadRequest from None
 
 
+@retry(
+    retry=retry_if_exception_type((RateLimited, OutcomeUnknown)),
+    wait=as_told_or(wait_fixed(_SIGN_IN_PAUSE)),
+    before_sleep=warn("slack_not_reached"),
+)
 async def _persist(prepare: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        try:
-            return await prepare()
-        except RateLimited as limit:
-            await asyncio.sleep(limit.seconds)
-        except OutcomeUnknown as error:
-            log.warning("slack_not_reached", error=describe(error))
-            await asyncio.sleep(_SIGN_IN_PAUSE)
+    await prepare()

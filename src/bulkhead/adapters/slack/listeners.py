@@ -6,10 +6,11 @@ from typing import TypeVar
 import structlog
 from slack_bolt.async_app import AsyncAck, AsyncBoltContext
 
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.adapters.changes import AccountChanged, ChannelRenumbered, PlaceChanged, SpaceChanged
+from bulkhead.adapters.errors import describe
 from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.protocol import Receiver
-from bulkhead.adapters.slack.chores import Chores, describe
 from bulkhead.adapters.slack.client import Client
 from bulkhead.adapters.slack.events import GroupsChanged, read_event
 from bulkhead.adapters.slack.interactions import read_interaction
@@ -25,9 +26,9 @@ T = TypeVar("T")
 class Listeners:
     """The context holds the gateway's `receiver`, and the `clients` that were authorized."""
 
-    def __init__(self, workspaces: Workspaces, chores: Chores) -> None:
+    def __init__(self, workspaces: Workspaces, tasks: BackgroundTasks) -> None:
         self._workspaces = workspaces
-        self._chores = chores
+        self._tasks = tasks
 
     async def on_event(self, body: Json, context: AsyncBoltContext) -> None:
         failure = None
@@ -48,7 +49,7 @@ class Listeners:
     async def on_interaction(self, body: Json, context: AsyncBoltContext, ack: AsyncAck) -> None:
         # Slack waits three seconds and a command may take longer, so it runs apart.
         for client in context["clients"]:
-            self._chores.start(_take_interaction(client, body, context["receiver"]))
+            self._tasks.start(_take_interaction(client, body, context["receiver"]))
         await ack()
 
     async def _take_event(self, client: Client, body: Json, receiver: Receiver) -> None:

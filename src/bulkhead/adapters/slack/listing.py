@@ -1,9 +1,10 @@
 """Lists a workspace's channels, through the Web API alone."""
 
-import asyncio
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_none
 
 from bulkhead.adapters.errors import LookupFailed, PlatformError, RateLimited
 from bulkhead.adapters.listing import ListedChannel, ListedSpace
+from bulkhead.adapters.retrying import as_told_or
 from bulkhead.adapters.slack.api import Api
 from bulkhead.adapters.slack.cache import Cache
 from bulkhead.adapters.slack.channels import read_location
@@ -14,6 +15,10 @@ from bulkhead.routing.places import Place, Space
 _PAGE = 999
 _TRIES_AT_A_PAGE = 3
 _LONGEST_WAIT = 60.0
+
+
+def _is_a_short_limit(error: BaseException) -> bool:
+    return isinstance(error, RateLimited) and error.seconds <= _LONGEST_WAIT
 
 
 class Listing:
@@ -30,26 +35,29 @@ class Listing:
         found: dict[str, ListedChannel] = {}
         cursor = ""
         while True:
-            page = await self._page(cursor)
+            try:
+                page = await self._page(cursor)
+            except PlatformError as error:
+                raise LookupFailed(f"Slack did not list its channels: {error}") from None
             found |= {info["id"]: _listed(space, info) for info in page.get("channels", [])}
             # Slack filters after it cuts a page, so an empty one need not be the last.
             if not (cursor := page.get("response_metadata", {}).get("next_cursor", "")):
                 return sorted(found.values(), key=lambda channel: channel.name)
 
-    async def _page(self, cursor: str, tries: int = _TRIES_AT_A_PAGE) -> Json:
-        try:
-            return await self._workspace.api.submit(
-                "conversations.list",
-                types="public_channel,private_channel",
-                exclude_archived="true",
-                limit=_PAGE,
-                cursor=cursor,
-            )
-        except PlatformError as error:
-            if not isinstance(error, RateLimited) or tries == 1 or error.seconds > _LONGEST_WAIT:
-                raise LookupFailed(f"Slack did not list its channels: {error}") from None
-            await asyncio.sleep(error.seconds)
-        return await self._page(cursor, tries - 1)
+    @retry(
+        retry=retry_if_exception(_is_a_short_limit),
+        wait=as_told_or(wait_none()),
+        stop=stop_after_attempt(_TRIES_AT_A_PAGE),
+        reraise=True,
+    )
+    async def _page(self, cursor: str) -> Json:
+        return await self._workspace.api.submit(
+            "conversations.list",
+            types="public_channel,private_channel",
+            exclude_archived="true",
+            limit=_PAGE,
+            cursor=cursor,
+        )
 
 
 async def survey(bot_token: str, api_url: str | None = None) -> list[ListedSpace]:

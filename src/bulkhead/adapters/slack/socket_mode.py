@@ -5,7 +5,6 @@ that still owes acknowledgements. So each client makes one connection, and is th
 """
 
 import asyncio
-import random
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -15,9 +14,11 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
+from tenacity import RetryCallState, TryAgain, retry, retry_if_exception_type
 
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.adapters.errors import OutcomeUnknown, RateLimited
-from bulkhead.adapters.slack.chores import Chores, describe
+from bulkhead.adapters.retrying import growing, no_sooner_than_told, warn
 from bulkhead.adapters.slack.wire import Json
 
 log = structlog.get_logger()
@@ -30,7 +31,6 @@ _CLOSED_WITHIN = 1.0
 _CHECK_EVERY = 0.2
 _LINGER = 10.0
 _STEADY_AFTER = 10.0
-_FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 30.0
 
 
@@ -55,14 +55,14 @@ class _Connection(AsyncSocketModeHandler):
     client: _SingleUseClient
 
     def __init__(
-        self, bolt: AsyncApp, url: str, chores: Chores, on_hello: Callable[[], None]
+        self, bolt: AsyncApp, url: str, tasks: BackgroundTasks, on_hello: Callable[[], None]
     ) -> None:
         # The inherited constructor would make a client of its own.
         self.app = bolt
         self.client = _SingleUseClient(bolt, url)
         self.client.message_listeners.append(self._note_hello)
         self.client.socket_mode_request_listeners.append(self.handle)  # type: ignore[arg-type]
-        self._chores = chores
+        self._tasks = tasks
         self._on_hello = on_hello
         self._greeted = asyncio.Event()
 
@@ -73,7 +73,9 @@ class _Connection(AsyncSocketModeHandler):
         return self._greeted.is_set() and socket is not None and not socket.closed
 
     async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
-        self._chores.start(super().handle(client, req))  # As a chore, it ends with the run.
+        self._tasks.start(
+            super().handle(client, req)
+        )  # As a background task, it ends with the run.
 
     async def serve(self) -> None:
         """Returns when another is needed. Raises `TimeoutError` if Slack does not greet it."""
@@ -102,11 +104,16 @@ class _Connection(AsyncSocketModeHandler):
             log.info("slack_connected", connections=frame.get("num_connections"))
 
 
+def _pause(state: RetryCallState) -> float:
+    """Slack may only have asked for a new connection, so the first comes at once."""
+    return growing(_LONGEST_PAUSE)(state) if state.attempt_number > 1 else 0
+
+
 class SocketMode:
     def __init__(self, bolt: AsyncApp) -> None:
         self._bolt = bolt
         self._connections: set[_Connection] = set()
-        self._chores = Chores()
+        self._tasks = BackgroundTasks()
 
     @property
     def is_connected(self) -> bool:
@@ -120,32 +127,34 @@ class SocketMode:
         self, prepare: Callable[[], Awaitable[str]], on_hello: Callable[[], None]
     ) -> None:
         """`prepare` gives each connection its URL, or raises `Misconfigured`."""
-        pause = 0.0
         try:
             while True:
-                began, told_to_wait = time.monotonic(), 0.0
-                try:
-                    await self._serve(await prepare(), on_hello)
-                    if time.monotonic() - began > _STEADY_AFTER:
-                        pause = 0.0
-                except RateLimited as limit:
-                    told_to_wait = limit.seconds
-                except (OutcomeUnknown, TimeoutError) as error:
-                    log.warning("slack_not_reached", error=describe(error))
-                await asyncio.sleep(max(told_to_wait, random.uniform(pause / 2, pause)))
-                pause = min(max(pause * 2, _FIRST_PAUSE), _LONGEST_PAUSE)
+                await self._serve_until_one_lasts(prepare, on_hello)
         finally:
-            await asyncio.gather(self._chores.stop(), *map(self._close, self._connections))
-            await self._chores.stop()  # Those that began while the sockets closed.
+            await asyncio.gather(self._tasks.close(), *map(self._close, self._connections))
+            await self._tasks.close()  # Those that began while the sockets closed.
+
+    @retry(
+        retry=retry_if_exception_type((RateLimited, OutcomeUnknown, TimeoutError)),
+        wait=no_sooner_than_told(_pause),
+        before_sleep=warn("slack_not_reached"),
+    )
+    async def _serve_until_one_lasts(
+        self, prepare: Callable[[], Awaitable[str]], on_hello: Callable[[], None]
+    ) -> None:
+        began = time.monotonic()
+        await self._serve(await prepare(), on_hello)
+        if time.monotonic() - began <= _STEADY_AFTER:
+            raise TryAgain
 
     async def _serve(self, url: str, on_hello: Callable[[], None]) -> None:
-        connection = _Connection(self._bolt, url, self._chores, on_hello)
+        connection = _Connection(self._bolt, url, self._tasks, on_hello)
         self._connections.add(connection)
         try:
             await connection.serve()
         finally:
             # One that is still open stays a while, to acknowledge what it has brought.
-            self._chores.start(self._close(connection, _LINGER if connection.is_open else 0))
+            self._tasks.start(self._close(connection, _LINGER if connection.is_open else 0))
 
     async def _close(self, connection: _Connection, after: float = 0) -> None:
         await asyncio.sleep(after)

@@ -8,6 +8,7 @@ from functools import partial
 import structlog
 from tenacity import retry_if_exception_type
 
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.adapters.errors import Misconfigured, TokenRefused
 from bulkhead.adapters.protocol import Adapter, ServesWorkers
 from bulkhead.gateway.app.pause import is_paused, until_resumed
@@ -15,7 +16,7 @@ from bulkhead.gateway.app.platforms import open_adapters
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings, SettingsError
-from bulkhead.gateway.base.tasks import BackgroundTasks, retrying
+from bulkhead.gateway.base.tasks import retrying
 from bulkhead.gateway.base.tracing import Tracer
 from bulkhead.gateway.contracts.jobs import DueJob, Job, Pace
 from bulkhead.gateway.db.errors import StoreUnavailable

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 import structlog
 
-from bulkhead.gateway.base.tasks import BackgroundTasks
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.unscoped.postgres import Postgres
 

@@ -1,10 +1,8 @@
-"""Background tasks that are neither forgotten nor left running, and waits that grow."""
+"""Waits that grow, and limits on how many tasks do one thing at once."""
 
 import asyncio
-import contextvars
-from collections.abc import AsyncIterator, Coroutine, Hashable
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
-from typing import Any
 from weakref import WeakValueDictionary
 
 import structlog
@@ -28,46 +26,6 @@ def retrying(retry: retry_base, *, complaint: str = "") -> AsyncRetrying:
     return AsyncRetrying(
         retry=retry, wait=lambda state: backoff(state.attempt_number), before_sleep=complain
     )
-
-
-class BackgroundTasks:
-    def __init__(self) -> None:
-        self._tasks: set[asyncio.Task[None]] = set()
-
-    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        # A context of its own, or it would log under the trace id of whatever started it.
-        task = asyncio.create_task(work, context=contextvars.Context())
-        self._tasks.add(task)
-        task.add_done_callback(self._ended)
-        return task
-
-    @property
-    def is_idle(self) -> bool:
-        return not self._tasks
-
-    async def wind_up(self, grace: float) -> None:
-        """Cancel each task once, and give it `grace` seconds before insisting."""
-        for task in self._tasks:
-            task.cancel()
-        await self.close(grace)
-
-    async def idle(self) -> None:
-        while self._tasks:
-            await asyncio.wait(self._tasks)
-
-    async def close(self, grace: float = 0) -> None:
-        """Give the tasks `grace` seconds to end, and cancel the rest."""
-        if self._tasks and grace:
-            await asyncio.wait(self._tasks, timeout=grace)
-        while self._tasks:
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.wait(self._tasks, timeout=0.5)
-
-    def _ended(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            log.error("background task failed", exc_info=error)
 
 
 class KeyedSemaphore:

@@ -4,7 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_fixed
+
 from bulkhead.adapters.errors import OutcomeUnknown, RateLimited, Rejected
+from bulkhead.adapters.retrying import as_told_or
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import MessageId
 
@@ -14,7 +17,7 @@ DELAY = 1.0
 _REMOVAL_TRIES = 3
 
 
-async def show_eyes(
+async def show_working_reaction(
     write: Callable[..., Awaitable[object]],
     at: Address,
     message: MessageId,
@@ -28,14 +31,13 @@ async def show_eyes(
     with suppress(RateLimited, Rejected, OutcomeUnknown):
         await write("reactions.add", at, timestamp=message, name="eyes")
     await answered.wait()
-    for _ in range(_REMOVAL_TRIES):
-        try:
-            await write("reactions.remove", at, timestamp=message, name="eyes")
-        except RateLimited as limit:
-            await asyncio.sleep(limit.seconds)
-        except OutcomeUnknown:
-            await asyncio.sleep(DELAY)
-        except Rejected:
-            return
-        else:
-            return
+    removal = AsyncRetrying(
+        retry=retry_if_exception_type((RateLimited, OutcomeUnknown)),
+        wait=as_told_or(wait_fixed(DELAY)),
+        stop=stop_after_attempt(_REMOVAL_TRIES),
+        reraise=True,
+    )
+    with suppress(RateLimited, Rejected, OutcomeUnknown):
+        async for attempt in removal:
+            with attempt:
+                await write("reactions.remove", at, timestamp=message, name="eyes")
