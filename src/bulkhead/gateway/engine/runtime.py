@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.adapters.protocol import Adapter
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.monitor import Monitor
 from bulkhead.gateway.base.settings import Settings
-from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.contracts.context import ContextSource
 from bulkhead.gateway.contracts.hooks import FileStore, TurnHooks
 from bulkhead.gateway.contracts.tools import ToolDeclaration

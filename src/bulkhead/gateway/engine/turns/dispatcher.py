@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
-from bulkhead.gateway.base.tasks import BackgroundTasks
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.engine.runtime import Runtime

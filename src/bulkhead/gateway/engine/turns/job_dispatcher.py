@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, suppress
 
 import structlog
 
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.unscoped.jobs import Jobs

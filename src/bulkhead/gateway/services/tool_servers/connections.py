@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import structlog
 from cachetools import LRUCache, TTLCache
 
+from bulkhead.adapters.background import BackgroundTasks
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.loading import load_module
-from bulkhead.gateway.base.tasks import BackgroundTasks
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
