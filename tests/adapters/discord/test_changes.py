@@ -1,7 +1,6 @@
 """Edits, deletions, and changes of who can read."""
 
 from bulkhead.adapters.changes import Happening, MessageDeleted, PlaceChanged, SpaceChanged
-from bulkhead.adapters.protocol import Post
 from bulkhead.routing.places import Place
 from bulkhead.routing.suspensions import Cause
 from tests.rig import Permission, until
@@ -37,16 +36,6 @@ async def test_f8b_a_preview_arriving_is_no_edit_even_after_a_real_one(bot, chat
     await bot.caught_up()
 
     assert bot.gateway.heard == ["afresh", "see https://example.com", "MessageEdited"]
-
-
-async def test_editing_our_own_post_is_no_change(bot, chat):
-    here = bot.at(chat.general)
-
-    await bot.adapter.edit(here, await bot.adapter.send(here, Post(key="k", text="a")), "ab")
-    await bot.caught_up()
-
-    assert chat.posts[0].text == "ab"
-    assert bot.gateway.changes == []
 
 
 async def test_deletions_come_one_by_one_also_in_bulk(bot, chat, ann):

@@ -6,7 +6,7 @@ import logging
 import pytest
 from structlog.testing import capture_logs
 
-from bulkhead.adapters.discord import shard
+from bulkhead.adapters.discord import shards
 from bulkhead.adapters.discord.adapter import DiscordAdapter
 from bulkhead.adapters.errors import Misconfigured
 from bulkhead.adapters.protocol import Post
@@ -84,7 +84,7 @@ async def test_an_unreadable_event_does_not_cost_the_connection(bot, chat, ann):
 
 
 async def test_a_server_that_never_arrives_does_not_hold_up_readiness(chat, monkeypatch):
-    monkeypatch.setattr(shard, "_ARRIVAL_SECONDS", 0.05)
+    monkeypatch.setattr(shards, "_ARRIVAL_SECONDS", 0.05)
     monkeypatch.setattr(chat.wire, "guild_create", lambda **_: {"id": chat.id, "unavailable": True})
 
     async with started(chat) as bot:

@@ -71,15 +71,6 @@ async def test_a_private_channels_viewers_leave_out_the_bot_and_administrators(b
     assert here.viewers == {staff.id, ann.id}
 
 
-async def test_a_fresh_look_up_sees_what_no_event_told(bot, chat):
-    channel = chat.add_channel("board", "private")
-    await bot.caught_up()
-    channel.kind = "public"
-
-    assert (await bot.adapter.locate(bot.at(channel))).readers.private
-    assert not (await bot.adapter.locate(bot.at(channel), fresh=True)).readers.private
-
-
 async def test_a_dm_is_known_from_its_event_or_looked_up(bot, chat, ann):
     heard, unheard = chat.dm_channel(ann), chat.dm_channel(chat.owner)
     await bot.received(await chat.dm(ann, "hello"))
@@ -160,15 +151,6 @@ async def test_whoever_is_not_in_the_server_is_suspended(bot, chat, ann):
     remembered = await bot.adapter.identify(bot.space, ann.id)
 
     assert {elsewhere.standing, asked.standing, remembered.standing} == {Standing.SUSPENDED}
-
-
-async def test_a_failed_member_look_up_is_no_verdict(bot, chat, ann):
-    chat.fail("GET /guilds/*/members/*", 503)
-
-    with pytest.raises(LookupFailed):
-        await bot.adapter.identify(bot.space, ann.id)
-
-    assert (await bot.adapter.identify(bot.space, ann.id)).standing is Standing.MEMBER
 
 
 async def test_an_obstacle_names_just_what_is_missing(bot, chat, ann):

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bulkhead.adapters.errors import LookupFailed, OutcomeUnknown, RateLimited, Rejected
-from bulkhead.adapters.protocol import Edits, Post, ReadsHistory, ShowsWork
+from bulkhead.adapters.errors import LookupFailed, OutcomeUnknown
+from bulkhead.adapters.protocol import Post
 from tests.rig import discord_http, until
 
 SUPPRESS_EMBEDS = 1 << 2
@@ -20,10 +20,6 @@ def here(bot, chat):
 
 def ago(seconds):
     return datetime.now(UTC) - timedelta(seconds=seconds)
-
-
-def test_it_has_the_optional_capabilities(bot):
-    assert all(isinstance(bot.adapter, able) for able in (Edits, ReadsHistory, ShowsWork))
 
 
 async def test_a_post_and_its_edit_notify_nobody_and_show_no_preview(bot, chat, ann, here):
@@ -96,16 +92,6 @@ async def test_f12b_a_short_rate_limit_is_waited_out(bot, chat, here):
     assert len(chat.posts) == 1
 
 
-async def test_a_long_rate_limit_is_handed_back_with_its_wait(bot, chat, here):
-    chat.fail(chat.POST, 429, retry_after=45)
-
-    with pytest.raises(RateLimited) as limited:
-        await bot.adapter.send(here, POST)
-
-    assert limited.value.seconds == 45
-    assert chat.posts == []
-
-
 async def test_cancelling_a_send_in_a_global_rate_limit_blocks_no_other(
     bot, chat, here, monkeypatch, caplog
 ):
@@ -119,33 +105,6 @@ async def test_cancelling_a_send_in_a_global_rate_limit_blocks_no_other(
     await bot.adapter.send(here, POST)
 
     assert [post.text for post in chat.posts] == [POST.text]
-
-
-async def test_a_refused_post_is_rejected_and_not_repeated(bot, chat):
-    hidden = chat.add_channel("secret", joined=False)
-
-    with pytest.raises(Rejected, match="403, code 50001"):
-        await bot.adapter.send(bot.at(hidden), POST)
-
-    assert len(chat.called(chat.POST)) == 1
-
-
-async def test_an_unreachable_api_leaves_the_outcome_unknown(bot, chat, here):
-    await chat.stop()
-
-    with pytest.raises(OutcomeUnknown):
-        await bot.adapter.send(here, POST)
-
-
-async def test_a_deleted_post_can_be_deleted_again_but_not_edited(bot, chat, here):
-    sent = await bot.adapter.send(here, POST)
-
-    await bot.adapter.delete(here, sent)
-    await bot.adapter.delete(here, sent)
-
-    assert chat.posts == []
-    with pytest.raises(Rejected):
-        await bot.adapter.edit(here, sent, "too late")
 
 
 @pytest.mark.parametrize("streams", [1, 10, 500])

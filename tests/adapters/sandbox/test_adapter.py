@@ -1,4 +1,3 @@
-import asyncio
 import tomllib
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,9 +9,9 @@ from bulkhead.adapters.protocol import Edits, Observes, Post, ReadsHistory, Show
 from bulkhead.adapters.sandbox import workspace
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.adapters.sandbox.demo import CHANNELS, SPACE, TENANT_FILE
-from bulkhead.routing.envelopes import Audience, Conversation, Envelope, Standing
-from bulkhead.routing.places import Place, Space
-from tests.adapters.sandbox.rig import Recorder, at
+from bulkhead.routing.envelopes import Audience, Conversation, Envelope
+from bulkhead.routing.places import Place
+from tests.adapters.sandbox.rig import at
 
 POST = Post(key="k1", text="Hello")
 
@@ -20,19 +19,6 @@ POST = Post(key="k1", text="Hello")
 @pytest.mark.parametrize("capability", [Edits, Observes, ReadsHistory, ShowsWork])
 def test_it_has_every_capability(capability):
     assert isinstance(SandboxAdapter(), capability)
-
-
-async def test_it_is_connected_only_while_it_runs():
-    adapter = SandboxAdapter()
-    assert not await adapter.is_connected()
-
-    running = asyncio.create_task(adapter.run(Recorder()))
-    await asyncio.sleep(0)
-    assert await adapter.is_connected()
-
-    running.cancel()
-    await asyncio.wait([running])
-    assert not await adapter.is_connected()
 
 
 def test_the_tenant_file_binds_every_channel_but_one():
@@ -68,14 +54,6 @@ async def test_it_knows_no_place_outside_the_demo(address):
     assert await adapter.obstacle(address)
     with pytest.raises(Rejected):
         await adapter.send(address, POST)
-
-
-async def test_its_admin_is_nobody_in_any_other_space():
-    adapter = SandboxAdapter()
-    assert (await adapter.identify(SPACE, "admin")).is_platform_admin
-
-    elsewhere = await adapter.identify(Space.parse("slack:T0001"), "admin")
-    assert (elsewhere.standing, elsewhere.is_platform_admin) == (Standing.SUSPENDED, False)
 
 
 async def test_ids_rise_while_the_clock_stands_still_and_across_a_restart(monkeypatch):

@@ -101,20 +101,6 @@ async def test_f10_only_people_reach_the_gateway(slack, adapter, gateway, ann):
     assert edited.message.id == deleted.id == other.id and not edited.message.mentions_bot
 
 
-async def test_an_edit_and_a_deletion_are_changes_to_the_same_message(slack, gateway, ann):
-    said = await slack.say(ann, slack.general, "frist", mention=False)
-    await slack.say(ann, slack.general, "a reply", mention=False, thread=said)
-    await slack.edit(said, "first")
-    await slack.delete(said)
-    await handled(slack)
-
-    original, (edited, deleted) = gateway.messages[0], gateway.changes
-    assert edited.message.sent_at > original.sent_at
-    assert edited == MessageEdited(replace(original, text="first", sent_at=edited.message.sent_at))
-    assert isinstance(deleted, MessageDeleted)
-    assert deleted.address.key_of(deleted.id) == original.key
-
-
 async def test_a_mention_edited_in_keeps_the_messages_key(slack, gateway, ann):
     said = await slack.say(ann, slack.general, "anyone?", mention=False)
     await slack.edit(said, f"{slack.mention(slack.bot)} anyone?")

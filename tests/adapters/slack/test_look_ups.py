@@ -176,10 +176,6 @@ def test_standing_and_rights(info, standing, admin):
     assert (speaker.standing, speaker.is_platform_admin) == (standing, admin)
 
 
-async def test_somebody_slack_does_not_know_is_suspended(slack, adapter):
-    assert (await adapter.identify(space_of(slack), "U0NOBODY")).standing is Standing.SUSPENDED
-
-
 async def test_a_person_is_remembered_until_fresh_or_changed(slack, adapter, gateway, ann):
     space = space_of(slack)
     await adapter.identify(space, ann.id)

@@ -11,7 +11,7 @@ from bulkhead.adapters.grants import Grant, Installation
 from bulkhead.adapters.protocol import Post
 from bulkhead.adapters.slack import many_workspaces
 from bulkhead.adapters.slack.adapter import SlackAdapter
-from bulkhead.adapters.slack.client import Client
+from bulkhead.adapters.slack.workspaces import Client
 from bulkhead.routing.suspensions import Cause
 from tests.adapters.slack.harness import (
     KeptGrants,

@@ -8,8 +8,8 @@ from aiohttp.test_utils import RawTestServer
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import LookupFailed, OutcomeUnknown, RateLimited, Rejected
-from bulkhead.adapters.protocol import Edits, Post, ReadsHistory, ShowsWork
-from bulkhead.adapters.slack import blocks, pages, working_reaction
+from bulkhead.adapters.protocol import Post
+from bulkhead.adapters.slack import blocks, history, working_reaction
 from bulkhead.adapters.slack.api import Api
 from tests.adapters.slack.harness import Recorder, address_of, running
 from tests.rig import until
@@ -19,10 +19,6 @@ POST = Post(key="outbox-1", text="an answer")
 
 async def find(adapter, address, after):
     return await adapter.find(address, POST, after=after.id, attempted_at=datetime.now(UTC))
-
-
-def test_it_has_the_optional_capabilities(adapter):
-    assert all(isinstance(adapter, can) for can in (Edits, ReadsHistory, ShowsWork))
 
 
 async def test_a_post_lands_in_its_thread_with_no_preview_and_no_ping(slack, adapter):
@@ -156,7 +152,7 @@ async def test_a_whisper_is_for_one_person_and_goes_where_it_will_be_seen(slack,
 
 @pytest.mark.parametrize("threaded", [False, True])
 async def test_history_is_peoples_messages_in_order(slack, adapter, ann, monkeypatch, threaded):
-    monkeypatch.setattr(pages, "_PAGE", 3)
+    monkeypatch.setattr(history, "_PAGE", 3)
     said = [await slack.say(ann, slack.general, "0")]
     place = slack.thread_under(said[0], ann) if threaded else slack.general
     here = address_of(slack, place)

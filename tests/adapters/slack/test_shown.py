@@ -1,6 +1,6 @@
 import pytest
 
-from bulkhead.adapters.slack.shown import files_in, quotes_in, text_of_app
+from bulkhead.adapters.slack.messages import files_in, quotes_in, text_of_app
 from bulkhead.routing.envelopes import Quote
 
 

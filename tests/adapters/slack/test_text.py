@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bulkhead.adapters.slack.text import mentions, opens_with_another, plain
+from bulkhead.adapters.slack.messages import mentions, opens_with_another, plain
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import discord
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.discord.activity import categories_in, written_in_since
 from bulkhead.adapters.discord.addresses import space_of
-from bulkhead.adapters.discord.channels import Channels
+from bulkhead.adapters.discord.channels import Channels, reads_alone
 from bulkhead.adapters.discord.connection import Connection
 from bulkhead.adapters.discord.events import Events
 from bulkhead.adapters.discord.history import History
@@ -18,7 +18,6 @@ from bulkhead.adapters.discord.listing import cached_channels
 from bulkhead.adapters.discord.markdown import DISCORD
 from bulkhead.adapters.discord.members import Members
 from bulkhead.adapters.discord.posts import Posts
-from bulkhead.adapters.discord.readers import reads_alone
 from bulkhead.adapters.discord.tree import register
 from bulkhead.adapters.discord.trial import try_calls
 from bulkhead.adapters.listing import ListedChannel

@@ -15,7 +15,7 @@ from bulkhead.adapters.discord.permissions import (
     viewers_of,
 )
 from bulkhead.routing.envelopes import Address, Audience, Conversation, Location, Readers
-from bulkhead.routing.ids import CategoryId, ChannelId, ThreadId
+from bulkhead.routing.ids import CategoryId, ChannelId, ThreadId, UserId
 from bulkhead.routing.places import Space
 
 _REMEMBERED = 10_000
@@ -147,3 +147,26 @@ def _unknown(address: Address) -> Location:
         channel=address.channel,
         readers=Readers(Audience.MEMBERS, private=True),
     )
+
+
+async def reads_alone(connection: Connection, address: Address, user: UserId) -> bool:
+    """Once `@everyone` is denied, only an overwrite lets anyone in, so roles need no look-up.
+
+    A role that is let in counts as a reader, since no event says who is given it.
+    """
+    guild = await connection.guild(address.space) if address.space else None
+    channel_id = snowflake(address.channel)
+    if guild is None or channel_id is None:
+        return False
+    async with connection.looking_up() as client:
+        try:
+            channel = await client.fetch_channel(channel_id)
+        except (discord.NotFound, discord.Forbidden, discord.InvalidData):
+            return False
+    if not isinstance(channel, GuildChannel) or channel.guild.id != guild.id:
+        return False
+    views = {target.id: rule.view_channel for target, rule in channel.overwrites.items()}
+    # The role that Discord manages for a bot can be given to nobody else.
+    ours = {snowflake(user), guild.me.id, guild.self_role and guild.self_role.id}
+    let_in = {target for target, may_view in views.items() if may_view}
+    return views.get(guild.default_role.id) is False and let_in <= ours

@@ -13,8 +13,7 @@ from bulkhead.adapters.discord.addresses import snowflake
 from bulkhead.adapters.discord.client import MENTIONS_ONLY, Client, Listener, log_in
 from bulkhead.adapters.discord.failures import BACKOFF, describe, lookup_errors, write_errors
 from bulkhead.adapters.discord.fetched import FetchedServers
-from bulkhead.adapters.discord.shard import Shard
-from bulkhead.adapters.discord.shards import Shards
+from bulkhead.adapters.discord.shards import Shard, Shards
 from bulkhead.adapters.errors import LookupFailed, RateLimited
 from bulkhead.adapters.retrying import warn
 from bulkhead.routing.ids import SpaceId

@@ -17,14 +17,12 @@ from bulkhead.adapters.protocol import TRUSTED_WITHOUT_EVENTS_SECONDS, Post, Rec
 from bulkhead.adapters.read_back import Missed
 from bulkhead.adapters.slack import blocks, read_back
 from bulkhead.adapters.slack.api import Api, Declined
-from bulkhead.adapters.slack.client import Client
+from bulkhead.adapters.slack.channels import reads_alone
 from bulkhead.adapters.slack.dispatch import Dispatch
 from bulkhead.adapters.slack.http_mode import HttpMode
 from bulkhead.adapters.slack.many_workspaces import ManyWorkspaces
 from bulkhead.adapters.slack.markdown import SLACK
 from bulkhead.adapters.slack.oauth import Installer
-from bulkhead.adapters.slack.one_workspace import OneWorkspace
-from bulkhead.adapters.slack.readers import reads_alone
 from bulkhead.adapters.slack.settings import SlackApp
 from bulkhead.adapters.slack.socket_mode import SocketMode
 from bulkhead.adapters.slack.tokens import socket_url
@@ -32,7 +30,7 @@ from bulkhead.adapters.slack.trial import try_calls
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.adapters.slack.working_reaction import show_working_reaction
 from bulkhead.adapters.slack.workspace import UNTRIED_PAUSE
-from bulkhead.adapters.slack.workspaces import Workspaces
+from bulkhead.adapters.slack.workspaces import Client, OneWorkspace, Workspaces
 from bulkhead.adapters.trial import Trial
 from bulkhead.routing.envelopes import (
     Address,

@@ -190,3 +190,14 @@ def _failure(method: str, response: object) -> PlatformError:
     if status != 200 or not code or code in _SERVER_FAULTS:
         return OutcomeUnknown(f"{method}: {code or f'status {status}'}")
     return Declined(method, code)
+
+
+class LentClient(AsyncWebClient):
+    """It raises our errors, which pass through them. They would swallow Slack's, and its reason."""
+
+    def __init__(self, api: Api) -> None:
+        super().__init__(base_url=api.client.base_url, logger=api.client.logger)
+        self._api = api.with_token("")
+
+    async def api_call(self, api_method: str, **how: Any) -> AsyncSlackResponse:
+        return await self._api.request(api_method, **how)

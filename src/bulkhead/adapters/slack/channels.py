@@ -8,12 +8,15 @@ from bulkhead.adapters.slack.cache import Cache
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.adapters.slack.workspace import Workspace
 from bulkhead.routing.envelopes import Address, Audience, Conversation, Location, Readers
-from bulkhead.routing.ids import ChannelId
+from bulkhead.routing.ids import ChannelId, UserId
 from bulkhead.routing.places import Space
 
 # Other workspaces of a Grid are outsiders too, and whoever is invited will read the history.
 _SHARING_FLAGS = ("is_shared", "is_ext_shared", "is_org_shared", "is_pending_ext_shared")
 _INVITE = "Type `/invite` there, choose **Add apps to this channel** and pick me, then try again."
+
+
+_PRIVATE = Readers(Audience.MEMBERS, private=True)
 
 
 class Channels:
@@ -101,3 +104,18 @@ def _includes(installation: Installation, conversation: Json) -> bool:
         return True
     homes = conversation.get("shared_team_ids") or [conversation.get("context_team_id")]
     return installation.space.id in (*homes, *conversation.get("internal_team_ids", ()))
+
+
+async def reads_alone(
+    workspace: Workspace, channels: Channels, channel: Address, user: UserId
+) -> bool:
+    """Another app's bot is a member like any other, and so a reader."""
+    here = await channels.locate(channel, fresh=True)
+    if here.kind is not Conversation.CHANNEL or here.readers != _PRIVATE:
+        return False
+    page = await workspace.api.look_up(
+        "conversations.members", channel=channel.channel, absent=["channel_not_found"]
+    )
+    has_more = (page.get("response_metadata") or {}).get("next_cursor")
+    bot = (await workspace.installation()).bot_user
+    return not has_more and set(page.get("members", ())) - {bot} == {user}

@@ -1,16 +1,45 @@
 """Reads back what was said in a channel or a thread."""
 
-from collections.abc import Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import replace
 
 from bulkhead.adapters.errors import LookupFailed, PartlyRead
 from bulkhead.adapters.slack.blocks import key_of
 from bulkhead.adapters.slack.messages import read_message, read_post
-from bulkhead.adapters.slack.pages import history_pages
 from bulkhead.adapters.slack.wire import Json, order_of
 from bulkhead.adapters.slack.workspace import Workspace
 from bulkhead.routing.envelopes import Address, Message, Poster
 from bulkhead.routing.ids import MessageId
+
+_PAGE = 500
+"""Slack gives some apps 15, whatever they ask for, and one call a minute."""
+_OUT_OF_REACH = ("channel_not_found", "not_in_channel", "thread_not_found")
+
+
+async def history_pages(
+    workspace: Workspace, address: Address, **bounds: str | bool
+) -> AsyncIterator[list[Json]]:
+    """A thread from its oldest reply, and a channel from its newest message unless given `oldest`.
+
+    A thread's opening post comes whatever the bounds, and on every page.
+    """
+    if not (await workspace.installation()).holds(address):
+        return
+    cursor = None
+    while True:
+        page = await workspace.api.look_up(
+            "conversations.replies" if address.thread else "conversations.history",
+            absent=_OUT_OF_REACH,
+            channel=address.channel,
+            ts=address.thread,
+            include_all_metadata=True,
+            limit=_PAGE,
+            cursor=cursor,
+            **bounds,
+        )
+        yield page.get("messages", [])
+        if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+            return
 
 
 class History:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bulkhead.adapters.commands import Invocation, Via
 from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.slack.blocks import BUTTONS_BLOCK, FIELD_ACTION
-from bulkhead.adapters.slack.text import plain
+from bulkhead.adapters.slack.messages import plain
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import UserId

@@ -13,17 +13,16 @@ from bulkhead.adapters.errors import LookupFailed, Misconfigured, PlatformError,
 from bulkhead.adapters.grants import Grant, Grants
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.slack import scopes
-from bulkhead.adapters.slack.api import DEAD_TOKEN, Api, as_failed_look_up
-from bulkhead.adapters.slack.authorizations import addressees
+from bulkhead.adapters.slack.api import DEAD_TOKEN, Api, Declined, as_failed_look_up
 from bulkhead.adapters.slack.cache import Cache
-from bulkhead.adapters.slack.client import Client
 from bulkhead.adapters.slack.guests import Directory
 from bulkhead.adapters.slack.organisations import Organisations, organisation_of
 from bulkhead.adapters.slack.rotation import Rotation
 from bulkhead.adapters.slack.settings import SlackApp
 from bulkhead.adapters.slack.tokens import authenticate
-from bulkhead.adapters.slack.wire import Json
+from bulkhead.adapters.slack.wire import Json, channel_of, workspace_of
 from bulkhead.adapters.slack.workspace import Workspace
+from bulkhead.adapters.slack.workspaces import Client
 from bulkhead.routing.ids import Platform, SpaceId
 from bulkhead.routing.places import Space
 from bulkhead.routing.suspensions import Cause
@@ -186,3 +185,43 @@ class ManyWorkspaces:
 def _may_be_older(body: Json, grant: Grant) -> bool:
     """Slack may send an event again after the app has been installed anew."""
     return bool(body.get("event_time", 0) <= grant.given_at.timestamp())
+
+
+async def addressees(app_level: Api, organisations: Organisations, body: Json) -> list[str]:
+    """Workspaces' ids. Raises `RateLimited`, `OutcomeUnknown` or `LookupFailed`.
+
+    When several in one shared channel have the app, Slack sends one event and names any one.
+    """
+    found: set[str | None] = set()
+    if organisation := organisation_of(body):
+        found.update(await organisations.addressees(organisation, body))
+    else:
+        found.add(workspace_of(body))
+    if _may_concern_others(body):
+        found |= await _all_that_see(app_level, body["event_context"])
+    return sorted(filter(None, found))
+
+
+def _may_concern_others(body: Json) -> bool:
+    if not (body.get("is_ext_shared_channel") and body.get("event_context") and channel_of(body)):
+        return False
+    event = body["event"]
+    return not (event.get("message") or event).get("bot_id")
+
+
+async def _all_that_see(app_level: Api, event_context: str) -> set[str]:
+    found: set[str] = set()
+    cursor = None
+    while app_level.client.token:
+        try:
+            page = await app_level.call(
+                "apps.event.authorizations.list", event_context=event_context, cursor=cursor
+            )
+        except Declined as error:
+            log.warning("slack_authorizations_not_listed", error=str(error))
+            break
+        listed = page.get("authorizations", ())
+        found |= {each["team_id"] for each in listed if each.get("is_bot") and each.get("team_id")}
+        if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+            break
+    return found

@@ -24,8 +24,7 @@ from yarl import URL
 from bulkhead.adapters.errors import PlatformError
 from bulkhead.adapters.grants import Grant, Grants, Installation
 from bulkhead.adapters.slack import scopes
-from bulkhead.adapters.slack.api import Api, Declined
-from bulkhead.adapters.slack.lent_client import LentClient
+from bulkhead.adapters.slack.api import Api, Declined, LentClient
 from bulkhead.adapters.slack.settings import CALLBACK_PATH, INSTALL_PATH, SlackApp
 from bulkhead.routing.ids import Platform, SpaceId, UserId
 from bulkhead.routing.places import Space

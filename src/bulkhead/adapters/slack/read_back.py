@@ -5,8 +5,8 @@ from collections.abc import Set
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.read_back import Missed
 from bulkhead.adapters.slack.channels import read_location
+from bulkhead.adapters.slack.history import history_pages
 from bulkhead.adapters.slack.messages import read_message
-from bulkhead.adapters.slack.pages import history_pages
 from bulkhead.adapters.slack.wire import Json, order_of
 from bulkhead.adapters.slack.workspace import Workspace
 from bulkhead.routing.envelopes import Address, Location, Message

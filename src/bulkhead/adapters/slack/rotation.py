@@ -16,8 +16,7 @@ from slack_sdk.oauth.token_rotation.async_rotator import AsyncTokenRotator
 
 from bulkhead.adapters.errors import LookupFailed, OutcomeUnknown, PlatformError
 from bulkhead.adapters.grants import Grant, Grants
-from bulkhead.adapters.slack.api import DEAD_TOKEN, Api, Declined
-from bulkhead.adapters.slack.lent_client import LentClient
+from bulkhead.adapters.slack.api import DEAD_TOKEN, Api, Declined, LentClient
 from bulkhead.adapters.slack.settings import SlackApp
 from bulkhead.routing.places import Space
 from bulkhead.routing.suspensions import Cause
