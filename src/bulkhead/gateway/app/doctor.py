@@ -14,7 +14,7 @@ from bulkhead.gateway.app.pause import check_pause
 from bulkhead.gateway.app.platforms import check_sandbox_address
 from bulkhead.gateway.app.search import open_search
 from bulkhead.gateway.app.server_checks import check_servers
-from bulkhead.gateway.base.settings import Settings, SettingsError, reveal, unknown_variables
+from bulkhead.gateway.base.settings import Settings, SettingsError, unknown_variables
 from bulkhead.gateway.db.errors import StoreError
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.features.installed import FEATURES
