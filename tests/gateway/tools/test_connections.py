@@ -62,7 +62,7 @@ class Server:
         await stream.write(b"id: 1\nretry: 1\ndata: \n\n")
         return stream
 
-    def link(self, token="acme-token"):
+    def credentials(self, token="acme-token"):
         headers = {"Authorization": "Bearer ${secret:TOKEN}"}
         server = ToolServer(url=str(self.listener.make_url("/mcp")), headers=headers)
         return credentials_for(
@@ -89,7 +89,7 @@ async def test_a_call_whose_answer_cannot_be_resumed_may_have_taken_effect(serve
     server.trouble = "dies"
 
     with pytest.raises(NoReply):
-        await pool.call(server.link(), "refund", {})
+        await pool.call(server.credentials(), "refund", {})
 
     assert server.calls == 1
 
@@ -102,30 +102,30 @@ async def test_a_start_that_hangs_is_given_up_so_that_a_later_one_can_work(
         hurried.setattr(connections, "_PATIENCE_SECONDS", 0.01)
         hurried.setattr(connections, "_HUNG_SECONDS", 0.3)
         with pytest.raises(Unavailable):
-            await pool.call(server.link(), "refund", {})
+            await pool.call(server.credentials(), "refund", {})
         await until(lambda: not pool._open, 10)
     server.trouble = None
 
-    assert (await pool.call(server.link(), "refund", {})).text == "refunded"
+    assert (await pool.call(server.credentials(), "refund", {})).text == "refunded"
 
 
 @pytest.mark.parametrize("status", [401, 403])
 async def test_a_credential_that_is_turned_down_is_named_as_the_cause(server, pool, status):
-    await pool.call(server.link(), "refund", {})
+    await pool.call(server.credentials(), "refund", {})
     server.trouble = status
 
     with pytest.raises(Unavailable, match="refused this compartment’s credentials"):
-        await pool.call(server.link(), "refund", {})
+        await pool.call(server.credentials(), "refund", {})
     with pytest.raises(Unavailable, match="refused this compartment’s credentials"):
-        await pool.tools(server.link())
+        await pool.tools(server.credentials())
 
 
 async def test_a_secret_that_no_header_can_carry_is_named(server, pool):
-    assert (await pool.call(server.link("pasted-token \n"), "refund", {})).text == "refunded"
+    assert (await pool.call(server.credentials("pasted-token \n"), "refund", {})).text == "refunded"
 
     for token in ("two\nlines", "“curly-quotes”"):
         with pytest.raises(Unavailable, match=r"`TOKEN` .* cannot go in a header"):
-            await pool.call(server.link(token), "refund", {})
+            await pool.call(server.credentials(token), "refund", {})
 
 
 async def test_a_tool_with_a_broken_schema_costs_that_tool_alone(server, pool):
@@ -135,7 +135,7 @@ async def test_a_tool_with_a_broken_schema_costs_that_tool_alone(server, pool):
         for name, field in fields.items()
     ]
 
-    catalogue = await ask_servers(pool, {"tracker": server.link().server}, SUPPLIES)
+    catalogue = await ask_servers(pool, {"tracker": server.credentials().server}, SUPPLIES)
 
     assert [tool.name for tool in catalogue.usable] == ["tracker_sound"]
     assert catalogue.names == {"tracker": ["tracker_sound", "tracker_broken"]}

@@ -20,7 +20,7 @@ from bulkhead.routing.scope import Scope
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Ruled:
+class RuledCall:
     """A call, with what the gate has just said of it."""
 
     name: str
@@ -41,7 +41,7 @@ class Asking:
     requests: list[Approval]
     """The whole turn's, not stored yet."""
 
-    def clear(self, call: Ruled, review: Review | None = None) -> None:
+    def clear(self, call: RuledCall, review: Review | None = None) -> None:
         """Returns if the call may be made. Else raises `AwaitsApproval`, or `BadCall`."""
         if call.ruling.right is Right.ALLOW and review is None:
             return
@@ -71,7 +71,7 @@ class Asking:
         raise AwaitsApproval
 
 
-def _still_covers(approval: Approval, call: Ruled, review: Review | None) -> bool:
+def _still_covers(approval: Approval, call: RuledCall, review: Review | None) -> bool:
     """Since it was asked for, it may have come to need somebody else's, or to mean more."""
     if review and review.needs_admin and not approval.needs_admin:
         return False
@@ -80,7 +80,7 @@ def _still_covers(approval: Approval, call: Ruled, review: Review | None) -> boo
     return not call.approvers or approval.decided_by in call.approvers
 
 
-def _question(asker: str, call: Ruled) -> str:
+def _question(asker: str, call: RuledCall) -> str:
     shown = visible(json.dumps(dict(call.arguments), ensure_ascii=False, indent=2))
     if len(shown) > limits.APPROVAL_CHARACTERS:
         raise BadCall(

@@ -18,7 +18,7 @@ from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.protocol import AwaitsApproval
 from bulkhead.gateway.engine.agent.together import side_by_side
-from bulkhead.gateway.engine.tools.asking import Asking, Ruled
+from bulkhead.gateway.engine.tools.asking import Asking, RuledCall
 from bulkhead.gateway.engine.tools.consult import CONSULT, Consult
 from bulkhead.gateway.engine.tools.context import GuardedContext
 from bulkhead.gateway.engine.tools.remote import RemoteCall, check_arguments, unavailable
@@ -73,11 +73,11 @@ class Caller:
         is_known = name in self.guard.runtime.tools or name in self.toolbox.remote
         whole = self.toolbox.remote[name].name if name in self.toolbox.remote else name
 
-        def rule(tx: Transaction, scope: Scope, gate: Gate) -> Ruled:
+        def rule(tx: Transaction, scope: Scope, gate: Gate) -> RuledCall:
             gate = gate.knowing(self.toolbox.names)
             ruling = gate.ruling(whole)
             tx.scoped(scope).rulings.record(self.guard.acting.run, whole, ruling, is_known=is_known)
-            return Ruled(
+            return RuledCall(
                 name=name,
                 whole_name=whole,
                 arguments=arguments,
@@ -146,7 +146,7 @@ class Caller:
         """About a third of the budget, at three characters to a token."""
         return min(limits.TOOL_RESULT_CHARACTERS, self.report.budget) - MARKER_CHARACTERS
 
-    async def _attempt(self, call: Ruled) -> Result:
+    async def _attempt(self, call: RuledCall) -> Result:
         name, given = call.name, call.arguments
         if call.ruling.right is Right.DENY:
             return Result(_NO_SUCH_TOOL, "denied")

@@ -34,7 +34,7 @@ _MAY_HAVE_RUN = "An earlier call to it may have taken effect. A person must chec
 
 @dataclass(frozen=True, slots=True)
 class _Ready:
-    link: ServerCredentials
+    credentials: ServerCredentials
     secrets: Opened
     entry: int | None
 
@@ -66,20 +66,25 @@ class RemoteCall:
             return unavailable(self.name, str(problem))
         if isinstance(ready, Result):
             return ready
-        runtime, link = self.guard.runtime, ready.link
+        runtime, credentials = self.guard.runtime, ready.credentials
         try:
-            reply = await runtime.connections.call(link, self.tool.name, self.arguments)
+            reply = await runtime.connections.call(credentials, self.tool.name, self.arguments)
         except Unavailable as problem:
             return unavailable(self.name, str(problem), ready.entry)
         except NoReply as problem:
             return self._unanswered(str(problem), ready.entry)
         # A token may have been renewed during the call.
-        secrets = await runtime.db.read(self._secrets) if link.server.oauth else {}
+        secrets = await runtime.db.read(self._secrets) if credentials.server.oauth else {}
         text = Redactor(ready.secrets, secrets).text(reply.text)
         if reply.is_error:
             return Result(f"The tool reported an error: {text}", "failed", entry=ready.entry)
-        if self.tool.name in link.server.cache and len(text) <= limits.WHOLE_RESULT_CHARACTERS:
-            await self.guard.write_in_scope(lambda tx, scope: self._keep(tx, scope, link, text))
+        if (
+            self.tool.name in credentials.server.cache
+            and len(text) <= limits.WHOLE_RESULT_CHARACTERS
+        ):
+            await self.guard.write_in_scope(
+                lambda tx, scope: self._keep(tx, scope, credentials, text)
+            )
         return Result(text, entry=ready.entry)
 
     def _prepare(self, tx: Transaction, scope: Scope) -> Result | _Ready:
@@ -87,32 +92,36 @@ class RemoteCall:
         server = tx.tenant(scope.tenant).tool_servers.all().get(self.server)
         if server is None:
             raise Unavailable("its server has been removed")
-        link = credentials_for(
+        credentials = credentials_for(
             self.server, server, item.compartment, secrets, store.variables.all()
         )
         is_cached = self.tool.name in server.cache
-        if is_cached and (cached := store.cached_results.get(self._key(link))) is not None:
+        if is_cached and (cached := store.cached_results.get(self._key(credentials))) is not None:
             return Result(cached, "cached")
         entry = None
         if not (is_cached or self.tool.read_only):
             if self.name in store.ledger.unanswered(item.trace):
                 raise BadCall(_MAY_HAVE_RUN)
             entry = store.ledger.intend(item.trace, self.name)
-        for secret in link.secrets:
+        for secret in credentials.secrets:
             store.secrets.note_use(secret, by=self.name, trace=item.trace)
-        return _Ready(link, secrets, entry)
+        return _Ready(credentials, secrets, entry)
 
     def _secrets(self, tx: Transaction) -> Opened:
         stored = tx.compartment(self.guard.item.compartment).secrets
         return Vault(self.guard.runtime.keyring, stored).opened()
 
-    def _keep(self, tx: Transaction, scope: Scope, link: ServerCredentials, text: str) -> None:
-        lasting = timedelta(seconds=link.server.cache[self.tool.name].seconds)
-        tx.scoped(scope).cached_results.put(self._key(link), text, scope.person, lasting)
+    def _keep(
+        self, tx: Transaction, scope: Scope, credentials: ServerCredentials, text: str
+    ) -> None:
+        lasting = timedelta(seconds=credentials.server.cache[self.tool.name].seconds)
+        tx.scoped(scope).cached_results.put(self._key(credentials), text, scope.person, lasting)
 
-    def _key(self, link: ServerCredentials) -> str:
+    def _key(self, credentials: ServerCredentials) -> str:
         """The fingerprint covers the credential, and the cache's version with the definition."""
-        return digest(link.name, link.fingerprint, self.tool.name, dict(self.arguments))
+        return digest(
+            credentials.name, credentials.fingerprint, self.tool.name, dict(self.arguments)
+        )
 
     def _unanswered(self, reason: str, entry: int | None) -> Result:
         notice = f"`{self.name}` did not answer: {reason}."

@@ -95,12 +95,12 @@ class Consulting:
 
     async def _run(self, run: str, profile: Profile, question: Line, *, resumed: bool) -> Result:
         guard, mark = self.parent.start.guard, partial(self.parent.progress.mark, run, profile.name)
-        part = await self.parent.child(guard.acting.consulted(run, profile), resumed=resumed)
+        spec = await self.parent.child(guard.acting.consulted(run, profile), resumed=resumed)
         end = partial(end_child, item=guard.item, run=run)
         mark(progress.WORKING)
         try:
-            part = replace(part, question=question, brief=_BRIEF)
-            text, report = await answer_as_child(self.answer, part)
+            spec = replace(spec, question=question, brief=_BRIEF)
+            text, report = await answer_as_child(self.answer, spec)
         except OverCap:
             raise
         except (NoAnswer, OverBudget) as error:

@@ -66,16 +66,16 @@ class Teamwork:
             lambda tx, scope: self._begin(tx, scope, stage)
         )
         is_last = position == len(self.team.stages) - 1
-        part = replace(
+        spec = replace(
             await self.root.child(guard.acting.member(run, profile), resumed=resumed),
             streams=is_last,
             brief=self._brief(block, is_last=is_last),
             handed_over={ln.speaker: ln.text for ln in finished if ln.speaker in stage.reads},
         )
-        text, report = await answer_as_child(self.answer, part)
+        text, report = await answer_as_child(self.answer, spec)
         if block and len(text) > block.limit:
-            brief = f"{part.brief} Your first try had {len(text)}, and was refused."
-            again = replace(part, start=replace(part.start, resumed=True), brief=brief)
+            brief = f"{spec.brief} Your first try had {len(text)}, and was refused."
+            again = replace(spec, start=replace(spec.start, resumed=True), brief=brief)
             text, report = await answer_as_child(self.answer, again)
             if len(text) > block.limit:
                 raise Overflow(block)

@@ -11,7 +11,7 @@ from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.contracts.jobs import DueJob, DueRun, ModelFailed, Pace, Served, Unserved
 from bulkhead.gateway.db.handle import new_id, now
 from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.features.memory.consolidation_queries import Consolidations, Job
+from bulkhead.gateway.features.memory.consolidation_queries import Consolidations, DueConsolidation
 from bulkhead.gateway.features.memory.consolidator import RESERVED_TOKENS, propose
 from bulkhead.gateway.features.memory.digest import Digest, read_digest
 from bulkhead.gateway.features.memory.queries import Memories
@@ -40,7 +40,7 @@ def _pace(settings: Settings) -> Pace | None:
 class _Consolidation:
     def __init__(self, run: DueRun) -> None:
         self._run = run
-        self._job = Job.of(run.row)
+        self._job = DueConsolidation.of(run.row)
         self._trace = new_id()
 
     async def run(self) -> None:

@@ -59,7 +59,7 @@ class Supplies:
     def lacking(self, name: str, server: ToolServer) -> list[str]:
         return lacking(name, server, self.secrets, self.variables)
 
-    def link(self, name: str, server: ToolServer) -> ServerCredentials:
+    def credentials(self, name: str, server: ToolServer) -> ServerCredentials:
         """Raises `Unavailable`."""
         return credentials_for(name, server, self.compartment, self.secrets, self.variables)
 
@@ -92,7 +92,7 @@ async def ask_servers(
 ) -> Catalogue:
     async def ask(name: str) -> list[RemoteTool] | Unavailable:
         try:
-            return await connections.tools(supplies.link(name, servers[name]))
+            return await connections.tools(supplies.credentials(name, servers[name]))
         except Unavailable as problem:
             return problem
 

@@ -86,37 +86,37 @@ class Connections:
     def count(self) -> int:
         return len(self._open)
 
-    async def tools(self, link: ServerCredentials) -> list[RemoteTool]:
+    async def tools(self, credentials: ServerCredentials) -> list[RemoteTool]:
         """The last list that the server gave. Raises `Unavailable` if it has given none."""
-        is_due = link not in self._fresh and link not in self._failed_lately
-        if is_due and link not in self._listing:
-            self._listing[link] = self._tasks.start(self._list_again(link))
-        if link not in self._lists and link in self._listing:
+        is_due = credentials not in self._fresh and credentials not in self._failed_lately
+        if is_due and credentials not in self._listing:
+            self._listing[credentials] = self._tasks.start(self._list_again(credentials))
+        if credentials not in self._lists and credentials in self._listing:
             # A server that has hung before must not hold up every turn.
-            patience = _SECOND_CHANCE_SECONDS if link in self._problems else None
-            await asyncio.wait([self._listing[link]], timeout=patience)
-        if link not in self._lists:
-            raise Unavailable(self._problems.get(link, "its server gave no usable answer"))
-        return self._lists[link]
+            patience = _SECOND_CHANCE_SECONDS if credentials in self._problems else None
+            await asyncio.wait([self._listing[credentials]], timeout=patience)
+        if credentials not in self._lists:
+            raise Unavailable(self._problems.get(credentials, "its server gave no usable answer"))
+        return self._lists[credentials]
 
     async def call(
-        self, link: ServerCredentials, tool: str, arguments: Mapping[str, Any]
+        self, credentials: ServerCredentials, tool: str, arguments: Mapping[str, Any]
     ) -> ToolReply:
         """Raises `Unavailable` or `NoReply`."""
-        return await self._using(link, lambda session: session.call(tool, arguments))
+        return await self._using(credentials, lambda session: session.call(tool, arguments))
 
     def drop(self, compartment: CompartmentKey) -> None:
         """Call when a credential is withdrawn, so that no child process keeps it."""
-        for link, connection in list(self._open.items()):
-            if link.compartment == compartment:
-                self._retire(link, connection)
+        for credentials, connection in list(self._open.items()):
+            if credentials.compartment == compartment:
+                self._retire(credentials, connection)
 
     async def drop_withdrawn(self) -> None:
         """For credentials that another process withdraws, such as `serve` or a shell command."""
-        if links := [link for link in self._open if link.stamps]:
-            for link in await self._db.read(partial(_withdrawn, links)):
-                if connection := self._open.get(link):
-                    self._retire(link, connection)
+        if in_use := [credentials for credentials in self._open if credentials.stamps]:
+            for credentials in await self._db.read(partial(_withdrawn, in_use)):
+                if connection := self._open.get(credentials):
+                    self._retire(credentials, connection)
 
     async def close(self) -> None:
         for listing in self._listing.values():
@@ -125,59 +125,61 @@ class Connections:
             connection.close()
         await self._tasks.close(_CLOSING_SECONDS)
 
-    async def _list_again(self, link: ServerCredentials) -> None:
+    async def _list_again(self, credentials: ServerCredentials) -> None:
         try:
-            self._lists[link] = await self._using(link, _list_tools)
-            self._fresh[link] = True
+            self._lists[credentials] = await self._using(credentials, _list_tools)
+            self._fresh[credentials] = True
         except Unavailable as problem:
-            self._problems[link] = str(problem)
-            self._failed_lately[link] = True
+            self._problems[credentials] = str(problem)
+            self._failed_lately[credentials] = True
         finally:
-            del self._listing[link]
+            del self._listing[credentials]
 
-    async def _using(self, link: ServerCredentials, work: Callable[["Session"], Awaitable[T]]) -> T:
+    async def _using(
+        self, credentials: ServerCredentials, work: Callable[["Session"], Awaitable[T]]
+    ) -> T:
         await load_client_library()
         from bulkhead.gateway.services.tool_servers.mcp_client import Stale
 
-        if link in self._open:
+        if credentials in self._open:
             with suppress(Stale):
-                return await self._using_once(link, work)
-        return await self._using_once(link, work)
+                return await self._using_once(credentials, work)
+        return await self._using_once(credentials, work)
 
     async def _using_once(
-        self, link: ServerCredentials, work: Callable[["Session"], Awaitable[T]]
+        self, credentials: ServerCredentials, work: Callable[["Session"], Awaitable[T]]
     ) -> T:
-        connection = self._acquire(link)
+        connection = self._acquire(credentials)
         try:
-            session = await _session_of(connection, link)
+            session = await _session_of(connection, credentials)
             try:
                 return await work(session)
             except Exception:
-                self._retire(link, connection)
+                self._retire(credentials, connection)
                 raise
         finally:
-            self._release(link, connection)
+            self._release(credentials, connection)
 
-    def _acquire(self, link: ServerCredentials) -> _Connection:
-        connection = self._open.pop(link, None)
+    def _acquire(self, credentials: ServerCredentials) -> _Connection:
+        connection = self._open.pop(credentials, None)
         if connection is None:
             self._make_room()
             connection = _Connection()
-            connection.holder = self._tasks.start(self._hold(link, connection))
-        self._open[link] = connection
+            connection.holder = self._tasks.start(self._hold(credentials, connection))
+        self._open[credentials] = connection
         connection.users += 1
         if connection.idle_timer:
             connection.idle_timer.cancel()
         return connection
 
-    def _release(self, link: ServerCredentials, connection: _Connection) -> None:
+    def _release(self, credentials: ServerCredentials, connection: _Connection) -> None:
         connection.users -= 1
         if connection.users:
             return
-        if self._open.get(link) is connection:
+        if self._open.get(credentials) is connection:
             loop = asyncio.get_running_loop()
             connection.idle_timer = loop.call_later(
-                self._idle_seconds, self._retire, link, connection
+                self._idle_seconds, self._retire, credentials, connection
             )
         else:
             connection.close()
@@ -185,50 +187,56 @@ class Connections:
     def _make_room(self) -> None:
         if len(self._open) < limits.TOOL_CONNECTIONS:
             return
-        idle = next((link for link, each in self._open.items() if not each.users), None)
+        idle = next(
+            (credentials for credentials, each in self._open.items() if not each.users), None
+        )
         if idle is None:
             raise Unavailable("too many tool servers are in use just now")
         self._retire(idle, self._open[idle])
 
-    def _retire(self, link: ServerCredentials, connection: _Connection) -> None:
+    def _retire(self, credentials: ServerCredentials, connection: _Connection) -> None:
         """It takes no new calls, and closes once those under way have ended."""
-        if self._open.get(link) is connection:
-            del self._open[link]
+        if self._open.get(credentials) is connection:
+            del self._open[credentials]
         if not connection.users:
             connection.close()
 
-    async def _hold(self, link: ServerCredentials, connection: _Connection) -> None:
+    async def _hold(self, credentials: ServerCredentials, connection: _Connection) -> None:
         """The client must be opened and closed by one task."""
         from bulkhead.gateway.services.tool_servers.mcp_client import connected, trouble
 
         try:
             async with (
                 asyncio.timeout(_HUNG_SECONDS) as deadline,
-                connected(link, self._db, self._keyring) as connection.session,
+                connected(credentials, self._db, self._keyring) as connection.session,
             ):
                 deadline.reschedule(None)
                 connection.settled.set()
                 await connection.closing.wait()
                 deadline.reschedule(asyncio.get_running_loop().time() + _HUNG_SECONDS)
         except Exception as error:
-            connection.problem = trouble(error, link)
-            log.warning("tool server failed", server=link.name, reason=connection.problem)
+            connection.problem = trouble(error, credentials)
+            log.warning("tool server failed", server=credentials.name, reason=connection.problem)
         finally:
             connection.session = None
             connection.settled.set()
-            self._retire(link, connection)
+            self._retire(credentials, connection)
 
 
-def _withdrawn(links: list[ServerCredentials], tx: Transaction) -> list[ServerCredentials]:
+def _withdrawn(in_use: list[ServerCredentials], tx: Transaction) -> list[ServerCredentials]:
     held = {
         compartment: {secret.stamp for secret in tx.compartment(compartment).secrets.all()}
-        for compartment in {link.compartment for link in links}
+        for compartment in {credentials.compartment for credentials in in_use}
     }
-    return [link for link in links if not held[link.compartment].issuperset(link.stamps)]
+    return [
+        credentials
+        for credentials in in_use
+        if not held[credentials.compartment].issuperset(credentials.stamps)
+    ]
 
 
-async def _session_of(connection: _Connection, link: ServerCredentials) -> "Session":
-    patience = _PROGRAM_START_SECONDS if link.server.command else _PATIENCE_SECONDS
+async def _session_of(connection: _Connection, credentials: ServerCredentials) -> "Session":
+    patience = _PROGRAM_START_SECONDS if credentials.server.command else _PATIENCE_SECONDS
     try:
         await asyncio.wait_for(connection.settled.wait(), patience)
     except TimeoutError:

@@ -50,9 +50,9 @@ class _TurnedDown(httpx2.RequestError):
 
 
 class Session:
-    def __init__(self, client: Client, link: ServerCredentials) -> None:
+    def __init__(self, client: Client, credentials: ServerCredentials) -> None:
         self._client = client
-        self._link = link
+        self._credentials = credentials
 
     async def tools(self) -> list[RemoteTool]:
         """Raises `Unavailable`."""
@@ -61,7 +61,9 @@ class Session:
             lambda: [replace(tool, is_sound=_has_sound_schema(tool)) for tool in listed]
         )
         if broken := sum(not tool.is_sound for tool in tools):
-            log.warning("tools with broken schemas left out", server=self._link.name, count=broken)
+            log.warning(
+                "tools with broken schemas left out", server=self._credentials.name, count=broken
+            )
         return tools
 
     async def _listed(self) -> list[RemoteTool]:
@@ -74,14 +76,14 @@ class Session:
                 if not (page.tools and (cursor := page.next_cursor)):
                     break
         except Exception as error:
-            raise Stale(trouble(error, self._link)) from None
+            raise Stale(trouble(error, self._credentials)) from None
         return [_remote_tool(tool) for tool in found[: limits.TOOLS_OF_A_SERVER]]
 
     async def call(self, tool: str, arguments: Mapping[str, Any]) -> ToolReply:
         """Raises `Unavailable` or `NoReply`. The library's errors can quote a credential."""
         try:
-            async with asyncio.timeout(self._link.server.seconds):
-                if self._link.server.command:
+            async with asyncio.timeout(self._credentials.server.seconds):
+                if self._credentials.server.command:
                     # A child that died while idle would look like one that died in this call.
                     await self._listed()
                 result = await self._client.call_tool(tool, dict(arguments))
@@ -93,18 +95,18 @@ class Session:
             if isinstance(error, MCPError) and error.error.code in _NOT_RUN:
                 return ToolReply(error.error.message, is_error=True)
             kind = Unavailable if _was_not_sent(error) else NoReply
-            raise kind(trouble(error, self._link)) from None
+            raise kind(trouble(error, self._credentials)) from None
         return ToolReply(_text_of(result), result.is_error)
 
 
 @asynccontextmanager
 async def connected(
-    link: ServerCredentials, db: Database, keyring: Keyring
+    credentials: ServerCredentials, db: Database, keyring: Keyring
 ) -> AsyncIterator[Session]:
     async with AsyncExitStack() as stack:
-        if link.server.command:
+        if credentials.server.command:
             folder = Path(stack.enter_context(programs.working_folder()))
-            launch = await asyncio.to_thread(programs.prepare, link, keyring.home, folder)
+            launch = await asyncio.to_thread(programs.prepare, credentials, keyring.home, folder)
             # The library adds USER and the like, and nothing else of this process's.
             command, env = launch.command, dict(launch.env)
             child = StdioServerParameters(command=command[0], args=command[1:], env=env, cwd=folder)
@@ -112,30 +114,32 @@ async def connected(
             nowhere = stack.enter_context(Path(os.devnull).open("w"))  # noqa: ASYNC230, SIM115
             transport = stdio_client(child, errlog=nowhere)
         else:
-            assert link.server.url
+            assert credentials.server.url
             timeout = httpx2.Timeout(_CONNECT_SECONDS, read=None)
-            http = httpx2.AsyncClient(headers=dict(link.headers), timeout=timeout)
-            if link.server.oauth is None:
+            http = httpx2.AsyncClient(headers=dict(credentials.headers), timeout=timeout)
+            if credentials.server.oauth is None:
                 http.event_hooks["response"].append(_raise_if_turned_down)
             else:
-                http.auth = SignIn(db, keyring, link.compartment, link.name, link.server).auth
+                http.auth = SignIn(
+                    db, keyring, credentials.compartment, credentials.name, credentials.server
+                ).auth
             transport = streamable_http_client(
-                link.server.url,
+                credentials.server.url,
                 http_client=await stack.enter_async_context(http),
                 max_sse_event_size=_LONGEST_EVENT_BYTES,
                 keep_open_on_network_error=True,
             )
         client = Client(transport, cache=None, validate_tool_results=False)
-        yield Session(await stack.enter_async_context(client), link)
+        yield Session(await stack.enter_async_context(client), credentials)
 
 
-def trouble(error: BaseException, link: ServerCredentials) -> str:
+def trouble(error: BaseException, credentials: ServerCredentials) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, Unavailable):
         return str(error)
     if isinstance(error, AuthorizationRequiredError):
-        return f"its sign-in has ended, so it needs `connect {link.name}` here"
+        return f"its sign-in has ended, so it needs `connect {credentials.name}` here"
     if isinstance(error, OAuthError):
         return "its sign-in could not be renewed"
     if isinstance(error, TimeoutError):

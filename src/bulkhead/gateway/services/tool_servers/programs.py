@@ -30,21 +30,21 @@ def working_folder() -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix=_FOLDER_PREFIX)
 
 
-def prepare(link: ServerCredentials, home: Path, folder: Path) -> Launch:
+def prepare(credentials: ServerCredentials, home: Path, folder: Path) -> Launch:
     """Raises `Unavailable`. It looks at the disk, so call it in a thread."""
-    server = link.server
+    server = credentials.server
     assert server.command
-    search_path = link.env.get("PATH", os.environ.get("PATH", os.defpath))
+    search_path = credentials.env.get("PATH", os.environ.get("PATH", os.defpath))
     if which(server.command[0], path=search_path) is None:
         raise Unavailable("its program cannot be started")
-    cache = open_cache(home, link.compartment, link.name)
+    cache = open_cache(home, credentials.compartment, credentials.name)
     env = {
         "HOME": str(folder),
         "TMPDIR": str(folder),
         "XDG_CACHE_HOME": str(cache),
         "npm_config_cache": str(cache / "npm"),
         "UV_PYTHON_INSTALL_DIR": str(cache / "python"),
-        **link.env,
+        **credentials.env,
     }
     if server.unconfined:
         return Launch(server.command, env)
@@ -52,7 +52,7 @@ def prepare(link: ServerCredentials, home: Path, folder: Path) -> Launch:
         raise Unavailable(f"{reason}, and the server is not marked `unconfined = true`")
     try:
         # As written: a compartment's variable in an argument must not open a file.
-        as_written = server.model_copy(update={"command": link.command_as_written})
+        as_written = server.model_copy(update={"command": credentials.command_as_written})
         permit = permit_for(as_written, home, [folder, cache], search_path)
         env["PATH"] = _readable_part(search_path, permit)
         return Launch(confined(server.command, permit), env)
