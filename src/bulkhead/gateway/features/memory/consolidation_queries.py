@@ -14,7 +14,7 @@ from bulkhead.routing.places import Place
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Job:
+class DueConsolidation:
     compartment: CompartmentKey
     private_to: Place | None
     """Each private place is consolidated apart, so that nothing of it gets out."""
@@ -36,7 +36,7 @@ class Job:
 
 
 class Consolidations(Topic):
-    def schedule(self, job: Job) -> None:
+    def schedule(self, job: DueConsolidation) -> None:
         """Also puts off the compartment's other jobs: it is not idle yet."""
         self._db.change(consolidations, {"compartment_id": job.compartment.id}, due_at=job.due_at)
         self._db.upsert(

@@ -5,7 +5,7 @@ from datetime import timedelta
 from bulkhead.gateway.contracts.hooks import Answered, Offer, TurnHooks
 from bulkhead.gateway.contracts.tools import Bound
 from bulkhead.gateway.db.handle import CompartmentKey, now
-from bulkhead.gateway.features.memory.consolidation_queries import Consolidations, Job
+from bulkhead.gateway.features.memory.consolidation_queries import Consolidations, DueConsolidation
 from bulkhead.gateway.features.memory.suggesting import may_decide
 from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
 from bulkhead.gateway.features.memory.words import offer
@@ -24,7 +24,7 @@ def _offers(bound: Bound, trace: str) -> list[Offer]:
 
 def _plan_consolidation(answered: Answered) -> None:
     if idle := answered.settings.consolidate_minutes:
-        job = Job(
+        job = DueConsolidation(
             compartment=CompartmentKey.of(answered.scope),
             private_to=answered.private_to,
             epoch=answered.scope.epoch,
