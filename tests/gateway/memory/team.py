@@ -101,7 +101,7 @@ class Team:
 
         return self.do(write)
 
-    def context(self, session, budget, turn=None):
+    def context(self, session, budget, turn=None, sources=CONTEXT_SOURCES):
         """What the model is given for a turn: the session's last, unless one is named."""
         request = PromptRequest(
             scope=self.scope,
@@ -112,4 +112,4 @@ class Team:
             budget=budget,
         )
         with self.db.transaction(read_only=True) as tx:
-            return load_prompt(tx, CONTEXT_SOURCES, None, request).context
+            return load_prompt(tx, sources, None, request).context
