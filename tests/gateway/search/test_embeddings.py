@@ -8,7 +8,7 @@ from structlog.testing import capture_logs
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.services.search import embedding, meaning, service
 from bulkhead.gateway.services.search.embedder import TextRefused
-from bulkhead.gateway.services.search.survey import Survey
+from bulkhead.gateway.services.search.scoring import Survey
 from tests.gateway.search.office import Room, ScriptedEmbedder
 
 

@@ -1,10 +1,9 @@
 """Search over one compartment's memories and conversations, by keyword and by meaning."""
 
 from bulkhead.gateway.db.search_index.view import Skip
-from bulkhead.gateway.services.search.embedder import Embedder
+from bulkhead.gateway.services.search.embedder import Embedder, open_embedder
 from bulkhead.gateway.services.search.meaning import Probe
 from bulkhead.gateway.services.search.ranking import Hit, SearchSource
 from bulkhead.gateway.services.search.service import Search
-from bulkhead.gateway.services.search.setting import open_embedder
 
 __all__ = ["Embedder", "Hit", "Probe", "Search", "SearchSource", "Skip", "open_embedder"]

@@ -8,8 +8,7 @@ import structlog
 
 from bulkhead.gateway.db.search_index.vectors import Unembedded
 from bulkhead.gateway.services.search.embedder import Embedder, TextRefused
-from bulkhead.gateway.services.search.meaning import Probe
-from bulkhead.gateway.services.search.vectors import cosines, pack
+from bulkhead.gateway.services.search.meaning import Probe, cosines, pack
 
 QUERY_SECONDS = 2.0
 BATCH_SECONDS = 60.0

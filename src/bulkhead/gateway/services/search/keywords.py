@@ -1,12 +1,13 @@
 """BM25, on the statistics of what the asker may see."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
+from bulkhead.gateway.db.search_index.entries import FIRST_MEMORY_ENTRY
 from bulkhead.gateway.db.search_index.view import View
-from bulkhead.gateway.services.search.candidates import shortlist
 
 SAMPLE_SIZE = 2_500
 POSTINGS_BUDGET = 4_000
@@ -91,3 +92,12 @@ def _rarity(frequency: int, size: int) -> float:
 
 def _saturate(count: float) -> float:
     return count * (_SATURATION + 1) / (count + _SATURATION)
+
+
+def shortlist(scores: Mapping[int, float], limit: int) -> set[int]:
+    """The best lines and, apart, the best memories, so that no amount of talk can bury one."""
+    entries = sorted(scores)
+    first_memory = bisect_left(entries, FIRST_MEMORY_ENTRY)
+    kinds = entries[:first_memory], entries[first_memory:]
+    # The sort is stable, so the higher id wins a tie.
+    return {entry for kind in kinds for entry in sorted(kind, key=scores.__getitem__)[-limit:]}

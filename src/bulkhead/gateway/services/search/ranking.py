@@ -13,8 +13,7 @@ from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.services.prompt.parts import Part
 from bulkhead.gateway.services.search.meaning import Probe
 from bulkhead.gateway.services.search.query import Query
-from bulkhead.gateway.services.search.scoring import Scored, score
-from bulkhead.gateway.services.search.survey import Survey
+from bulkhead.gateway.services.search.scoring import Scored, Survey, score
 from bulkhead.routing.places import Place
 
 _CANDIDATES = 40

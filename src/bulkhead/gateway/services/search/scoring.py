@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 from bulkhead.gateway.db.search_index.entries import is_memory
 from bulkhead.gateway.db.search_index.view import Surroundings, View
-from bulkhead.gateway.services.search.keywords import Counts
-from bulkhead.gateway.services.search.meaning import Meaning, Probe
+from bulkhead.gateway.services.search.keywords import Counts, Keywords
+from bulkhead.gateway.services.search.meaning import Embedded, Meaning, Probe, newest_vectors
 from bulkhead.gateway.services.search.query import Query
-from bulkhead.gateway.services.search.survey import Survey
 
 # A reply rarely repeats its question's words, so a line borrows from those around it.
 _FROM_BEFORE = 0.4
@@ -19,6 +19,24 @@ _MEANING_SHARE = 0.5
 _MEMORY = 1.5
 # How many candidates meaning adds to those of the keywords.
 _NEAREST = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """The half of a search that can be done while the query is being embedded.
+
+    It only proposes entries. Scoring filters them again, as they may have changed since.
+    """
+
+    keywords: Keywords
+    candidates: set[int]
+    vectors: Embedded
+
+    @classmethod
+    def take(cls, view: View, query: Query, model: str | None, wanted: int) -> Self:
+        keywords = Keywords(view, query.terms)
+        vectors = newest_vectors(view, model) if model else []
+        return cls(keywords, keywords.candidates(wanted), vectors)
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from bulkhead.gateway.services.search.embedding import Embedding
 from bulkhead.gateway.services.search.meaning import Probe
 from bulkhead.gateway.services.search.query import Query
 from bulkhead.gateway.services.search.ranking import Hit, SearchSource, candidates_for, rank
-from bulkhead.gateway.services.search.survey import Survey
+from bulkhead.gateway.services.search.scoring import Survey
 from bulkhead.routing.scope import Scope
 
 MOST_HITS = 200
