@@ -4,17 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import ValidationError
-from sqlalchemy import Row, Table
 
 from bulkhead.adapters.protocol import ReadsHistory
 from bulkhead.gateway.contracts.jobs import JobModel, ModelFailed, Served, Unserved
 from bulkhead.gateway.contracts.tools import Arguments
 from bulkhead.gateway.db.handle import CompartmentKey, new_id, now
 from bulkhead.gateway.db.queries.transcript import Kind, Line
-from bulkhead.gateway.db.unscoped.due_rows import take_row
+from bulkhead.gateway.db.unscoped.due_rows import JobRow, JobTable, take_row
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.models import Models
 from bulkhead.gateway.engine.agent.protocol import NoAnswer
@@ -42,7 +41,7 @@ class DueRow:
     """Implements `DueRun`."""
 
     def __init__(
-        self, runtime: Runtime, dispatcher: Dispatcher, table: Table, row: Row[Any]
+        self, runtime: Runtime, dispatcher: Dispatcher, table: JobTable, row: JobRow
     ) -> None:
         self._runtime, self._dispatcher, self._table = runtime, dispatcher, table
         self._address, self._user = Address.parse(row.address), UserId(row.user_id)
