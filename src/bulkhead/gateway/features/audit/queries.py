@@ -23,6 +23,6 @@ class DetailNames(TenantTopic):
         for detail, column in offered.items():
             if ids := {each[detail] for each in details if detail in each}:
                 key = column.table.c.id
-                query = self._db.select(column.table, key, column).where(key.in_(ids))
-                names[detail] = {row[0]: row[1] for row in self._db.run(query)}
+                query = self._db.select(column.table, key, column.label("name")).where(key.in_(ids))
+                names[detail] = {row.id: row.name for row in self._db.run(query)}
         return names
