@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from bulkhead.adapters.wording import clip
 
+PLAIN = "text/plain"
+MARKDOWN = "text/markdown"
+CSV = "text/csv"
+
 _NAME_CHARACTERS = 200
 
 
@@ -12,7 +16,9 @@ class Document:
     media_type: str
     content: bytes
     text: str
-    """Empty for an image."""
+    """Markdown, or a text file as it was written. Empty for an image, or an unknown kind."""
+    title: str = ""
+    """Its own, or else its file's name."""
 
 
 class Unreadable(Exception):

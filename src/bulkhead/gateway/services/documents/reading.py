@@ -5,7 +5,8 @@ import mimetypes
 import os
 import site
 import sys
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePath
 
 import filetype
 import webencodings
@@ -15,17 +16,35 @@ from bulkhead.gateway.services.confinement.own_files import own_files
 from bulkhead.gateway.services.confinement.permits import CannotConfine, Permit
 from bulkhead.gateway.services.confinement.starting import run
 from bulkhead.gateway.services.documents import pdf
-from bulkhead.gateway.services.documents.document import Document, Unreadable
+from bulkhead.gateway.services.documents.document import (
+    CSV,
+    MARKDOWN,
+    PLAIN,
+    Document,
+    Unreadable,
+    label,
+)
 
 _PDF = "application/pdf"
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_TEXT_KINDS = {".md": MARKDOWN, ".markdown": MARKDOWN, ".csv": CSV, ".tsv": CSV}
 _PDF_SECONDS = 30
 _READER_MEMORY_BYTES = 1 << 30
 _UNSUPPORTED = "it is not text, CSV, PDF, or a PNG, JPEG, GIF or WebP image"
 _SAVE_AGAIN = "If it is text, save it as UTF-8 (in Excel, as “CSV UTF-8”) and send it again"
 
 
-async def read_document(name: str, content: bytes) -> Document:
+async def read_document(
+    name: str, content: bytes, *, most_characters: int = limits.FILE_CHARACTERS
+) -> Document:
+    """Raises `Unreadable`. Calls may be made side by side."""
+    document = await _read(name, content, most_characters)
+    if len(document.text) > most_characters:
+        raise Unreadable(f"it has more than {most_characters:,} characters of text")
+    return replace(document, title=label(document.title or PurePath(name).name))
+
+
+async def _read(name: str, content: bytes, most_characters: int) -> Document:
     if not content:
         raise Unreadable("it is empty")
     claimed = mimetypes.guess_type(f"file.{name.rpartition('.')[2]}")[0] or ""
@@ -36,12 +55,14 @@ async def read_document(name: str, content: bytes) -> Document:
             raise Unreadable(f"an image may have {limits.IMAGE_BYTES / 1e6:g} MB at most")
         return Document(found, content, "")
     if found == _PDF:
-        return _with_text(_PDF, content, await _pdf_text(content))
+        return _with_text(_PDF, content, await _pdf_text(content, most_characters))
     if found:
         raise Unreadable(_UNSUPPORTED)
     if claimed in (_PDF, *_IMAGES):
         raise Unreadable("it is damaged, or is not what its name says")
-    return _with_text("text/plain", content, _decoded(content))
+    return _with_text(
+        _TEXT_KINDS.get(PurePath(name).suffix.lower(), PLAIN), content, _decoded(content)
+    )
 
 
 def _decoded(content: bytes) -> str:
@@ -56,13 +77,11 @@ def _decoded(content: bytes) -> str:
 
 
 def _with_text(media_type: str, content: bytes, text: str) -> Document:
-    if len(text) > limits.FILE_CHARACTERS:
-        raise Unreadable(f"it has more than {limits.FILE_CHARACTERS:,} characters of text")
     return Document(media_type, content, text.replace("\r\n", "\n"))
 
 
-async def _pdf_text(content: bytes) -> str:
-    command = [sys.executable, "-P", pdf.__file__, str(limits.FILE_CHARACTERS)]
+async def _pdf_text(content: bytes, most_characters: int) -> str:
+    command = [sys.executable, "-P", pdf.__file__, str(most_characters)]
     try:
         permit = await asyncio.to_thread(_reader_permit, command)
         reader = await run(command, permit, seconds=_PDF_SECONDS, given=content)
