@@ -5,7 +5,6 @@ import asyncio
 from bulkhead.adapters.errors import PlatformError
 from bulkhead.adapters.installed import PLATFORMS, SPECS
 from bulkhead.adapters.listing import ListedSpace, ListsChannels
-from bulkhead.adapters.wording import one_of
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.cli.session import fail
 from bulkhead.gateway.db.queries.installations import SealedInstallation
@@ -21,7 +20,7 @@ def survey(
     """Thousands of workspaces may have installed the app, so `wanted` and `tenant` narrow those."""
     installing = {s.platform for s in settings.platforms if s.takes_installations(settings)}
     if not (installing or any(spec.has_token(settings) for spec in PLATFORMS)):
-        variables = one_of([spec.token_variable for spec in PLATFORMS if spec.token_variable])
+        variables = " or ".join(spec.token_variable for spec in PLATFORMS if spec.token_variable)
         fail(f"Set {variables} first. `bulkhead init` asks for them.")
     with db.transaction(read_only=True) as tx:
         installed = [each for each in tx.installations.all() if each.space.platform in installing]
