@@ -87,7 +87,9 @@ def test_a_merge_of_passing_facts_expires_too_and_its_offer_says_so(team):
     ]
     merge = ("Closed for now", Proposal.MERGE, [early, late])
     with team.db.transaction() as tx:
-        text, _ = offer(tx, team.scope, proposal(team, *merge))
+        text, _ = offer(
+            tx.tenant(team.scope.tenant), tx.scoped(team.scope), team.scope, proposal(team, *merge)
+        )
 
     merged = save(team, *merge)
 
