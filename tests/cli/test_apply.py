@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from bulkhead.gateway.operations.tenant_file.model import BindingSection, ProfileSection, TenantFile
+from bulkhead.gateway.features.bindings.section import BindingSection
+from bulkhead.gateway.features.profiles.section import ProfileSection
+from bulkhead.gateway.operations.tenant_file.layout import layout
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Hold
 from bulkhead.routing.places import Place
@@ -33,7 +35,11 @@ def test_the_manuals_example_prints_what_the_manual_shows(shell):
 
 
 def test_the_manual_has_every_field():
-    fields = {*TenantFile.model_fields, *ProfileSection.model_fields, *BindingSection.model_fields}
+    fields = {
+        *layout().model.model_fields,
+        *ProfileSection.model_fields,
+        *BindingSection.model_fields,
+    }
 
     assert [field for field in fields if not re.search(rf"`\[*{field}\b", MANUAL)] == []
 

@@ -6,12 +6,13 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from bulkhead.gateway.contracts.file_values import READERS
 from bulkhead.gateway.db.handle import CompartmentKey, now
 from bulkhead.gateway.features.blocks.queries import Blocks
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.dump import dump
-from bulkhead.gateway.operations.tenant_file.model import READERS, parse_tenant_file
+from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from bulkhead.gateway.operations.tenant_file.schema import tenant_schema
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Hold

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from bulkhead.adapters.listing import ListedChannel, ListedSpace
+from bulkhead.gateway.base.toml_document import Document
+from bulkhead.gateway.contracts.file_values import READERS
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.operations.importers.document import Document
-from bulkhead.gateway.operations.tenant_file.model import READERS
 from bulkhead.gateway.services.resolution.names import unused_name
 from bulkhead.gateway.services.routes.describe import Describer
 from bulkhead.routing.decisions import Reason, Refused

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from bulkhead.gateway.operations.importers import texts
-from bulkhead.gateway.operations.importers.credentials import credentials_in
 from bulkhead.gateway.operations.importers.folder import Folder, sequence, table, unused
 from bulkhead.gateway.operations.importers.hermes_admission import HermesAdmission, is_on
 from bulkhead.gateway.operations.importers.rules import (
@@ -20,6 +19,7 @@ from bulkhead.gateway.operations.importers.rules import (
     is_thread,
     listed,
 )
+from bulkhead.gateway.services.secrets.recognising import credentials_in
 from bulkhead.routing.ids import Platform
 
 _DEFAULT = "default"

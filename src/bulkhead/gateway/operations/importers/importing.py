@@ -8,12 +8,12 @@ from typing import Any
 
 from bulkhead.adapters.wording import clip, counted, visible
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.operations.importers.credentials import REMOVED, without_credentials
-from bulkhead.gateway.operations.importers.document import Document, written_admit
+from bulkhead.gateway.base.toml_document import Document
 from bulkhead.gateway.operations.importers.placing import Choices, Placement, placements
 from bulkhead.gateway.operations.importers.rules import EVERYONE, Source
 from bulkhead.gateway.services.resolution.names import unused_name, with_suffix
-from bulkhead.gateway.services.routes.admit import describe_admit
+from bulkhead.gateway.services.routes.admit import describe_admit, written_admit
+from bulkhead.gateway.services.secrets.recognising import REMOVED, without_credentials
 from bulkhead.routing.ids import Platform
 from bulkhead.routing.places import PlaceKind, Space
 from bulkhead.routing.roles import account

@@ -7,11 +7,11 @@ from typing import Any
 
 from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.operations.importers import texts
-from bulkhead.gateway.operations.importers.credentials import credentials_in
 from bulkhead.gateway.operations.importers.folder import Folder, sequence, table, unused
 from bulkhead.gateway.operations.importers.openclaw_admission import OpenClawAdmission, limits_tools
 from bulkhead.gateway.operations.importers.openclaw_bindings import agent_id, rule_of
 from bulkhead.gateway.operations.importers.rules import PLATFORMS, Agent, Rule, Source
+from bulkhead.gateway.services.secrets.recognising import credentials_in
 
 _INCLUDE = "$include"
 _DEEPEST_INCLUDE = 10

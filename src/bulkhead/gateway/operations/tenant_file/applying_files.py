@@ -8,18 +8,9 @@ from pydantic import ValidationError
 
 from bulkhead.gateway.base.toml_file import BadFile, Faults
 from bulkhead.gateway.operations.tenant_file.apply import apply
-from bulkhead.gateway.operations.tenant_file.model import TenantFile, tenant_file_of
+from bulkhead.gateway.operations.tenant_file.layout import layout
+from bulkhead.gateway.operations.tenant_file.model import tenant_file_of
 from bulkhead.gateway.operations.tenant_file.server_trials import Trials, check_rules
-
-_STAND_INS: dict[str | int, dict[str, Any]] = {
-    "tool_servers": {"url": "https://unread.invalid", "oauth": True},
-    "bindings": {"place": "slack:TUNREAD/dms"},
-    "suggestions": {"compartment": "unread", "texts": []},
-    "profiles": {},
-    "compartments": {},
-    "blocks": {},
-}
-"""For a section that cannot be read. It keeps its name or number, and nothing starts for it."""
 
 
 def apply_file(trials: Trials, data: dict[str, Any], *, dry_run: bool, force: bool) -> list[str]:
@@ -40,13 +31,11 @@ def apply_file(trials: Trials, data: dict[str, Any], *, dry_run: bool, force: bo
 def _of_the_rest(trials: Trials, data: dict[str, Any], force: bool) -> list[str]:
     """The faults of the sections that could be read, if the file's outline could."""
     readable, unread = deepcopy(data), set()
+    stand_ins = {kind: make for each in layout().sections for kind, make in each.stand_ins.items()}
     for kind, key in _unreadable_sections(data):
-        if kind not in _STAND_INS or key is None:
+        if kind not in stand_ins or key is None:
             return []
-        written, stand_in = data[kind][key], dict(_STAND_INS[kind])
-        if kind == "bindings" and isinstance(written, dict) and "compartment" in written:
-            stand_in["compartment"] = written["compartment"]
-        readable[kind][key] = stand_in
+        readable[kind][key] = stand_ins[kind](data[kind][key])
         unread.add(f"{kind}[{key + 1}]" if isinstance(key, int) else f"{kind}.{key}")
     faults = Faults()
     with suppress(BadFile):
@@ -62,7 +51,7 @@ def _of_the_rest(trials: Trials, data: dict[str, Any], force: bool) -> list[str]
 def _unreadable_sections(data: dict[str, Any]) -> list[tuple[Any, Any]]:
     """Each as its kind, and its name or index. That is `None` for a field at the top."""
     try:
-        TenantFile.model_validate(data)
+        layout().model.model_validate(data)
     except ValidationError as error:
         paths = [(*each["loc"], None, None) for each in error.errors()]
         return [(path[0], path[1]) for path in paths]

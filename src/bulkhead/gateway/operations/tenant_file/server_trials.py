@@ -11,7 +11,9 @@ from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.operations.tenant_file.model import TenantFile
+from bulkhead.gateway.features.tools.section import Servers
+from bulkhead.gateway.operations.tenant_file.head import TenantFile
+from bulkhead.gateway.operations.tenant_file.layout import part
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.tool_servers.catalogue import (
     Catalogue,
@@ -85,8 +87,11 @@ def check_rules(trials: Trials, file: TenantFile) -> list[str]:
 
 def _policies(file: TenantFile) -> dict[str, Policy]:
     """By their field."""
-    written = {f"profiles.{name}": section.tools for name, section in file.profiles.items()}
-    written |= {f"compartments.{name}": each.tools for name, each in file.compartments.items()}
+    written = {
+        f"{kind}.{name}": entry.tools
+        for kind in ("profiles", "compartments")
+        for name, entry in getattr(file, kind).items()
+    }
     return {field: Policy(Source.PROFILE, rules=rules) for field, rules in written.items() if rules}
 
 
@@ -96,7 +101,7 @@ def _servers_named(
     """As the file will leave them. `NAME_*` can miss nothing, so it starts no server."""
     tenant = tx.tenants.named(file.tenant)
     servers = dict(tx.tenant(tenant.id).tool_servers.all()) if tenant else {}
-    for written, section in file.tool_servers.items():
+    for written, section in part(file, Servers).tool_servers.items():
         servers[written.strip().lower()] = section
         if section.removed:
             del servers[written.strip().lower()]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from bulkhead.gateway.base.toml_file import Location, parse_toml, read_text, validated
-from bulkhead.gateway.operations.tenant_file.model import WrittenPlace
+from bulkhead.gateway.contracts.file_values import WrittenPlace
 from bulkhead.gateway.services.resolution.names import fold_name
 
 ANYONE = "*"

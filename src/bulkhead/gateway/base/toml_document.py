@@ -1,4 +1,4 @@
-"""Writes a tenant file a section at a time, which leaves room for comments."""
+"""Writes a TOML file a section at a time, which leaves room for comments."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,6 @@ from typing import Any
 import tomli_w
 
 from bulkhead.adapters.wording import clip, visible
-from bulkhead.routing.bindings import Admit, Level
 
 _WIDTH = 100
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
@@ -39,13 +38,6 @@ class Document:
         lines = [header, *(_pair(key, value) for key, value in fields.items() if value is not None)]
         above = [f"# {visible(clip(comment, 3 * _WIDTH))}"] if comment else []
         self._parts.append("\n".join([*above, *(prefix + line for line in lines if line)]))
-
-
-def written_admit(admit: Admit) -> str | list[str]:
-    if admit.level is not Level.LISTED:
-        return str(admit.level)
-    people = [f"user:{person}" for person in sorted(admit.people)]
-    return people + [f"role:{role}" for role in sorted(admit.roles)]
 
 
 def _pair(key: str, value: Any) -> str:
