@@ -74,7 +74,7 @@ def tones(install):
         kept[owner] = value
         return [name]
 
-    def set_tone(_store, profile, entry):
+    def set_tone(_applying, profile, entry):
         if entry.tone and entry.tone not in known:
             raise Refusal(f"there is no tone `{entry.tone}`")
         return keep(profile.id, "tone", entry.tone)
@@ -98,7 +98,7 @@ def tones(install):
         compartment_fields=[
             CompartmentFields(
                 model=Motto,
-                apply=lambda opened, entry: keep(opened.compartment.id, "motto", entry.motto),
+                apply=lambda _, opened, entry: keep(opened.compartment.id, "motto", entry.motto),
                 dump=lambda opened: {"motto": kept.get(opened.compartment.id)},
             )
         ],

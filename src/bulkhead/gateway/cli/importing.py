@@ -13,14 +13,14 @@ from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.cli.archives import import_archive
 from bulkhead.gateway.cli.session import fail
 from bulkhead.gateway.cli.tenant_file import print_file
-from bulkhead.gateway.operations.importers.credentials import without_credentials
+from bulkhead.gateway.contracts.file_values import read_account
 from bulkhead.gateway.operations.importers.importing import Request, tenant_file_from
 from bulkhead.gateway.operations.importers.placing import Choices
 from bulkhead.gateway.operations.importers.rules import PLATFORMS, Source
-from bulkhead.gateway.operations.tenant_file.model import read_account
 from bulkhead.gateway.services.resolution.names import BadName, clean_name
 from bulkhead.gateway.services.routes.admit import read_admit
 from bulkhead.gateway.services.routes.written_places import check_people, read_space
+from bulkhead.gateway.services.secrets.recognising import without_credentials
 from bulkhead.routing.bindings import Admit
 from bulkhead.routing.ids import MalformedId
 from bulkhead.routing.places import Space

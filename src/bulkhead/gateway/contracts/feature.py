@@ -11,6 +11,7 @@ from bulkhead.gateway.contracts.hooks import FileStore, TurnHooks
 from bulkhead.gateway.contracts.jobs import Job
 from bulkhead.gateway.contracts.openings import OpeningKind
 from bulkhead.gateway.contracts.pages import Form, Page, Panel, Tab
+from bulkhead.gateway.contracts.sections import CompartmentFields, ProfileFields, Section
 from bulkhead.gateway.contracts.tools import ToolSpec
 from bulkhead.gateway.services.search import SearchSource
 
@@ -31,6 +32,10 @@ class Feature:
     forms: Sequence[Form] = ()
     openings: Sequence[OpeningKind[Any]] = ()
     checks: Sequence[TenantCheck] = ()
+
+    sections: Sequence[Section[Any]] = ()
+    profile_fields: Sequence[ProfileFields[Any]] = ()
+    compartment_fields: Sequence[CompartmentFields[Any]] = ()
 
     context: Sequence[ContextSource] = ()
     search: Sequence[SearchSource] = ()

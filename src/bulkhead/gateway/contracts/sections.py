@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict
 
@@ -37,14 +37,6 @@ class Named(Protocol):
         """Makes the compartment if the person has none."""
 
 
-class AddedFields(Protocol):
-    """Applies what other features add to an entry, and returns the fields that changed."""
-
-    def of_profile(self, profile: Profile, entry: FileModel) -> list[str]: ...
-
-    def of_compartment(self, compartment: Compartment, entry: FileModel) -> list[str]: ...
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Applying:
     """One run of `apply`. If there is any fault at its end, nothing is changed."""
@@ -53,11 +45,29 @@ class Applying:
     store: TenantStore
     spaces: Sequence[Space]
     named: Named
-    added_fields: AddedFields
+    built_in_tools: Collection[str]
+    profile_fields: Sequence["ProfileFields[Any]"]
+    compartment_fields: Sequence["CompartmentFields[Any]"]
     moment: Moment
     force: bool
     plan: list[str]
     faults: Faults
+
+    def added_to_profile(self, profile: Profile, entry: FileModel) -> list[str]:
+        """Applies what other features add to the entry, and returns the fields that changed."""
+        return [
+            changed
+            for fields in self.profile_fields
+            for changed in fields.apply(self, profile, part(entry, fields.model))
+        ]
+
+    def added_to_compartment(self, compartment: Compartment, entry: FileModel) -> list[str]:
+        opened = OpenCompartment(compartment, self.store, self.named.team(compartment))
+        return [
+            changed
+            for fields in self.compartment_fields
+            for changed in fields.apply(self, opened, part(entry, fields.model))
+        ]
 
     def check_enrolled(self, *spaces: Space | None) -> None:
         for space in spaces:
@@ -134,7 +144,7 @@ class ProfileFields(Generic[M]):
     """Further fields of `[profiles.*]`, which the feature keeps in a table of its own."""
 
     model: type[M]
-    apply: Callable[[TenantStore, Profile, M], list[str]]
+    apply: Callable[[Applying, Profile, M], list[str]]
     """Returns the fields that it changed. Raises `Refusal`."""
     dump: Callable[[TenantStore, Profile], Mapping[str, Any]]
     after: Collection[str] = ()
@@ -145,7 +155,7 @@ class CompartmentFields(Generic[M]):
     """Further fields of `[compartments.*]`. They are applied before the file's bindings."""
 
     model: type[M]
-    apply: Callable[[OpenCompartment, M], list[str]]
+    apply: Callable[[Applying, OpenCompartment, M], list[str]]
     """Returns the fields that it changed. Raises `Refusal`."""
     dump: Callable[[OpenCompartment], Mapping[str, Any]]
     """A field at its default is `None`."""
@@ -154,3 +164,9 @@ class CompartmentFields(Generic[M]):
 
 def without(entries: Mapping[str, T], names: Collection[str]) -> dict[str, T]:
     return {name: entry for name, entry in entries.items() if name not in names}
+
+
+def part(whole: FileModel, model: type[M]) -> M:
+    """Only the fields that one feature declared."""
+    values = {name: getattr(whole, name) for name in model.model_fields}
+    return cast(M, model.model_construct(**values))

@@ -12,31 +12,60 @@ class _Definition(BaseModel):
 
 
 class Caching(_Definition):
-    seconds: float = Field(gt=0, le=31 * 24 * 3600)
-    version: str = "1"
+    seconds: float = Field(gt=0, le=31 * 24 * 3600, description="How long a result is kept.")
+    version: str = Field(
+        default="1", description="Change it to stop using the results kept so far."
+    )
 
 
 class OAuth(_Definition):
-    scopes: list[str] | None = None
-    issuer: str | None = None
-    client_id: str | None = None
-    client_secret_variable: str | None = None
+    scopes: list[str] | None = Field(default=None, description="The scopes to ask for.")
+    issuer: str | None = Field(
+        default=None, description="The authorization server at which `client_id` is registered."
+    )
+    client_id: str | None = Field(
+        default=None, description="The id of a client that was registered beforehand."
+    )
+    client_secret_variable: str | None = Field(
+        default=None, description="The environment variable that holds that client's secret."
+    )
 
 
 class ToolServer(_Definition):
     """It names secrets, and holds none. docs/how-to/tools.md describes each field."""
 
-    url: str | None = None
-    headers: dict[str, str] = {}
-    oauth: OAuth | None = None
-    command: list[str] | None = None
-    env: dict[str, str] = {}
-    read: list[str] = []
-    write: list[str] = []
-    unconfined: bool = False
-    seconds: PositiveFloat = 60
-    cache: dict[str, Caching] = {}
-    chat_vars: list[str] = []
+    url: str | None = Field(default=None, description="A server over streamable HTTP.")
+    headers: dict[str, str] = Field(
+        default={},
+        description="Sent with each request. A value may hold ${secret:NAME} or ${var:NAME}.",
+    )
+    oauth: OAuth | None = Field(
+        default=None, description="Whether, and how, each compartment signs in with `connect`."
+    )
+    command: list[str] | None = Field(
+        default=None, description="In place of `url`: a program and its arguments."
+    )
+    env: dict[str, str] = Field(
+        default={},
+        description="The program's variables. A value may hold ${secret:NAME} or ${var:NAME}.",
+    )
+    read: list[str] = Field(
+        default=[], description="Further files and folders that the program may read."
+    )
+    write: list[str] = Field(
+        default=[], description="Further files and folders that the program may read and write."
+    )
+    unconfined: bool = Field(
+        default=False,
+        description="Runs the program with the gateway's own rights, over every compartment.",
+    )
+    seconds: PositiveFloat = Field(default=60, description="How long a call may take.")
+    cache: dict[str, Caching] = Field(
+        default={}, description="Tools whose results are cached, by name."
+    )
+    chat_vars: list[str] = Field(
+        default=[], description="The variables that a compartment may set for itself, in chat."
+    )
 
     @property
     def templates(self) -> list[str]:

@@ -1,24 +1,35 @@
-"""Applies a tenant file's compartments."""
+"""The tenant file's compartments."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.db.handle import CompartmentKey
-from bulkhead.gateway.db.queries.audit import OPERATOR
+from bulkhead.gateway.contracts.file_values import Folded, WrittenPlace, WrittenSpace
+from bulkhead.gateway.contracts.sections import Applying, Dumping, FileModel
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.memory.queries import Memories
-from bulkhead.gateway.features.tools.section import check_new_rules
-from bulkhead.gateway.operations.tenant_file.model import (
-    CompartmentSection,
-)
 from bulkhead.gateway.services.routes.finding import check_not_renamed, find_compartment
+from bulkhead.gateway.services.routes.place_arguments import chain_on_record
 from bulkhead.routing.bindings import Binding, Compartment, Slot, State
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.places import Place
-from bulkhead.routing.roles import Tenant
 from bulkhead.routing.routes import Route, find_route
+
+
+class CompartmentSection(FileModel):
+    space: WrittenSpace | None = Field(
+        default=None, description="The space that it was made in. A new compartment needs it."
+    )
+    audience: Annotated[Literal["members", "external"], Folded] | None = Field(
+        default=None, description="Who reads its places. Once known, it cannot change."
+    )
+    made_for: WrittenPlace | None = Field(
+        default=None, description="The channel or thread whose first use made it."
+    )
+    made_by: WrittenPlace | None = Field(
+        default=None, description="The place of the binding that made it."
+    )
 
 
 def slot_along(store: TenantStore, chain: tuple[Place, ...]) -> Slot | None:
@@ -36,11 +47,9 @@ def _unpaused(binding: Binding) -> Binding:
 
 @dataclass(frozen=True, slots=True)
 class CompartmentChanges:
-    tx: Transaction
-    tenant: Tenant
     store: TenantStore
     plan: list[str]
-    built_in_tools: Collection[str]
+    applying: Applying
 
     def compartment(self, name: str, section: CompartmentSection) -> None:
         audience = Audience(section.audience) if section.audience else None
@@ -60,13 +69,14 @@ class CompartmentChanges:
                 raise Refusal(f"its audience is `{found.audience}`, and that cannot change")
             self.store.compartments.settle_audience(found.id, audience)
             self.plan.append(f"~ compartment {name}: audience")
-        self._policies(found, section)
+        for changed in self.applying.added_to_compartment(found, section):
+            self.plan.append(f"~ compartment {name}: {changed}")
 
     def stand_in_for(self, names: list[str | None]) -> None:
         """In a file that has failed, so that what refers to these is not blamed as well."""
         for name in filter(None, names):
             if self.store.compartments.team_named(name) is None:
-                self.store.compartments.create(name, self.tenant.admin_space, None)
+                self.store.compartments.create(name, self.applying.tenant.admin_space, None)
 
     def place(self, name: str, made_for: Place, made_by: Place) -> None:
         """Let it stand in for the one that a place's first use would make."""
@@ -81,15 +91,21 @@ class CompartmentChanges:
         self.store.compartments.fill_slot(slot, compartment.id)
         self.plan.append(f"~ compartment {name}: serves {made_for}")
 
-    def _policies(self, compartment: Compartment, section: CompartmentSection) -> None:
-        inside = self.tx.compartment(CompartmentKey(self.tenant.id, compartment.id))
-        if section.tools is not None and section.tools != (
-            old := inside.tool_policy.current().rules
-        ):
-            check_new_rules(section.tools, old, self.store.tool_servers.all(), self.built_in_tools)
-            inside.tool_policy.save(section.tools, by=OPERATOR)
-            self.plan.append(f"~ compartment {compartment.name}: tools")
-        staff_only = section.staff_only_memory
-        if staff_only is not None and staff_only != Memories(inside).policy().staff_only:
-            Memories(inside).set_policy(staff_only=staff_only)
-            self.plan.append(f"~ compartment {compartment.name}: staff_only_memory")
+
+def dump_compartments(dumping: Dumping) -> None:
+    """Those that the other sections named, and those with a setting."""
+    for team in dumping.teams.values():
+        added = dumping.added_to_compartment(team)
+        if team.id in dumping.named or any(value is not None for value in added.values()):
+            fields = {"space": str(team.made_in), "audience": team.audience}
+            fields |= _first_use(dumping.store, team)
+            dumping.file.section("compartments", team.name, fields=fields | added)
+
+
+def _first_use(store: TenantStore, team: Compartment) -> dict[str, str]:
+    """Without this its place would get a new compartment elsewhere, with none of its limits."""
+    for place in store.compartments.made_for(team.id):
+        slot = slot_along(store, chain_on_record(store, place))
+        if slot and store.compartments.in_slot(slot) == team:
+            return {"made_for": str(slot.place), "made_by": str(slot.binding)}
+    return {}

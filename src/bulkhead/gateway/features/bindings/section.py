@@ -117,7 +117,7 @@ class Places(FileModel):
 
 def _apply(applying: Applying, file: Places) -> None:
     store, plan, faults = applying.store, applying.plan, applying.faults
-    compartments = CompartmentChanges(applying.tenant, store, plan, applying.added_fields)
+    compartments = CompartmentChanges(store, plan, applying)
     bindings = BindingChanges(store, applying.moment, applying.force, plan)
     for name, section in file.compartments.items():
         with faults.blaming(f"compartments.{name}"):

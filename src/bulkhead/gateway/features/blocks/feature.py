@@ -7,6 +7,7 @@ from bulkhead.gateway.features.blocks import (
     openings,
     pages,
     preview,
+    section,
     sharing_commands,
 )
 from bulkhead.gateway.features.blocks.reminders import REMINDERS
@@ -25,4 +26,5 @@ FEATURE = Feature(
     forms=pages.FORMS,
     openings=[openings.BLOCKS],
     checks=[checks.check_blocks],
+    sections=[section.SECTION],
 )

@@ -1,10 +1,29 @@
-"""Applies a tenant file's blocks."""
+"""The tenant file's blocks."""
 
 import json
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import (
+    Field,
+)
 
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.db.queries.audit import OPERATOR
+from bulkhead.gateway.contracts.file_values import (
+    listed,
+)
+from bulkhead.gateway.contracts.sections import (
+    Applying,
+    Dumping,
+    FileModel,
+    Leavers,
+    Mentions,
+    Section,
+    without,
+)
+from bulkhead.gateway.db.queries.audit import OPERATOR, AuditKind
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
 from bulkhead.gateway.features.blocks.sharing import (
@@ -14,12 +33,66 @@ from bulkhead.gateway.features.blocks.sharing import (
     save_block,
     seat_of,
 )
-from bulkhead.gateway.operations.tenant_file.model import BlockSection
+from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.routes.finding import find_compartment
 from bulkhead.gateway.services.routes.inbound import outsiders_read
+from bulkhead.routing.bindings import Profile
+from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.roles import Tenant
 
 _SETTINGS = ("description", "example", "limit", "review", "stale_days")
+
+
+class BlockSection(FileModel):
+    text: str = Field(
+        default="", description="The first version. `apply` never overwrites a later one."
+    )
+    description: str | None = Field(
+        default=None, description="What it is for. Every holder is told."
+    )
+    example: str | None = Field(default=None, description="An example of its format.")
+    limit: int | None = Field(default=None, description="The most characters that it may have.")
+    review: bool | None = Field(
+        default=None, description="Whether a write that other compartments read waits for an admin."
+    )
+    stale_days: int | None = Field(
+        default=None,
+        ge=0,
+        le=10_000,
+        description="After so many days without a change it is stale. 0 for never.",
+    )
+    readers: list[str] | None = Field(
+        default=None, description="Its holders, each as COMPARTMENT or COMPARTMENT/PROFILE."
+    )
+    writer: str | list[str] | None = Field(
+        default=None, description="The one holder that may write it. Empty for none."
+    )
+    """A list is let through, so that the message can say what is wrong with it."""
+    outsiders: list[str] | None = Field(
+        default=None, description="The compartments in which outsiders may be shown it."
+    )
+    withheld: list[str] = Field(
+        default=[], description="Holders that have it only where no outsider reads."
+    )
+    removed: bool = Field(default=False, description="Deletes it with its history.")
+
+    @property
+    def writers(self) -> list[str]:
+        written = [self.writer] if isinstance(self.writer, str) else self.writer or []
+        return [seat for seat in written if seat]
+
+
+class BlocksFile(FileModel):
+    blocks: dict[str, BlockSection] = Field(
+        default={}, description="Texts that several assistants hold at once, by label."
+    )
+
+
+def _apply(applying: Applying, file: BlocksFile) -> None:
+    changes = BlockChanges(applying.store, applying.tenant, applying.force, applying.plan)
+    for written, block in file.blocks.items():
+        with applying.faults.blaming(f"blocks.{written}"):
+            changes.apply(written, block)
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,3 +214,115 @@ class BlockChanges:
             Holders(self.store).save(new)
             how = ("written" if writes else "read") + (", with outsiders," if confirmed else "")
             self.plan.append(f"{'~' if old else '+'} block {block.label} is {how} by {seat}")
+
+
+def _dump(dumping: Dumping) -> None:
+    profiles = {profile.id: profile for profile in dumping.store.profiles.all()}
+    holders = defaultdict(list)
+    for holder in Holders(dumping.store).all():
+        holders[holder.block].append(holder)
+    for block in Blocks(dumping.store).all():
+        settings = {
+            "description": block.description.strip() or None,
+            "example": block.example.strip() or None,
+            "text": Blocks(dumping.store).current(block).text,
+            "limit": block.limit,
+            "review": block.review,
+            "stale_days": block.stale_days,
+        }
+        dumping.file.section(
+            "blocks", block.label, fields=settings | _held(dumping, profiles, holders[block.id])
+        )
+
+
+def _held(
+    dumping: Dumping, profiles: Mapping[ProfileId, Profile], holders: list[Holder]
+) -> dict[str, Any]:
+    dumping.named.update(holder.compartment for holder in holders)
+    seats = {
+        BlockHolder(
+            dumping.teams[each.compartment], profiles[each.profile] if each.profile else None
+        ): each
+        for each in holders
+    }
+    shown = {seat.compartment for seat, holder in seats.items() if holder.outsiders}
+    withheld = [
+        seat
+        for seat, holder in seats.items()
+        if not holder.outsiders
+        and (
+            seat.compartment in shown
+            or outsiders_read(dumping.store, dumping.tenant, seat.compartment)
+        )
+    ]
+    return {
+        "readers": listed(seat for seat, holder in seats.items() if not holder.writes),
+        "writer": next((str(seat) for seat, holder in seats.items() if holder.writes), None),
+        "outsiders": listed(compartment.name for compartment in shown),
+        "withheld": listed(withheld),
+    }
+
+
+def _mentions(file: BlocksFile) -> Mentions:
+    return Mentions(compartments={name for each in file.blocks.values() for name in _holding(each)})
+
+
+def _without_leavers(store: TenantStore, file: BlocksFile, leavers: Leavers) -> BlocksFile:
+    gone = set(leavers.compartments)
+    orphans = [label for label, each in file.blocks.items() if _is_orphan(store, label, each, gone)]
+    deleted = [label for label in _deleted_blocks(store, file) if label not in orphans]
+    leavers.orphaned.extend(f"block {label}" for label in orphans)
+    leavers.deleted.extend(f"block {label}" for label in deleted)
+    kept = without(file.blocks, orphans + deleted)
+    blocks = {label: _held_without(each, gone) for label, each in kept.items()}
+    return file.model_copy(update={"blocks": blocks})
+
+
+def _deleted_blocks(store: TenantStore, file: BlocksFile) -> list[str]:
+    digests = store.audit.digests_of(AuditKind.ADMIN, "block.delete")
+    return [
+        label
+        for label, section in file.blocks.items()
+        if store.audit.digest(fold_name(label)) in digests
+        if not (section.removed or Blocks(store).labelled(fold_name(label)))
+    ]
+
+
+def _is_orphan(store: TenantStore, label: str, section: BlockSection, gone: set[str]) -> bool:
+    holding = _holding(section)
+    return bool(holding) and holding <= gone and not Blocks(store).labelled(fold_name(label))
+
+
+def _holding(section: BlockSection) -> set[str]:
+    return {_compartment_of(seat) for seat in (*(section.readers or ()), *section.writers)}
+
+
+def _held_without(section: BlockSection, gone: set[str]) -> BlockSection:
+    def staying(seats: list[str] | None) -> list[str] | None:
+        return seats and [seat for seat in seats if _compartment_of(seat) not in gone]
+
+    # Left out, and not emptied: an admin may have chosen another writer since.
+    writer_left = any(_compartment_of(seat) in gone for seat in section.writers)
+    return section.model_copy(
+        update={
+            "readers": staying(section.readers),
+            "writer": None if writer_left else section.writer,
+            "outsiders": staying(section.outsiders),
+            "withheld": staying(section.withheld),
+        }
+    )
+
+
+def _compartment_of(seat: str) -> str:
+    return fold_name(seat.partition("/")[0])
+
+
+SECTION = Section(
+    model=BlocksFile,
+    apply=_apply,
+    after=["profiles", "compartments"],
+    dump=_dump,
+    mentions=_mentions,
+    without_leavers=_without_leavers,
+    stand_ins={"blocks": lambda _: {}},
+)

@@ -1,5 +1,12 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.memory import context, pages, recalling, remembering, reviewing
+from bulkhead.gateway.features.memory import (
+    context,
+    pages,
+    recalling,
+    remembering,
+    reviewing,
+    section,
+)
 from bulkhead.gateway.features.memory.consolidation import CONSOLIDATION
 from bulkhead.gateway.features.memory.hooks import HOOKS
 from bulkhead.gateway.features.memory.tools import TOOLS
@@ -16,4 +23,6 @@ FEATURE = Feature(
     tabs=pages.TABS,
     panels=pages.PANELS,
     forms=pages.FORMS,
+    sections=[section.SECTION],
+    compartment_fields=[section.COMPARTMENT_FIELDS],
 )

@@ -1,5 +1,5 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.profiles import commands, openings, pages, versions
+from bulkhead.gateway.features.profiles import commands, openings, pages, section, versions
 
 FEATURE = Feature(
     name="profiles",
@@ -7,4 +7,5 @@ FEATURE = Feature(
     pages=pages.PAGES,
     forms=pages.FORMS,
     openings=[openings.CONSULTS],
+    sections=[section.SECTION],
 )

@@ -2,34 +2,45 @@
 
 from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.services.resolution.names import clean_name
+from bulkhead.gateway.contracts.file_values import Name, WrittenSpace
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.teams import Stage, Team
-
-_Name = Annotated[str, AfterValidator(clean_name)]
 
 
 class StageSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    profile: _Name
-    reads: list[_Name] = []
-    writes: _Name | None = None
+    profile: Name = Field(description="Who does this step.")
+    reads: list[Name] = Field(default=[], description="Labels that earlier stages wrote.")
+    writes: Name | None = Field(
+        default=None, description="The label under which later stages read its work."
+    )
 
 
-class Lineup(BaseModel):
+class TeamSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    coordinator: _Name | None = None
-    workers: list[_Name] = Field([], max_length=limits.TEAM_MEMBERS)
-    stages: list[StageSection] = Field([], max_length=limits.TEAM_MEMBERS)
+    coordinator: Name | None = Field(
+        default=None, description="In a star, the profile that hands out parts."
+    )
+    workers: list[Name] = Field(
+        default=[],
+        max_length=limits.TEAM_MEMBERS,
+        description="In a star, the profiles that take them.",
+    )
+    stages: list[StageSection] = Field(
+        default=[], max_length=limits.TEAM_MEMBERS, description="In a pipeline, its steps in order."
+    )
+    offered_to: list[WrittenSpace] | None = Field(
+        default=None, description="The spaces whose own admins may bind it."
+    )
 
     @model_validator(mode="after")
     def _is_one_shape(self) -> Self:

@@ -11,8 +11,8 @@ from bulkhead.gateway.contracts.commands import Call, Command, Stores
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.contracts.scopes import looks_after
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
-from bulkhead.gateway.features.tools.section import check_rule
 from bulkhead.gateway.services.permissions.gate import Gate, describe_ruling
+from bulkhead.gateway.services.permissions.rules import check_rule
 from bulkhead.gateway.services.tool_servers.catalogue import (
     Catalogue,
 )

@@ -1,62 +1,31 @@
-"""The tenant file's tool policies and tool servers: what may be written, and applying it."""
+"""The tenant file's tool servers, and each compartment's tool rights."""
 
 import re
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from bulkhead.adapters.wording import clip, did_you_mean
-from bulkhead.gateway.base import limits
+from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.contracts.pages import OpenCompartment
+from bulkhead.gateway.contracts.sections import (
+    Applying,
+    CompartmentFields,
+    Dumping,
+    FileModel,
+    Section,
+)
+from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.queries.tool_servers import OAuth, ToolServer, ToolServers
+from bulkhead.gateway.services.permissions.rules import Rules, check_new_rules
+from bulkhead.gateway.services.secrets.recognising import holds_a_credential
 from bulkhead.gateway.services.tool_servers.credentials import SECRET_REFERENCE
 from bulkhead.gateway.services.tool_servers.variables import VARIABLE_REFERENCE, variables_needed
-from bulkhead.routing.policy import Policy, Right, Source
 
-_RULE = re.compile(r"[A-Za-z0-9_*-]{1,200}")
 _SERVER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _HEADER = re.compile(r"[\w-]+", re.ASCII)
-
-
-def check_rule(rule: str, servers: Mapping[str, ToolServer], built_in: Collection[str]) -> None:
-    """A rule that can match nothing is a slip, and would deny or allow nothing in silence."""
-    if not _RULE.fullmatch(rule):
-        raise Refusal("A rule is a tool’s name, such as `tracker_refund`, or `tracker_*`.")
-    policy = Policy(Source.PROFILE, rules={rule: Right.ALLOW})
-    if any(map(policy.ruling, built_in)) or any(policy.may_grant_under(f"{s}_") for s in servers):
-        return
-    hint = did_you_mean(rule, [*built_in, *(f"{server}_*" for server in servers)])
-    raise Refusal(f"`{rule}` matches no built-in tool and no tool server.{hint}")
-
-
-def check_new_rules(
-    rules: Mapping[str, Right],
-    stored: Mapping[str, Right],
-    servers: Mapping[str, ToolServer],
-    built_in: Collection[str],
-) -> None:
-    """The refusal has a line for each bad one. A stored one may have outlived its server."""
-    faults = []
-    for rule in rules:
-        try:
-            if rule not in stored:
-                check_rule(rule, servers, built_in)
-        except Refusal as refusal:
-            faults.append(str(refusal))
-    if faults:
-        raise Refusal("\n".join(faults))
-
-
-def _few_enough(rules: dict[str, Right]) -> dict[str, Right]:
-    if len(rules) > limits.RULES_IN_A_POLICY:
-        raise ValueError(f"a policy may have {limits.RULES_IN_A_POLICY} rules at most")
-    return rules
-
-
-_Right = Annotated[Right, BeforeValidator(lambda v: v.strip().lower() if isinstance(v, str) else v)]
-Rules = Annotated[dict[str, _Right], AfterValidator(_few_enough)]
 
 
 def _switch(value: Any) -> Any:
@@ -68,8 +37,10 @@ class ServerSection(ToolServer):
 
     oauth: Annotated[
         OAuth | None, BeforeValidator(_switch, json_schema_input_type=OAuth | bool)
-    ] = None
-    removed: bool = False
+    ] = Field(
+        default=None, description="Whether, and how, each compartment signs in with `connect`."
+    )
+    removed: bool = Field(default=False, description="Deletes the server.")
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -128,7 +99,7 @@ class ServerSection(ToolServer):
             raise ValueError("`oauth.client_id` needs `oauth.issuer`, where it was registered")
 
 
-def apply_server(
+def _apply_server(
     servers: ToolServers, written: str, section: ServerSection, built_in: Collection[str]
 ) -> list[str]:
     """A section replaces the whole definition. Returns the plan's lines."""
@@ -153,3 +124,58 @@ def _check_name(name: str, known: Mapping[str, ToolServer], built_in: Collection
     for other in known:
         if name.startswith(f"{other}_") or other.startswith(f"{name}_"):
             raise Refusal(f"its tools’ names could be those of `{other}`, so choose another name")
+
+
+class Servers(FileModel):
+    tool_servers: dict[str, ServerSection] = Field(
+        default={}, description="MCP servers, by name. Their tools are called NAME_TOOL."
+    )
+
+
+def _apply(applying: Applying, file: Servers) -> None:
+    for written, server in file.tool_servers.items():
+        with applying.faults.blaming(f"tool_servers.{written}"):
+            servers, built_in = applying.store.tool_servers, applying.built_in_tools
+            applying.plan.extend(_apply_server(servers, written, server, built_in))
+
+
+def _dump(dumping: Dumping) -> None:
+    for name, server in dumping.store.tool_servers.all().items():
+        if holds_a_credential(server):
+            dumping.left_out.append(
+                f"Tool server {name} is left out, since it seems to hold a credential. "
+                "Write ${secret:NAME} in its place."
+            )
+            dumping.file.comment(dumping.left_out[-1])
+        else:
+            fields = server.model_dump(exclude_defaults=True)
+            dumping.file.section("tool_servers", name, fields=fields)
+
+
+class CompartmentTools(FileModel):
+    tools: Rules | None = Field(
+        default=None, description="Narrows the tool rights of every profile that works in it."
+    )
+
+
+def _apply_rules(applying: Applying, opened: OpenCompartment, entry: CompartmentTools) -> list[str]:
+    old = opened.store.tool_policy.current().rules
+    if entry.tools is None or entry.tools == old:
+        return []
+    check_new_rules(entry.tools, old, opened.tenant.tool_servers.all(), applying.built_in_tools)
+    opened.store.tool_policy.save(entry.tools, by=OPERATOR)
+    return ["tools"]
+
+
+SECTION = Section(
+    model=Servers,
+    apply=_apply,
+    dump=_dump,
+    stand_ins={"tool_servers": lambda _: {"url": "https://unread.invalid", "oauth": True}},
+)
+COMPARTMENT_FIELDS = CompartmentFields(
+    model=CompartmentTools,
+    apply=_apply_rules,
+    dump=lambda opened: {"tools": dict(opened.store.tool_policy.current().rules) or None},
+    after=["tool_servers"],
+)

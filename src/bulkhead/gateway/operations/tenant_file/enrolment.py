@@ -7,7 +7,7 @@ from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.toml_file import BadFile, blaming
 from bulkhead.gateway.db.queries.audit import OPERATOR, AuditFilter, AuditKind, Reader
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.operations.tenant_file.model import EVERYONE, TenantFile
+from bulkhead.gateway.operations.tenant_file.head import EVERYONE, TenantFile
 from bulkhead.routing.edits import Moment
 from bulkhead.routing.ids import RoleId
 from bulkhead.routing.places import Space

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast, get_args
 from pydantic import create_model
 
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.contracts.sections import FileModel, Mentions, Section
+from bulkhead.gateway.contracts.sections import FileModel, Mentions, Section, part
 from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.operations.tenant_file import suspensions
 from bulkhead.gateway.operations.tenant_file.head import TenantFile
@@ -51,12 +51,6 @@ class Layout:
 @cache
 def layout() -> Layout:
     return Layout(FEATURES)
-
-
-def part(whole: FileModel, model: type[M]) -> M:
-    """Only the fields that one feature declared."""
-    values = {name: getattr(whole, name) for name in model.model_fields}
-    return cast(M, model.model_construct(**values))
 
 
 def _in_order(features: Sequence[Feature]) -> list[Section[Any]]:

@@ -4,11 +4,11 @@ An erasure keeps no name. So what was removed is known by a digest of its name, 
 compartment also by the places that it had.
 """
 
-from bulkhead.gateway.contracts.sections import Leavers, Mentions
+from bulkhead.gateway.contracts.sections import Leavers, Mentions, part
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.operations.tenant_file.head import TenantFile
-from bulkhead.gateway.operations.tenant_file.layout import layout, part
+from bulkhead.gateway.operations.tenant_file.layout import layout
 from bulkhead.gateway.operations.tenant_file.suspensions import Suspended
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.routing.roles import parse_account

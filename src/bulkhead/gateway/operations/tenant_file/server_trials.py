@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from bulkhead.gateway.base.toml_file import BadFile
+from bulkhead.gateway.contracts.sections import part
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.tools.section import Servers
 from bulkhead.gateway.operations.tenant_file.head import TenantFile
-from bulkhead.gateway.operations.tenant_file.layout import part
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.tool_servers.catalogue import (
     Catalogue,

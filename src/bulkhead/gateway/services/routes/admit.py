@@ -41,3 +41,10 @@ def describe_admit(admit: Admit) -> str:
     listed = [f"`user:{person}`" for person in sorted(admit.people)]
     listed += [f"`role:{role}`" for role in sorted(admit.roles)]
     return f"admits only {' '.join(listed)}"
+
+
+def written_admit(admit: Admit) -> str | list[str]:
+    if admit.level is not Level.LISTED:
+        return str(admit.level)
+    people = [f"user:{person}" for person in sorted(admit.people)]
+    return people + [f"role:{role}" for role in sorted(admit.roles)]

@@ -16,7 +16,7 @@ from bulkhead.gateway.base.toml_file import blaming
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.operations.tenant_file.apply import apply
-from bulkhead.gateway.operations.tenant_file.model import TenantFile
+from bulkhead.gateway.operations.tenant_file.head import TenantFile
 from bulkhead.gateway.services.routes.finding import find_profile
 from bulkhead.gateway.verify.copying import copy_to_rehearse
 from bulkhead.gateway.verify.rehearsal.casting import setting_of, speaker_of
