@@ -7,7 +7,7 @@ import pytest
 
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.database import Database
-from bulkhead.gateway.features.bindings.binder import Binder, Wish
+from bulkhead.gateway.features.bindings.binder import Binder, BindRequest
 from bulkhead.gateway.services.resolution.decide import decide, recheck
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing import edits
@@ -42,7 +42,7 @@ class Gateway:
         place = build(self.space, *(path[1:] or path))
         moment, old = self.tx.tenants.begin_edit(self.tenant), self.store.bindings.at(place)
         where = {"per": "thread"} if home == "per thread" else {"compartment": home}
-        wish = Wish(place=place, profile=profile, readers=PUBLIC, **where)
+        wish = BindRequest(place=place, profile=profile, readers=PUBLIC, **where)
         new = {
             "bind": lambda: Binder(self.store, moment).bind(old, wish),
             "unbind": lambda: edits.close(old, moment, in_chat=True),

@@ -9,7 +9,7 @@ from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Change, Command
 from bulkhead.gateway.contracts.options import PLACE, CompletingOption, profile_names, team_names
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.bindings.binder import PER, Binder, Wish
+from bulkhead.gateway.features.bindings.binder import PER, Binder, BindRequest
 from bulkhead.gateway.features.bindings.effective_route import compartment_at, route_at, why_not
 from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.gateway.services.routes.admit import LEVELS, describe_admit, read_admit
@@ -36,7 +36,7 @@ from bulkhead.routing.roles import Role
 async def bind(call: Call) -> Reply:
     where = await call.find_place()
     values, here = call.values, where.location
-    wanted = Wish(
+    wanted = BindRequest(
         place=where.place,
         profile=values.get("profile"),
         compartment=values.get("compartment"),
@@ -58,7 +58,7 @@ async def bind(call: Call) -> Reply:
     return Reply(await call.edit(lambda change: _bind(change, call, where, wanted)))
 
 
-def _bind(change: Change, call: Call, where: PlaceArgument, wanted: Wish) -> str:
+def _bind(change: Change, call: Call, where: PlaceArgument, wanted: BindRequest) -> str:
     store = change.store
     binder = Binder(store, change.moment, call.confined_to, call.author)
     old = store.bindings.at(where.place)
@@ -128,7 +128,7 @@ def _named_compartment(store: TenantStore, binding: Binding) -> Compartment | No
     return store.compartments.by_id([binding.compartment])[binding.compartment]
 
 
-def _about_former(former: Compartment, wanted: Wish, call: Call) -> str:
+def _about_former(former: Compartment, wanted: BindRequest, call: Call) -> str:
     fits = wanted.readers is None or former.audience in (None, wanted.readers.audience)
     if not fits:
         return "Its earlier compartment had other readers, so nothing of that is used here."
@@ -140,7 +140,7 @@ def _about_former(former: Compartment, wanted: Wish, call: Call) -> str:
     )
 
 
-def _about_speakers(admit: Admit, new: Binding, wanted: Wish) -> list[str]:
+def _about_speakers(admit: Admit, new: Binding, wanted: BindRequest) -> list[str]:
     shared = wanted.readers is not None and wanted.readers.audience is Audience.EXTERNAL
     if shared and admit.level is Level.MEMBERS:
         return ["To let the other organisation ask too, bind again with `admit=external`."]

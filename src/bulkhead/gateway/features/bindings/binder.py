@@ -25,7 +25,7 @@ PER = {"channel": Target.PER_CHANNEL, "thread": Target.PER_THREAD, "person": Tar
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Wish:
+class BindRequest:
     """What is left out stays as it is, or takes its default."""
 
     place: Place
@@ -48,7 +48,7 @@ class Binder:
     made: Compartment | None = None
     """The compartment that `bind` made, if it made one."""
 
-    def bind(self, old: Binding, wanted: Wish) -> Binding:
+    def bind(self, old: Binding, wanted: BindRequest) -> Binding:
         """The new binding, still to be saved."""
         if door_owner(old) or self._is_under_door(wanted.place):
             raise Refusal(
@@ -75,7 +75,7 @@ class Binder:
     def _is_under_door(self, place: Place) -> bool:
         return bool(place.thread and door_owner(self.store.bindings.at(place.without_thread)))
 
-    def _profile(self, old: Binding, wanted: Wish) -> Profile:
+    def _profile(self, old: Binding, wanted: BindRequest) -> Profile:
         if wanted.profile:
             return find_profile(self.store, wanted.profile, self.confined_to)
         usable = usable_profiles(self.store, self.confined_to)
@@ -84,7 +84,7 @@ class Binder:
         choices = profile_choices(usable, self.confined_to)
         raise Refusal(f"Name a `profile`. {choices}" if usable else choices)
 
-    def _compartment(self, old: Binding, wanted: Wish) -> Compartment:
+    def _compartment(self, old: Binding, wanted: BindRequest) -> Compartment:
         audience = _audience(wanted)
         if wanted.compartment:
             return self._named(clean_name(wanted.compartment), wanted.place, audience)
@@ -131,7 +131,7 @@ def _check_not_offboarded(store: TenantStore, compartment: Compartment) -> None:
         )
 
 
-def _target(old: Binding, wanted: Wish) -> Target:
+def _target(old: Binding, wanted: BindRequest) -> Target:
     kind = wanted.place.kind
     if wanted.compartment and wanted.per:
         raise Refusal("Give `compartment` or `per`, not both: `per` makes many compartments.")
@@ -146,7 +146,7 @@ def _target(old: Binding, wanted: Wish) -> Target:
     return old.target if edits.is_live(old) and old.target else edits.TARGETS[kind][0]
 
 
-def _audience(wanted: Wish) -> Audience | None:
+def _audience(wanted: BindRequest) -> Audience | None:
     if wanted.place.is_wide:
         return Audience.MEMBERS  # A wide binding never covers a shared channel.
     return wanted.readers.audience if wanted.readers else None

@@ -17,7 +17,12 @@ from bulkhead.gateway.contracts.versions import overtaken, quoted
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holders, Version
 from bulkhead.gateway.features.blocks.reminders import clean_ups
-from bulkhead.gateway.features.blocks.sharing import clean_label, find_block, save_block, seat_of
+from bulkhead.gateway.features.blocks.sharing import (
+    clean_label,
+    find_block,
+    named_holder,
+    save_block,
+)
 from bulkhead.routing.roles import Role
 
 CONFIRMS = "block confirm"
@@ -156,7 +161,7 @@ def _origin(version: Version) -> str:
 
 def _holders(store: TenantStore, block: Block) -> str:
     named = [
-        f"`{seat_of(store, holder)}`" + (" (writes it)" if holder.writes else "")
+        f"`{named_holder(store, holder)}`" + (" (writes it)" if holder.writes else "")
         for holder in Holders(store).of_block(block.id)
     ]
     return f"Held by {', '.join(named)}." if named else "Nobody holds it."

@@ -29,9 +29,9 @@ from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Hold
 from bulkhead.gateway.features.blocks.sharing import (
     BlockHolder,
     clean_label,
-    find_seat,
+    find_holder,
+    named_holder,
     save_block,
-    seat_of,
 )
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.routes.finding import find_compartment
@@ -124,14 +124,14 @@ class BlockChanges:
 
     def _holders(self, block: Block, section: BlockSection) -> None:
         holders = Holders(self.store)
-        had = {seat_of(self.store, holder): holder for holder in holders.of_block(block.id)}
+        had = {named_holder(self.store, holder): holder for holder in holders.of_block(block.id)}
         wanted = self._wanted(section, had)
         for seat in had.keys() - wanted.keys():
             holders.remove(had[seat])
             self.plan.append(f"- block {block.label} from {seat}")
         detached = {holder.seat for holder in holders.of_block(block.id, detached=True)}
         outsiders = {find_compartment(self.store, typed) for typed in section.outsiders or []}
-        withheld = {find_seat(self.store, typed) for typed in section.withheld}
+        withheld = {find_holder(self.store, typed) for typed in section.withheld}
         attached = [seat for seat in wanted if self.force or seat.ids not in detached]
         self._check_outsiders(
             section, had, [s for s in attached if not (s in had or s in withheld)]
@@ -163,9 +163,9 @@ class BlockChanges:
         reading = [seat for seat, holder in had.items() if not holder.writes]
         writing = [seat for seat, holder in had.items() if holder.writes]
         if section.readers is not None:
-            reading = [find_seat(self.store, typed) for typed in section.readers]
+            reading = [find_holder(self.store, typed) for typed in section.readers]
         if section.writer is not None:
-            writing = [find_seat(self.store, typed) for typed in writers]
+            writing = [find_holder(self.store, typed) for typed in writers]
         return dict.fromkeys(reading, False) | dict.fromkeys(writing, True)
 
     def _check_outsiders(

@@ -35,14 +35,14 @@ class BlockHolder:
         return self.compartment.name + (f"/{self.profile.name}" if self.profile else "")
 
 
-def find_seat(store: TenantStore, typed: str) -> BlockHolder:
+def find_holder(store: TenantStore, typed: str) -> BlockHolder:
     compartment, slash, profile = typed.partition("/")
     return BlockHolder(
         find_compartment(store, compartment), find_profile(store, profile) if slash else None
     )
 
 
-def seat_of(store: TenantStore, holder: Holder) -> BlockHolder:
+def named_holder(store: TenantStore, holder: Holder) -> BlockHolder:
     (compartment,) = store.compartments.by_id([holder.compartment]).values()
     profiles = store.profiles.by_id([holder.profile] if holder.profile else [])
     return BlockHolder(compartment, next(iter(profiles.values()), None))

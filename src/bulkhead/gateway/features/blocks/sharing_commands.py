@@ -21,8 +21,8 @@ from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Hold
 from bulkhead.gateway.features.blocks.sharing import (
     BlockHolder,
     find_block,
-    find_seat,
-    seat_of,
+    find_holder,
+    named_holder,
 )
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.routes.describe import compartment_of, route_along
@@ -41,7 +41,7 @@ def detach(change: Change, call: Call) -> Reply:
     block, targets = find_block(store, call.values["label"]), holders_named(call, store)
     named = {target.compartment.id for target in targets}
     holders = {
-        seat_of(store, holder): holder
+        named_holder(store, holder): holder
         for holder in Holders(store).of_block(block.id)
         if holder.compartment in named
     }
@@ -61,19 +61,19 @@ def detach(change: Change, call: Call) -> Reply:
 
 def holders_named(call: Call, store: TenantStore) -> list[BlockHolder]:
     typed = re.findall(r"[^\s,]+", re.sub(r"\s*/\s*", "/", call.values.get("holders", "here")))
-    return list(dict.fromkeys(_seat(call, store, each) for each in typed or ["here"]))
+    return list(dict.fromkeys(_target(call, store, each) for each in typed or ["here"]))
 
 
-def _seat(call: Call, store: TenantStore, typed: str) -> BlockHolder:
+def _target(call: Call, store: TenantStore, typed: str) -> BlockHolder:
     if "=" in typed:
         raise Refusal(f"Write {code(clip(typed, 60))} before the holders, which come last.")
     where, slash, profile = typed.partition("/")
     if fold_name(where) != "here":
-        return find_seat(store, typed)
+        return find_holder(store, typed)
     here = compartment_of(store, route_along(store, call.chat.location.chain if call.chat else ()))
     if here is None:
         raise Refusal("No one team compartment serves this place. Name one, as `routes` shows it.")
-    return find_seat(store, f"{here.name}{slash}{profile}")
+    return find_holder(store, f"{here.name}{slash}{profile}")
 
 
 def attach_to(
@@ -85,7 +85,7 @@ def attach_to(
     *,
     always_ask: bool = False,
 ) -> Reply:
-    had = {seat_of(store, holder): holder for holder in Holders(store).of_block(block.id)}
+    had = {named_holder(store, holder): holder for holder in Holders(store).of_block(block.id)}
     holders = had | {
         target: _holder(call, store, block, target, had.get(target)) for target in targets
     }
