@@ -19,7 +19,7 @@ from bulkhead.gateway.contracts.sections import (
     without,
 )
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.bindings.binder import PER, Binder, Wish
+from bulkhead.gateway.features.bindings.binder import PER, Binder, BindRequest
 from bulkhead.gateway.features.bindings.compartment_section import (
     CompartmentChanges,
     CompartmentSection,
@@ -168,7 +168,7 @@ class BindingChanges:
             self._note_change(old, new)
 
     def _opened(self, old: Binding, section: BindingSection) -> Binding:
-        wish = Wish(
+        wish = BindRequest(
             place=section.place,
             profile=section.profile,
             compartment=section.compartment,
@@ -176,7 +176,7 @@ class BindingChanges:
             admit=section.admit,
             respond=section.respond,
         )
-        only_pauses = section.state == "paused" and wish == Wish(place=section.place)
+        only_pauses = section.state == "paused" and wish == BindRequest(place=section.place)
         if only_pauses and old.state is not State.CLOSED:
             return old  # Also a place that inherits, and so has no profile to name.
         if door_owner(old):

@@ -21,7 +21,7 @@ from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.blocks.openings import holdings
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders
-from bulkhead.gateway.features.blocks.sharing import find_block, seat_of
+from bulkhead.gateway.features.blocks.sharing import find_block, named_holder
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.routing.roles import Role
 
@@ -61,7 +61,7 @@ def show(visit: Visit) -> View:
         seen=of_block(block, current.text),
         seen_holders=of_holders(store, everyone),
         pagination=pagination,
-        holders=[(holder, seat_of(store, holder)) for holder in holders],
+        holders=[(holder, named_holder(store, holder)) for holder in holders],
     )
 
 
@@ -107,7 +107,7 @@ def of_block(block: Block, text: str) -> Facts:
 
 
 def of_holders(store: TenantStore, holders: Iterable[Holder]) -> Facts:
-    writers = [str(seat_of(store, holder)) for holder in holders if holder.writes]
+    writers = [str(named_holder(store, holder)) for holder in holders if holder.writes]
     return {"writer": ", ".join(writers) or "nobody"}
 
 
