@@ -1,5 +1,6 @@
 from bulkhead.gateway.base.limits import SESSIONS_CONSOLIDATED
 from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.engine.tools.built_in import declare
 from bulkhead.gateway.features.memory import consolidator
 from bulkhead.gateway.features.memory.digest import read_digest
 from bulkhead.gateway.services.prompt.entries import as_json, tokens
@@ -52,7 +53,7 @@ def test_the_whole_request_fits_the_budget_and_keeps_the_latest_messages(team):
 
     digest = digest_of(team, 4_000 - consolidator.RESERVED_TOKENS)
 
-    tool = consolidator._TOOL
+    tool = declare("memory_propose", consolidator.MemoryPropose)
     fixed = consolidator._INSTRUCTIONS + as_json([tool.name, tool.description, tool.parameters])
     assert tokens(fixed + digest.as_prompt()) <= 4_000
     assert digest.memories and "message 29" in digest.as_prompt()
