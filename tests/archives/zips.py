@@ -50,7 +50,7 @@ def described(entries):
         packed["counts"] = {s: n for s, n in packed["counts"].items() if n and s != "audit"}
         names[packed["id"]] = packed.get("name", "personal")
         names |= {each["id"]: each["conversation"] for each in records_in(own, "sessions.jsonl")}
-        lines += [json.dumps(packed), *_lines(own)]
+        lines += [json.dumps(packed, sort_keys=True), *_lines(own)]
     text = re.sub(r"\b[0-9a-f]{16}\b", lambda id: names.get(id[0], id[0]), "\n".join(lines))
     return "\n".join(sorted(text.splitlines()))
 

@@ -14,7 +14,7 @@ from tests.databases import sqlite_only
 )
 def test_one_turns_rows_are_found_by_an_index(database, name, column):
     table, engine = metadata.tables[name], database.backend.engine
-    query = statements.finding(table, (column,)).order_by(table.c.id).compile(engine)
+    query = statements.finding(table, (), (column,)).order_by(table.c.id).compile(engine)
 
     with engine.connect() as connection:
         values = ("x",) * len(query.positiontup)
