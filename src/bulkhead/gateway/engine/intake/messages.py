@@ -1,10 +1,12 @@
 """Takes one message: looks it up, and then runs it as a command, stores it, or turns it away."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import MutableMapping
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 import structlog
+from cachetools import LRUCache
 
 from bulkhead.adapters.commands import Invocation, Reply, Via
 from bulkhead.adapters.errors import LookupFailed
@@ -30,6 +32,7 @@ from bulkhead.routing.places import Space
 log = structlog.get_logger()
 
 _COMMAND = re.compile(r"\s*[!！](?=[A-Za-z])")
+_REMEMBERED = 1_000
 _STALE_COMMAND = "I was away when you wrote that command, so I have not run it."
 
 
@@ -53,12 +56,18 @@ class Messages:
     dispatcher: Dispatcher
     router: CommandRouter
     adapter: Adapter
+    _accepted: MutableMapping[str, bool] = field(default_factory=lambda: LRUCache(_REMEMBERED))
+    """Recent messages by key, and whether each came whole. Slack sends every mention twice."""
 
     async def take(self, message: Message) -> bool:
         """False for chatter, of which nothing is stored.
 
         Raises `NotJudged` and `StoreUnavailable`.
         """
+        if message.key in self._accepted:
+            if not self._accepted[message.key]:
+                await self._take_again(message)
+            return True
         try:
             return await self._judge(message)
         except NotJudged:
@@ -150,6 +159,7 @@ class Messages:
         if outcome.session:
             metrics.accepted.add(self.adapter.platform)
             self.dispatcher.wake(outcome.session, outcome.first_in_line)
+            self._accepted[message.key] = not message.may_lack_files
         if outcome.tell:
             notice = tell(self.adapter, envelope.answer_address, REFUSALS[reason], message.id)
             self.runtime.background.start(notice)

@@ -1,26 +1,38 @@
 """Gets one run's answer from its agent core, with the tools and the context that it may have."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.queries.runs import Step
+from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.model_core import ModelCore
 from bulkhead.gateway.engine.agent.protocol import AgentCore, PromptTooLong, tools_as_text
+from bulkhead.gateway.engine.prompt.builder import OverBudget
 from bulkhead.gateway.engine.prompt.instructions import describe_place
 from bulkhead.gateway.engine.prompt.loading import Prompt, PromptRequest, load_prompt
 from bulkhead.gateway.engine.tools.asking import Asking
 from bulkhead.gateway.engine.tools.caller import Caller
-from bulkhead.gateway.engine.tools.toolbox import Toolbox, fit_and_tell, open_toolbox
+from bulkhead.gateway.engine.tools.toolbox import (
+    Stock,
+    Toolbox,
+    fit_and_tell,
+    open_toolbox,
+    take_stock,
+    toolbox_of,
+    with_servers_tools,
+)
 from bulkhead.gateway.engine.turns.children import RunSpec
 from bulkhead.gateway.engine.turns.consulting import Consulting
 from bulkhead.gateway.engine.turns.guard import Fenced, ungrouped
 from bulkhead.gateway.engine.turns.live import LiveTurn
 from bulkhead.gateway.engine.turns.teamwork import Teamwork
 from bulkhead.gateway.services.prompt.report import Report
+from bulkhead.gateway.services.search import Probe
 from bulkhead.gateway.services.spend.meter import Meter
 from bulkhead.gateway.services.spend.prices import charge_for_tokens
+from bulkhead.gateway.services.tool_servers.catalogue import Catalogue
 
 _MOST_SHRINKS = 4
 _TOO_LONG = "\n\n*I cut this answer here, as it was too long.*"
@@ -42,10 +54,15 @@ class _Answering:
         self._guard = part.start.guard
         self._runtime = part.start.guard.runtime
         self._model_calls: list[Step] = []
+        self._probe: Probe | None = None
+        self._read_ahead: dict[int, Prompt] = {}
+        """By its budget, a prompt that was read along with the tools. It is used once at most."""
 
     async def run(self) -> tuple[str, Report]:
         part, scope, item = self._part, self._scope, self._guard.item
-        toolbox = await open_toolbox(part.start)
+        if asked := part.question or part.start.message:
+            self._probe = await self._runtime.search.embed(asked.text)
+        toolbox = await with_servers_tools(part.start, await self._runtime.db.read(self._load))
         account = self._runtime.account(item.compartment, scope.person, item.trace, toolbox.secrets)
         account = replace(account, meter=part.meter or account.meter)
         core, budget = await self._runtime.cores.choose(scope, account)
@@ -61,6 +78,19 @@ class _Answering:
                 budget = min(budget, error.budget)
                 core = ModelCore(self._runtime.cores.models, account, budget)
         return await self._ask(core, account.meter, toolbox, budget)
+
+    def _load(self, tx: Transaction) -> Stock:
+        """A plain turn's one read. A prompt that needs a server's tools must wait for another."""
+        part = self._part
+        stock = take_stock(tx, part.start, just_resolved=part.just_resolved)
+        if part.meter:
+            part.meter.read_caps(tx)
+        budget = self._runtime.cores.last_budget(self._scope.profile)
+        if budget and not stock.servers:
+            with suppress(OverBudget):  # The real budget may be larger.
+                toolbox = toolbox_of(part.start, stock, Catalogue())
+                self._read_ahead[budget] = self._read_prompt(tx, toolbox, budget)
+        return stock
 
     async def _ask(
         self, core: AgentCore, meter: Meter | None, toolbox: Toolbox, budget: int
@@ -87,28 +117,10 @@ class _Answering:
     async def _prepare(self, toolbox: Toolbox, budget: int) -> tuple[Prompt, Caller]:
         part, guard, runtime = self._part, self._guard, self._runtime
         await fit_and_tell(part.start, toolbox, budget)
-        asked = part.question or part.start.message
-        request = PromptRequest(
-            scope=self._scope,
-            session=part.start.session,
-            turn=guard.item.turn,
-            trace=guard.item.trace,
-            acting=guard.acting,
-            budget=budget,
-            outsiders_came=toolbox.outsiders_read,
-            question=part.question,
-            probe=await runtime.search.embed(asked.text) if asked else None,
-            tools=tools_as_text(toolbox.offered),
-            outages=toolbox.notes,
-            brief=part.brief,
-            place=describe_place(self._scope, part.start.presence.location),
-            handed_over=part.handed_over,
+        prompt = self._read_ahead.get(budget) or await runtime.db.read(
+            lambda tx: self._read_prompt(tx, toolbox, budget)
         )
-        prompt = await runtime.db.read(
-            lambda tx: load_prompt(tx, runtime.context_sources, runtime.search, request)
-        )
-        if prompt is None:
-            raise Fenced
+        self._read_ahead.clear()
         message, context = prompt.message, prompt.context
         caller = Caller(
             guard=guard,
@@ -120,6 +132,29 @@ class _Answering:
             consults=Consulting(part, answer),
         )
         return prompt, caller
+
+    def _read_prompt(self, tx: Transaction, toolbox: Toolbox, budget: int) -> Prompt:
+        part, guard, runtime = self._part, self._guard, self._runtime
+        request = PromptRequest(
+            scope=self._scope,
+            session=part.start.session,
+            turn=guard.item.turn,
+            trace=guard.item.trace,
+            acting=guard.acting,
+            budget=budget,
+            outsiders_came=toolbox.outsiders_read,
+            question=part.question,
+            probe=self._probe,
+            tools=tools_as_text(toolbox.offered),
+            outages=toolbox.notes,
+            brief=part.brief,
+            place=describe_place(self._scope, part.start.presence.location),
+            handed_over=part.handed_over,
+        )
+        prompt = load_prompt(tx, runtime.context_sources, runtime.search, request)
+        if prompt is None:
+            raise Fenced
+        return prompt
 
     def _record(self, step: Step) -> None:
         self._part.steps.append(step)

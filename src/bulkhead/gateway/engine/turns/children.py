@@ -28,6 +28,8 @@ class RunSpec:
     """This run's that are not stored yet."""
     meter: Meter | None = None
     """The turn's own, for its own run. A child makes another."""
+    just_resolved: bool = False
+    """Whether nothing has been waited for since `start` was resolved."""
     streams: bool = False
     """Whether its answer is the turn's."""
     question: Line | None = None

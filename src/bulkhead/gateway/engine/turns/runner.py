@@ -14,6 +14,7 @@ from bulkhead.gateway.contracts.hooks import Answered
 from bulkhead.gateway.db.queries.approvals import Approval
 from bulkhead.gateway.db.queries.audit import acting_as
 from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
+from bulkhead.gateway.db.queries.outbox import OutboxPiece
 from bulkhead.gateway.db.queries.runs import Status, Step
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -29,7 +30,7 @@ from bulkhead.gateway.engine.turns import answering, endings
 from bulkhead.gateway.engine.turns.approvals import Lapsed, park, pieces_asking
 from bulkhead.gateway.engine.turns.children import RunSpec
 from bulkhead.gateway.engine.turns.guard import Fenced, RouteChanged
-from bulkhead.gateway.engine.turns.offers import make_offers
+from bulkhead.gateway.engine.turns.offers import make_offers, offers_in
 from bulkhead.gateway.engine.turns.progress import Progress
 from bulkhead.gateway.engine.turns.reading import NothingToRead, require_content, take_files
 from bulkhead.gateway.engine.turns.staff_notices import is_among_staff, whisper_to_staff
@@ -94,6 +95,10 @@ def _sign_of_life(runtime: Runtime, item: InboxItem) -> AbstractAsyncContextMana
     return nullcontext()
 
 
+class _OffersFirst(Exception):
+    """The turn left something to be decided, and whom to ask takes look-ups."""
+
+
 @dataclass(slots=True)
 class _Run:
     runtime: Runtime
@@ -145,8 +150,8 @@ class _Run:
 
     async def _answer(self, requests: list[Approval]) -> tuple[str, Report]:
         start, guard = self.start, self.start.guard
-        await take_files(start)
-        if self.item.reads_tail and not self.item.parked_until:
+        took_files = await take_files(start)
+        if reads_tail := self.item.reads_tail and not self.item.parked_until:
             await read_tail(guard, start.scope, start.session, start.presence)
         await require_content(start)
         async with drafting(guard, start.scope) as show:
@@ -157,6 +162,7 @@ class _Run:
                 requests=requests,
                 steps=self.steps,
                 meter=self.meter,
+                just_resolved=not (start.resumed or took_files or reads_tail),
                 streams=True,
             )
             return await answering.answer(part)
@@ -180,24 +186,11 @@ class _Run:
         pieces = await long_answers.pieces_of(adapter, answer)
         if not pieces:
             raise NoAnswer("the answer was empty")
-        offers = await make_offers(runtime, item, self.start.scope)
-
-        guard = self.start.guard
-        presence = await guard.presence()
-        may_post = await self._vet_door(presence)
-
-        def record(tx: Transaction) -> Delivery | None:
-            scope = guard.scope(tx, presence, guard.acting.profile)
-            store = tx.scoped(scope)
-            for piece in (*pieces, *offers):
-                store.outbox.add(item, piece)
-            endings.add_notice(store, adapter, item, endings.unknown_effects(store, item.trace))
-            endings.add_notice(store, adapter, item, notice_of_missing(store, item))
-            self._keep(tx, scope, answer, report)
-            tx.inbox.advance(item.turn, Stage.DELIVERING)
-            return begin_delivery(runtime, item, store.outbox) if may_post else None
-
-        self.delivery = await self.meter.settle_deferred_with(guard.write, record)
+        try:
+            await self._store(answer, report, pieces, offers=None)
+        except _OffersFirst:
+            offers = await make_offers(runtime, item)
+            await self._store(answer, report, pieces, offers)
         self.span.outcome = Status.ANSWERED
         log.info("turn answered", pieces=len(pieces), tokens=report.tokens)
         runtime.embed_soon(item.compartment)
@@ -207,6 +200,34 @@ class _Run:
                 lambda tx: describe_report(runtime.context_sources, tx.scoped(scope), scope, report)
             )
             adapter.reported(item.address, item.message, told)
+
+    async def _store(
+        self,
+        answer: str,
+        report: Report,
+        pieces: list[OutboxPiece],
+        offers: list[OutboxPiece] | None,
+    ) -> None:
+        """One transaction has the spend, the answer, its posts and the start of their delivery."""
+        runtime, item, guard = self.runtime, self.item, self.start.guard
+        adapter = runtime.adapter(item.address)
+        presence = await guard.presence()
+        may_post = not self.start.at_door or await self._vet_door(presence)
+
+        def record(tx: Transaction) -> Delivery | None:
+            scope = guard.scope(tx, presence, guard.acting.profile)
+            if offers is None and offers_in(tx, runtime, item, scope):
+                raise _OffersFirst
+            store = tx.scoped(scope)
+            for piece in (*pieces, *(offers or ())):
+                store.outbox.add(item, piece)
+            endings.add_notice(store, adapter, item, endings.unknown_effects(store, item.trace))
+            endings.add_notice(store, adapter, item, notice_of_missing(store, item))
+            self._keep(tx, scope, answer, report)
+            tx.inbox.advance(item.turn, Stage.DELIVERING)
+            return begin_delivery(runtime, item, store.outbox) if may_post else None
+
+        self.delivery = await self.meter.settle_deferred_with(guard.write, record)
 
     async def _vet_door(self, presence: Presence) -> bool:
         """False if the platform does not say who reads. The answer then waits in the outbox."""

@@ -1,6 +1,6 @@
 """Starts or resumes a turn, unless it is to end without being run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import structlog
@@ -18,7 +18,7 @@ from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.engine.turns.guard import Guard
 from bulkhead.gateway.services.resolution.decide import recheck
 from bulkhead.gateway.services.resolution.lookups import Presence
-from bulkhead.gateway.services.resolution.private_doors import vetted_presence
+from bulkhead.gateway.services.resolution.private_doors import is_open_door, vet
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
@@ -35,6 +35,12 @@ class Start:
     resumed: bool
     message: Line | None
     """`None` if it has been deleted."""
+    at_door: bool = False
+    """Whether its channel is a private door. One that opens later changes the route."""
+
+
+class _DoorFirst(Exception):
+    """The platform must be asked who reads the channel, which no transaction may wait for."""
 
 
 def must_end_unrun(runtime: Runtime, item: InboxItem) -> bool:
@@ -72,8 +78,19 @@ async def start_turn(runtime: Runtime, item: InboxItem) -> Start | None:
     if item.seen and item.seen != (await lookups.presence(item.address, item.user)).fingerprint:
         # A worker gets no events, so its cache can be older than what `serve` knew.
         await lookups.presence(item.address, item.user, fresh=True)
-    presence = await vetted_presence(lookups, item.address, item.user)
-    return await runtime.db.write(lambda tx: _start(tx, runtime, item, presence))
+    presence = await lookups.presence(item.address, item.user)
+
+    def start_unless_at_door(tx: Transaction) -> Start | None:
+        if is_open_door(tx, presence.location):
+            raise _DoorFirst
+        return _start(tx, runtime, item, presence)
+
+    try:
+        return await runtime.db.write(start_unless_at_door)
+    except _DoorFirst:
+        await vet(lookups, presence.location)
+        start = await runtime.db.write(lambda tx: _start(tx, runtime, item, presence))
+        return start and replace(start, at_door=True)
 
 
 def _start(tx: Transaction, runtime: Runtime, item: InboxItem, presence: Presence) -> Start | None:

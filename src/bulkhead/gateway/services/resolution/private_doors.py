@@ -21,16 +21,28 @@ log = structlog.get_logger()
 
 
 async def vetted_presence(lookups: Lookups, address: Address, user: UserId) -> Presence:
-    """For starting a turn and for posting. The resolver then sees any pause that this made."""
+    """For posting. The resolver then sees any pause that this made."""
     presence = await lookups.presence(address, user)
     await vet(lookups, presence.location)
     return presence
 
 
 async def vet(lookups: Lookups, here: Location) -> None:
-    # The resolver itself refuses a door that is no longer a private channel.
+    if channel := _private_channel(here):
+        await check_door(lookups, channel)
+
+
+def is_open_door(tx: Transaction, here: Location) -> bool:
+    """Where it is not, `vet` has nothing to do."""
+    channel = _private_channel(here)
+    return channel is not None and _open_door(tx, channel) is not None
+
+
+def _private_channel(here: Location) -> Place | None:
+    """The resolver itself refuses a door that is no longer one."""
     if here.space and here.kind is Conversation.CHANNEL and here.readers.private:
-        await check_door(lookups, Place.of_channel(here.space, here.channel))
+        return Place.of_channel(here.space, here.channel)
+    return None
 
 
 async def check_door(lookups: Lookups, channel: Place) -> None:
