@@ -9,6 +9,7 @@ from bulkhead.gateway.engine.agent.models import Models
 from bulkhead.gateway.engine.agent.protocol import AgentCore
 from bulkhead.gateway.engine.agent.request import OPERATOR, Payer
 from bulkhead.gateway.services.spend.prices import load_price_list
+from bulkhead.routing.bindings import Profile
 from bulkhead.routing.scope import Scope
 
 
@@ -18,9 +19,19 @@ class Cores:
         self.models = Models(settings)
         self._settings = settings
         self._own = _load(settings.agent) if settings.agent else None
+        self._budgets: dict[tuple[str | None, str | None], int] = {}
+
+    def last_budget(self, profile: Profile) -> int | None:
+        """What `choose` last gave for the same models. The next is nearly always the same."""
+        return self._budgets.get((profile.model, profile.fallback_model))
 
     async def choose(self, scope: Scope, account: Payer = OPERATOR) -> tuple[AgentCore, int]:
         """The core and its budget in tokens. Raises `NotSetUp`."""
+        core, budget = await self._choose(scope, account)
+        self._budgets[scope.profile.model, scope.profile.fallback_model] = budget
+        return core, budget
+
+    async def _choose(self, scope: Scope, account: Payer) -> tuple[AgentCore, int]:
         settings = self._settings
         model = scope.profile.model or settings.model
         if self._own:

@@ -13,7 +13,6 @@ from bulkhead.gateway.engine.tools.consult import CONSULT, colleagues, naming_co
 from bulkhead.gateway.engine.tools.context import bind
 from bulkhead.gateway.engine.tools.results import RESULT_READ
 from bulkhead.gateway.engine.turns.endings import add_notice
-from bulkhead.gateway.engine.turns.guard import RouteChanged
 from bulkhead.gateway.engine.turns.staff_notices import (
     REPEATS_APART,
     is_among_staff,
@@ -21,9 +20,13 @@ from bulkhead.gateway.engine.turns.staff_notices import (
 )
 from bulkhead.gateway.engine.turns.start import Start
 from bulkhead.gateway.services.permissions.gate import Gate
-from bulkhead.gateway.services.resolution.decide import recheck
 from bulkhead.gateway.services.secrets.vault import Opened
-from bulkhead.gateway.services.tool_servers.catalogue import ServerTool, Supplies, ask_servers
+from bulkhead.gateway.services.tool_servers.catalogue import (
+    Catalogue,
+    ServerTool,
+    Supplies,
+    ask_servers,
+)
 from bulkhead.gateway.services.tool_servers.variables import describe_settings
 from bulkhead.gateway.services.tool_servers.void_rules import VoidRule
 from bulkhead.routing.bindings import Profile
@@ -66,7 +69,7 @@ class Toolbox:
 
 
 @dataclass(frozen=True, slots=True)
-class _Stock:
+class Stock:
     gate: Gate
     servers: dict[str, ToolServer]
     """Those that may be used."""
@@ -79,8 +82,16 @@ class _Stock:
 
 async def open_toolbox(start: Start) -> Toolbox:
     runtime = start.guard.runtime
-    stock = await runtime.db.read(lambda tx: _take_stock(tx, start))
-    catalogue = await ask_servers(runtime.connections, stock.servers, stock.supplies)
+    stock = await runtime.db.read(lambda tx: take_stock(tx, start))
+    return await with_servers_tools(start, stock)
+
+
+async def with_servers_tools(start: Start, stock: Stock) -> Toolbox:
+    connections = start.guard.runtime.connections
+    return toolbox_of(start, stock, await ask_servers(connections, stock.servers, stock.supplies))
+
+
+def toolbox_of(start: Start, stock: Stock, catalogue: Catalogue) -> Toolbox:
     gate = stock.gate.knowing(catalogue.names)
     granted = [tool for tool in catalogue.usable if not gate.denies(tool.name)]
     return Toolbox(
@@ -111,7 +122,7 @@ async def fit_and_tell(start: Start, toolbox: Toolbox, budget: int) -> None:
     await _tell_of_faults(start, toolbox)
 
 
-def _built_ins(stock: _Stock, *, has_remote: bool) -> list[Tool]:
+def _built_ins(stock: Stock, *, has_remote: bool) -> list[Tool]:
     tools = [tool for tool in stock.built_in if tool.name != CONSULT or stock.colleagues]
     if not (has_remote or any(tool.has_long_results for tool in tools)):
         tools = [tool for tool in tools if tool is not RESULT_READ]
@@ -129,16 +140,14 @@ def _useful(
     return [tool for tool in granted if holds[tool.offered]]
 
 
-def _take_stock(tx: Transaction, start: Start) -> _Stock:
+def take_stock(tx: Transaction, start: Start, *, just_resolved: bool = False) -> Stock:
     guard, item, acting = start.guard, start.guard.item, start.guard.acting
     # The turn may have waited on the platform since it began, and nothing closed may reach a model.
-    scope = recheck(tx, start.presence, item.compartment, item.epoch)
-    if scope is None:
-        raise RouteChanged
+    scope = start.scope if just_resolved else guard.scope(tx, start.presence, None)
     tenant, store, gate = tx.tenant(scope.tenant), tx.scoped(scope), guard.gate(tx, scope)
     defined = tenant.tool_servers.all() if gate.chains[0][-1].tools else {}
     servers = {name: server for name, server in defined.items() if gate.may_use(name)}
-    return _Stock(
+    return Stock(
         gate,
         servers,
         Supplies(

@@ -15,14 +15,12 @@ from bulkhead.routing.ids import UserId
 from bulkhead.routing.scope import Scope
 
 
-async def make_offers(runtime: Runtime, item: InboxItem, scope: Scope) -> list[OutboxPiece]:
-    if not await _offers_in(runtime, item, scope):
-        return []
+async def make_offers(runtime: Runtime, item: InboxItem) -> list[OutboxPiece]:
     # Outsiders may have been let in since the turn began.
     current = await _scope_now(runtime, item)
     if current is None:
         return []
-    offers = await _offers_in(runtime, item, current)
+    offers = await runtime.db.read(lambda tx: offers_in(tx, runtime, item, current))
     staff: list[UserId] = []
     if not all(offer.speaker_decides for offer in offers):
         staff = await staff_at_hand(runtime, item, current)
@@ -37,12 +35,9 @@ async def make_offers(runtime: Runtime, item: InboxItem, scope: Scope) -> list[O
     return pieces
 
 
-async def _offers_in(runtime: Runtime, item: InboxItem, scope: Scope) -> list[Offer]:
-    def read(tx: Transaction) -> list[Offer]:
-        makers = [hooks.offers for hooks in runtime.hooks if hooks.offers]
-        return [offer for make in makers for offer in make(bind(tx, scope), item.trace)]
-
-    return await runtime.db.read(read)
+def offers_in(tx: Transaction, runtime: Runtime, item: InboxItem, scope: Scope) -> list[Offer]:
+    makers = [hooks.offers for hooks in runtime.hooks if hooks.offers]
+    return [offer for make in makers for offer in make(bind(tx, scope), item.trace)]
 
 
 async def _scope_now(runtime: Runtime, item: InboxItem) -> Scope | None:

@@ -21,11 +21,11 @@ class NothingToRead(Exception):
     """Its text is the notice."""
 
 
-async def take_files(start: Start) -> None:
-    """Its own, and those of the message that it replies to."""
+async def take_files(start: Start) -> bool:
+    """Its own, and those of the message that it replies to. False if there could be none."""
     guard, message = start.guard, start.message
     if message is None or not any(map(message.details.get, ("attachments", "files", "replies_to"))):
-        return
+        return False
     await await_files(guard, message)
 
     def carriers(tx: Transaction) -> list[Line]:
@@ -37,6 +37,7 @@ async def take_files(start: Start) -> None:
     for line in await guard.runtime.db.read(carriers):
         await take_attachments(guard, line)
     await _post_notices(guard)
+    return True
 
 
 async def _post_notices(guard: Guard) -> None:
