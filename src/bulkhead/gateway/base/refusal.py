@@ -3,3 +3,7 @@
 
 class Refusal(Exception):
     """Nothing was changed. The text says why and what to do instead, in Markdown."""
+
+
+class BadName(ValueError):
+    """The text says what a name may be."""

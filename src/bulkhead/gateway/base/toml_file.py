@@ -10,9 +10,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bulkhead.adapters.wording import did_you_mean
-from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.base.refusal import BadName, Refusal
 from bulkhead.gateway.base.toml_mistakes import explain_mistake
-from bulkhead.gateway.services.resolution.names import BadName
 
 Schema = TypeVar("Schema", bound=BaseModel)
 Location = tuple[int | str, ...]

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from bulkhead.adapters.wording import visible
-from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.base.refusal import BadName, Refusal
 from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.cli.archives import import_archive
 from bulkhead.gateway.cli.session import fail
@@ -17,7 +17,7 @@ from bulkhead.gateway.contracts.file_values import read_account
 from bulkhead.gateway.operations.importers.importing import Request, tenant_file_from
 from bulkhead.gateway.operations.importers.placing import Choices
 from bulkhead.gateway.operations.importers.rules import PLATFORMS, Source
-from bulkhead.gateway.services.resolution.names import BadName, clean_name
+from bulkhead.gateway.services.resolution.names import clean_name
 from bulkhead.gateway.services.routes.admit import read_admit
 from bulkhead.gateway.services.routes.written_places import check_people, read_space
 from bulkhead.gateway.services.secrets.recognising import without_credentials

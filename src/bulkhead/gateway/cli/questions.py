@@ -8,8 +8,9 @@ import typer
 from dotenv import dotenv_values, set_key
 
 from bulkhead.adapters.protocol import Check
+from bulkhead.gateway.base.refusal import BadName
 from bulkhead.gateway.base.settings import ENV_FILE, SettingsError
-from bulkhead.gateway.services.resolution.names import BadName, clean_name
+from bulkhead.gateway.services.resolution.names import clean_name
 
 
 def heading(text: str) -> None:

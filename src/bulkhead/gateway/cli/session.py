@@ -9,7 +9,7 @@ import typer
 from bulkhead.adapters.parsing import BadCommand
 from bulkhead.adapters.wording import did_you_mean, one_of
 from bulkhead.gateway.base.logs import configure_logs
-from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.base.refusal import BadName, Refusal
 from bulkhead.gateway.base.settings import Settings, SettingsError, load_settings
 from bulkhead.gateway.db.errors import StoreError
 from bulkhead.gateway.db.handle import CompartmentKey
@@ -17,7 +17,7 @@ from bulkhead.gateway.db.queries.audit import OPERATOR, acting_as
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.operations.tables import open_database
 from bulkhead.gateway.operations.tenant_file.enrolment import DEMO_TENANT
-from bulkhead.gateway.services.resolution.names import BadName, fold_name
+from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.secrets.keyring import KeyProblem
 from bulkhead.gateway.services.secrets.vault import BadSecret
 from bulkhead.gateway.services.tool_servers.variables import BadVariable

@@ -8,7 +8,7 @@ from bulkhead.adapters.commands import Invocation, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.parsing import BadCommand, parse
-from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.base.refusal import BadName, Refusal
 from bulkhead.gateway.contracts.commands import Chat, Command
 from bulkhead.gateway.contracts.options import CompletingOption
 from bulkhead.gateway.db.errors import StoreUnavailable
@@ -19,7 +19,7 @@ from bulkhead.gateway.engine.commands.help import HELP, help_text, listed, specs
 from bulkhead.gateway.engine.commands.rights import rights_of
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher
-from bulkhead.gateway.services.resolution.names import BadName, fold_name
+from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.gateway.services.secrets.vault import BadSecret
 from bulkhead.routing.decisions import Reason

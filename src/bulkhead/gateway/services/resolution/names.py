@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Container
 from itertools import chain, count
 
+from bulkhead.gateway.base.refusal import BadName
 from bulkhead.gateway.db.handle import new_id
 from bulkhead.gateway.db.stores import TenantStore
 
@@ -12,10 +13,6 @@ _LONGEST = 40
 """A form's action holds a verb and a name."""
 _GAP = re.compile(r"[\s‐‑‒–—−]+")
 _QUOTES = "\"'`“”‘’ "
-
-
-class BadName(ValueError):
-    pass
 
 
 def fold_name(typed: str) -> str:

@@ -13,7 +13,7 @@ from cachetools import TTLCache
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.parsing import BadCommand, parse
-from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.base.refusal import BadName, Refusal
 from bulkhead.gateway.contracts.commands import Command, Console
 from bulkhead.gateway.contracts.confirming import carry_on, confirming, insist_on_yes
 from bulkhead.gateway.contracts.pages import Facts, Form, Missing
@@ -22,7 +22,6 @@ from bulkhead.gateway.engine.commands.confirmations import Confirmations
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.operations.commands import COMMANDS, SPECS
 from bulkhead.gateway.operations.lifecycle.targets import find_space
-from bulkhead.gateway.services.resolution.names import BadName
 from bulkhead.gateway.web.console.declared import FORMS
 from bulkhead.gateway.web.console.rendering import Frame
 from bulkhead.gateway.web.console.stale import Stale, read_seen, refuse_if_stale
