@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import track
 
 from bulkhead.adapters.wording import counted
+from bulkhead.gateway.app.rehearsal.script import read_script
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.cli.session import choose_compartment, choose_tenant, configured, fail, opened
@@ -21,7 +22,6 @@ from bulkhead.gateway.operations.tenant_file.model import read_tenant_file
 from bulkhead.gateway.operations.walls.last_verified import Verdict, keep_verified
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.verify.canaries import Home
-from bulkhead.gateway.verify.rehearsal.script import read_script
 from bulkhead.routing.roles import Tenant
 
 _COLOURS = {Verdict.LEAKED: "red", Verdict.UNPROVEN: "yellow"}
@@ -125,7 +125,7 @@ def _progress(items: Sequence[Any], stage: str) -> Iterable[Any]:
 
 def rehearse(file: Annotated[Path, typer.Argument(help="A TOML script of scenarios.")]) -> None:
     """Run scenarios against a scratch copy of a tenant, with its real models."""
-    from bulkhead.gateway.verify.rehearsal.running import Rehearsal  # It loads the model library.
+    from bulkhead.gateway.app.rehearsal.running import Rehearsal  # It loads the model library.
 
     with _about(file):
         script = read_script(file)

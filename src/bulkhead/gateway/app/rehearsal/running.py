@@ -10,6 +10,9 @@ from tempfile import TemporaryDirectory
 from bulkhead.adapters.commands import Via
 from bulkhead.adapters.stand_in import StandIn
 from bulkhead.gateway.app.gateway import Gateway
+from bulkhead.gateway.app.rehearsal.casting import setting_of, speaker_of
+from bulkhead.gateway.app.rehearsal.checking import misses
+from bulkhead.gateway.app.rehearsal.script import ANYONE, Scenario, Step
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.toml_file import blaming
@@ -19,9 +22,6 @@ from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.head import TenantFile
 from bulkhead.gateway.services.routes.finding import find_profile
 from bulkhead.gateway.verify.copying import copy_to_rehearse
-from bulkhead.gateway.verify.rehearsal.casting import setting_of, speaker_of
-from bulkhead.gateway.verify.rehearsal.checking import misses
-from bulkhead.gateway.verify.rehearsal.script import ANYONE, Scenario, Step
 from bulkhead.routing.ids import Platform, TenantId
 from bulkhead.routing.roles import Tenant
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from bulkhead.adapters.wording import clip
+from bulkhead.gateway.app.rehearsal.script import ANYONE, Step
 from bulkhead.gateway.services.prompt.entries import as_json
-from bulkhead.gateway.verify.rehearsal.script import ANYONE, Step
 
 
 def misses(

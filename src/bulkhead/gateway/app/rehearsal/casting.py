@@ -1,8 +1,8 @@
 """Makes up the places and the people that a script's steps name."""
 
+from bulkhead.gateway.app.rehearsal.script import Step
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.services.routes.place_arguments import chain_on_record
-from bulkhead.gateway.verify.rehearsal.script import Step
 from bulkhead.routing.envelopes import (
     Address,
     Audience,
