@@ -4,10 +4,10 @@ import asyncio
 import itertools
 from dataclasses import dataclass
 
+from bulkhead.adapters.slash_names import slash_name
 from bulkhead.gateway.app.gateway import Gateway
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.db.queries.audit import AuditFilter, Reader
-from bulkhead.gateway.operations.commands import SPECS
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from tests.databases import POSTGRES, WORKERS, dump
@@ -133,8 +133,8 @@ class World:
         if isinstance(self.chat, Slack) and place.kind == "thread":
             typed = " ".join([f"!{verb}", *self.chat.spell(options)])
             return await self.chat.reply_to(await self.chat.say(user, place, typed))
-        apart = not isinstance(self.chat, Slack) and any(s.apart for s in SPECS if s.verb == verb)
-        return await self.chat.slash(user, place, f"bulkhead{'-' if apart else ' '}{verb}", options)
+        name = f"bulkhead {verb}" if isinstance(self.chat, Slack) else slash_name(verb)
+        return await self.chat.slash(user, place, name, options)
 
     async def say(self, user, place, text="hello", *steps, mention=True, **how):
         """Write, and do not wait. The model takes one of `steps` a request, and then answers."""

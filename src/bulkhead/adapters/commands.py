@@ -36,11 +36,6 @@ class CommandSpec:
     options: tuple[Option, ...] = ()
     listed: bool = True
     """False for a verb that only buttons carry."""
-    apart: bool = False
-    """On Discord its first word is a command of its own, `/bulkhead-WORD`.
-
-    One command there holds 25 first words and 8,000 characters, which is too few for all.
-    """
 
 
 class Via(StrEnum):

@@ -1,6 +1,6 @@
 """Forms and autocomplete as the platforms send them, and a view of what commands can change."""
 
-from bulkhead.gateway.operations.commands import SPECS
+from bulkhead.adapters.slash_names import stands_alone
 from tests.adapters.slack.harness import deliver
 from tests.rig import Slack, until
 
@@ -53,7 +53,7 @@ async def suggestions(world, user, verb, option, typed=""):
     if group:
         node = {"name": group[0], "type": 2, "options": [node]}
     command = {"name": "bulkhead", "options": [node]}
-    if any(spec.apart for spec in SPECS if spec.verb == verb):
+    if stands_alone(verb):
         command = {"name": f"bulkhead-{node['name']}", "options": node["options"]}
     use = await _interact(world.chat, user, world.chat.general, _AUTOCOMPLETE, command)
     (call,) = await until(lambda: world.chat.called(f"POST /interactions/{use.id}/*"), 30)

@@ -16,6 +16,7 @@ from bulkhead.adapters.discord.connection import Connection
 from bulkhead.adapters.discord.failures import BACKOFF
 from bulkhead.adapters.errors import OutcomeUnknown, RateLimited
 from bulkhead.adapters.retrying import no_sooner_than_told, warn
+from bulkhead.adapters.slash_names import stands_alone
 
 Json = dict[str, Any]
 
@@ -28,8 +29,10 @@ def command_trees(specs: Sequence[CommandSpec]) -> list[Json]:
     """Everyone is offered every verb: the gateway checks rights each time one is used."""
     listed = [spec for spec in specs if spec.listed]
     main = {"name": ROOT, "description": "Use and manage the assistant"}
-    trees = [main | {"options": _first_words([spec for spec in listed if not spec.apart])}]
-    for node in _first_words([spec for spec in listed if spec.apart]):
+    trees = [
+        main | {"options": _first_words([spec for spec in listed if not stands_alone(spec.verb)])}
+    ]
+    for node in _first_words([spec for spec in listed if stands_alone(spec.verb)]):
         del node["type"]
         trees.append(node | {"name": f"{ROOT}-{node['name']}"})
     where = {

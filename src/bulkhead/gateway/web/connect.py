@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from bulkhead.gateway.services.tool_servers.oauth import SignIn
 
 _COOKIE = "bulkhead-connect"
-_AGAIN = "Run <code>/bulkhead connect</code> again for a new link."
+_AGAIN = "Give <code>connect</code> again in chat for a new link."
 
 
 def install(app: web.Application, runtime: Runtime, public_url: str) -> None:

@@ -3,6 +3,7 @@
 from bulkhead.adapters.commands import ROOT, CommandSpec, Option
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.parsing import usage
+from bulkhead.adapters.slash_names import stands_alone
 from bulkhead.adapters.wording import clip, did_you_mean, one_of
 from bulkhead.gateway.engine.commands.call import Commands
 from bulkhead.routing.roles import Role
@@ -65,7 +66,7 @@ def specs_for(commands: Commands, role: Role) -> list[CommandSpec]:
 
 
 def apart_on_discord(commands: Commands) -> str:
-    apart = sorted({spec.verb.split()[0] for spec in listed(commands) if spec.apart})
+    apart = sorted({spec.verb.split()[0] for spec in listed(commands) if stands_alone(spec.verb)})
     return (
         f"On Discord, write {one_of(apart)} with a hyphen, as in `/{ROOT}-{apart[0]}`. "
         "One slash command there cannot hold them all."

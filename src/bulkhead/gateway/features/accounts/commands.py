@@ -152,7 +152,7 @@ def _about_doors(call: Call, linking: Linking) -> str:
 
 
 def account_verb(verb: str, purpose: str, *options: Option) -> CommandSpec:
-    return CommandSpec(verb, purpose, options, apart=True)
+    return CommandSpec(verb, purpose, options)
 
 
 def _button_verb(verb: str, purpose: str) -> CommandSpec:

@@ -69,7 +69,6 @@ SPEC = CommandSpec(
         Option("until", "Likewise. That moment is left out"),
         Option("before", "The number of an entry, to see older ones"),
     ),
-    apart=True,
 )
 
 COMMANDS = (Command(SPEC, audit),)

@@ -75,9 +75,7 @@ _NAME = Option("name", "Its name, such as `ZONE`", required=True)
 _VALUE = Option("value", "Its value. Never a credential", required=True, takes_rest=True)
 
 COMMANDS = (
-    Command(
-        CommandSpec("var set", "Set a tool’s plain setting", (_NAME, _VALUE), apart=True), set_one
-    ),
-    Command(CommandSpec("var list", "List the variables here", (PAGE,), apart=True), list_all),
-    Command(CommandSpec("var remove", "Remove a variable", (_NAME,), apart=True), remove),
+    Command(CommandSpec("var set", "Set a tool’s plain setting", (_NAME, _VALUE)), set_one),
+    Command(CommandSpec("var list", "List the variables here", (PAGE,)), list_all),
+    Command(CommandSpec("var remove", "Remove a variable", (_NAME,)), remove),
 )

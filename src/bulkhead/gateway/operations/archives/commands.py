@@ -78,6 +78,6 @@ def _zipped(call: UnscopedCall, compartment: CompartmentId) -> bytes:
     return upload.getvalue()
 
 
-_EXPORT = CommandSpec("export", "In your DM, get a copy of all that is kept for you", apart=True)
+_EXPORT = CommandSpec("export", "In your DM, get a copy of all that is kept for you")
 
 COMMANDS = (Command(_EXPORT, export, chat_only=True),)

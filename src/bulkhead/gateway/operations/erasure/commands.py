@@ -113,9 +113,8 @@ _ERASE = CommandSpec(
         Option("person", "A mention, or an account such as `slack:T0001/U0001`"),
         Option("tenant", "This tenant's name, to erase all of it"),
     ),
-    apart=True,
 )
-_REOPEN = CommandSpec("reopen", "Use your DM again after it was closed or erased", apart=True)
+_REOPEN = CommandSpec("reopen", "Use your DM again after it was closed or erased")
 
 COMMANDS = (
     Command(_ERASE, confirming(erase, CONFIRMS), chat_only=True, while_suspended=True),

@@ -98,13 +98,11 @@ _RETAIN = CommandSpec(
         CONFIRM,
         Option("person", "For a personal one, a mention or an account"),
     ),
-    apart=True,
 )
 _RETAIN_OWN = CommandSpec(
     "retain",
     "In your DM, show or set how long your own compartment keeps things",
     (_PERIOD, CONFIRM),
-    apart=True,
 )
 
 COMMANDS = (

@@ -18,7 +18,7 @@ def declare(
     verb: str, help: str, run: Handler[UnscopedCall], role: Role, *options: Option
 ) -> Command[UnscopedCall]:
     """They all work in a suspended tenant or space, whose admins must be able to put it right."""
-    return Command(CommandSpec(verb, help, options, apart=True), run, role, while_suspended=True)
+    return Command(CommandSpec(verb, help, options), run, role, while_suspended=True)
 
 
 def service_verbs(
