@@ -65,7 +65,6 @@ async def answered(world, member, place):
 @pytest.mark.parametrize("kind", ["dm", "private"])
 async def test_a_plain_turn_is_four_writes_and_one_read(world, member, counting, kind):
     place = await (world.dm(member) if kind == "dm" else world.channel(kind=kind))
-    world.chat.mention_first = False  # Or the turn would wait to hear of its files.
     await world.ask(member, place)
 
     with counting() as work:

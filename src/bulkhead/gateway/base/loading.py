@@ -1,9 +1,11 @@
 """Loads a slow library at its first need, while the event loop goes on serving."""
 
 import asyncio
+import gc
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,6 +13,17 @@ T = TypeVar("T")
 # One thread, since two that import the same packages in a different order can deadlock.
 _LOADER = ThreadPoolExecutor(1, "loading")
 _loaded: set[str] = set()
+
+
+@contextmanager
+def lasting_objects() -> Iterator[None]:
+    """For large imports, once each. The collector finds little there, and then never looks."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 async def run_loader(load: Callable[[], T]) -> T:

@@ -7,6 +7,7 @@ from contextlib import closing
 import structlog
 import typer
 
+from bulkhead.gateway.base.loading import lasting_objects
 from bulkhead.gateway.base.settings import Settings, unknown_variables
 from bulkhead.gateway.base.tracing import Tracer, open_tracer
 from bulkhead.gateway.cli.session import opened
@@ -33,7 +34,8 @@ def _run_until_signalled(*, is_worker: bool) -> None:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
 
         # It takes a second to load, which the other commands are spared.
-        from bulkhead.gateway.cli import processes
+        with lasting_objects():
+            from bulkhead.gateway.cli import processes
 
         return await (processes.work if is_worker else processes.serve)(settings, db, tracer, stop)
 

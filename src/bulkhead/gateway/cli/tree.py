@@ -1,24 +1,38 @@
 """Every command of the shell."""
 
+import pkgutil
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from bulkhead.gateway.cli import (
-    archives,
-    chat_commands,
-    checks,
-    importing,
-    init,
-    installations,
-    reports,
-    secrets,
-    serve,
-    tenant_file,
-    tenants,
-    variables,
-)
+_COMMANDS = {
+    "serve": "serve:serve",
+    "worker": "serve:worker",
+    "init": "init:init",
+    "doctor": "checks:doctor",
+    "apply": "tenant_file:apply",
+    "explain": "tenant_file:explain",
+    "console": "tenants:console",
+    "discover": "tenant_file:discover",
+    "dump": "tenant_file:dump",
+    "schema": "tenant_file:schema",
+    "rehearse": "checks:rehearse",
+    "verify": "checks:verify",
+    "reindex": "tenants:reindex",
+    "erase": "tenants:erase",
+    "usage": "reports:usage",
+    "audit": "reports:audit",
+    "export": "archives:export",
+    "backup": "archives:backup",
+    "restore": "archives:restore",
+    "secret": "secrets:secret",
+    "var": "variables:var",
+    "keys": "secrets:keys",
+    "installation": "installations:installation",
+    "import": "importing:importing",
+}
+"""Where each is in this folder, so that one can be loaded without the others."""
 
 
 def _print_version(wanted: bool) -> None:
@@ -35,7 +49,8 @@ def _root(
     """One Slack app and one Discord bot for many teams, with walls between what they know."""
 
 
-def build_cli() -> typer.Typer:
+def build_cli(only: str = "") -> typer.Typer:
+    """Give the command that is to run as `only`, and the others may be left out."""
     cli = typer.Typer(
         name="bulkhead",
         callback=_root,
@@ -45,32 +60,14 @@ def build_cli() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
     )
-    for command in (
-        serve.serve,
-        serve.worker,
-        init.init,
-        checks.doctor,
-        tenant_file.apply,
-        tenant_file.explain,
-        tenants.console,
-        tenant_file.discover,
-        tenant_file.dump,
-        tenant_file.schema,
-        checks.rehearse,
-        checks.verify,
-        tenants.reindex,
-        tenants.erase,
-        reports.usage,
-        reports.audit,
-        archives.export,
-        archives.backup,
-        archives.restore,
-    ):
-        cli.command()(command)
-    cli.add_typer(secrets.secret, name="secret")
-    cli.add_typer(variables.var, name="var")
-    cli.add_typer(secrets.keys, name="keys")
-    cli.add_typer(installations.installation, name="installation")
-    cli.add_typer(importing.importing, name="import")
-    chat_commands.install(cli)
+    for name in [only] if only in _COMMANDS else _COMMANDS:
+        command = pkgutil.resolve_name(f"bulkhead.gateway.cli.{_COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            cli.add_typer(command, name=name)
+        else:
+            cli.command(name)(command)
+    if only not in _COMMANDS:
+        from bulkhead.gateway.cli import chat_commands
+
+        chat_commands.install(cli)
     return cli

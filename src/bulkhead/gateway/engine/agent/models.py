@@ -1,13 +1,15 @@
 """Loads models by their pydantic-ai names, and asks one for a response, with bounded retries."""
 
 import asyncio
+import sys
 from collections.abc import MutableMapping
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, TypeVar
 
 import structlog
 from cachetools import LRUCache
 
-from bulkhead.gateway.base.loading import run_loader
+from bulkhead.gateway.base.loading import lasting_objects, run_loader
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.db.errors import StoreUnavailable
@@ -138,6 +140,8 @@ class Models:
 
 def _open(name: str, key: str | None, settings: Settings) -> "Model":
     """The first one takes a second or more, and nearly doubles the process's memory."""
-    from bulkhead.gateway.engine.agent.library.model import Model
+    is_first = "pydantic_ai" not in sys.modules
+    with lasting_objects() if is_first else nullcontext():
+        from bulkhead.gateway.engine.agent.library.model import Model
 
-    return Model(name, key, settings)
+        return Model(name, key, settings)

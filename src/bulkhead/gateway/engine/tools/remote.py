@@ -6,11 +6,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
-from jsonschema.validators import validator_for
-from referencing import Registry
-
 from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.tools import BadCall
@@ -41,6 +36,12 @@ class _Ready:
 
 def check_arguments(schema: Mapping[str, Any], arguments: Mapping[str, Any]) -> None:
     """Raises `BadCall`. If the schema itself is at fault, the server is left to judge."""
+    # These come with the MCP client, which a gateway with no tool server never loads.
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+    from jsonschema.validators import validator_for
+    from referencing import Registry
+
     fault = None
     with suppress(Exception):
         kind = validator_for(schema, default=Draft202012Validator)

@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from bulkhead.gateway.db.handle import new_id
+from bulkhead.gateway.services.secrets import cipher
 
 _NONCE_BYTES = 12
 
@@ -42,8 +41,8 @@ class Keyring:
                 if not ring.current:  # Another process may have come first.
                     _add_key(ring)
         nonce = os.urandom(_NONCE_BYTES)
-        cipher = AESGCM(ring.keys[ring.current])
-        return ring.current, nonce + cipher.encrypt(nonce, value.encode(), owner.encode())
+        key = ring.keys[ring.current]
+        return ring.current, nonce + cipher.encrypt(key, nonce, value.encode(), owner.encode())
 
     def open(self, key_id: str, sealed: bytes, owner: str) -> str:
         key = self._read().keys.get(key_id)
@@ -51,8 +50,8 @@ class Keyring:
             raise KeyProblem(f"key {key_id} is not in {self.path}")
         nonce, rest = sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:]
         try:
-            return AESGCM(key).decrypt(nonce, rest, owner.encode()).decode()
-        except (InvalidTag, ValueError):
+            return cipher.decrypt(key, nonce, rest, owner.encode()).decode()
+        except ValueError:
             raise KeyProblem("it was changed, or sealed for another owner") from None
 
     def ids(self) -> set[str]:
@@ -111,4 +110,4 @@ class Keyring:
 
 def _add_key(ring: _Keys) -> None:
     ring.current = new_id()[:8]
-    ring.keys[ring.current] = AESGCM.generate_key(256)
+    ring.keys[ring.current] = os.urandom(cipher.KEY_BYTES)

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Generic, TypeVar
 
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pydantic import BaseModel
 
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.secrets import cipher
 from bulkhead.routing.ids import TenantId
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -33,7 +33,7 @@ class OneTimeTokens(Generic[Record]):
 
     async def issue(self, tenant: TenantId, record: Record) -> str:
         token = secrets.token_hex(_TOKEN_BYTES)
-        sealed = self._cipher(token).encrypt(_NONCE, record.model_dump_json().encode(), None)
+        sealed = cipher.encrypt(self._key(token), _NONCE, record.model_dump_json().encode())
         digest, lasting = self._digest(token), timedelta(minutes=MINUTES)
         await self.db.write(lambda tx: tx.one_time_records.add(tenant, digest, sealed, lasting))
         return token
@@ -49,13 +49,13 @@ class OneTimeTokens(Generic[Record]):
     def _opened(self, token: str, sealed: bytes | None) -> Record | None:
         if sealed is None:
             return None
-        return self.kind.model_validate_json(self._cipher(token).decrypt(_NONCE, sealed, None))
+        return self.kind.model_validate_json(cipher.decrypt(self._key(token), _NONCE, sealed))
 
     def _digest(self, token: str) -> str:
         return self._derived(token, "digest").hex()
 
-    def _cipher(self, token: str) -> AESGCM:
-        return AESGCM(self._derived(token, "key"))
+    def _key(self, token: str) -> bytes:
+        return self._derived(token, "key")
 
     def _derived(self, token: str, use: str) -> bytes:
         label = f"{use}/{self.purpose}".encode()

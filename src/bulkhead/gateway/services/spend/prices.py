@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol, Self
 
 from bulkhead.gateway.base.loading import load_module
@@ -65,10 +66,23 @@ def charge_for(model: str, usage: Usage) -> Charge:
     from genai_prices import calc_price
 
     micros = None
-    with suppress(LookupError, ValueError):
-        price = calc_price(usage, model.partition(":")[2], provider_id=provider_of(model))
-        micros = math.ceil(price.total_price * MICROS_IN_A_DOLLAR)
+    if _is_listed(model):
+        with suppress(LookupError, ValueError):
+            price = calc_price(usage, model.partition(":")[2], provider_id=provider_of(model))
+            micros = math.ceil(price.total_price * MICROS_IN_A_DOLLAR)
     return Charge(model, usage.input_tokens, usage.output_tokens, micros)
+
+
+@lru_cache
+def _is_listed(model: str) -> bool:
+    """The list remembers a model that it found, but is searched anew for one that it lacks."""
+    from genai_prices.data_snapshot import get_snapshot
+
+    try:
+        get_snapshot().find_provider_model(model.partition(":")[2], None, provider_of(model), None)
+    except LookupError:
+        return False
+    return True
 
 
 def charge_for_tokens(model: str, used: int, made: int) -> Charge:

@@ -3,10 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from referencing import Registry
-from referencing.exceptions import Unresolvable
-from referencing.jsonschema import DRAFT202012
-
 Schema = dict[str, Any]
 
 _REFUSED_AT_THE_TOP = ("allOf", "anyOf", "oneOf", "not", "enum", "const", "$ref")
@@ -25,6 +21,10 @@ def plain_object(schema: Mapping[str, Any]) -> Schema:
 
 class _Merger:
     def __init__(self, whole: Mapping[str, Any]) -> None:
+        # Few schemas come here, and every command loads this module.
+        from referencing import Registry
+        from referencing.jsonschema import DRAFT202012
+
         self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(whole))
         self._parts_left = _MOST_PARTS
 
@@ -44,6 +44,8 @@ class _Merger:
         return properties, required
 
     def _referred_to(self, part: Mapping[str, Any]) -> list[Any]:
+        from referencing.exceptions import Unresolvable
+
         try:
             return [self._resolver.lookup(part["$ref"]).contents] if "$ref" in part else []
         except Unresolvable:

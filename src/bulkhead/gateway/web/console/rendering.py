@@ -2,20 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from importlib.resources import files
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from aiohttp import web
-from jinja2 import (
-    ChoiceLoader,
-    Environment,
-    FileSystemLoader,
-    PackageLoader,
-    PrefixLoader,
-    StrictUndefined,
-)
 from markupsafe import Markup
 
 from bulkhead.adapters.markdown import to_html
@@ -23,6 +16,9 @@ from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.contracts.viewer import Viewer
 from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.services.spend.amounts import describe_amount, describe_cap, dollars
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 ROOT = "/console"
 
@@ -45,28 +41,44 @@ class Renderer:
     def __init__(self, public_url: str | None) -> None:
         # A proxy may serve us below a path of its own.
         self.root = urlsplit(public_url or "").path + ROOT
-        self._templates = Environment(
-            loader=ChoiceLoader([PackageLoader(_PACKAGE), _features_templates()]),
+        self._files = {
+            file.name: file.read_bytes()
+            for file in files(_PACKAGE).joinpath("static").iterdir()
+            if PurePath(file.name).suffix in _CONTENT_TYPES
+        }
+
+    @cached_property
+    def _templates(self) -> "Environment":
+        """Jinja is loaded for the first page, which many a gateway is never asked for."""
+        from jinja2 import (
+            ChoiceLoader,
+            Environment,
+            FileSystemLoader,
+            PackageLoader,
+            PrefixLoader,
+            StrictUndefined,
+        )
+
+        folder = files("bulkhead.gateway.features")
+        loaders = {f.name: FileSystemLoader(str(folder / f.name / "templates")) for f in FEATURES}
+        templates = Environment(
+            loader=ChoiceLoader([PackageLoader(_PACKAGE), PrefixLoader(loaders)]),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._templates.globals |= {
+        templates.globals |= {
             "url": self.url,
             "counted": counted,
             "dollars": dollars,
             "describe_amount": describe_amount,
             "describe_cap": describe_cap,
         }
-        self._templates.filters |= {"markdown": _markdown, "when": _when, "clip": clip}
-        self._templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
-        self._files = {
-            file.name: file.read_bytes()
-            for file in files(_PACKAGE).joinpath("static").iterdir()
-            if PurePath(file.name).suffix in _CONTENT_TYPES
-        }
+        templates.filters |= {"markdown": _markdown, "when": _when, "clip": clip}
+        templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
+        return templates
 
     def url(self, path: str, /, **query: object) -> str:
         """Always an address inside the console. Empty values are left out of the query."""
@@ -112,13 +124,6 @@ class Frame:
 
     def render(self, template: str, /, *, status: int = 200, **values: Any) -> web.Response:
         return self.renderer.page(template, status=status, **self.values | values)
-
-
-def _features_templates() -> PrefixLoader:
-    folder = files("bulkhead.gateway.features")
-    return PrefixLoader(
-        {each.name: FileSystemLoader(str(folder / each.name / "templates")) for each in FEATURES}
-    )
 
 
 def _markdown(text: str) -> Markup:
