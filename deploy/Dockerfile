@@ -9,8 +9,8 @@ RUN python -m venv /opt/bulkhead \
     && /opt/bulkhead/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
 
 FROM python:3.11-slim
-# For confining the programs that Bulkhead starts.
-RUN apt-get update && apt-get install --yes --no-install-recommends libseccomp2 \
+# For confining the programs that Bulkhead starts, and for reading scans.
+RUN apt-get update && apt-get install --yes --no-install-recommends libseccomp2 tesseract-ocr-eng \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 8470 --user-group --create-home --home-dir /var/lib/bulkhead bulkhead
 COPY --from=build /opt/bulkhead /opt/bulkhead

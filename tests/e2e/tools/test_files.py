@@ -83,7 +83,7 @@ async def test_each_file_that_cannot_be_read_is_named_with_its_cause(world, memb
     files = {
         "fine.pdf": samples.pdf("Signed on Tuesday"),
         "huge.txt": b"x" * 100_001,
-        "bundle.zip": b"PK\x03\x04" + bytes(60),
+        "memo.docx": b"PK\x03\x04" + bytes(60),
         "extra.txt": b"word " * 400,
     }
 
@@ -91,7 +91,7 @@ async def test_each_file_that_cannot_be_read_is_named_with_its_cause(world, memb
 
     assert turn.saw("Signed on Tuesday") and "fine.pdf" not in said(turn)
     assert "`huge.txt`: it is larger than 0.1 MB" in said(turn)
-    assert "`bundle.zip`: it is not text, CSV, PDF" in said(turn)
+    assert "`memo.docx`: it is damaged" in said(turn)
     assert "`extra.txt`: this compartment’s space for files is full" in said(turn)
 
 

@@ -3,6 +3,7 @@ import pytest
 from bulkhead.gateway.services.documents.document import Unreadable
 from bulkhead.gateway.services.documents.reading import read_document
 from tests import samples
+from tests.office_samples import zipped
 
 TABLE = "GIFT,Größe,Preis\nKäse aus Österreich,groß,3 €\nBrötchen für die Gäste,klein,1 €\n"
 
@@ -59,16 +60,23 @@ async def test_what_a_file_is_counts_for_more_than_its_name():
     ("name", "content", "cause"),
     [
         ("a.txt", b"", "empty"),
-        ("a.txt", bytes(range(256)) * 4, "not UTF-8 text, a PDF or an image"),
+        ("a.txt", b" \r\n", "empty"),
+        ("a.log", "£40".encode("cp1252"), "not UTF-8 text"),
+        ("a.html", "<p>£40".encode("cp1252"), "not UTF-8 text"),
+        ("a.txt", bytes(range(256)) * 4, "not UTF-8 text"),
         ("a.txt", b"word " * 400_001, "2,000,000 characters"),
         ("a.png", b"<html>", "damaged"),
         ("a.png", samples.png() + bytes(4_000_000), "3.75 MB"),
-        ("a.pdf", samples.pdf("Hello")[:200], "damaged"),
-        ("a.pdf", samples.pdf("Hello", password="sesame"), "password"),
-        ("a.pdf", samples.pdf(""), "no text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 async def test_a_file_that_cannot_be_read_names_the_cause(name, content, cause):
     with pytest.raises(Unreadable, match=cause):
         await read_document(name, content)
+
+
+async def test_an_unknown_kind_is_kept_without_text():
+    archive = await read_document("in/a.zip", content := zipped({"a.txt": "words"}))
+
+    assert (archive.content, archive.text, archive.title) == (content, "", "a.zip")
+    assert (await read_document("NOTES", b"BMI of 20")).text == "BMI of 20"

@@ -1,5 +1,6 @@
 """Downloads a message's attachments, and hands them to the file store."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from bulkhead.adapters.errors import PlatformError, TooLarge
@@ -11,18 +12,29 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.tools.context import bind
 from bulkhead.gateway.engine.turns.endings import add_notice
 from bulkhead.gateway.engine.turns.guard import Guard
-from bulkhead.gateway.services.documents.document import Document, Unreadable, label
-from bulkhead.gateway.services.documents.reading import read_document
+from bulkhead.gateway.services.documents.document import Document, TooLong, Unreadable, label
+from bulkhead.gateway.services.documents.kinds import SPREADSHEETS
+from bulkhead.gateway.services.documents.reading import Reader
 from bulkhead.routing.envelopes import Attachment
 from bulkhead.routing.scope import Scope
 
 
+@dataclass(frozen=True, slots=True)
+class _Fetched:
+    """A spreadsheet that is too long to read has both, since code can still work on it."""
+
+    document: Document | None = None
+    problem: str = ""
+
+
 async def take_attachments(guard: Guard, message: Line) -> None:
     """Each one's outcome goes into its message's details, so a resumed turn fetches none twice."""
-    for position, each in enumerate(message.details.get("attachments", ())):
-        outcome = await _take(guard, message, each, position) if "handle" in each else each
-        if "file" in outcome:
-            await _index(guard, outcome["file"])
+    async with Reader() as reader:
+        for position, each in enumerate(message.details.get("attachments", ())):
+            is_new = "handle" in each
+            outcome = await _take(guard, reader, message, each, position) if is_new else each
+            if "file" in outcome:
+                await _index(guard, outcome["file"])
 
 
 async def _index(guard: Guard, file: str) -> None:
@@ -33,24 +45,24 @@ async def _index(guard: Guard, file: str) -> None:
 
 
 async def _take(
-    guard: Guard, message: Line, listed: dict[str, Any], position: int
+    guard: Guard, reader: Reader, message: Line, listed: dict[str, Any], position: int
 ) -> dict[str, Any]:
     runtime, item = guard.runtime, guard.item
     attachment = Attachment(label(listed["name"]), listed["handle"], listed.get("id", ""))
-    found: Document | str = f"I read {limits.FILES_IN_A_MESSAGE} files of a message at most"
+    found = _Fetched(problem=f"I read {limits.FILES_IN_A_MESSAGE} files of a message at most")
     if position < limits.FILES_IN_A_MESSAGE:
-        found = await _fetch(guard, attachment)
+        found = await _fetch(guard, reader, attachment)
 
     def keep(tx: Transaction, scope: Scope) -> dict[str, Any]:
         store, name = tx.scoped(scope), attachment.name
         line = next(iter(store.transcript.by_id([message.id])), None)
         if line is None or listed not in line.details["attachments"]:
             return {}  # It was removed during the download.
-        outcome = {"problem": found} if isinstance(found, str) else {}
-        if isinstance(found, Document):
+        outcome = {"problem": found.problem} if found.problem else {}
+        if document := found.document:
             try:
-                file = runtime.files.keep(bind(tx, scope), runtime.settings, line, name, found)
-                outcome = {"file": file}
+                file = runtime.files.keep(bind(tx, scope), runtime.settings, line, name, document)
+                outcome["file"] = file
             except Unreadable as problem:
                 outcome = {"problem": str(problem)}
         if "problem" in outcome:
@@ -64,17 +76,19 @@ async def _take(
     return await guard.write_in_scope(keep)
 
 
-async def _fetch(guard: Guard, attachment: Attachment) -> Document | str:
-    """The file, or why there is none."""
+async def _fetch(guard: Guard, reader: Reader, attachment: Attachment) -> _Fetched:
     adapter = guard.runtime.adapter(guard.item.address)
     if not isinstance(adapter, Transfers):
-        return "files cannot be sent here"
+        return _Fetched(problem="files cannot be sent here")
     try:
         content = await adapter.download(attachment, limits.FILE_BYTES)
-        return await read_document(attachment.name, content)
+        return _Fetched(await reader.read(attachment.name, content))
+    except TooLong as problem:
+        is_spreadsheet = problem.without_text.media_type in SPREADSHEETS
+        return _Fetched(problem.without_text if is_spreadsheet else None, str(problem))
     except TooLarge:
-        return f"it is larger than {limits.FILE_BYTES / 1e6:g} MB"
+        return _Fetched(problem=f"it is larger than {limits.FILE_BYTES / 1e6:g} MB")
     except PlatformError as error:
-        return f"it could not be downloaded ({error})"
+        return _Fetched(problem=f"it could not be downloaded ({error})")
     except Unreadable as problem:
-        return str(problem)
+        return _Fetched(problem=str(problem))

@@ -18,6 +18,7 @@ from bulkhead.gateway.contracts.tools import (
 from bulkhead.gateway.features.files.attachments import NO_ROOM
 from bulkhead.gateway.features.files.queries import File, Files, OverQuota
 from bulkhead.gateway.services.documents.document import Document, label
+from bulkhead.gateway.services.prompt.attachments import NO_TEXT
 from bulkhead.gateway.services.prompt.entries import as_json
 from bulkhead.routing.policy import Right
 
@@ -63,6 +64,8 @@ async def _read(context: ToolContext, arguments: FileRead) -> str:
             raise BadCall("There is no such file. file_list shows them.")
         if file.is_image:
             raise BadCall("That is an image. To see it again, ask for it to be attached again.")
+        if not file.characters:
+            raise BadCall(f"It cannot be read: {NO_TEXT}.")
         text = files.text(file, start, context.page)
         if (end := start + len(text)) < file.characters:
             return f"{text}\n[Cut at {end} of {file.characters} characters. Read on with offset.]"

@@ -25,5 +25,11 @@ class Unreadable(Exception):
     """Its text names the cause, and ends a sentence."""
 
 
+class TooLong(Unreadable):
+    def __init__(self, without_text: Document, most_characters: int) -> None:
+        super().__init__(f"it has more than {most_characters:,} characters of text")
+        self.without_text = without_text
+
+
 def label(name: str) -> str:
     return clip("".join(c if c.isprintable() else " " for c in name), _NAME_CHARACTERS) or "file"

@@ -1,104 +1,92 @@
-"""Tells what a file is, and reads its text."""
+"""Reads files: text as it was written, and office documents as Markdown."""
 
-import asyncio
-import mimetypes
-import os
-import site
-import sys
+import re
 from dataclasses import replace
-from pathlib import Path, PurePath
+from pathlib import PurePath
+from typing import Self
 
-import filetype
 import webencodings
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.services.confinement.own_files import own_files
-from bulkhead.gateway.services.confinement.permits import CannotConfine, Permit
-from bulkhead.gateway.services.confinement.starting import run
-from bulkhead.gateway.services.documents import pdf
-from bulkhead.gateway.services.documents.document import (
-    CSV,
-    MARKDOWN,
-    PLAIN,
-    Document,
-    Unreadable,
-    label,
-)
+from bulkhead.gateway.services.documents import kinds
+from bulkhead.gateway.services.documents.conversion import Converter
+from bulkhead.gateway.services.documents.document import PLAIN, Document, TooLong, Unreadable, label
 
-_PDF = "application/pdf"
-_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-_TEXT_KINDS = {".md": MARKDOWN, ".markdown": MARKDOWN, ".csv": CSV, ".tsv": CSV}
-_PDF_SECONDS = 30
-_READER_MEMORY_BYTES = 1 << 30
-_UNSUPPORTED = "it is not text, CSV, PDF, or a PNG, JPEG, GIF or WebP image"
 _SAVE_AGAIN = "If it is text, save it as UTF-8 (in Excel, as “CSV UTF-8”) and send it again"
+_NEVER_IN_TEXT = re.compile(rb"[\x00-\x06]")
+_DECLARED_ENCODING = re.compile(rb"""<meta[^<>]*charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_DECLARED_WITHIN_BYTES = 4096
+
+
+class Reader:
+    """Reads a batch with one converter, which sees all of it: never use one across a wall."""
+
+    def __init__(self, *, most_characters: int = limits.FILE_CHARACTERS) -> None:
+        self._most_characters = most_characters
+        self._converter = Converter(most_characters)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._converter.stop()
+
+    async def read(self, name: str, content: bytes) -> Document:
+        """Raises `Unreadable`, after which the batch can go on."""
+        if not content:
+            raise Unreadable("it is empty")
+        found = await self._read(kinds.kind_of(name, content), content)
+        document = replace(found, title=label(found.title or PurePath(name).name))
+        if len(document.text) > self._most_characters:
+            raise TooLong(replace(document, text=""), self._most_characters)
+        return document
+
+    async def _read(self, kind: str, content: bytes) -> Document:
+        if kind in kinds.IMAGES:
+            return _image(kind, content)
+        if kind in kinds.CONVERTED:
+            given = _page_as_utf8(content) if kind == kinds.HTML else content
+            title, text = await self._converter.convert(given, kind)
+            return Document(kind, content, text.replace("\0", ""), title)
+        try:
+            return Document(PLAIN if kind == kinds.UNKNOWN else kind, content, _decoded(content))
+        except Unreadable:
+            if kind == kinds.UNKNOWN and _NEVER_IN_TEXT.search(content):
+                return Document(kind, content, "")
+            raise
 
 
 async def read_document(
     name: str, content: bytes, *, most_characters: int = limits.FILE_CHARACTERS
 ) -> Document:
-    """Raises `Unreadable`. Calls may be made side by side."""
-    document = await _read(name, content, most_characters)
-    if len(document.text) > most_characters:
-        raise Unreadable(f"it has more than {most_characters:,} characters of text")
-    return replace(document, title=label(document.title or PurePath(name).name))
+    """Raises `Unreadable`. For several files, a `Reader` is quicker."""
+    async with Reader(most_characters=most_characters) as reader:
+        return await reader.read(name, content)
 
 
-async def _read(name: str, content: bytes, most_characters: int) -> Document:
-    if not content:
-        raise Unreadable("it is empty")
-    claimed = mimetypes.guess_type(f"file.{name.rpartition('.')[2]}")[0] or ""
-    # Signatures are short, and a table may well begin with "GIFT" or "BMI".
-    found = None if claimed.startswith("text/") else filetype.guess_mime(content)
-    if found in _IMAGES:
-        if len(content) > limits.IMAGE_BYTES:
-            raise Unreadable(f"an image may have {limits.IMAGE_BYTES / 1e6:g} MB at most")
-        return Document(found, content, "")
-    if found == _PDF:
-        return _with_text(_PDF, content, await _pdf_text(content, most_characters))
-    if found:
-        raise Unreadable(_UNSUPPORTED)
-    if claimed in (_PDF, *_IMAGES):
+def _image(kind: str, content: bytes) -> Document:
+    if not kinds.has_image_signature(content):
         raise Unreadable("it is damaged, or is not what its name says")
-    return _with_text(
-        _TEXT_KINDS.get(PurePath(name).suffix.lower(), PLAIN), content, _decoded(content)
-    )
+    if len(content) > limits.IMAGE_BYTES:
+        raise Unreadable(f"an image may have {limits.IMAGE_BYTES / 1e6:g} MB at most")
+    return Document(kind, content, "")
 
 
-def _decoded(content: bytes) -> str:
-    """UTF-8, or what a byte-order mark says. Nothing in a file names any other encoding."""
+def _page_as_utf8(content: bytes) -> bytes:
+    """Unlike plain text, a web page can name its encoding."""
+    declared = _DECLARED_ENCODING.search(content, 0, _DECLARED_WITHIN_BYTES)
+    known = declared and webencodings.lookup(declared[1].decode())
+    return _decoded(content, known.name if known else "utf-8").encode()
+
+
+def _decoded(content: bytes, encoding: str = "utf-8") -> str:
+    """A byte-order mark overrules `encoding`. Nothing is guessed."""
     try:
-        text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
+        text: str = webencodings.decode(content, encoding, errors="strict")[0]
     except UnicodeDecodeError:
-        raise Unreadable(f"it is not UTF-8 text, a PDF or an image. {_SAVE_AGAIN}") from None
+        raise Unreadable(f"it is not UTF-8 text. {_SAVE_AGAIN}") from None
     if "\0" in text:
         raise Unreadable(f"it contains NUL bytes, which plain text does not. {_SAVE_AGAIN}")
-    return text
-
-
-def _with_text(media_type: str, content: bytes, text: str) -> Document:
-    return Document(media_type, content, text.replace("\r\n", "\n"))
-
-
-async def _pdf_text(content: bytes, most_characters: int) -> str:
-    command = [sys.executable, "-P", pdf.__file__, str(most_characters)]
-    try:
-        permit = await asyncio.to_thread(_reader_permit, command)
-        reader = await run(command, permit, seconds=_PDF_SECONDS, given=content)
-    except TimeoutError:
-        raise Unreadable("the PDF took too long to read") from None
-    except CannotConfine as problem:
-        raise Unreadable(f"PDFs are read by a confined program, and {problem}") from None
-    if reader.status == pdf.LOCKED:
-        raise Unreadable("the PDF needs a password")
-    if reader.status:
-        raise Unreadable("the PDF is damaged")
-    if not reader.output:
-        raise Unreadable("the PDF has no text in it, as with a scan")
-    return reader.output.decode()
-
-
-def _reader_permit(command: list[str]) -> Permit:
-    installed_for_user = Path(site.getusersitepackages())
-    own = [*own_files(command, os.defpath), installed_for_user]
-    return Permit(read=own, memory_bytes=_READER_MEMORY_BYTES)
+    if not text.strip():
+        raise Unreadable("it is empty")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

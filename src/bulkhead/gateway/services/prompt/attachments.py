@@ -7,6 +7,7 @@ from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.services.prompt.entries import IMAGE_TOKENS, Entry, Image, entry_of, start_of
 from bulkhead.gateway.services.prompt.parts import Speakers
 
+NO_TEXT = "it is kept as it came, but has no text to show"
 _WRAPPING_TOKENS = 40
 
 
@@ -35,7 +36,7 @@ def entry_with(
     texts = [each for each in attached if not each.image]
     for each in texts:
         text = start_of(each.text, allowance // len(texts))
-        shown[each.file] = {"text": text}
+        shown[each.file] = {"text": text} if each.characters else {"problem": NO_TEXT}
         if len(text) < each.characters:
             shown[each.file]["cut"] = f"at offset {len(text)} of {each.characters}"
     listed = [each | shown.get(each.get("file"), {}) for each in line.details["attachments"]]
