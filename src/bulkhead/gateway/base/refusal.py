@@ -7,3 +7,7 @@ class Refusal(Exception):
 
 class BadName(ValueError):
     """The text says what a name may be."""
+
+
+class NoAnswer(Exception):
+    """Ends the turn with a short notice. Its text is logged, so it must quote nobody."""

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.engine.agent.fitting import fitted
 from bulkhead.gateway.engine.agent.models import MayRefuseImages, Models
-from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, NoAnswer, TooManySteps, Turn
+from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, TooManySteps, Turn
 from bulkhead.gateway.engine.agent.request import Payer, Request, Round, ToolCall
 from bulkhead.gateway.engine.agent.together import side_by_side
 from bulkhead.gateway.services.prompt.entries import Entry

@@ -10,11 +10,12 @@ import structlog
 from cachetools import LRUCache
 
 from bulkhead.gateway.base.loading import lasting_objects, run_loader
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.engine.agent.calling import ask_metered
-from bulkhead.gateway.engine.agent.protocol import Filtered, NoAnswer, PromptTooLong
+from bulkhead.gateway.engine.agent.protocol import Filtered, PromptTooLong
 from bulkhead.gateway.engine.agent.request import (
     OPERATOR,
     FilteredResponse,

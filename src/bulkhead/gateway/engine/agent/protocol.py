@@ -4,12 +4,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.services.prompt.entries import Entry, as_json
 from bulkhead.routing.scope import Scope
-
-
-class NoAnswer(Exception):
-    """Ends the turn with a short notice. Its text is logged, so it must quote nobody."""
 
 
 class TooManySteps(NoAnswer):

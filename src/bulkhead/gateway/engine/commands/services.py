@@ -117,8 +117,8 @@ class RuntimeServices:
         self, team: Compartment, profile: Profile, material: Proposed, question: str
     ) -> str | None:
         # These bring in the model library, which the shell's commands can do without.
+        from bulkhead.gateway.base.refusal import NoAnswer
         from bulkhead.gateway.engine.agent.previewing import answer_from
-        from bulkhead.gateway.engine.agent.protocol import NoAnswer
 
         if not is_team_admin(self._call, team):
             raise Refusal("Only an admin of that compartment can spend its budget.")

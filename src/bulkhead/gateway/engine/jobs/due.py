@@ -9,6 +9,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from bulkhead.adapters.protocol import ReadsHistory
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.contracts.jobs import JobModel, ModelFailed, Served, Unserved
 from bulkhead.gateway.contracts.tools import Arguments
 from bulkhead.gateway.db.handle import CompartmentKey, new_id, now
@@ -16,7 +17,6 @@ from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.due_rows import JobRow, JobTable, take_row
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.models import Models
-from bulkhead.gateway.engine.agent.protocol import NoAnswer
 from bulkhead.gateway.engine.agent.request import Payer, Request
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.tools.built_in import declare

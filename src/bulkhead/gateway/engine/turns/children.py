@@ -3,12 +3,13 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.db.queries.approvals import Approval
 from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.queries.runs import Status, Step
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.stores import CompartmentStore
-from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, NoAnswer
+from bulkhead.gateway.engine.agent.protocol import AwaitsApproval
 from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
 from bulkhead.gateway.engine.turns.progress import Progress
 from bulkhead.gateway.engine.turns.start import Start

@@ -8,11 +8,11 @@ from typing import Any
 import structlog
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.contracts.tools import BadCall
 from bulkhead.gateway.db.queries.runs import Run, Status
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.agent.protocol import NoAnswer
 from bulkhead.gateway.engine.prompt.builder import OverBudget
 from bulkhead.gateway.engine.tools.consult import CONSULT, Consult, colleagues
 from bulkhead.gateway.engine.tools.result import Result

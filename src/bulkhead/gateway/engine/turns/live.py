@@ -5,9 +5,10 @@ from typing import Any
 
 from bulkhead.adapters.protocol import Watches
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.db.queries.runs import Step
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.agent.protocol import NoAnswer, Tool
+from bulkhead.gateway.engine.agent.protocol import Tool
 from bulkhead.gateway.engine.prompt.loading import Prompt
 from bulkhead.gateway.engine.tools.caller import Caller
 from bulkhead.gateway.engine.tools.result import Result

@@ -9,6 +9,7 @@ import structlog
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.protocol import Observes, ShowsWork
 from bulkhead.gateway.base.metrics import Work
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.base.tracing import Span
 from bulkhead.gateway.contracts.hooks import Answered
 from bulkhead.gateway.db.queries.approvals import Approval
@@ -19,7 +20,7 @@ from bulkhead.gateway.db.queries.runs import Status, Step
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.models import NotSetUp
-from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, Filtered, NoAnswer, TooManySteps
+from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, Filtered, TooManySteps
 from bulkhead.gateway.engine.delivery import long_answers
 from bulkhead.gateway.engine.delivery.delivery import Delivery, begin_delivery
 from bulkhead.gateway.engine.delivery.drafts import drafting

@@ -7,12 +7,12 @@ goes on from the last stage that finished.
 from dataclasses import dataclass, replace
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.contracts.hooks import StageOutput
 from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.agent.protocol import NoAnswer
 from bulkhead.gateway.engine.turns import progress
 from bulkhead.gateway.engine.turns.children import Answer, RunSpec, answer_as_child, end_child
 from bulkhead.gateway.services.prompt.entries import as_json

@@ -8,12 +8,12 @@ from datetime import timedelta
 from typing import TypeVar
 
 from bulkhead.gateway.base.monitor import Monitor
+from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.db.handle import CompartmentKey, now
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.leases import holding
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.agent.protocol import NoAnswer
 from bulkhead.gateway.services.spend import queries as spend
 from bulkhead.gateway.services.spend.history import Spending
 from bulkhead.gateway.services.spend.queries import (
