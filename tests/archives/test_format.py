@@ -10,6 +10,7 @@ from bulkhead.gateway.db.tables.handling import (
     ExportedInPart,
     handling,
 )
+from bulkhead.gateway.features.blocks.records import Block
 from bulkhead.gateway.features.installed import CONTEXT_SOURCES
 from bulkhead.gateway.operations.archives import records
 from bulkhead.gateway.operations.archives.contents import SERIES
@@ -23,7 +24,7 @@ SINCE_VERSION_1 = {"variables"}
 
 
 def schema():
-    models = [Manifest, records.Person, records.Profile, records.Block]
+    models = [Manifest, records.Person, records.Profile, Block]
     models += [series.record for series in SERIES]
     pairs = [(model, "validation") for model in models]
     return _bare(models_json_schema(pairs, title=f"Bulkhead archive, version {VERSION}")[1])

@@ -17,7 +17,7 @@ def wound_down(world, find):
         leaver = find(tx.tenant(tenant.id))
         done = wind_down(tx, tenant.id, leaver)
         left = plan_for(tx, tenant.id, leaver)
-    assert not (left.places or left.dms or left.runs or left.schedules or left.holders)
+    assert not (left.places or left.dms or left.runs or left.ongoing)
     assert not (left.approvals or left.secrets)
     return done
 

@@ -9,6 +9,7 @@ from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.context import ContextSource
 from bulkhead.gateway.contracts.hooks import FileStore, TurnHooks
 from bulkhead.gateway.contracts.jobs import Job
+from bulkhead.gateway.contracts.leaving import LeavingHooks
 from bulkhead.gateway.contracts.openings import OpeningKind
 from bulkhead.gateway.contracts.pages import Form, Page, Panel, Tab
 from bulkhead.gateway.contracts.sections import CompartmentFields, ProfileFields, Section
@@ -36,6 +37,8 @@ class Feature:
     sections: Sequence[Section[Any]] = ()
     profile_fields: Sequence[ProfileFields[Any]] = ()
     compartment_fields: Sequence[CompartmentFields[Any]] = ()
+
+    leaving: LeavingHooks | None = None
 
     context: Sequence[ContextSource] = ()
     search: Sequence[SearchSource] = ()

@@ -10,6 +10,7 @@ from bulkhead.gateway.features.blocks import (
     section,
     sharing_commands,
 )
+from bulkhead.gateway.features.blocks.leaving import LEAVING
 from bulkhead.gateway.features.blocks.reminders import REMINDERS
 from bulkhead.gateway.features.blocks.stages import stage_output
 from bulkhead.gateway.features.blocks.tools import TOOLS
@@ -17,6 +18,7 @@ from bulkhead.gateway.features.blocks.tools import TOOLS
 FEATURE = Feature(
     name="blocks",
     tools=TOOLS,
+    leaving=LEAVING,
     context=(context.SOURCE,),
     jobs=(REMINDERS,),
     hooks=TurnHooks(stage_output=stage_output),

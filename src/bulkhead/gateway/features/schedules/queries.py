@@ -11,7 +11,7 @@ from bulkhead.gateway.db.handle import CompartmentKey, CompartmentTopic, Topic, 
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.features.schedules.tables import schedules, timers
 from bulkhead.routing.envelopes import Address
-from bulkhead.routing.ids import PersonId, UserId
+from bulkhead.routing.ids import CompartmentId, PersonId, UserId
 from bulkhead.routing.places import Place
 
 
@@ -128,6 +128,10 @@ class Timers(Topic):
         query = self._db.select(timers).where(timers.c.schedule_id == schedule)
         row = self._db.run(query.with_for_update() if lock else query).first()
         return Timer.of(row) if row else None
+
+    def compartments(self) -> frozenset[CompartmentId]:
+        query = self._db.select(timers, timers.c.compartment_id).distinct()
+        return frozenset(self._db.run(query).scalars())
 
     def clear(self, schedule: str) -> None:
         self._db.run(self._db.delete(timers).where(timers.c.schedule_id == schedule))

@@ -7,6 +7,7 @@ from typing import TypeVar
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db import records as core
 from bulkhead.gateway.db.record_values import Record
+from bulkhead.gateway.features.blocks.records import Block
 from bulkhead.gateway.features.files.records import File
 from bulkhead.gateway.features.memory.records import Memory
 from bulkhead.gateway.operations.archives import records
@@ -34,7 +35,7 @@ class ArchiveFile:
         self.manifest = reader.manifest(Manifest, FORMAT, VERSION)
         self.people = self._shared("people", records.Person)
         self.profiles = self._shared("profiles", records.Profile)
-        self.blocks = self._shared("blocks", records.Block)
+        self.blocks = self._shared("blocks", Block)
         self.total = sum(sum(packed.counts.values()) for packed in self.manifest.compartments)
 
     def each(self, packed: Packed, series: Series) -> Iterator[Record]:

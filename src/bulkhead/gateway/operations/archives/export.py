@@ -15,6 +15,7 @@ from bulkhead.gateway.db.record_values import Record
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.snapshots import snapshot
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.features.blocks.archiving import private_blocks
 from bulkhead.gateway.features.files.records import File
 from bulkhead.gateway.operations.archives import readable, records, unloading
 from bulkhead.gateway.operations.archives.contents import FILES, MESSAGES, SERIES
@@ -147,7 +148,7 @@ class _Export:
     def _write_shared(self) -> dict[str, int]:
         tx, tenant = self._tx, self._tenant.id
         among = {CompartmentId(packed.id) for packed in self._packed}
-        blocks = list(unloading.private_blocks(tx, tenant, among))
+        blocks = list(private_blocks(tx.tenant(tenant), among))
         self._profiles.update(holder.profile for block in blocks for holder in block.holders)
         self._people.update(block.person for block in blocks)
         shared: dict[str, Iterable[Record]] = {

@@ -16,7 +16,7 @@ from bulkhead.gateway.db.queries.audit import OPERATOR, AuditKind
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.pacing import long_write
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders, Version
+from bulkhead.gateway.features.blocks.archiving import add_block
 from bulkhead.gateway.features.files.records import File
 from bulkhead.gateway.operations.archives import records
 from bulkhead.gateway.operations.archives.abandoned import discard
@@ -143,7 +143,8 @@ class _Import:
             self._finish(packed, compartment)
         by_id = {packed.id: compartment for packed, compartment in made}
         for block in self._archive.blocks:
-            self._add_block(block, by_id, cast)
+            if not add_block(self._store, block, by_id, cast.people, cast.profiles):
+                self._done.blocks_passed_over.append(block.label)
         self._done.compartments = made
         return self._done
 
@@ -239,33 +240,3 @@ class _Import:
         if index:
             loader.index()
         loader.settle(packed)
-
-    def _add_block(self, found: records.Block, made: dict[str, Compartment], cast: Cast) -> None:
-        """One that has the label already may be another's, so it is not attached."""
-        label = clean_name(found.label)
-        if Blocks(self._store).labelled(label):
-            self._done.blocks_passed_over.append(label)
-            return
-        block = Block(
-            label=label,
-            description=found.description,
-            example=found.example,
-            limit=found.size_limit,
-            review=found.review,
-            stale_days=found.stale_days,
-        )
-        Blocks(self._store).save(block)
-        person = cast.people.get(found.person or "")  # So that erasing them still reaches it.
-        first = Version(number=1, text=found.text, author=OPERATOR, person=person)
-        Blocks(self._store).write(block.id, first)
-        for each in found.holders:
-            holder = Holder(
-                block=block.id,
-                compartment=made[each.compartment].id,
-                profile=cast.profiles[each.profile] if each.profile else None,
-                writes=each.writes,
-                outsiders=each.outsiders,
-                detached=each.detached,
-                made_by=OPERATOR,
-            )
-            Holders(self._store).save(holder)

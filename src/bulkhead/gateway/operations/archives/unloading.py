@@ -1,7 +1,6 @@
 """Reads compartments as the records of an archive."""
 
 import json
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any
@@ -17,8 +16,6 @@ from bulkhead.gateway.db.tables.erasure import retention_periods
 from bulkhead.gateway.db.tables.tenant import compartments, identities
 from bulkhead.gateway.db.unscoped.snapshots import streamed
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.blocks.queries import Blocks
-from bulkhead.gateway.features.blocks.tables import block_holders
 from bulkhead.gateway.features.files.records import File
 from bulkhead.gateway.features.files.tables import files
 from bulkhead.gateway.operations.archives import records
@@ -30,7 +27,7 @@ from bulkhead.gateway.operations.archives.contents import (
     SESSIONS,
     Series,
 )
-from bulkhead.routing.ids import CompartmentId, TenantId
+from bulkhead.routing.ids import TenantId
 
 # Passages and their shelf are made again from the files, and asides go when their turn ends.
 _CONVERSATIONS = sessions.c.epoch >= 0
@@ -114,38 +111,6 @@ def people(tx: Transaction, tenant: TenantId, ids: Collection[str]) -> Iterator[
             if known
             else records.Person(id=person)
         )
-
-
-def private_blocks(
-    tx: Transaction, tenant: TenantId, among: Collection[CompartmentId]
-) -> Iterator[records.Block]:
-    """Those that no other compartment holds. Any other block may be in another's words."""
-    db, blocks = tx.handle(tenant), Blocks(tx.tenant(tenant))
-    holders = defaultdict(list)
-    for row in db.run(db.select(block_holders).order_by(block_holders.c.made_at)):
-        holders[row.block_id].append(
-            records.Holder(
-                compartment=row.compartment_id,
-                profile=row.profile_id or None,
-                writes=row.writes,
-                outsiders=row.outsiders,
-                detached=row.detached,
-            )
-        )
-    for block in blocks.all():
-        if holders[block.id] and all(each.compartment in among for each in holders[block.id]):
-            current = blocks.current(block)
-            yield records.Block(
-                label=block.label,
-                description=block.description,
-                example=block.example,
-                size_limit=block.limit,
-                review=block.review,
-                stale_days=block.stale_days,
-                text=current.text,
-                person=current.person,
-                holders=holders[block.id],
-            )
 
 
 def _labelled(series: Series) -> list[ColumnElement[Any]]:

@@ -6,8 +6,7 @@ from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.inbox import Stage
 from bulkhead.gateway.db.tables.system import inbox
 from bulkhead.gateway.db.tables.tenant import slots
-from bulkhead.gateway.features.memory.tables import consolidations
-from bulkhead.gateway.features.schedules.tables import timers
+from bulkhead.gateway.operations.erasure.rows import DUE_TABLES, delete_where
 from bulkhead.routing.bindings import Slot
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place
@@ -35,15 +34,6 @@ class Dependents(TenantTopic):
         )
         return list(self._db.run(query.order_by(inbox.c.id)).scalars())
 
-    def with_timers(self) -> list[CompartmentId]:
-        query = self._db.select(timers, timers.c.compartment_id)
-        query = query.where(timers.c.tenant_id == self._db.tenant_id)
-        return list(self._db.run(query.distinct()).scalars())
-
-    def cancel_consolidations(self, compartment: CompartmentId) -> None:
-        self._db.run(
-            self._db.delete(consolidations).where(
-                consolidations.c.tenant_id == self._db.tenant_id,
-                consolidations.c.compartment_id == compartment,
-            )
-        )
+    def cancel_due_work(self, compartment: CompartmentId) -> None:
+        for table in DUE_TABLES:
+            delete_where(self._db, table, table.c.compartment_id == compartment)

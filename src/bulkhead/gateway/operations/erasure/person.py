@@ -14,14 +14,14 @@ from bulkhead.gateway.db.tables.spend import spend as charges
 from bulkhead.gateway.db.tables.system import inbox, spaces, visits
 from bulkhead.gateway.db.tables.tenant import identities, stewards
 from bulkhead.gateway.db.tables.tools import approvals, cached_results, long_results
-from bulkhead.gateway.features.blocks.tables import block_versions
+from bulkhead.gateway.features.installed import LEAVING
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
-from bulkhead.gateway.features.memory.tables import consolidations, memories
-from bulkhead.gateway.operations.erasure.block_texts import withdraw_versions
+from bulkhead.gateway.features.memory.tables import memories
 from bulkhead.gateway.operations.erasure.derived import WRITTEN_BY_PEOPLE, Derived, trace_from
 from bulkhead.gateway.operations.erasure.rows import (
     BY_SUBJECT,
+    DUE_TABLES,
     delete_where,
     in_batches,
     tables_with,
@@ -134,15 +134,16 @@ class PersonEraser(TenantTopic):
     def erase(self, account: Account) -> None:
         """The account's id stays, as in the audit record, and so does any suspension of it."""
         db, person = self._db, account.person
-        wrote = (block_versions.c.person_id == person) | (block_versions.c.author == str(account))
-        withdraw_versions(db, wrote)
+        for hooks in LEAVING:
+            if hooks.erase_account:
+                hooks.erase_account(db, account)
         for table in tables_with("person_id", Wall.TENANT):
             if table is not identities:
                 delete_where(db, table, table.c.person_id == person)
         for table in BY_SUBJECT:
             delete_where(db, table, table.c.subject == spend.subject(spend.PERSON, person))
-        delete_where(db, consolidations, consolidations.c.user_id == account.user)
-        delete_where(db, stewards, stewards.c.user_id == account.user)
+        for table in (*DUE_TABLES, stewards):
+            delete_where(db, table, table.c.user_id == account.user)
         ours = db.select(spaces, spaces.c.space).where(spaces.c.tenant_id == db.tenant_id)
         here = (visits.c.space == str(account.space)) & visits.c.space.in_(ours)
         db.run(db.delete(visits).where(here, visits.c.user_id == account.user))

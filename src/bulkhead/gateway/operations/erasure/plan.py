@@ -1,16 +1,16 @@
 """Works out what winding down a compartment, a person, a space or a tenant would stop."""
 
 from dataclasses import dataclass
-from typing import assert_never
+from typing import Any, assert_never
 
+from bulkhead.gateway.contracts.leaving import Leaving, Ongoing
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.queries.private_doors import private_doors_of
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.features.blocks.queries import Holder, Holders
-from bulkhead.gateway.features.schedules.queries import Schedules, Timers
+from bulkhead.gateway.features.installed import LEAVING
 from bulkhead.gateway.operations.erasure.dependents import Dependents
 from bulkhead.routing.bindings import Compartment, Slot, State
 from bulkhead.routing.edits import is_live
@@ -36,12 +36,12 @@ class Plan:
     places: list[Place]
     dms: list[Account]
     runs: list[InboxItem]
-    schedules: list[tuple[CompartmentKey, str]]
     approvals: int
     secrets: int
     sign_ins: list[tuple[CompartmentKey, str]]
     """The tool servers to which a person has lent their own account for a team."""
-    holders: list[Holder]
+    ongoing: list[tuple[Ongoing[Any], CompartmentKey, Any]]
+    """What the features would end: each with its kind, and its compartment."""
 
 
 def plan_for(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
@@ -58,11 +58,10 @@ def plan_for(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
             if not store.closed_dms.has(each.space, each.user)
         ],
         runs=runs,
-        schedules=_schedules(tx, tenant, leaver, ids),
         approvals=sum(_approvals_waiting(tx, item) for item in runs),
         secrets=sum(len(tx.compartment(CompartmentKey(tenant, id)).secrets.all()) for id in ids),
         sign_ins=_sign_ins(tx, tenant, leaver) if isinstance(leaver, Person) else [],
-        holders=[holder for holder in Holders(store).all() if holder.compartment in ids],
+        ongoing=_ongoing(tx, tenant, leaver, ids),
     )
 
 
@@ -135,21 +134,27 @@ def _runs(
     ]
 
 
-def _schedules(
+def _ongoing(
     tx: Transaction, tenant: TenantId, leaver: Leaver, ids: set[CompartmentId]
-) -> list[tuple[CompartmentKey, str]]:
+) -> list[tuple[Ongoing[Any], CompartmentKey, Any]]:
     store = tx.tenant(tenant)
-    persons = store.links.persons(leaver.id) if isinstance(leaver, Person) else []
-    timed = Dependents(store).with_timers()
-    if isinstance(leaver, Compartment):
-        timed = [compartment for compartment in timed if compartment in ids]
-    return [
-        (key, schedule.id)
-        for key in (CompartmentKey(tenant, compartment) for compartment in timed)
-        for schedule in Schedules(tx.compartment(key)).all()
-        if key.id in ids or schedule.conversation.space == leaver or schedule.person in persons
-        if Timers(tx).get(schedule.id)
-    ]
+    leaving = Leaving(
+        compartments=frozenset(ids),
+        persons=store.links.persons(leaver.id) if isinstance(leaver, Person) else (),
+        space=leaver if isinstance(leaver, Space) else None,
+    )
+    found = []
+    for kind in (kind for hooks in LEAVING for kind in hooks.ongoing):
+        for compartment in sorted(kind.where(store, leaving)):
+            key = CompartmentKey(tenant, compartment)
+            found += [(kind, key, each) for each in kind.find(tx.compartment(key), leaving)]
+    return found
+
+
+def losses_outside(store: TenantStore, compartments: list[Compartment]) -> list[str]:
+    """What erasing them deletes elsewhere, as phrases."""
+    ids = frozenset(compartment.id for compartment in compartments)
+    return [loss for hooks in LEAVING if hooks.losses for loss in hooks.losses(store, ids)]
 
 
 def _sign_ins(

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Table
 
+from bulkhead.gateway.contracts.jobs import DueJob
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.columns import Prose
@@ -14,6 +15,7 @@ from bulkhead.gateway.db.tables.handling import (
     handling,
 )
 from bulkhead.gateway.db.tables.spend import caps, reservations, spend_totals
+from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.operations.tables import every_table
 
 T = TypeVar("T")
@@ -22,6 +24,10 @@ BATCH = 50
 """Rows a statement, or a transaction. More would keep SQLite's other writers waiting."""
 BY_SUBJECT = (caps, spend_totals, reservations)
 """These name a compartment or a person inside a text, where no declaration shows it."""
+DUE_TABLES = tuple(
+    job.table for feature in FEATURES for job in feature.jobs if isinstance(job, DueJob)
+)
+"""Each row is work that falls due later, for a compartment and on somebody's behalf."""
 
 
 def tables_with(column: str, *walls: Wall) -> list[Table]:

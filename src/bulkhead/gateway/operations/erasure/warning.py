@@ -6,9 +6,7 @@ from bulkhead.adapters.wording import counted
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.commands.call import UnscopedCall
-from bulkhead.gateway.features.blocks.queries import Blocks
-from bulkhead.gateway.operations.erasure.plan import Leaver, Person, plan_for
-from bulkhead.gateway.operations.erasure.whole import TenantEraser
+from bulkhead.gateway.operations.erasure.plan import Leaver, Person, losses_outside, plan_for
 from bulkhead.gateway.operations.erasure.winding_down import describe_plan
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.roles import Tenant
@@ -31,13 +29,8 @@ def warning(tx: Transaction, call: UnscopedCall, *leavers: Leaver) -> str:
 def _what_goes(store: TenantStore, leaver: Leaver, compartments: int) -> str:
     match leaver:
         case Compartment(owner=None):
-            blocks = Blocks(store).by_id(TenantEraser(store).blocks_held_only_by(leaver.id))
-            labels = ", ".join(f"`{block.label}`" for block in blocks)
-            return (
-                f"**Erase compartment `{leaver.name}`?** Its {_CONTENTS} go, and so does what its "
-                "assistant wrote in shared blocks."
-                + (f" These blocks go too, since no other holds them: {labels}." if labels else "")
-            )
+            losses = [f" I will also {loss}." for loss in losses_outside(store, [leaver])]
+            return f"**Erase compartment `{leaver.name}`?** Its {_CONTENTS} go.{''.join(losses)}"
         case Compartment():
             return (
                 f"**Erase your own compartment?** Its {_CONTENTS} go. "

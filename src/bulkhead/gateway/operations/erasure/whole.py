@@ -20,9 +20,7 @@ from bulkhead.gateway.db.tables.system import (
 )
 from bulkhead.gateway.db.tables.tenant import bindings, compartments
 from bulkhead.gateway.db.tables.tools import cached_results
-from bulkhead.gateway.features.blocks.queries import Blocks
-from bulkhead.gateway.features.blocks.tables import block_versions
-from bulkhead.gateway.operations.erasure.block_texts import held_only_by, withdraw_versions
+from bulkhead.gateway.features.installed import LEAVING
 from bulkhead.gateway.operations.erasure.rows import (
     BATCH,
     BY_SUBJECT,
@@ -33,7 +31,6 @@ from bulkhead.gateway.operations.erasure.rows import (
 )
 from bulkhead.gateway.services.spend import queries as spend
 from bulkhead.routing.bindings import State
-from bulkhead.routing.ids import CompartmentId
 
 
 class CompartmentEraser(CompartmentTopic):
@@ -52,7 +49,9 @@ class CompartmentEraser(CompartmentTopic):
         # A turn that is still ending writes to its own rows, which `erase` takes.
         old_runs = db.select(runs, runs.c.id).where(~exists().where(inbox.c.id == runs.c.turn))
         if ids := db.run(old_runs.limit(BATCH)).scalars().all():
-            withdraw_versions(db, block_versions.c.trace.in_(ids))
+            for hooks in LEAVING:
+                if hooks.erase_runs:
+                    hooks.erase_runs(db, ids)
             for table in tables_with("run_id", Wall.COMPARTMENT):
                 delete_where(db, table, table.c.run_id.in_(ids))
             return delete_where(db, runs, runs.c.id.in_(ids)) > 0
@@ -68,7 +67,9 @@ class CompartmentEraser(CompartmentTopic):
         assert compartment is not None
         itself = compartments.c.id == compartment
         db.run(db.select(compartments).where(itself).with_for_update())  # No more rows can join it.
-        self._withdraw_from_blocks(compartment)
+        for hooks in LEAVING:
+            if hooks.erase_compartment:
+                hooks.erase_compartment(db)
         self._turn_its_messages_away()
         # The record stays, or the place would fall through to a wider binding.
         naming = db.update(bindings).where(bindings.c.compartment_id == compartment)
@@ -82,11 +83,6 @@ class CompartmentEraser(CompartmentTopic):
         db.run(db.delete(notices).where(notices.c.subject.contains(f"/{compartment}/")))
         delete_where(db, compartments, itself)
 
-    def _withdraw_from_blocks(self, compartment: CompartmentId) -> None:
-        for block in held_only_by(self._db, compartment):
-            Blocks(self._db).remove(block)
-        withdraw_versions(self._db, block_versions.c.trace.in_(self._db.select(runs, runs.c.id)))
-
     def _turn_its_messages_away(self) -> None:
         """A claim stops a redelivery. One that is not accepted also stops reading it back."""
         db = self._db
@@ -95,9 +91,6 @@ class CompartmentEraser(CompartmentTopic):
 
 
 class TenantEraser(TenantTopic):
-    def blocks_held_only_by(self, compartment: CompartmentId) -> list[str]:
-        return held_only_by(self._db, compartment)
-
     def erase(self) -> None:
         """Its compartments must be gone: only their own handles reach what is in them."""
         db = self._db

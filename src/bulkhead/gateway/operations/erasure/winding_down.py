@@ -1,6 +1,6 @@
 """Stops all that a leaver has under way or open. What it knows is left as it is."""
 
-from dataclasses import replace
+from collections import Counter
 
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.db.handle import CompartmentKey
@@ -8,15 +8,12 @@ from bulkhead.gateway.db.queries.inbox import Halt, InboxItem
 from bulkhead.gateway.db.queries.outbox import Progress, Purpose
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.commands.call import UnscopedCall
-from bulkhead.gateway.features.blocks.queries import Holders
-from bulkhead.gateway.features.schedules.queries import Schedules, Timers
 from bulkhead.gateway.operations.erasure.dependents import Dependents
 from bulkhead.gateway.operations.erasure.plan import Leaver, Plan, plan_for
 from bulkhead.routing import edits
 from bulkhead.routing.ids import TenantId
 
 _PLACES_NAMED = 10
-_ENDED = "what it belonged to was wound down"
 
 
 def wind_down(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
@@ -26,15 +23,12 @@ def wind_down(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
     for place in plan.places:
         store.bindings.save(edits.close(store.bindings.at(place), moment, in_chat=True))
     store.closed_dms.close(plan.dms)
-    for key, schedule in plan.schedules:
-        Schedules(tx.compartment(key)).note_run(schedule, _ENDED)
-        Timers(tx).clear(schedule)
+    for kind, key, each in plan.ongoing:
+        kind.end(tx.compartment(key), each)
     for item in plan.runs:
         stop_run(tx, item, Halt.QUIET)
-    for holder in plan.holders:
-        Holders(store).save(replace(holder, detached=True, writes=False))
     for compartment in plan.compartments:
-        Dependents(store).cancel_consolidations(compartment.id)
+        Dependents(store).cancel_due_work(compartment.id)
         secrets = tx.compartment(CompartmentKey(tenant, compartment.id)).secrets
         for secret in secrets.all():
             secrets.remove(secret.name)
@@ -64,15 +58,15 @@ def describe_plan(call: UnscopedCall, plan: Plan) -> list[str]:
     names = [call.name(place) for place in plan.places[:_PLACES_NAMED]]
     if more := len(plan.places) - len(names):
         names.append(f"{more:,} more")
+    ongoing = Counter((kind.verb, kind.noun) for kind, _, _ in plan.ongoing)
     steps = [
         (len(plan.places), "close", "binding", f" ({', '.join(names)})"),
         (len(plan.dms), "close", "DM", ""),
         (len(plan.runs), "stop", "run", ""),
-        (len(plan.schedules), "stop", "schedule", ""),
+        *((count, verb, noun, "") for (verb, noun), count in ongoing.items()),
         (plan.approvals, "void", "approval", ""),
         (plan.secrets, "delete", "secret", ""),
         (len(plan.sign_ins), "revoke", "sign-in", ""),
-        (len(plan.holders), "detach", "block", ""),
     ]
     return [f"{verb} {counted(count, noun)}{which}" for count, verb, noun, which in steps if count]
 

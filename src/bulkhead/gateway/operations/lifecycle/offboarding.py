@@ -15,9 +15,8 @@ from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.commands.call import UnscopedCall
-from bulkhead.gateway.features.blocks.queries import Blocks, Holders
 from bulkhead.gateway.operations.erasure.erasing import erase
-from bulkhead.gateway.operations.erasure.plan import Plan, plan_for
+from bulkhead.gateway.operations.erasure.plan import Plan, losses_outside, plan_for
 from bulkhead.gateway.operations.erasure.revoking import revoke_sign_ins
 from bulkhead.gateway.operations.erasure.winding_down import describe_plan, settle, wind_down
 from bulkhead.gateway.operations.lifecycle.parties import Finder, Party
@@ -136,23 +135,10 @@ def _question(call: UnscopedCall, store: TenantStore, party: Party, plan: Plan, 
     if fate.erases:
         steps.append(f"erase for good {data}{_ALSO_ERASED.get(party.noun, '')}")
         if party.noun != "tenant":
-            steps += _describe_lost_blocks(store, plan.compartments)
+            steps += losses_outside(store, plan.compartments)
     else:
         steps.append(f"keep {data}")
     return "\n".join([f"Offboarding {party} will:\n", *(f"- {step}" for step in steps)])
-
-
-def _describe_lost_blocks(store: TenantStore, compartments: list[Compartment]) -> list[str]:
-    ids = {compartment.id for compartment in compartments}
-    holders = Holders(store).compartments_by_block()
-    lost = Blocks(store).by_id([block for block, held_in in holders.items() if held_in <= ids])
-    steps = []
-    if lost:
-        labels = ", ".join(f"`{block.label}`" for block in lost)
-        steps.append(f"delete {counted(len(lost), 'block')} that nobody else holds: {labels}")
-    if any(held_in & ids and held_in - ids for held_in in holders.values()):
-        steps.append("delete whatever its assistants wrote in the blocks that others hold")
-    return steps
 
 
 def _describe_data(compartments: list[Compartment]) -> str:
