@@ -23,8 +23,8 @@ def wind_down(tx: Transaction, tenant: TenantId, leaver: Leaver) -> Plan:
     for place in plan.places:
         store.bindings.save(edits.close(store.bindings.at(place), moment, in_chat=True))
     store.closed_dms.close(plan.dms)
-    for kind, key, each in plan.ongoing:
-        kind.end(tx.compartment(key), each)
+    for ongoing, key, each in plan.ongoing:
+        ongoing.end(tx.compartment(key), each)
     for item in plan.runs:
         stop_run(tx, item, Halt.QUIET)
     for compartment in plan.compartments:
