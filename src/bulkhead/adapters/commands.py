@@ -67,17 +67,27 @@ class Button:
 
 
 @dataclass(frozen=True, slots=True)
+class Choice:
+    value: str
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
 class Field:
     name: str
     label: str
     value: str = ""
     max_length: int = 3000
     """Slack's limit for a text input."""
+    required: bool = True
+    multiline: bool = True
+    choices: tuple[Choice, ...] = ()
+    """They make it a picker. If they are more than the platform shows, the value is typed."""
 
 
 @dataclass(frozen=True, slots=True)
 class Form:
-    """Required, multi-line text fields. Submitting invokes `action` with them as values."""
+    """Submitting invokes `action`, with the fields as values. Discord shows five at most."""
 
     title: str
     action: str

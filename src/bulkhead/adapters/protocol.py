@@ -181,6 +181,14 @@ class ShowsWork(Protocol):
 
 
 @runtime_checkable
+class OpensThreads(Protocol):
+    """Has threads that must be made before anything is posted in them."""
+
+    async def open_thread(self, at: Address, message: MessageId, title: str) -> None:
+        """It takes the message's id. One that is there already is no error."""
+
+
+@runtime_checkable
 class Observes(Protocol):
     """Shows people how each message was routed, as the sandbox does."""
 

@@ -126,6 +126,8 @@ class Binding:
     compartment: CompartmentId | None = None
     admit: Admit | None = None
     respond: Respond | None = None
+    threads: bool | None = None
+    """Whether each question gets a thread, on a platform that would answer in the channel."""
     readers: Readers | None = None
     """A channel's readers when it was bound, or at its first message."""
     muted: bool = False

@@ -54,6 +54,8 @@ class Routed:
     scope: Scope
     chain: Chain
     reason: Reason = Reason.BOUND
+    wants_thread: bool = False
+    """The binding gives each question a thread, and this place is in none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,8 @@ class Ignored:
 
     chain: Chain = ()
     reason: Reason = Reason.CHATTER
+    stopped_by: Reason | None = None
+    """Set for a follow-up that would have been answered, were the place not paused or closed."""
 
 
 @dataclass(frozen=True, slots=True)

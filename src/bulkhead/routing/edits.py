@@ -41,6 +41,7 @@ def bind(
     compartment: CompartmentId | None = None,
     admit: Admit | None = None,
     respond: Respond | None = None,
+    threads: bool | None = None,
     readers: Readers | None = None,
     served_before: bool = False,
 ) -> Binding:
@@ -56,6 +57,7 @@ def bind(
         compartment=compartment,
         admit=admit or kept.admit,
         respond=respond or kept.respond,
+        threads=kept.threads if threads is None else threads,
         readers=readers or old.readers,
         changed_at=moment.now,
     )

@@ -16,6 +16,7 @@ from bulkhead.routing.ids import (
     check_ids,
 )
 from bulkhead.routing.places import Place, Space
+from bulkhead.routing.platforms import TRAITS
 
 
 @dataclass(frozen=True, slots=True)
@@ -232,9 +233,12 @@ class Envelope:
 
     @property
     def answer_address(self) -> Address:
-        if self.starts_thread:
-            return replace(self.message.address, thread=ThreadId(self.message.id))
-        return self.message.address
+        address = self.message.address
+        if not self.starts_thread:
+            return address
+        if TRAITS[address.platform].threads_are_channels:
+            return replace(address, channel=ChannelId(self.message.id))
+        return replace(address, thread=ThreadId(self.message.id))
 
     @property
     def answer_location(self) -> Location | None:

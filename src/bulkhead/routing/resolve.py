@@ -1,9 +1,10 @@
 """The resolver. docs/concepts/routing.md states its rules."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
 
-from bulkhead.routing.bindings import Compartment, Respond, Target
+from bulkhead.routing.bindings import Binding, Compartment, Respond, State, Target
 from bulkhead.routing.decisions import (
     Chain,
     Decision,
@@ -20,7 +21,7 @@ from bulkhead.routing.facts import Addressing, Facts
 from bulkhead.routing.places import Place, PlaceKind, Space
 from bulkhead.routing.private_doors import find_served_route
 from bulkhead.routing.roles import Tenant, all_members_are_staff, is_staff
-from bulkhead.routing.routes import Route, records_along, widening_of
+from bulkhead.routing.routes import Route, find_route, records_along, widening_of
 from bulkhead.routing.scope import Scope
 from bulkhead.routing.suspensions import Unit, objection
 
@@ -45,6 +46,8 @@ def resolve(facts: Facts) -> Decision | FirstUse:
         return refuse(reason)
     route = find_served_route(here.chain, facts.bindings, facts.speaker)
     if isinstance(route, Reason):
+        if _is_cut_off(here, tenant, facts):
+            return Ignored(chain, stopped_by=route)
         return refuse(route)
     if reason := _readers_objection(here, route):
         return refuse(reason)
@@ -114,6 +117,21 @@ def _wants_answer(
             return True
 
 
+def _is_cut_off(here: Location, tenant: Tenant, facts: Facts) -> bool:
+    """Whether this is a follow-up that only a pause or a closure keeps from being answered."""
+    said = facts.addressing
+    if said is None or is_addressed(here, said) or not (here.thread and said.thread_joined):
+        return False
+    route = find_route(here.chain, {place: _as_if_open(b) for place, b in facts.bindings.items()})
+    if isinstance(route, Reason) or route.walked[0].muted or route.is_personal:
+        return False
+    return _wants_answer(here, route, tenant, said)
+
+
+def _as_if_open(binding: Binding) -> Binding:
+    return replace(binding, state=State.ACTIVE if binding.profile else State.INHERITS, hold=None)
+
+
 def _serve(
     facts: Facts, here: Location, space: Space, tenant: Tenant, route: Route, chain: Chain
 ) -> Decision | FirstUse:
@@ -163,7 +181,8 @@ def _serve(
         private_to=_private_to(here, inside),
         inside=inside,
     )
-    return Routed(scope, chain)
+    in_channel = here.kind is Conversation.CHANNEL and here.thread is None
+    return Routed(scope, chain, wants_thread=in_channel and bool(route.nearest.threads))
 
 
 def _history_from(facts: Facts, route: Route) -> datetime | None:

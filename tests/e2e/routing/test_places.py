@@ -1,6 +1,7 @@
 """Bindings follow what happens to their channels."""
 
 from bulkhead.routing.decisions import Reason
+from tests.e2e.commands.steps import bind_again
 from tests.e2e.routing.steps import about, discord_only, refused, slack_only
 from tests.rig import Permission, Slack
 
@@ -28,7 +29,7 @@ async def test_a_channel_that_becomes_shared_needs_an_external_compartment(world
     by_name = await world.command(world.admin, channel, "bind compartment=internal")
     assert "`internal` is internal" in by_name
 
-    assert "admit=external" in await world.command(world.admin, channel, "bind")
+    assert "admit=external" in await bind_again(world, channel)
     assert not (await world.ask(member, thread)).saw("juniper")
 
 
@@ -56,7 +57,7 @@ async def test_a_channel_made_public_pauses_until_an_admin_accepts_that(world, m
         chat.overwrite(channel, chat.everyone, allow=Permission.VIEW_CHANNEL)
 
     assert refused(await world.send(member, place), Reason.WIDENED)
-    assert "while it was private" in await world.command(world.admin, channel, "bind")
+    assert "while it was private" in await bind_again(world, channel)
     assert (await world.ask(member, place)).saw("juniper")
 
 

@@ -100,6 +100,9 @@ class DiscordAdapter:
     async def send(self, to: Address, post: Post) -> MessageId:
         return await self._posts.send(to, post)
 
+    async def open_thread(self, at: Address, message: MessageId, title: str) -> None:
+        await self._posts.open_thread(at, message, title)
+
     async def find(
         self, to: Address, post: Post, *, after: MessageId, attempted_at: datetime
     ) -> MessageId | None:

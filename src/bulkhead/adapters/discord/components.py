@@ -7,7 +7,7 @@ from typing import Any, cast
 import discord
 from discord.utils import MISSING
 
-from bulkhead.adapters.commands import Button, Form, Reply
+from bulkhead.adapters.commands import Button, Field, Form, Reply
 from bulkhead.adapters.discord.addresses import address_of
 from bulkhead.adapters.discord.markdown import DISCORD
 from bulkhead.adapters.markdown import render
@@ -16,6 +16,8 @@ from bulkhead.routing.envelopes import Address
 _CUSTOM_ID = re.compile(r"([0-9]{0,20}):([0-9]{1,20}):(.*)", re.DOTALL)
 _MAX_BUTTONS = 25
 _MAX_BUTTON_LABEL = 80
+_MAX_CHOICES = 25
+_MAX_CHOICE_LABEL = 100
 _MAX_FIELDS = 5
 _MAX_FORM_LABEL = 45
 _MAX_FIELD_TEXT = 4000
@@ -74,12 +76,35 @@ def modal_of(form: Form, at: Address) -> discord.ui.Modal | None:
     title = clip(form.title, _MAX_FORM_LABEL)
     modal = discord.ui.Modal(title=title, custom_id=custom_id(at, form.action))
     for field in form.fields:
-        box: discord.ui.TextInput[Any] = discord.ui.TextInput(
-            custom_id=field.name,
-            style=discord.TextStyle.paragraph,
-            default=field.value or None,
-            max_length=min(field.max_length, _MAX_FIELD_TEXT),
-        )
+        box = _picker(field) if 0 < len(field.choices) <= _MAX_CHOICES else _text_box(field)
         modal.add_item(discord.ui.Label(text=clip(field.label, _MAX_FORM_LABEL), component=box))
     modal.stop()
     return modal
+
+
+def _picker(field: Field) -> discord.ui.Select[Any]:
+    options = [
+        discord.SelectOption(
+            label=clip(choice.label, _MAX_CHOICE_LABEL),
+            value=choice.value,
+            default=choice.value == field.value,
+        )
+        for choice in field.choices
+    ]
+    return discord.ui.Select(
+        custom_id=field.name,
+        options=options,
+        required=field.required,
+        min_values=int(field.required),
+    )
+
+
+def _text_box(field: Field) -> discord.ui.TextInput[Any]:
+    is_long = field.multiline and not field.choices
+    return discord.ui.TextInput(
+        custom_id=field.name,
+        style=discord.TextStyle.paragraph if is_long else discord.TextStyle.short,
+        default=field.value or None,
+        required=field.required,
+        max_length=min(field.max_length, _MAX_FIELD_TEXT),
+    )

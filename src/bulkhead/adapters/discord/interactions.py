@@ -141,6 +141,6 @@ def _verb_and_options(data: Json) -> tuple[str, list[Json]]:
 
 
 def _fields(data: Json) -> dict[str, str]:
-    """Each text box comes inside its label."""
+    """Each text box or picker comes inside its label."""
     boxes = [label["component"] for label in data["components"] if "component" in label]
-    return {box["custom_id"]: box["value"] for box in boxes}
+    return {box["custom_id"]: box.get("value") or "".join(box.get("values", ())) for box in boxes}

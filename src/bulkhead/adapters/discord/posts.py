@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from io import BytesIO
+from typing import Final
 
 import discord
 
@@ -16,6 +17,8 @@ from bulkhead.adapters.protocol import Post
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import MessageId, UserId
 
+_A_DAY: Final = 1440
+_HAS_A_THREAD = 160004
 _TYPING_SECONDS = 8
 """The indicator fades after ten."""
 
@@ -39,6 +42,16 @@ class Posts:
             else:
                 sent = await send()
         return MessageId(str(sent.id))
+
+    async def open_thread(self, at: Address, message: MessageId, title: str) -> None:
+        async with self._connection.writing() as client:
+            try:
+                await client.http.start_thread_with_message(
+                    int(at.channel), int(message), name=title, auto_archive_duration=_A_DAY
+                )
+            except discord.HTTPException as error:
+                if error.code != _HAS_A_THREAD:
+                    raise
 
     async def upload(self, to: Address, key: str, name: str, content: bytes) -> None:
         async with self._connection.writing() as client:

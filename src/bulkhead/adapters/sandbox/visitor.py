@@ -72,7 +72,8 @@ class Visitor:
             raise Mistake("That form is gone.")
         filled = {field.name: values.get(field.name, "") for field in entry.form.fields}
         for field in entry.form.fields:
-            if not filled[field.name].strip() or len(filled[field.name]) > field.max_length:
+            is_missing = field.required and not filled[field.name].strip()
+            if is_missing or len(filled[field.name]) > field.max_length:
                 raise Mistake(f"{field.label} takes from 1 to {field.max_length} characters.")
         self._workspace.remove(entry.id)
         invocation = self._invocation(entry.address, Via.FORM, entry.form.action)

@@ -19,6 +19,8 @@ FIELD_ACTION = "text"
 
 _POST_EVENT = "bulkhead_post"
 _BUTTON_LABEL = 75
+_CHOICE_LABEL = 75
+_PICKER_CHOICES = 100
 _FORM_TITLE = 24
 _INPUT_LENGTH = 3000
 
@@ -93,20 +95,39 @@ def _button(button: Button, number: int) -> Json:
 
 
 def _input(field: Field) -> Json:
-    element = {
-        "type": "plain_text_input",
-        "action_id": FIELD_ACTION,
-        "multiline": True,
-        "max_length": min(field.max_length, _INPUT_LENGTH),
-    }
-    if field.value:
-        element["initial_value"] = field.value
+    is_picker = 0 < len(field.choices) <= _PICKER_CHOICES
     return {
         "type": "input",
         "block_id": field.name,
         "label": _label(field.label),
-        "element": element,
+        "optional": not field.required,
+        "element": _picker(field) if is_picker else _text_box(field),
     }
+
+
+def _picker(field: Field) -> Json:
+    options = {
+        choice.value: {"text": _label(choice.label, _CHOICE_LABEL), "value": choice.value}
+        for choice in field.choices
+    }
+    element: Json = {
+        "type": "static_select",
+        "action_id": FIELD_ACTION,
+        "options": [*options.values()],
+    }
+    return element | {"initial_option": options[field.value]} if field.value in options else element
+
+
+def _text_box(field: Field) -> Json:
+    element = {
+        "type": "plain_text_input",
+        "action_id": FIELD_ACTION,
+        "multiline": field.multiline and not field.choices,
+        "max_length": min(field.max_length, _INPUT_LENGTH),
+    }
+    if field.value:
+        element["initial_value"] = field.value
+    return element
 
 
 def _label(text: str, limit: int = 2000) -> Json:

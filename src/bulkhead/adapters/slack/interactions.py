@@ -73,6 +73,11 @@ def _read_form(body: Json, installation: Installation) -> Interaction | None:
         user=UserId(body["user"]["id"]),
         via=Via.FORM,
         line=origin["action"],
-        values={name: field[FIELD_ACTION].get("value") or "" for name, field in fields.items()},
+        values={name: _value(field[FIELD_ACTION]) for name, field in fields.items()},
     )
     return Interaction(invocation, origin["response_url"], body.get("trigger_id"))
+
+
+def _value(state: Json) -> str:
+    """Of a picker or a text box. One that was left empty is null."""
+    return (state.get("selected_option") or state).get("value") or ""

@@ -66,10 +66,18 @@ function buttonsView(entry) {
   return el("div.buttons", {}, ...buttons);
 }
 
-function formView({ id, form: { title, fields } }) {
-  const inputs = fields.map(({ name, label, value, max_length: maxLength }) =>
-    el("label", {}, label, el("textarea", { name, value, maxLength, required: true, rows: 4 })),
+function fieldView({ name, value, required, multiline, choices, max_length: maxLength }) {
+  if (!choices.length) {
+    return el("textarea", { name, value, maxLength, required, rows: multiline ? 4 : 1 });
+  }
+  const options = [{ value: "", label: "–" }, ...choices].map((choice) =>
+    el("option", { value: choice.value, selected: choice.value === value }, choice.label),
   );
+  return el("select", { name, required }, ...options);
+}
+
+function formView({ id, form: { title, fields } }) {
+  const inputs = fields.map((field) => el("label", {}, field.label, fieldView(field)));
   const onsubmit = async (event) => {
     event.preventDefault();
     const values = Object.fromEntries(new FormData(event.target));

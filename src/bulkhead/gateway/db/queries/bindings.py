@@ -82,6 +82,7 @@ class Bindings(TenantTopic):
             target=binding.target,
             admit=binding.admit and _admit_json(binding.admit),
             respond=binding.respond,
+            threads=binding.threads,
             muted=binding.muted or None,
             epoch=binding.epoch,
         )
@@ -102,6 +103,7 @@ class Bindings(TenantTopic):
             compartment_id=binding.compartment,
             admit=admit and _admit_json(admit),
             respond=binding.respond,
+            threads=binding.threads,
             audience=readers and readers.audience,
             private=bool(readers and readers.private),
             muted=binding.muted,
@@ -135,6 +137,7 @@ def _binding(row: Row[Any]) -> Binding:
         compartment=row.compartment_id,
         admit=row.admit and _admit(row.admit),
         respond=row.respond and Respond(row.respond),
+        threads=row.threads,
         readers=row.audience and Readers(Audience(row.audience), row.private),
         muted=row.muted,
         epoch=row.epoch,

@@ -120,6 +120,7 @@ bindings = tenant_table(
     optional("compartment_id"),
     optional("admit", JSON),
     optional("respond"),
+    optional("threads", Boolean),
     optional("audience"),
     required("private", Boolean),
     required("muted", Boolean),

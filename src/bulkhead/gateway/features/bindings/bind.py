@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from bulkhead.adapters.commands import CommandSpec, Option, Reply
+from bulkhead.adapters.commands import CommandSpec, Option, Reply, Via
 from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Change, Command
 from bulkhead.gateway.contracts.options import PLACE, CompletingOption, profile_names, team_names
 from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.features.bindings.bind_form import SUBMITTED, offer_form, options_from_form
 from bulkhead.gateway.features.bindings.binder import PER, Binder, BindRequest
 from bulkhead.gateway.features.bindings.effective_route import compartment_at, route_at, why_not
 from bulkhead.gateway.services.resolution.words import REFUSALS
@@ -36,6 +37,10 @@ from bulkhead.routing.roles import Role
 async def bind(call: Call) -> Reply:
     where = await call.find_place()
     values, here = call.values, where.location
+    if not values and call.chat and call.chat.via is Via.SLASH:
+        return await call.read(lambda store: offer_form(store, call, where.place))
+    if "threads" in values and not where.place.space.traits.threads_are_channels:
+        raise Refusal("`threads` is for Discord. Here, each question in a channel has a thread.")
     wanted = BindRequest(
         place=where.place,
         profile=values.get("profile"),
@@ -43,6 +48,7 @@ async def bind(call: Call) -> Reply:
         per=values.get("per"),
         admit=read_admit(values["admit"]) if "admit" in values else None,
         respond=Respond(values["respond"]) if "respond" in values else None,
+        threads=values["threads"] == "on" if "threads" in values else None,
         readers=here.readers if here else None,
         channel_name=here.name if here else "",
     )
@@ -56,6 +62,11 @@ async def bind(call: Call) -> Reply:
     if where.is_hidden:
         raise Refusal(REFUSALS[Reason.UNKNOWN_CONVERSATION])
     return Reply(await call.edit(lambda change: _bind(change, call, where, wanted)))
+
+
+async def bind_from_form(call: Call) -> Reply:
+    values = await call.read(lambda store: options_from_form(store, call))
+    return await bind(replace(call, values=values))
 
 
 def _bind(change: Change, call: Call, where: PlaceArgument, wanted: BindRequest) -> str:
@@ -162,6 +173,7 @@ _OPTIONS = (
     ),
     Option("respond", "What it answers", choices=tuple(Respond)),
     Option("per", "Make a compartment for each of these, on first use", choices=tuple(PER)),
+    Option("threads", "On Discord, open a thread for each question", choices=("on", "off")),
     PLACE,
 )
 
@@ -171,4 +183,5 @@ COMMANDS = (
         bind,
         Role.SPACE_ADMIN,
     ),
+    Command(SUBMITTED, bind_from_form, Role.SPACE_ADMIN),
 )

@@ -34,6 +34,7 @@ class BindRequest:
     per: str | None = None
     admit: Admit | None = None
     respond: Respond | None = None
+    threads: bool | None = None
     readers: Readers | None = None
     """Unknown when no platform was asked."""
     channel_name: str = ""
@@ -65,6 +66,7 @@ class Binder:
             compartment=compartment.id if compartment else None,
             admit=wanted.admit,
             respond=wanted.respond,
+            threads=wanted.threads,
             readers=wanted.readers if wanted.place.kind is PlaceKind.CHANNEL else None,
             served_before=self._served_before(wanted.place),
         )

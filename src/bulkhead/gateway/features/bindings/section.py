@@ -70,6 +70,9 @@ class BindingSection(FileModel):
         description="Who may speak: members, guests, external, or a list of user:ID and role:ID.",
     )
     respond: Annotated[Respond, Folded] | None = Field(default=None, description="When it answers.")
+    threads: bool | None = Field(
+        default=None, description="On Discord, whether each question gets a thread."
+    )
     state: Annotated[Literal["active", "paused", "closed", "door"], Folded] | None = Field(
         default=None,
         description="`door` leaves a person's private door as it is, and closes any other place.",
@@ -175,6 +178,7 @@ class BindingChanges:
             per=section.per,
             admit=section.admit,
             respond=section.respond,
+            threads=section.threads,
         )
         only_pauses = section.state == "paused" and wish == BindRequest(place=section.place)
         if only_pauses and old.state is not State.CLOSED:
@@ -239,6 +243,7 @@ def _written(
         "per": binding.target and _PER.get(binding.target),
         "admit": binding.admit and written_admit(binding.admit),
         "respond": binding.respond,
+        "threads": binding.threads,
         "readers": binding.readers and _READERS.get(binding.readers),
         "state": "paused" if binding.state is State.PAUSED else None,
         "hold": None if binding.hold is Hold.ADMIN else binding.hold,

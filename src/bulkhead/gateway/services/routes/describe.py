@@ -51,6 +51,8 @@ class Describer:
             parts.append(describe_admit(binding.admit))
         if binding.respond:
             parts.append(f"responds to `{binding.respond}`")
+        if binding.threads:
+            parts.append("opens a thread for each question")
         if binding.muted:
             parts.append("muted")
         return ", ".join(parts) or "no binding"
