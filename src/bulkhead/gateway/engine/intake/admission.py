@@ -1,7 +1,6 @@
 """The one transaction in which a message is claimed, decided and, if it is served, stored."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from typing import Any
 
 from bulkhead.gateway.base import limits
@@ -9,6 +8,7 @@ from bulkhead.gateway.db.handle import CompartmentKey, new_id
 from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.intake.refusals import is_refusal_due
 from bulkhead.gateway.engine.intake.replies import keep_replied_to
 from bulkhead.gateway.engine.turns.content import Content, note_copy
 from bulkhead.gateway.services.resolution.category_moves import note_move
@@ -21,8 +21,6 @@ from bulkhead.routing.places import Place
 from bulkhead.routing.resolve import is_addressed
 from bulkhead.routing.scope import Scope
 
-_REFUSALS_APART = timedelta(hours=1)
-
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -34,6 +32,8 @@ class Outcome:
     """The session's oldest open message, which is this one unless others wait."""
     tell: bool = False
     """Whether the person is to be told of the refusal."""
+    needs_thread: bool = False
+    """Nothing was claimed. Open its thread, and admit it again."""
 
 
 def addressing_of(tx: Transaction, envelope: Envelope) -> Addressing:
@@ -49,7 +49,12 @@ def addressing_of(tx: Transaction, envelope: Envelope) -> Addressing:
 
 
 def admit(
-    tx: Transaction, envelope: Envelope, content: Content, queue_depth: int
+    tx: Transaction,
+    envelope: Envelope,
+    content: Content,
+    queue_depth: int,
+    *,
+    can_open_thread: bool = False,
 ) -> Outcome | None:
     """`None` if it was claimed before."""
     here = envelope.answer_location
@@ -68,7 +73,9 @@ def admit(
     if not isinstance(decision, Routed):
         refusal = Refused(decision.reason, decision.chain)
         return refuse(tx, envelope, refusal, owed=is_addressed(here, addressing))
-    if not tx.claims.claim(envelope.message, envelope.answer_address, accepted=True):
+    if decision.wants_thread and can_open_thread:
+        return Outcome(decision, needs_thread=True)
+    if not _claim(tx, envelope):
         return None
     trace = new_id()
     _record(tx, envelope, decision, trace)
@@ -80,24 +87,25 @@ def refuse(tx: Transaction, envelope: Envelope, refusal: Refused, *, owed: bool)
     """The claim is what keeps a refused message from being answered later."""
     if not tx.claims.claim(envelope.message, envelope.answer_address, accepted=False):
         return None
+    tell = owed and is_refusal_due(tx, envelope, refusal.reason)
     _record(tx, envelope, refusal, None)
-    return Outcome(refusal, tell=owed and _is_due(tx, envelope, refusal.reason))
+    return Outcome(refusal, tell=tell)
+
+
+def _claim(tx: Transaction, envelope: Envelope) -> bool:
+    message, answered_at = envelope.message, envelope.answer_address
+    if answered_at.channel == message.address.channel:
+        return tx.claims.claim(message, answered_at, accepted=True)
+    # Its thread is a channel of its own. The question is read back from where it was written,
+    # and a second claim says that the bot has joined the thread.
+    tx.claims.claim(replace(message, address=answered_at), answered_at, accepted=True)
+    return tx.claims.claim(message, message.address, accepted=True)
 
 
 def _limit_passed(tx: Transaction, envelope: Envelope, routed: Routed, depth: int) -> Reason | None:
     if len(envelope.message.text) > limits.MESSAGE_CHARACTERS:
         return Reason.TOO_LONG
     return Reason.BUSY if tx.inbox.depth(routed.scope.compartment.id) >= depth else None
-
-
-def _is_due(tx: Transaction, envelope: Envelope, reason: Reason) -> bool:
-    message = envelope.message
-    if reason is Reason.TOO_LONG:
-        return True  # It is about this message, and the next may be served.
-    subject = f"refused/{message.address}/{message.author}"
-    if reason is Reason.BUSY:
-        subject = f"busy/{replace(message.address, thread=None)}/{message.author}"
-    return tx.notices.take_turn(subject, _REFUSALS_APART)
 
 
 def _record(

@@ -4,19 +4,22 @@ import re
 from collections.abc import MutableMapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cached_property, partial
 
 import structlog
 from cachetools import LRUCache
 
 from bulkhead.adapters.commands import Invocation, Reply, Via
 from bulkhead.adapters.errors import LookupFailed
-from bulkhead.adapters.protocol import Adapter, Observes
+from bulkhead.adapters.protocol import Adapter, Observes, OpensThreads
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.inbox import Stage
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.commands.router import CommandRouter
 from bulkhead.gateway.engine.intake import admission
 from bulkhead.gateway.engine.intake.notices import tell, tell_privately
+from bulkhead.gateway.engine.intake.question_threads import with_thread
+from bulkhead.gateway.engine.intake.refusals import is_thread_due
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.content import read_content
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher
@@ -50,7 +53,7 @@ class _AlreadyTaken(Exception):
     """The platform has sent the message before."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Messages:
     runtime: Runtime
     dispatcher: Dispatcher
@@ -58,6 +61,10 @@ class Messages:
     adapter: Adapter
     _accepted: MutableMapping[str, bool] = field(default_factory=lambda: LRUCache(_REMEMBERED))
     """Recent messages by key, and whether each came whole. Slack sends every mention twice."""
+
+    @cached_property
+    def _opener(self) -> OpensThreads | None:
+        return self.adapter if isinstance(self.adapter, OpensThreads) else None
 
     async def take(self, message: Message) -> bool:
         """False for chatter, of which nothing is stored.
@@ -82,9 +89,9 @@ class Messages:
         db, depth = self.runtime.db, self.runtime.settings.queue_depth
         lookups, envelope = Lookups(db, self.adapter, self.runtime.group_use), Envelope(message)
 
-        def accept(tx: Transaction) -> admission.Outcome | None:
+        def accept(tx: Transaction, *, can_open_thread: bool = False) -> admission.Outcome | None:
             _require_new(tx, message)
-            return admission.admit(tx, envelope, content, depth)
+            return admission.admit(tx, envelope, content, depth, can_open_thread=can_open_thread)
 
         try:
             here = await lookups.location(message.address, message.author)
@@ -97,7 +104,10 @@ class Messages:
                 return True
             envelope = replace(envelope, speaker=speaker)
             content = await read_content(lookups, here, message, speaker)
-            outcome = await db.write(accept)
+            outcome = await db.write(partial(accept, can_open_thread=self._opener is not None))
+            if outcome and outcome.needs_thread and self._opener:
+                envelope = await with_thread(self._opener, envelope, content.message.text)
+                outcome = await db.write(accept)
         except LookupFailed as failure:
             if isinstance(failure, RolesUnknown) and (space := _space_of(message)):
                 self.runtime.group_use.pop(space, None)
@@ -115,20 +125,28 @@ class Messages:
             self.dispatcher.wake(item.session)
 
     async def _is_chatter(self, envelope: Envelope) -> bool:
-        """Most messages are, so this asks the platform nothing more and writes nothing."""
+        """Most messages are, so this asks the platform nothing more and stores no text."""
         here = envelope.answer_location
         assert here is not None
 
         def look(tx: Transaction) -> Ignored | None:
             _require_new(tx, envelope.message)
             decision = peek(tx, Presence(here, None), admission.addressing_of(tx, envelope))
-            quiet = decision.reason in (Reason.CHATTER, Reason.MUTED)
-            return Ignored(decision.chain) if quiet else None
+            if decision.reason is Reason.MUTED:
+                return Ignored(decision.chain)
+            return decision if isinstance(decision, Ignored) else None
 
         ignored = await self.runtime.db.read(look)
         if ignored:
             self._show(envelope.message, ignored)
+        if ignored and ignored.stopped_by:
+            await self._tell_thread(envelope, ignored.stopped_by)
         return ignored is not None
+
+    async def _tell_thread(self, envelope: Envelope, reason: Reason) -> None:
+        if await self.runtime.db.write(lambda tx: is_thread_due(tx, envelope, reason)):
+            at, message = envelope.answer_address, envelope.message.id
+            self.runtime.background.start(tell(self.adapter, at, REFUSALS[reason], message))
 
     async def _run_command(self, envelope: Envelope, line: str) -> None:
         runtime, message, at = self.runtime, envelope.message, envelope.answer_address
