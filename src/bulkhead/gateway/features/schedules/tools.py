@@ -35,7 +35,8 @@ class ScheduleCreate(Arguments):
     task: str = Field(
         min_length=1,
         max_length=limits.SCHEDULE_CHARACTERS,
-        description="What you will be asked to do then. It must make sense alone.",
+        description="What you will be asked to do then. It must make sense alone. "
+        "To report only on some condition, say so: you can then stay silent.",
     )
     at: datetime | None = Field(None, description="Local time, as YYYY-MM-DDTHH:MM.")
     cron: str | None = Field(None, description="Five fields, in local time.")
