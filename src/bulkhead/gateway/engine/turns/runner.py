@@ -17,6 +17,7 @@ from bulkhead.gateway.db.queries.audit import acting_as
 from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.db.queries.outbox import OutboxPiece
 from bulkhead.gateway.db.queries.runs import Status, Step
+from bulkhead.gateway.db.queries.silent_runs import SilentRuns
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.models import NotSetUp
@@ -27,7 +28,7 @@ from bulkhead.gateway.engine.delivery.drafts import drafting
 from bulkhead.gateway.engine.prompt.builder import OverBudget
 from bulkhead.gateway.engine.prompt.describing import describe_report
 from bulkhead.gateway.engine.runtime import Runtime
-from bulkhead.gateway.engine.turns import answering, endings
+from bulkhead.gateway.engine.turns import answering, endings, silence
 from bulkhead.gateway.engine.turns.approvals import Lapsed, park, pieces_asking
 from bulkhead.gateway.engine.turns.children import RunSpec
 from bulkhead.gateway.engine.turns.guard import Fenced, RouteChanged
@@ -164,7 +165,8 @@ class _Run:
                 steps=self.steps,
                 meter=self.meter,
                 just_resolved=not (start.resumed or took_files or reads_tail),
-                streams=True,
+                streams=not self.item.schedule,
+                brief=silence.BRIEF if self.item.schedule else "",
             )
             return await answering.answer(part)
 
@@ -183,6 +185,9 @@ class _Run:
 
     async def _finish(self, answer: str, report: Report) -> None:
         runtime, item = self.runtime, self.item
+        if item.schedule and silence.says_nothing(answer):
+            await self._finish_silently(item.schedule, answer, report)
+            return
         adapter = runtime.adapter(item.address)
         pieces = await long_answers.pieces_of(adapter, answer)
         if not pieces:
@@ -201,6 +206,20 @@ class _Run:
                 lambda tx: describe_report(runtime.context_sources, tx.scoped(scope), scope, report)
             )
             adapter.reported(item.address, item.message, told)
+
+    async def _finish_silently(self, schedule: str, answer: str, report: Report) -> None:
+        runtime, item = self.runtime, self.item
+
+        def record(tx: Transaction, scope: Scope) -> None:
+            store, adapter = tx.scoped(scope), runtime.adapter(item.address)
+            endings.add_notice(store, adapter, item, endings.unknown_effects(store, item.trace))
+            self._keep(tx, scope, answer, report)
+            SilentRuns(store).keep_only(item.session, item.turn, schedule)
+            tx.inbox.advance(item.turn, Stage.DELIVERING)
+
+        await self.start.guard.write_in_scope(record)
+        self.span.outcome = Status.ANSWERED
+        log.info("turn had nothing to say", tokens=report.tokens)
 
     async def _store(
         self,
