@@ -1,11 +1,11 @@
 """What an agent core is handed, and what it gives back. docs/how-to/agent-core.md is its manual."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.services.prompt.entries import Entry, as_json
+from bulkhead.gateway.services.prompt.tool import Tool as Tool
 from bulkhead.routing.scope import Scope
 
 
@@ -28,14 +28,6 @@ class PromptTooLong(NoAnswer):
 
 class AwaitsApproval(BaseException):
     """A call needs a person's approval. The turn ends here, and runs again once they decide."""
-
-
-@dataclass(frozen=True, slots=True)
-class Tool:
-    name: str
-    description: str
-    parameters: Mapping[str, Any]
-    """A JSON Schema."""
 
 
 def tools_as_text(tools: Sequence[Tool]) -> str:

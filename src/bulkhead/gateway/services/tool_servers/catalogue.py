@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.db.unscoped.transaction import Transaction
-from bulkhead.gateway.engine.agent.protocol import Tool
+from bulkhead.gateway.services.prompt.tool import Tool
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.secrets.redaction import Redactor
 from bulkhead.gateway.services.secrets.vault import Opened, Vault
