@@ -26,6 +26,8 @@ class Sqlite:
             # The driver's own BEGIN comes too late to take the write lock, so we send ours.
             connect_args={"isolation_level": None, "timeout": _BUSY_SECONDS},
             hide_parameters=True,
+            # A connection forgets the pages that it has read whenever another one writes.
+            pool_use_lifo=True,
         )
         event.listen(self.engine, "connect", _configure)
         self.owner = self.engine
