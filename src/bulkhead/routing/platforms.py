@@ -58,6 +58,11 @@ class Traits:
     """How to make a channel that one person and the bot alone can read, in Markdown."""
     who_reads_anyway: str = ""
     """A warning about those who can read even such a channel, in Markdown."""
+    names_each_post: bool = False
+    """Whether a post can go under another name and picture than the bot's."""
+    channel_link: str = ""
+    thread_link: str = ""
+    """Web addresses, with `{space}`, `{channel}` and `{thread}`."""
     is_demo: bool = False
     """It has no sign-in, so it serves the demo tenant alone, and needs no model."""
 
@@ -74,6 +79,9 @@ _SLACK = Traits(
     ),
     members_are_staff=True,
     private_replies_stay_in_place=True,
+    names_each_post=True,
+    channel_link="https://app.slack.com/client/{space}/{channel}",
+    thread_link="https://app.slack.com/client/{space}/{channel}/thread/{channel}-{thread}",
     how_to_be_alone="Other apps count as readers, and so does an organisation it is shared with.",
 )
 
@@ -89,6 +97,8 @@ _DISCORD = Traits(
     has_private_threads=True,
     dms_name_their_space=False,
     upload_bytes=10_000_000,
+    channel_link="https://discord.com/channels/{space}/{channel}",
+    thread_link="https://discord.com/channels/{space}/{thread}",
     how_to_be_alone=(
         "In its permissions, deny **View Channel** to `@everyone`, and allow it to no other "
         "member, bot or role."

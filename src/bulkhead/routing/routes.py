@@ -31,6 +31,10 @@ class Route:
         return self.supplier.target in (Target.PER_PERSON, Target.DOOR)
 
     @property
+    def is_muted(self) -> bool:
+        return self.walked[0].muted or self.walked[0].handed_off_in == self.epoch
+
+    @property
     def epoch(self) -> int:
         return max(binding.epoch for binding in self.walked)
 

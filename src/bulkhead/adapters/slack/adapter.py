@@ -205,14 +205,20 @@ class SlackAdapter:
         return render(markdown, SLACK)
 
     async def send(self, to: Address, post: Post) -> MessageId:
-        posted = await self._write(
-            "chat.postMessage",
-            to,
-            thread_ts=to.thread,
-            metadata=blocks.metadata(post.key),
-            **blocks.message(post.text, post.buttons, to),
-            **blocks.NO_PREVIEWS,
-        )
+        try:
+            posted = await self._write(
+                "chat.postMessage",
+                to,
+                thread_ts=to.thread,
+                metadata=blocks.metadata(post.key),
+                **blocks.message(post.text, post.buttons, to),
+                **blocks.appearance(post.appearance),
+                **blocks.NO_PREVIEWS,
+            )
+        except Declined as error:
+            if post.appearance and error.code == "missing_scope":
+                return await self.send(to, replace(post, appearance=None))
+            raise
         return MessageId(posted["ts"])
 
     async def send_private(self, at: Address, user: UserId, reply: Reply) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bulkhead.adapters.grants import Installation
+from bulkhead.adapters.slack.blocks import key_of
 from bulkhead.adapters.slack.wire import Json, time_of
 from bulkhead.routing.envelopes import Attachment, Message, Poster, Quote
 from bulkhead.routing.ids import MessageId, UserId, check_ids
@@ -28,7 +29,8 @@ def poster_of(raw: Json, installation: Installation) -> Poster | None:
     user, subtype = raw.get("user"), raw.get("subtype")
     if subtype not in _WRITTEN_SUBTYPES or not (user or raw.get("bot_id")):
         return None
-    if user == installation.bot_user:
+    # A post under a compartment's own name has no user.
+    if user == installation.bot_user or (not user and key_of(raw)):
         return Poster.BULKHEAD
     # Most bots have no subtype, and Slackbot has no `bot_id` either.
     is_app = raw.get("bot_id") or subtype == "bot_message" or user in _SLACK_ITSELF

@@ -21,6 +21,7 @@ REQUIRED = (
 
 OPTIONAL = {
     "app_mentions:read": "a mention that invites the bot to a channel may go unanswered",
+    "chat:write.customize": "a compartment's own name and picture are not shown",
     "files:read": "attachments cannot be read",
     "files:write": "a file that the assistant writes cannot be uploaded",
     "reactions:write": "the bot shows no sign that it is working",

@@ -32,6 +32,9 @@ class Platforms(Protocol):
     async def reads_alone(self, channel: Place) -> bool:
         """Whether only the caller and the bot can read it. Only in chat."""
 
+    async def unfit_for_staff(self, channel: Place) -> str | None:
+        """Why what is for staff alone cannot be posted there, as the end of a sentence."""
+
     async def with_names(self, text: str) -> str:
         """The text with the people whom it mentions named. Only in chat."""
 

@@ -8,6 +8,7 @@ from typing import Generic, Protocol, TypeVar
 from bulkhead.adapters.commands import CommandSpec, Reply, Via
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.contracts.command_services import CommandServices, Platforms
+from bulkhead.gateway.contracts.staff import StaffPost
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.resolution.words import full_place_name, place_name
@@ -114,6 +115,23 @@ class Call(ABC):
 
         One that is not theirs is refused as one that does not exist is, with `missing`.
         """
+
+    @abstractmethod
+    async def as_staff(self, compartment: str, work: Callable[[Stores, Compartment], T]) -> T:
+        """In the compartment with this id, for staff who are in its staff place."""
+
+    @abstractmethod
+    async def send_held(
+        self, compartment: str, turn: int, text: str, take: Callable[[Stores], None]
+    ) -> None:
+        """As `as_staff`: `text` becomes the answer of a held turn, if its route still stands.
+
+        `take` runs in the same transaction, and refuses an answer that is decided already.
+        """
+
+    @abstractmethod
+    async def hand_off(self, prepare: Callable[[Stores, Scope], StaffPost]) -> None:
+        """As `in_scope`, in the conversation that the caller means: tell staff, and mute it."""
 
     @abstractmethod
     async def find_place(self) -> PlaceArgument:

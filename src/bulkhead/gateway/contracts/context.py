@@ -53,6 +53,8 @@ class Proposed:
     """By line, for a source that is laid out `IN_MESSAGE`. Each is cut to fit."""
     instructions: str = ""
     """Tells the model how to read the parts."""
+    after_persona: str = ""
+    """An admin's instructions, which add to the profile's."""
     notes: BaseModel | None = None
     """What the source's notes in the report start from."""
     before_acting: Callable[[CompartmentStore, Report], None] | None = None

@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from bulkhead.adapters.commands import Button
+from bulkhead.adapters.protocol import Appearance
 from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.contracts.staff import Staffing
 from bulkhead.gateway.contracts.tools import Bound
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
@@ -54,6 +56,9 @@ class TurnHooks:
     """Runs in the transaction that stores the answer."""
     stage_output: Callable[[TenantStore, str], StageOutput | None] | None = None
     """Describes what a stage `writes`, if the feature knows that label."""
+    appearance: Callable[[CompartmentStore], Appearance | None] | None = None
+    """The name and picture that the compartment's answers go under."""
+    staffing: Staffing | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,14 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from bulkhead.adapters.commands import Option
+from bulkhead.adapters.markdown import code
+from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base.quotes import unquoted
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.contracts.commands import Call, Stores
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.services.routes.finding import usable_profiles, visible_teams
 from bulkhead.gateway.services.routes.place_arguments import WORDS
+from bulkhead.routing.bindings import Compartment
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +41,18 @@ def profile_names(store: TenantStore, call: Call) -> list[str]:
 
 def team_names(store: TenantStore, call: Call) -> list[str]:
     return [team.name for team in visible_teams(store, call.confined_to)]
+
+
+TEAM = CompletingOption("compartment", "A team's compartment", required=True, suggest=team_names)
+NONE = "none"
+"""What is typed to clear a setting, since an empty option counts as left out."""
+
+
+async def edit_team(call: Call, work: Callable[[Stores, Compartment], T]) -> T:
+    """In the compartment that the `TEAM` option names."""
+    name = call.values["compartment"]
+    missing = f"There is no compartment {code(clip(name, 60))}. `compartment list` shows them."
+    return await call.in_team(name, work, missing=missing)
 
 
 def read_id(call: Call) -> str:

@@ -10,6 +10,7 @@ from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.toml_document import Document
 from bulkhead.gateway.base.toml_file import Faults
 from bulkhead.gateway.contracts.pages import OpenCompartment
+from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.routing.bindings import Compartment, Profile
 from bulkhead.routing.edits import Moment
@@ -52,6 +53,7 @@ class Applying:
     force: bool
     plan: list[str]
     faults: Faults
+    author: str = OPERATOR
 
     def added_to_profile(self, profile: Profile, entry: FileModel) -> list[str]:
         """Applies what other features add to the entry, and returns the fields that changed."""
@@ -160,6 +162,8 @@ class CompartmentFields(Generic[M]):
     dump: Callable[[OpenCompartment], Mapping[str, Any]]
     """A field at its default is `None`."""
     after: Collection[str] = ()
+    check_alone: Callable[[Applying, M], None] | None = None
+    """For a template, which has no compartment yet. Raises `Refusal` as `apply` would."""
 
 
 def without(entries: Mapping[str, T], names: Collection[str]) -> dict[str, T]:

@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.contracts.staff import StaffPost
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.permissions.gate import Gate
@@ -82,6 +83,9 @@ class ToolWrite(Protocol):
 
     def upload(self, file: str, name: str) -> bool:
         """Have a stored file follow the answer. False if the platform takes no files."""
+
+    def hand_off(self, post: StaffPost) -> None:
+        """Tell staff, and mute the conversation for all but the rest of this turn."""
 
 
 @dataclass(frozen=True, slots=True)

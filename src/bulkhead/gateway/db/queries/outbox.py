@@ -8,11 +8,13 @@ from typing import Any
 from sqlalchemy import bindparam
 
 from bulkhead.adapters.commands import Button
+from bulkhead.adapters.protocol import Appearance
 from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import CompartmentTopic, new_id, now
 from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.tables.compartment import outbox
 from bulkhead.routing.ids import MessageId, UserId
+from bulkhead.routing.places import Place
 
 
 class Purpose(StrEnum):
@@ -25,11 +27,15 @@ class Purpose(StrEnum):
     """Asks a person to decide something, with buttons."""
     FILE = "file"
     """An upload. Its text is the file's name."""
+    FOR_STAFF = "for_staff"
+    """An answer to review, or a call for a person."""
     NOTICE = "notice"
     """Bulkhead's own words. They hold nothing of a compartment's, so they need no route."""
 
 
 class Progress(StrEnum):
+    HELD = "held"
+    """It follows an answer that waits for review, if staff send that."""
     PENDING = "pending"
     SENDING = "sending"
     """It may or may not have arrived."""
@@ -46,6 +52,9 @@ class OutboxPiece:
     whisper_to: UserId | None = None
     """Shown to this person alone. Its text is then Markdown, still to be rendered."""
     file: str | None = None
+    appearance: Appearance | None = None
+    staff_place: Place | None = None
+    """It goes there, and not into the conversation."""
     progress: Progress = Progress.PENDING
     attempted_at: datetime | None = None
     message: MessageId | None = None
@@ -54,6 +63,7 @@ class OutboxPiece:
 _PIECES = (
     walled.select(outbox)
     .where(outbox.c.turn == bindparam("turn"), outbox.c.state != Progress.DROPPED)
+    .where(outbox.c.state != Progress.HELD)
     .order_by(outbox.c.id)
 )
 
@@ -70,11 +80,13 @@ class Outbox(CompartmentTopic):
             buttons=[asdict(button) for button in piece.buttons],
             whisper_to=piece.whisper_to,
             file_id=piece.file,
+            appearance=piece.appearance and asdict(piece.appearance),
+            staff_place=piece.staff_place and str(piece.staff_place),
             state=piece.progress,
         )
 
     def pieces(self, turn: int) -> list[OutboxPiece]:
-        """In order, without the dropped ones."""
+        """In order, without those that are dropped or held."""
         return [
             OutboxPiece(
                 key=row.key,
@@ -83,12 +95,31 @@ class Outbox(CompartmentTopic):
                 buttons=tuple(Button(**button) for button in row.buttons),
                 whisper_to=row.whisper_to,
                 file=row.file_id,
+                appearance=row.appearance and Appearance(**row.appearance),
+                staff_place=row.staff_place and Place.parse(row.staff_place),
                 progress=Progress(row.state),
                 attempted_at=row.attempted_at,
                 message=row.message_id,
             )
             for row in self._db.run(_PIECES, {"turn": turn})
         ]
+
+    def involves_staff(self, turn: int) -> bool:
+        return bool(self._db.find(outbox, turn=turn, kind=Purpose.FOR_STAFF).all())
+
+    def hold_files(self, turn: int) -> list[tuple[str, str]]:
+        """Returns the id and the name of each."""
+        files = {"turn": turn, "kind": Purpose.FILE}
+        self._db.change(outbox, files | {"state": Progress.PENDING}, state=Progress.HELD)
+        held = self._db.find(outbox, **files, state=Progress.HELD)
+        return [(row.file_id, row.text) for row in held]
+
+    def release_held(self, turn: int) -> None:
+        self._db.change(outbox, {"turn": turn, "state": Progress.HELD}, state=Progress.PENDING)
+
+    def drop_held(self, turn: int) -> None:
+        held = {"turn": turn, "state": Progress.HELD}
+        self._db.change(outbox, held, state=Progress.DROPPED, text="")
 
     def sending(self, key: str) -> None:
         self._set(key, state=Progress.SENDING, attempted_at=now())

@@ -160,9 +160,11 @@ outbox = compartment_table(
     optional("attempted_at", Instant),
     optional("message_id"),
     optional("file_id"),
+    optional("appearance", JSON),
+    optional("staff_place"),
     in_compartment("session_id", "sessions"),
     export=IN_FLIGHT,
     retention=PRUNED,
-    places={},
+    places={"staff_place": AS_PLACE},
     canary=No("every post is searched for canaries"),
 )

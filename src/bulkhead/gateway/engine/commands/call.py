@@ -11,6 +11,7 @@ from bulkhead.gateway.base.settings import Settings, load_settings
 from bulkhead.gateway.contracts.command_services import CommandServices, Platforms
 from bulkhead.gateway.contracts.commands import Call, Change, Command, Handler, Stores
 from bulkhead.gateway.contracts.scopes import is_team_admin
+from bulkhead.gateway.contracts.staff import StaffPost
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.audit import AuditKind, acting_as
 from bulkhead.gateway.db.stores import TenantStore
@@ -99,7 +100,7 @@ class UnscopedCall(Call):
 
     async def in_scope(self, work: Callable[[Stores, Scope], T]) -> T:
         def bound(tx: Transaction, scope: Scope) -> T:
-            return work(self._stores(tx, scope.compartment), scope)
+            return work(self.stores(tx, scope.compartment), scope)
 
         return await in_scope(self, bound)
 
@@ -115,9 +116,32 @@ class UnscopedCall(Call):
             held = store.suspensions.of(Subject(Unit.COMPARTMENT, team.id))
             if reason := objection(held, Unit.COMPARTMENT):
                 raise Refusal(REFUSALS[reason])
-            return work(self._stores(tx, team), team)
+            return work(self.stores(tx, team), team)
 
         return await self.db.write(checked)
+
+    # These three import what brings in the model library, which the shell can do without.
+
+    async def as_staff(self, compartment: str, work: Callable[[Stores, Compartment], T]) -> T:
+        from bulkhead.gateway.engine.commands.staff import attended
+
+        def checked(tx: Transaction) -> T:
+            team = attended(tx, self, compartment)
+            return work(self.stores(tx, team), team)
+
+        return await self.db.write(checked)
+
+    async def send_held(
+        self, compartment: str, turn: int, text: str, take: Callable[[Stores], None]
+    ) -> None:
+        from bulkhead.gateway.engine.commands.staff import send_held
+
+        await send_held(self, compartment, turn, text, take)
+
+    async def hand_off(self, prepare: Callable[[Stores, Scope], StaffPost]) -> None:
+        from bulkhead.gateway.engine.commands.staff import hand_off
+
+        await hand_off(self, prepare)
 
     async def find_place(self) -> PlaceArgument:
         return await places.find_place(self, self.db, self.runtime.adapters if self.running else {})
@@ -160,7 +184,7 @@ class UnscopedCall(Call):
     def presence(self) -> Presence:
         return Presence(self.here.location, self.here.speaker)
 
-    def _stores(self, tx: Transaction, compartment: Compartment) -> Stores:
+    def stores(self, tx: Transaction, compartment: Compartment) -> Stores:
         key = CompartmentKey(self.tenant.id, compartment.id)
         return Stores(tx.tenant(key.tenant), tx.compartment(key), partial(self.begin_edit, tx))
 

@@ -15,6 +15,7 @@ from bulkhead.gateway.engine.commands.call import (
     conversation_meant,
     decide_for,
     in_scope,
+    is_above_threads,
 )
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.resolution.words import REFUSALS
@@ -102,7 +103,9 @@ def _thread_for_staff(call: UnscopedCall) -> Place:
     if not is_staff(call.tenant, chat.space, chat.speaker):
         raise Refusal("Only staff can take over a thread, or hand one back.")
     chain = chat.location.chain
-    if not chain or chain[0].kind is not PlaceKind.THREAD:
+    # A handoff can mute a channel too, where that is itself the conversation.
+    hands_back = call.values.get("state") == "off" and not is_above_threads(chat.location)
+    if not chain or not (hands_back or chain[0].kind is PlaceKind.THREAD):
         raise Refusal("Do this inside the thread: mention me there, with `!mute` or `!mute off`.")
     return chain[0]
 
@@ -110,9 +113,9 @@ def _thread_for_staff(call: UnscopedCall) -> Place:
 def _set_muted(tx: Transaction, call: UnscopedCall, thread: Place, *, muted: bool) -> None:
     moment, bindings = tx.tenants.begin_edit(call.tenant.id), tx.tenant(call.tenant.id).bindings
     old = bindings.at(thread)
-    if not (muted or old.muted):
+    if not (muted or old.muted or old.handed_off_in is not None):
         raise Refusal("This thread is not muted.")
-    bindings.save(replace(old, muted=muted, changed_at=moment.now))
+    bindings.save(replace(old, muted=muted, handed_off_in=None, changed_at=moment.now))
 
 
 _STATE = Option("state", "Whether the thread is muted", choices=("on", "off"))

@@ -65,8 +65,9 @@ class ContextBuilder:
     ) -> None:
         """`tools` is the text of the tools' definitions. Raises `OverBudget`."""
         self._inputs = inputs
+        added = [proposed.after_persona for _, proposed in inputs.proposals]
         self._instructions = instructions(
-            scope.profile.persona,
+            "\n\n".join(filter(None, [scope.profile.persona, *added])),
             outsiders_read=scope.outsiders_read,
             sources=[proposed.instructions for _, proposed in inputs.proposals],
             brief=inputs.brief,

@@ -6,11 +6,13 @@ from datetime import datetime
 from typing import TypeVar
 
 from bulkhead.adapters.protocol import Transfers
+from bulkhead.gateway.contracts.staff import StaffPost
 from bulkhead.gateway.contracts.tools import Bound, History, ToolWrite
 from bulkhead.gateway.db.queries.outbox import OutboxPiece, Purpose
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.tools.history import read_history
+from bulkhead.gateway.engine.turns import staffing
 from bulkhead.gateway.engine.turns.guard import Guard
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.prompt.report import Report
@@ -50,7 +52,12 @@ class GuardedWrite:
         if not isinstance(self._guard.runtime.adapter(item.address), Transfers):
             return False
         self.store.outbox.add(item, OutboxPiece(purpose=Purpose.FILE, text=name, file=file))
+        if staffing.is_reviewed(self._tx, self._guard.runtime, self.scope):
+            self.store.outbox.hold_files(item.turn)
         return True
+
+    def hand_off(self, post: StaffPost) -> None:
+        staffing.hand_off(self._tx, self._guard.runtime, self._guard.item, self.scope, post)
 
 
 class GuardedContext:

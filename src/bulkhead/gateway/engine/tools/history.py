@@ -12,7 +12,7 @@ from bulkhead.gateway.db.queries.transcript import text_with_quotes
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.turns.content import read_content
 from bulkhead.gateway.engine.turns.guard import Guard
-from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.envelopes import Address, Message, Poster
 from bulkhead.routing.scope import Scope
 
 _EARLIEST = datetime(2015, 1, 2, tzinfo=UTC)
@@ -48,7 +48,7 @@ async def _admitted(
     for message in messages:
         # A thread may have a binding of its own, even for what is also sent to its channel.
         is_elsewhere = message.address.thread not in (None, address.thread)
-        if is_elsewhere or message.key in barred:
+        if is_elsewhere or message.key in barred or message.poster is Poster.BULKHEAD:
             continue
         speaker = await lookups.speaker(here, message.author)
         if speaker and scope.admit.allows(speaker):

@@ -7,6 +7,7 @@ from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.queries.outbox import OutboxPiece, Purpose
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
+from bulkhead.gateway.engine.turns.rechecking import recheck_turn
 from bulkhead.gateway.services.resolution.decide import peek
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import FirstUse, Routed
@@ -59,7 +60,7 @@ def _admitted_staff(
         and presence.speaker
         and is_staff(tenant, item.space, presence.speaker)
         and _may_be_shown(item.address.platform, presence.location, presence.speaker)
-        and isinstance(peek(tx, presence), Routed | FirstUse)
+        and (isinstance(peek(tx, presence), Routed | FirstUse) or recheck_turn(tx, presence, item))
     }
 
 

@@ -10,7 +10,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.tools.context import bind
 from bulkhead.gateway.engine.turns.deciders import in_the_open, staff_at_hand
-from bulkhead.gateway.services.resolution.decide import recheck
+from bulkhead.gateway.engine.turns.rechecking import recheck_turn
 from bulkhead.routing.ids import UserId
 from bulkhead.routing.scope import Scope
 
@@ -42,4 +42,4 @@ def offers_in(tx: Transaction, runtime: Runtime, item: InboxItem, scope: Scope) 
 
 async def _scope_now(runtime: Runtime, item: InboxItem) -> Scope | None:
     presence = await runtime.lookups(item.address).presence(item.address, item.user)
-    return await runtime.db.read(lambda tx: recheck(tx, presence, item.compartment, item.epoch))
+    return await runtime.db.read(lambda tx: recheck_turn(tx, presence, item))

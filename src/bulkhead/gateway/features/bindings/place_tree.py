@@ -72,7 +72,7 @@ def effective_route_of(
     if readers and readers.audience is Audience.EXTERNAL and route.supplier.place.is_wide:
         return EffectiveRoute(Status.UNBOUND, because="a shared channel needs a binding of its own")
     is_own = route.nearest is route.walked[0]
-    because = "muted" if route.walked[0].muted else ""
+    because = "muted" if route.is_muted else ""
     return EffectiveRoute(Status.OWN if is_own else Status.INHERITED, route, because)
 
 

@@ -1,5 +1,7 @@
 """The resolution step. Messages, commands, buttons and jobs all get their scope here."""
 
+from dataclasses import replace
+
 from bulkhead.gateway.db.handle import CompartmentKey, now
 from bulkhead.gateway.db.queries.audit import SYSTEM, acting_as
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -9,7 +11,7 @@ from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.resolution.names import free_name, personal_name
 from bulkhead.routing.bindings import Binding, Profile
 from bulkhead.routing.decisions import Decision, FirstUse, Reason, Routed
-from bulkhead.routing.edits import observe_readers
+from bulkhead.routing.edits import observe_readers, unmute
 from bulkhead.routing.envelopes import Audience, Conversation, Location
 from bulkhead.routing.facts import Addressing, Facts
 from bulkhead.routing.ids import TenantId
@@ -49,9 +51,15 @@ def recheck(
     compartment: CompartmentKey,
     epoch: int,
     pinned: Profile | None = None,
+    *,
+    despite_mute: bool = False,
 ) -> Scope | None:
     """The scope of work under way, or `None` if its compartment, epoch or admission changed."""
-    decision = resolve(load_facts(tx, presence, pinned=pinned))
+    facts = load_facts(tx, presence, pinned=pinned)
+    if despite_mute:
+        unmuted = {place: unmute(binding) for place, binding in facts.bindings.items()}
+        facts = replace(facts, bindings=unmuted)
+    decision = resolve(facts)
     if not isinstance(decision, Routed):
         return None
     scope = decision.scope

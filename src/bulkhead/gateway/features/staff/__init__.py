@@ -1,0 +1,1 @@
+"""People in the loop: a compartment's staff place, review and handoff."""

@@ -1,0 +1,11 @@
+from bulkhead.gateway.contracts.feature import Feature
+from bulkhead.gateway.features.staff import handoff, openings, review, settings, waiting
+
+FEATURE = Feature(
+    name="staff",
+    tools=handoff.TOOLS,
+    commands=(*handoff.COMMANDS, *waiting.COMMANDS, *settings.COMMANDS, *review.COMMANDS),
+    openings=[openings.STAFF_PLACE],
+    compartment_fields=[settings.COMPARTMENT_FIELDS],
+    hooks=review.HOOKS,
+)

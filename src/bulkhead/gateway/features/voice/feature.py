@@ -1,0 +1,10 @@
+from bulkhead.gateway.contracts.feature import Feature
+from bulkhead.gateway.features.voice import commands, section, turns
+
+FEATURE = Feature(
+    name="voice",
+    commands=commands.COMMANDS,
+    compartment_fields=[section.COMPARTMENT_FIELDS],
+    context=(turns.SOURCE,),
+    hooks=turns.HOOKS,
+)
