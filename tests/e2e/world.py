@@ -129,7 +129,7 @@ class World:
             await self.command(user, self.chat.general, "home")
         return self.chat.dm_channel(user)
 
-    async def command(self, user, place, verb, **options):
+    async def command(self, user, place, verb, /, **options):
         if isinstance(self.chat, Slack) and place.kind == "thread":
             typed = " ".join([f"!{verb}", *self.chat.spell(options)])
             return await self.chat.reply_to(await self.chat.say(user, place, typed))

@@ -16,6 +16,15 @@ from bulkhead.routing.places import Space
 TRUSTED_WITHOUT_EVENTS_SECONDS = 15
 
 
+@dataclass(frozen=True, slots=True)
+class Appearance:
+    """What a post goes under. Where one is empty, it is the bot's own."""
+
+    name: str = ""
+    picture: str = ""
+    """An image's web address."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Post:
     """One message of the bot's."""
@@ -27,6 +36,8 @@ class Post:
     answering: MessageId | None = None
     """The message to quote, on a platform that answers inline."""
     buttons: tuple[Button, ...] = ()
+    appearance: Appearance | None = None
+    """For a platform that `names_each_post`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -131,6 +131,10 @@ class Binding:
     readers: Readers | None = None
     """A channel's readers when it was bound, or at its first message."""
     muted: bool = False
+    handed_off_in: int | None = None
+    """A handoff mutes the conversation for as long as its route has this epoch."""
+    template: str | None = None
+    """Sets up each compartment that this binding makes on first use."""
     epoch: int = 0
     """Drawn from one counter for the tenant, so the highest on a chain is the newest."""
     history_from: datetime | None = None

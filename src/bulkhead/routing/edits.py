@@ -91,6 +91,10 @@ def resume(old: Binding, now: datetime) -> Binding:
     return replace(old, state=state, hold=None, changed_at=now)
 
 
+def unmute(old: Binding) -> Binding:
+    return replace(old, muted=False, handed_off_in=None)
+
+
 def keep_pause(old: Binding, new: Binding) -> Binding:
     """For an edit that says nothing of a pause which `resume` would lift."""
     if old.hold in (Hold.ADMIN, Hold.ARCHIVED):
@@ -105,6 +109,7 @@ def inherit(old: Binding, moment: Moment) -> Binding:
         place=old.place,
         readers=None if outdated else old.readers,
         muted=old.muted,
+        handed_off_in=old.handed_off_in,
         epoch=old.epoch,
         history_from=old.history_from,
         changed_at=moment.now,

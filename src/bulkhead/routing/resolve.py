@@ -123,7 +123,7 @@ def _is_cut_off(here: Location, tenant: Tenant, facts: Facts) -> bool:
     if said is None or is_addressed(here, said) or not (here.thread and said.thread_joined):
         return False
     route = find_route(here.chain, {place: _as_if_open(b) for place, b in facts.bindings.items()})
-    if isinstance(route, Reason) or route.walked[0].muted or route.is_personal:
+    if isinstance(route, Reason) or route.is_muted or route.is_personal:
         return False
     return _wants_answer(here, route, tenant, said)
 
@@ -137,7 +137,7 @@ def _serve(
 ) -> Decision | FirstUse:
     """Check the speaker and the compartment of a route that stands, and build its scope."""
     speaker = facts.speaker
-    if route.walked[0].muted:
+    if route.is_muted:
         return Refused(Reason.MUTED, chain)
     if speaker is None:
         return Deferred(chain)

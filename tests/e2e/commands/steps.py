@@ -82,7 +82,7 @@ async def submit_form(world, user, **typed):
         filled = {"custom_id": form["custom_id"], "components": labels}
         opened_in = [use.place for use in chat.interactions.values() if use.modal][-1]
         await _interact(chat, user, opened_in, _FORM_SUBMITTED, filled)
-    (reply,) = await until(lambda: chat.posts[earlier:], 30)
+    (reply,) = await until(lambda: [post for post in chat.posts[earlier:] if post.only_for], 30)
     assert reply.only_for is user
     return reply.text
 

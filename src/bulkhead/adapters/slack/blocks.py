@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bulkhead.adapters.commands import Button, Field, Form, Reply
 from bulkhead.adapters.markdown import render
+from bulkhead.adapters.protocol import Appearance
 from bulkhead.adapters.slack.markdown import SLACK
 from bulkhead.adapters.slack.wire import Json
 from bulkhead.routing.envelopes import Address
@@ -49,6 +50,12 @@ def message(piece: str, buttons: Sequence[Button], at: Address) -> Json:
         "elements": [_button(button, number) for number, button in enumerate(buttons)],
     }
     return {"text": piece, "blocks": [*section, actions]}
+
+
+def appearance(wanted: Appearance | None) -> Json:
+    """It needs the scope `chat:write.customize`."""
+    fields = {"username": wanted.name, "icon_url": wanted.picture} if wanted else {}
+    return {name: value for name, value in fields.items() if value}
 
 
 def messages(reply: Reply, at: Address) -> list[Json]:

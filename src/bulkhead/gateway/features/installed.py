@@ -16,6 +16,8 @@ _NAMES = (
     "bindings",
     "profiles",
     "blocks",
+    "voice",
+    "staff",
 )
 
 

@@ -84,6 +84,7 @@ class Bindings(TenantTopic):
             respond=binding.respond,
             threads=binding.threads,
             muted=binding.muted or None,
+            template=binding.template,
             epoch=binding.epoch,
         )
 
@@ -107,6 +108,8 @@ class Bindings(TenantTopic):
             audience=readers and readers.audience,
             private=bool(readers and readers.private),
             muted=binding.muted,
+            handed_off_in=binding.handed_off_in,
+            template=binding.template,
             epoch=binding.epoch,
             history_from=binding.history_from,
             changed_at=binding.changed_at,
@@ -140,6 +143,8 @@ def _binding(row: Row[Any]) -> Binding:
         threads=row.threads,
         readers=row.audience and Readers(Audience(row.audience), row.private),
         muted=row.muted,
+        handed_off_in=row.handed_off_in,
+        template=row.template,
         epoch=row.epoch,
         history_from=row.history_from,
         changed_at=row.changed_at,

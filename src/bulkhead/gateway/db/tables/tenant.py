@@ -129,6 +129,8 @@ bindings = tenant_table(
     optional("changed_at", Instant),
     optional("bound_by"),
     optional("bound_at", Instant),
+    optional("handed_off_in", Integer),
+    optional("template"),
     PrimaryKeyConstraint("tenant_id", "place"),
     in_tenant("profile_id", "profiles"),
     in_tenant("compartment_id", "compartments"),
@@ -137,7 +139,18 @@ bindings = tenant_table(
     export=SET_UP,
     places={},
     canary=NOTHING_SAID,
-    copied_to_verify={},
+    copied_to_verify={"handed_off_in": None, "template": None},
+    copied_to_rehearse=True,
+)
+
+templates = tenant_table(
+    "templates",
+    required("name"),
+    required("fields", JSON),
+    PrimaryKeyConstraint("tenant_id", "name"),
+    export=SET_UP,
+    places={},
+    canary=NOTHING_SAID,
     copied_to_rehearse=True,
 )
 

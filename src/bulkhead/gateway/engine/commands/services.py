@@ -20,6 +20,7 @@ from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.permissions.gate import Gate, gate_of
 from bulkhead.gateway.services.resolution.lookups import Lookups
 from bulkhead.gateway.services.resolution.private_doors import reads_alone
+from bulkhead.gateway.services.resolution.staff_places import unfit_for_staff
 from bulkhead.gateway.services.search.ranking import Hit
 from bulkhead.gateway.services.secrets.vault import Vault
 from bulkhead.gateway.services.tool_servers import invitations
@@ -54,6 +55,10 @@ class RuntimePlatforms:
     async def reads_alone(self, channel: Place) -> bool:
         chat = self._call.here
         return await reads_alone(self._runtime.lookups(chat.address), channel, chat.speaker.id)
+
+    async def unfit_for_staff(self, channel: Place) -> str | None:
+        adapter = self._runtime.adapters.get(channel.space.platform)
+        return await unfit_for_staff(self._runtime.db, adapter, self._call.tenant.id, channel)
 
     async def with_names(self, text: str) -> str:
         chat = self._call.here

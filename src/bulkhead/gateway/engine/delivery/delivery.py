@@ -21,9 +21,10 @@ from bulkhead.gateway.db.queries.runs import Status
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery import long_answers
 from bulkhead.gateway.engine.delivery.sending import NextInLine, Sender, complete, file_name
+from bulkhead.gateway.engine.delivery.staff_posts import post_to_staff
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns import endings
-from bulkhead.gateway.services.resolution.decide import recheck
+from bulkhead.gateway.engine.turns.rechecking import recheck_turn
 from bulkhead.gateway.services.resolution.private_doors import vetted_presence
 from bulkhead.routing.ids import MessageId
 
@@ -92,7 +93,8 @@ class Delivery:
             lambda tx: self._outbox(tx).pieces(item.turn)
         )
         drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
-        finals = [piece for piece in pieces if piece.purpose is not Purpose.DRAFT]
+        finals = [p for p in pieces if p.purpose is not Purpose.DRAFT and not p.staff_place]
+        for_staff = _next_piece([piece for piece in pieces if piece.staff_place])
         piece = _next_piece(finals)
         previous = _previous(finals, piece)
         if drafts:
@@ -101,9 +103,12 @@ class Delivery:
         elif piece:
             self._current = piece
             await self._post(piece, previous)
+        elif for_staff:
+            self._current = for_staff
+            await post_to_staff(self._runtime, item, for_staff)
         elif item.stage is Stage.DELIVERING:
             self._next = await self._runtime.db.write(lambda tx: complete(tx, item))
-        return bool(drafts or piece) and self._next is None
+        return bool(drafts or piece or for_staff) and self._next is None
 
     async def _use_up(
         self, draft: OutboxPiece, piece: OutboxPiece | None, previous: MessageId | None
@@ -196,7 +201,7 @@ class Delivery:
             presence = await vetted_presence(lookups, item.address, item.user)
 
         def check(tx: Transaction) -> bool:
-            if presence and not recheck(tx, presence, item.compartment, item.epoch):
+            if presence and not recheck_turn(tx, presence, item):
                 log.info("answer withheld")
                 self._abandon_rest(tx, Status.WITHHELD, endings.withheld_notice(tx, item))
                 return False
@@ -217,7 +222,7 @@ class Delivery:
 
     def _abandon_rest(self, tx: Transaction, status: Status, notice: str) -> None:
         outbox = self._outbox(tx)
-        pieces = outbox.pieces(self._item.turn)
+        pieces = [piece for piece in outbox.pieces(self._item.turn) if not piece.staff_place]
         unsent = [p for p in pieces if p.purpose is not Purpose.DRAFT and p.message is None]
         for piece in unsent:
             outbox.drop(piece.key)

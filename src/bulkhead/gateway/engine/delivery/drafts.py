@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 import structlog
 
 from bulkhead.adapters.errors import PlatformError, RateLimited
-from bulkhead.adapters.protocol import Edits
+from bulkhead.adapters.protocol import Appearance, Edits
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.queries.outbox import OutboxPiece, Progress, Purpose
@@ -16,6 +16,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery.long_answers import rendered
 from bulkhead.gateway.engine.delivery.sending import Sender
 from bulkhead.gateway.engine.turns.guard import Guard, Interrupted
+from bulkhead.gateway.engine.turns.start import Start
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
@@ -28,15 +29,16 @@ _DRAFT_CHARACTERS = 12_000
 
 
 @asynccontextmanager
-async def drafting(guard: Guard, scope: Scope) -> AsyncIterator[Callable[[str], None]]:
+async def drafting(start: Start) -> AsyncIterator[Callable[[str], None]]:
     """Gives the function to call with the answer so far."""
+    guard, scope = start.guard, start.scope
     adapter = guard.runtime.adapter(guard.item.address)
     # Each post behind a private door asks the platform who reads, which is too dear for drafts.
     is_behind_door = scope.compartment.owner and scope.inside
-    if is_behind_door or not isinstance(adapter, Edits):
+    if is_behind_door or start.is_reviewed or not isinstance(adapter, Edits):
         yield lambda text: None
         return
-    drafts = _Drafts(guard, adapter)
+    drafts = _Drafts(guard, adapter, start.appearance)
     try:
         yield drafts.show
     finally:
@@ -44,7 +46,8 @@ async def drafting(guard: Guard, scope: Scope) -> AsyncIterator[Callable[[str], 
 
 
 class _Drafts:
-    def __init__(self, guard: Guard, editor: Edits) -> None:
+    def __init__(self, guard: Guard, editor: Edits, appearance: Appearance | None) -> None:
+        self._appearance = appearance
         self._guard = guard
         self._editor = editor
         self._text = ""
@@ -119,7 +122,8 @@ class _Drafts:
         return True
 
     async def _post(self, words: str, unsent: OutboxPiece | None, *, quoting: bool) -> None:
-        item, draft = self._guard.item, OutboxPiece(purpose=Purpose.DRAFT, text=words)
+        item = self._guard.item
+        draft = OutboxPiece(purpose=Purpose.DRAFT, text=words, appearance=self._appearance)
 
         def record(tx: Transaction, scope: Scope) -> None:
             outbox = tx.scoped(scope).outbox

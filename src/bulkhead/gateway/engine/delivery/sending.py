@@ -170,4 +170,10 @@ class Sender:
 
     def _post(self, piece: OutboxPiece, quoting: bool) -> Post:
         answering = self.item.message if quoting and not self.item.schedule else None
-        return Post(key=piece.key, text=piece.text, answering=answering, buttons=piece.buttons)
+        return Post(
+            key=piece.key,
+            text=piece.text,
+            answering=answering,
+            buttons=piece.buttons,
+            appearance=piece.appearance,
+        )

@@ -13,8 +13,8 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.protocol import AwaitsApproval
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
+from bulkhead.gateway.engine.turns.rechecking import recheck_turn
 from bulkhead.gateway.services.permissions.gate import Gate, gate_of
-from bulkhead.gateway.services.resolution.decide import recheck
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.resolution.patience import patiently
 from bulkhead.routing.bindings import Profile
@@ -96,7 +96,7 @@ class Guard:
 
     def scope(self, tx: Transaction, presence: Presence, pinned: Profile | None) -> Scope:
         """Resolve again. Raises `RouteChanged`."""
-        scope = recheck(tx, presence, self.item.compartment, self.item.epoch, pinned)
+        scope = recheck_turn(tx, presence, self.item, pinned)
         if scope is None:
             raise RouteChanged
         return scope

@@ -11,31 +11,31 @@ from bulkhead.adapters.protocol import Observes, ShowsWork
 from bulkhead.gateway.base.metrics import Work
 from bulkhead.gateway.base.refusal import NoAnswer
 from bulkhead.gateway.base.tracing import Span
-from bulkhead.gateway.contracts.hooks import Answered
 from bulkhead.gateway.db.queries.approvals import Approval
 from bulkhead.gateway.db.queries.audit import acting_as
 from bulkhead.gateway.db.queries.inbox import InboxItem, Stage
 from bulkhead.gateway.db.queries.outbox import OutboxPiece
 from bulkhead.gateway.db.queries.runs import Status, Step
 from bulkhead.gateway.db.queries.silent_runs import SilentRuns
-from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.models import NotSetUp
 from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, Filtered, TooManySteps
-from bulkhead.gateway.engine.delivery import long_answers
 from bulkhead.gateway.engine.delivery.delivery import Delivery, begin_delivery
 from bulkhead.gateway.engine.delivery.drafts import drafting
 from bulkhead.gateway.engine.prompt.builder import OverBudget
 from bulkhead.gateway.engine.prompt.describing import describe_report
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns import answering, endings, silence
+from bulkhead.gateway.engine.turns.appearance import pieces_under
 from bulkhead.gateway.engine.turns.approvals import Lapsed, park, pieces_asking
 from bulkhead.gateway.engine.turns.children import RunSpec
 from bulkhead.gateway.engine.turns.guard import Fenced, RouteChanged
+from bulkhead.gateway.engine.turns.keeping import keep_answer
 from bulkhead.gateway.engine.turns.offers import make_offers, offers_in
 from bulkhead.gateway.engine.turns.progress import Progress
 from bulkhead.gateway.engine.turns.reading import NothingToRead, require_content, take_files
 from bulkhead.gateway.engine.turns.staff_notices import is_among_staff, whisper_to_staff
+from bulkhead.gateway.engine.turns.staffing import hold_answer, is_reviewed
 from bulkhead.gateway.engine.turns.start import Start, start_turn
 from bulkhead.gateway.engine.turns.tail import notice_of_missing, read_tail
 from bulkhead.gateway.engine.turns.teamwork import Overflow
@@ -156,7 +156,7 @@ class _Run:
         if reads_tail := self.item.reads_tail and not self.item.parked_until:
             await read_tail(guard, start.scope, start.session, start.presence)
         await require_content(start)
-        async with drafting(guard, start.scope) as show:
+        async with drafting(start) as show:
             progress = Progress(show, of_team=start.scope.profile.team is not None)
             part = RunSpec(
                 start=start,
@@ -189,7 +189,7 @@ class _Run:
             await self._finish_silently(item.schedule, answer, report)
             return
         adapter = runtime.adapter(item.address)
-        pieces = await long_answers.pieces_of(adapter, answer)
+        pieces = await pieces_under(self.start.appearance, runtime, item, answer)
         if not pieces:
             raise NoAnswer("the answer was empty")
         try:
@@ -213,7 +213,8 @@ class _Run:
         def record(tx: Transaction, scope: Scope) -> None:
             store, adapter = tx.scoped(scope), runtime.adapter(item.address)
             endings.add_notice(store, adapter, item, endings.unknown_effects(store, item.trace))
-            self._keep(tx, scope, answer, report)
+            store.runs.add_steps(item.trace, self.steps)
+            store.runs.end(item.trace, Status.ANSWERED, report.model_dump(mode="json"))
             SilentRuns(store).keep_only(item.session, item.turn, schedule)
             tx.inbox.advance(item.turn, Stage.DELIVERING)
 
@@ -239,13 +240,26 @@ class _Run:
             if offers is None and offers_in(tx, runtime, item, scope):
                 raise _OffersFirst
             store = tx.scoped(scope)
-            for piece in (*pieces, *(offers or ())):
-                store.outbox.add(item, piece)
+            # The answer draws on what was readable when the turn began, so it keeps that privacy.
+            private_to = self.start.scope.private_to or scope.private_to
+            endings.clear_away(store, item, runtime.tools.values())
+            if is_held := is_reviewed(tx, runtime, scope):
+                hold_answer(
+                    tx, runtime, item, scope, answer, private_to=private_to, offers=offers or ()
+                )
+            else:
+                if self.start.is_reviewed:  # It was turned off meanwhile.
+                    store.outbox.release_held(item.turn)
+                for piece in (*pieces, *(offers or ())):
+                    store.outbox.add(item, piece)
+                keep_answer(runtime, store, item, scope, answer, private_to)
             endings.add_notice(store, adapter, item, endings.unknown_effects(store, item.trace))
             endings.add_notice(store, adapter, item, notice_of_missing(store, item))
-            self._keep(tx, scope, answer, report)
+            store.runs.add_steps(item.trace, self.steps)
+            status = Status.WITHHELD if is_held else Status.ANSWERED
+            store.runs.end(item.trace, status, report.model_dump(mode="json"))
             tx.inbox.advance(item.turn, Stage.DELIVERING)
-            return begin_delivery(runtime, item, store.outbox) if may_post else None
+            return begin_delivery(runtime, item, store.outbox) if may_post and not is_held else None
 
         self.delivery = await self.meter.settle_deferred_with(guard.write, record)
 
@@ -256,37 +270,6 @@ class _Run:
         except LookupFailed:
             return False
         return True
-
-    def _keep(self, tx: Transaction, scope: Scope, answer: str, report: Report) -> None:
-        item, store = self.item, tx.scoped(scope)
-        # The answer draws on what was readable when the turn began, so it keeps that privacy.
-        private_to = self.start.scope.private_to or scope.private_to
-        endings.clear_away(store, item, self.runtime.tools.values())
-        store.transcript.add(
-            Line(
-                session=item.session,
-                turn=item.turn,
-                kind=Kind.ANSWER,
-                person=scope.person,
-                speaker=scope.profile.name,
-                text=answer,
-                private_to=private_to,
-            )
-        )
-        store.runs.add_steps(item.trace, self.steps)
-        store.runs.end(item.trace, Status.ANSWERED, report.model_dump(mode="json"))
-        store.sessions.answered(item.session, item.turn, private_to)
-        answered = Answered(
-            store=store,
-            scope=scope,
-            settings=self.runtime.settings,
-            address=item.address,
-            user=item.user,
-            private_to=private_to,
-        )
-        for hooks in self.runtime.hooks:
-            if hooks.on_answered:
-                hooks.on_answered(answered)
 
     async def _end_for_staff(
         self, status: Status, notice: str, reason: str, for_outsiders: str = endings.CANNOT

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import structlog
 
+from bulkhead.adapters.protocol import Appearance
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.inbox import Halt, InboxItem, Stage
@@ -15,8 +16,10 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns import endings
 from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
+from bulkhead.gateway.engine.turns.appearance import appearance_of
 from bulkhead.gateway.engine.turns.guard import Guard
-from bulkhead.gateway.services.resolution.decide import recheck
+from bulkhead.gateway.engine.turns.rechecking import recheck_turn
+from bulkhead.gateway.engine.turns.staffing import is_reviewed
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.resolution.private_doors import is_open_door, vet
 from bulkhead.routing.scope import Scope
@@ -37,6 +40,9 @@ class Start:
     """`None` if it has been deleted."""
     at_door: bool = False
     """Whether its channel is a private door. One that opens later changes the route."""
+    appearance: Appearance | None = None
+    is_reviewed: bool = False
+    """Whether staff see its answer first, so that nothing of it may show as it comes."""
 
 
 class _DoorFirst(Exception):
@@ -107,7 +113,7 @@ def _start(tx: Transaction, runtime: Runtime, item: InboxItem, presence: Presenc
         if store.ledger.cut_off(item.trace):
             endings.end_unanswered(tx, runtime, item, Status.FAILED, endings.INTERRUPTED)
             return None
-    scope = recheck(tx, presence, item.compartment, item.epoch, pinned)
+    scope = recheck_turn(tx, presence, item, pinned)
     if scope is None:
         log.info("turn not run", reason="the route changed")
         notice = endings.withheld_notice(tx, item)
@@ -121,4 +127,13 @@ def _start(tx: Transaction, runtime: Runtime, item: InboxItem, presence: Presenc
         runtime, item, session.fence, ActingProfile(run=item.trace, profile=scope.profile)
     )
     message = store.transcript.said_in(item.session, item.turn)
-    return Start(scope, session, presence, guard, resumed is not None, message)
+    return Start(
+        scope,
+        session,
+        presence,
+        guard,
+        resumed is not None,
+        message,
+        appearance=appearance_of(runtime, store),
+        is_reviewed=is_reviewed(tx, runtime, scope),
+    )
