@@ -56,6 +56,13 @@ _REASONS = {
 }
 
 
+def states_of(held: Collection[Suspension]) -> dict[str, str]:
+    """One word for each subject, by its id."""
+    leaving = {each.subject.id for each in held if each.cause in LEAVING}
+    ids = [each.subject.id for each in held]
+    return {each: "offboarded" if each in leaving else "suspended" for each in ids}
+
+
 def objection(held: Collection[Suspension], *units: Unit) -> Reason | None:
     """The refusal for the first of these units that is suspended."""
     for unit in units:

@@ -67,10 +67,18 @@ class Dismiss(Request):
         visitor.dismiss(self.entry)
 
 
+class Reset(Request):
+    step: int
+
+    async def carry_out(self, visitor: Visitor) -> None:
+        await visitor.reset_for(self.step)
+
+
 BY_NAME: dict[str, type[Request]] = {
     "send": Send,
     "complete": Complete,
     "press": Press,
     "submit": Submit,
     "dismiss": Dismiss,
+    "reset": Reset,
 }

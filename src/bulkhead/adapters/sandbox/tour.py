@@ -16,6 +16,8 @@ class Step:
     """What to notice afterwards."""
     in_thread: bool = False
     """Whether it continues the channel's latest thread."""
+    reset: str = ""
+    """A command that the admin gives there first, unseen, to undo what an earlier tour did."""
 
 
 TOUR = (
@@ -54,6 +56,7 @@ TOUR = (
         RANDOM.id,
         "@bulkhead Is anyone there?",
         "There is no default assistant. With no binding, no model is called.",
+        reset="inherit confirm=yes",
     ),
     Step(
         "Bind it as the admin",
@@ -67,7 +70,8 @@ TOUR = (
         MEMBER.id,
         ACME.id,
         "@bulkhead Note that Acme pays its invoices in euros.",
-        "The assistant can only suggest. It becomes a memory if you press Save.",
+        "The assistant can only suggest. It becomes a memory if you press Save, and what you "
+        "have decided once is not offered again.",
     ),
     Step(
         "See what it recalls",
@@ -96,6 +100,7 @@ TOUR = (
         STAFF.id,
         "/bulkhead block edit release Release window: Monday",
         "A block is one copy of a fact that several assistants hold. It said Friday until now.",
+        reset="block edit release Release window: Friday",
     ),
     Step(
         "Ask Acme’s assistant",

@@ -18,6 +18,7 @@ from bulkhead.routing.bindings import Compartment, Profile
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import Role
+from bulkhead.routing.suspensions import Subject, Unit, states_of
 
 _LONGEST_PARAMETER = 300
 
@@ -33,6 +34,12 @@ class OpenCompartment:
     compartment: Compartment
     tenant: TenantStore
     store: CompartmentStore
+
+    @cached_property
+    def out_of_service(self) -> str:
+        """`suspended`, `offboarded`, or empty. Nothing in it can be changed meanwhile."""
+        held = self.tenant.suspensions.of(Subject(Unit.COMPARTMENT, self.compartment.id))
+        return states_of(held).get(self.compartment.id, "")
 
     @cached_property
     def routes(self) -> list[InboundRoute]:
@@ -145,6 +152,8 @@ class Form:
     """The facts that are compared word by word."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """For the options whose names would not do as labels."""
+    emptied: Mapping[str, str] = field(default_factory=dict)
+    """What an option is given when its field was emptied. Any other is then left as it is."""
 
 
 def overview_panel(

@@ -10,8 +10,12 @@ let hints = [];
 /** The hint chosen with the arrow keys. Until there is one, Enter sends. */
 let chosen = -1;
 let latestLookUp = 0;
+/** What was typed and not sent, by person and channel, so that it never follows one elsewhere. */
+const drafts = new Map();
+let shownDraft = null;
 
 export function drawComposer() {
+  switchDraft(`${state.person}/${state.channel}`);
   const opening = state.entries.get(state.thread);
   byId("replying").hidden = !opening;
   byId("replying-to").textContent = `In the thread: ${opening?.text ?? "Bulkhead’s post"}`;
@@ -19,17 +23,29 @@ export function drawComposer() {
   text.placeholder = `Message ${dm ? "Bulkhead" : `#${id}`} as ${nameOf(state.person)}`;
 }
 
+function switchDraft(key) {
+  if (key === shownDraft) return;
+  if (shownDraft) {
+    drafts.set(shownDraft, text.value);
+    text.value = drafts.get(key) ?? "";
+    showHints([]);
+  }
+  shownDraft = key;
+}
+
 export function focusComposer() {
   text.focus();
 }
 
 async function send() {
-  const typed = text.value;
+  const [typed, draft] = [text.value, shownDraft];
   if (!typed.trim()) return;
   write("");
   update({ lesson: false });
   const sent = await act("send", { channel: state.channel, thread: state.thread, text: typed });
-  if (!sent && !text.value) write(typed);
+  if (sent) return;
+  if (draft !== shownDraft) drafts.set(draft, typed);
+  else if (!text.value) write(typed);
 }
 
 function write(before, after = "") {

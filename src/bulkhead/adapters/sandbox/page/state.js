@@ -9,8 +9,8 @@ export const state = {
   offline: false,
   error: "",
   /** The tour's latest step, and whether its lesson is still on show. */
-  step: -1,
-  lesson: false,
+  step: Number(sessionStorage.getItem("step") ?? -1),
+  lesson: sessionStorage.getItem("lesson") === "true",
 };
 
 const listeners = [];
@@ -27,6 +27,8 @@ export function update(changes = {}) {
   }
   if (state.entries.get(state.thread)?.channel !== state.channel) state.thread = null;
   sessionStorage.setItem("person", state.person);
+  sessionStorage.setItem("step", state.step);
+  sessionStorage.setItem("lesson", state.lesson);
   if (state.channel) sessionStorage.setItem("channel", state.channel);
   for (const listener of listeners) listener();
 }

@@ -9,12 +9,15 @@ export function drawTour() {
   setChildren(byId("tour"), tour.map(stepButton));
 
   const next = state.step + 1;
-  const welcome = !state.lesson && tour[next] && nextButton("welcome", "Try it", next);
+  const taken = tour[state.step];
+  const welcome = !taken && nextButton("welcome", "Try it", 0);
   setChildren(byId("welcome-step"), [welcome]);
 
-  byId("lesson").hidden = !state.lesson;
-  if (state.lesson) {
-    const text = cached("lesson", state.step, () => el("p", {}, tour[state.step].lesson));
+  // A lesson goes once the person does something else. The way on stays.
+  byId("lesson").hidden = !taken || !(state.lesson || tour[next]);
+  if (taken) {
+    const words = state.lesson ? taken.lesson : `Step ${next} of ${tour.length}: ${taken.label}`;
+    const text = cached("lesson", words, () => el("p", {}, words));
     setChildren(byId("lesson"), [text, tour[next] && nextButton("next", "Next", next)]);
   }
 }
@@ -39,6 +42,7 @@ async function take(index) {
   const step = state.directory.tour[index];
   if (step.person !== state.person) await connect(step.person);
   update({ channel: step.channel, thread: null, step: index, lesson: true });
+  if (step.reset) await act("reset", { step: index });
   const thread = step.in_thread ? await latestThread(index) : null;
   await act("send", { channel: step.channel, thread, text: step.text });
 }

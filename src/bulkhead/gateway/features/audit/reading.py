@@ -13,6 +13,7 @@ from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditEntry, Reader
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.audit.queries import DetailNames
+from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import Role
 
@@ -57,8 +58,12 @@ class Names:
         self._compartments = {
             key: "(personal)" if each.owner else each.name for key, each in compartments.items()
         }
+        renamed = {e.compartment for e in entries if e.compartment and "old_name" in e.details}
+        names = _by_digest(store, renamed)
         self._details: dict[str, Mapping[Any, str]] = {
             "profile": {p.id: p.name for p in store.profiles.by_id(ids("profile")).values()},
+            "old_name": names,
+            "new_name": names,
             **DetailNames(store).of([entry.details for entry in entries]),
         }
 
@@ -72,6 +77,15 @@ class Names:
             for name, value in entry.details.items()
             if name not in _TOO_LONG_FOR_A_LINE
         }
+
+
+def _by_digest(store: TenantStore, renamed: Collection[CompartmentId]) -> dict[str, str]:
+    """The record keeps only a name's digest, so an erased compartment's name is gone from it."""
+    if not renamed:
+        return {}
+    names = [team.name for team in store.compartments.teams()]
+    names += [name for compartment in renamed for name in store.names.former(compartment)]
+    return {store.audit.digest(name): name for name in names}
 
 
 def as_json_line(entry: AuditEntry) -> str:

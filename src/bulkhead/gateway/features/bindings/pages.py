@@ -30,7 +30,7 @@ from bulkhead.routing.bindings import Respond
 from bulkhead.routing.ids import MalformedId
 from bulkhead.routing.places import Place
 from bulkhead.routing.routes import records_along
-from bulkhead.routing.suspensions import Unit
+from bulkhead.routing.suspensions import Unit, states_of
 
 _ROWS = 200
 _TREES = Trees()
@@ -107,9 +107,9 @@ def _own_place(typed: str, names: PlaceNames) -> Place | None:
     return place if place.space in names.spaces else None
 
 
-def _suspended(store: TenantStore) -> set[str]:
+def _suspended(store: TenantStore) -> dict[str, str]:
     units = (Unit.SPACE, Unit.COMPARTMENT)
-    return {each.subject.id for unit in units for each in store.suspensions.all(unit)}
+    return states_of([each for unit in units for each in store.suspensions.all(unit)])
 
 
 PAGES = (

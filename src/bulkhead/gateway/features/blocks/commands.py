@@ -125,11 +125,17 @@ def _with_settings(call: Call, block: Block) -> Block:
     values = call.values
     return replace(
         block,
-        description=values.get("description", block.description),
-        example=values.get("example", block.example),
+        description=_note(values.get("description"), block.description),
+        example=_note(values.get("example"), block.example),
         limit=whole_number(call, "limit") if "limit" in values else block.limit,
         review=values["review"] == "on" if "review" in values else block.review,
     )
+
+
+def _note(typed: str | None, old: str) -> str:
+    if typed is None:
+        return old
+    return "" if typed.casefold() == "none" else typed
 
 
 def _version(call: Call, store: TenantStore, block: Block) -> Version:
@@ -171,9 +177,9 @@ LABEL = CompletingOption("label", "The block", required=True, suggest=_labels)
 _NEW_LABEL = Option("label", "What to call it", required=True)
 _TEXT = Option("text", "What it says", takes_rest=True)
 _SETTINGS = (
-    Option("description", "What it is for"),
+    Option("description", "What it is for, or `none`"),
     Option("limit", "The most characters that it may have. 2,000 at first"),
-    Option("example", "An example of its format"),
+    Option("example", "An example of its format, or `none`"),
     Option("review", "Whether an assistant’s writes wait for an admin", choices=("on", "off")),
 )
 _SEEN = Option("version", "Save only if this is still its newest version")

@@ -142,7 +142,14 @@ _LABELS = {
 FORMS = (
     Form("block create", None, labels=_LABELS),
     *(
-        Form(verb, facts, about=["label"], prose=["text", "description"], labels=_LABELS)
+        Form(
+            verb,
+            facts,
+            about=["label"],
+            prose=["text", "description"],
+            labels=_LABELS,
+            emptied={"description": "none"},
+        )
         for verb, facts in [
             ("block edit", _block_now),
             ("block revert", _block_now),

@@ -22,6 +22,7 @@ from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
 from bulkhead.gateway.features.memory.tables import memories, suggestions
 from bulkhead.gateway.features.memory.words import describe_suggestion
 from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.services.routes.finding import team_meant
 
 # Suggestions are behind each compartment's wall, so each takes a query of its own.
 _COMPARTMENTS_ASKED = 250
@@ -52,6 +53,7 @@ def _of_one(visit: Visit) -> View:
     return View(
         "memory/review.html",
         compartment=opened.compartment,
+        out_of_service=opened.out_of_service,
         seen=of_readers(readers),
         tally=tally(opened.store, suggestions),
         offers=[
@@ -91,7 +93,7 @@ def of_readers(readers: str) -> Facts:
 
 
 def _readers_now(store: TenantStore, call: Call) -> Facts:
-    team = store.compartments.team_named(fold_name(call.values.get("compartment", "")))
+    team = team_meant(store, call.values.get("compartment", ""))
     if team is None or call.confined_to not in (None, team.made_in):
         raise Refusal(GONE)
     return of_readers(all_readers(store, call.tenant, team))

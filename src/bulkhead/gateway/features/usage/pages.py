@@ -42,6 +42,8 @@ def show(visit: Visit) -> View:
     compartments = store.compartments.by_id(biggest)
     caps = Budgets(store).caps([subject(COMPARTMENT, each) for each in biggest])
     general = [TENANT, COMPARTMENT, PERSON] if viewer.is_tenant_admin else [COMPARTMENT]
+    of_month = sum(days.values(), Amount())
+    personal = Spending(store).personal(month) if viewer.is_tenant_admin else Amount()
     return View(
         "usage/spend.html",
         spans=_SPANS,
@@ -50,8 +52,10 @@ def show(visit: Visit) -> View:
         chart=chart(amounts, in_tokens=unit == "tokens"),
         total=total,
         today=days.get(today.isoformat(), Amount()),
-        month=sum(days.values(), Amount()),
-        personal=Spending(store).personal(month) if viewer.is_tenant_admin else Amount(),
+        month=of_month,
+        personal=personal,
+        rest=of_month - sum(biggest.values(), personal),
+        lists_all=len(biggest) < _SPENDERS,
         spenders=[
             (compartments[each], amount, caps.get(subject(COMPARTMENT, each)))
             for each, amount in biggest.items()

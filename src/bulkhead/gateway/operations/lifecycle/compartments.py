@@ -71,7 +71,13 @@ def rename(tx: Transaction, call: UnscopedCall) -> Reply:
     store = tx.tenant(call.tenant.id)
     team, name = _changeable(store, call), _free_name(tx, call, call.values["to"])
     store.names.rename_compartment(team, name)
-    store.audit.record(AuditKind.ADMIN, "compartment.rename", compartment=team.id)
+    store.audit.record(
+        AuditKind.ADMIN,
+        "compartment.rename",
+        compartment=team.id,
+        old_name=store.audit.digest(team.name),
+        new_name=store.audit.digest(name),
+    )
     return Reply(
         f"Renamed compartment `{team.name}` to `{name}`. It keeps its places and all that it "
         "knows. If a tenant file names it, change the name there too."

@@ -8,6 +8,7 @@ from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.services.resolution.names import fold_name, with_suffix
 from bulkhead.routing.bindings import Compartment, Profile
+from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Space
 
 _PROFILES_LISTED = 12
@@ -19,6 +20,14 @@ def find_compartment(store: TenantStore, typed: str) -> Compartment:
     check_not_renamed(store, fold_name(typed), None)
     hint = did_you_mean(typed, [team.name for team in store.compartments.teams()])
     raise Refusal(f"There is no compartment {code(clip(typed, 60))}.{hint}")
+
+
+def team_meant(store: TenantStore, id_or_name: str) -> Compartment | None:
+    """A page gives the id, which outlasts a rename."""
+    found = store.compartments.get(CompartmentId(id_or_name))
+    if found and not found.owner:
+        return found
+    return store.compartments.team_named(fold_name(id_or_name))
 
 
 def local_name(name: str, confined_to: Space | None) -> str:

@@ -50,6 +50,9 @@ class Amount:
             self.micros + other.micros,
         )
 
+    def __sub__(self, other: "Amount") -> "Amount":
+        return self + Amount(-other.tokens, -other.unpriced_tokens, -other.micros)
+
 
 @dataclass(frozen=True, slots=True)
 class Charge:

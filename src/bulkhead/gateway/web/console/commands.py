@@ -55,6 +55,7 @@ class Commands:
         if command is None:
             raise Missing
         seen = read_seen(form.get("seen", ""))
+        given |= _emptied(command, given, seen)
         carry_out = partial(self._carry_out, frame, command, line, given, seen)
         try:
             reply = await self.submissions.once(form, carry_out)
@@ -122,6 +123,15 @@ def _offered(line: str) -> Command[UnscopedCall] | None:
     command = _COMMANDS.get(" ".join(words[:2])) or _COMMANDS.get(words[0])
     is_offered = command and (command.spec.verb in FORMS or command.run is carry_on)
     return command if is_offered else None
+
+
+def _emptied(command: Command[UnscopedCall], given: Mapping[str, str], seen: Facts) -> Facts:
+    form = FORMS.get(command.spec.verb)
+    return {
+        name: value
+        for name, value in (form.emptied if form else {}).items()
+        if seen.get(name) and name in given and not given[name].strip()
+    }
 
 
 def _asking_first(suspend: Command[UnscopedCall]) -> Command[UnscopedCall]:

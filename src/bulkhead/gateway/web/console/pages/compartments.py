@@ -25,7 +25,7 @@ from bulkhead.gateway.services.spend.queries import (
     this_month,
 )
 from bulkhead.routing.ids import CompartmentId
-from bulkhead.routing.suspensions import Subject, Unit
+from bulkhead.routing.suspensions import Subject, Unit, states_of
 
 
 def list_all(visit: Visit) -> View:
@@ -50,9 +50,9 @@ def list_all(visit: Visit) -> View:
     )
 
 
-def _suspended(store: TenantStore, ids: list[CompartmentId]) -> set[str]:
+def _suspended(store: TenantStore, ids: list[CompartmentId]) -> dict[str, str]:
     subjects = [Subject(Unit.COMPARTMENT, each) for each in ids]
-    return {suspension.subject.id for suspension in store.suspensions.of(*subjects)}
+    return states_of(store.suspensions.of(*subjects))
 
 
 def overview(visit: Visit, opened: OpenCompartment) -> View:
@@ -74,7 +74,7 @@ def _show_tab(tab: Tab, visit: Visit) -> View:
     view = tab.show(visit, opened)
     view.values |= {
         "compartment": opened.compartment,
-        "is_suspended": bool(_suspended(visit.store, [opened.compartment.id])),
+        "out_of_service": opened.out_of_service,
         "tab": "/".join(tab.path.split("/")[:2]),
         "tabs": [
             (each.path, each.link.label, each.count(opened.store) if each.count else 0)
