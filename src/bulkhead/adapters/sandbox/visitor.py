@@ -11,8 +11,9 @@ from bulkhead.adapters.commands import ROOT, Invocation, Via
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.sandbox import mentions
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
-from bulkhead.adapters.sandbox.demo import CHANNELS, SPACE
+from bulkhead.adapters.sandbox.demo import ADMIN, CHANNELS, SPACE
 from bulkhead.adapters.sandbox.entries import Entry
+from bulkhead.adapters.sandbox.tour import TOUR
 from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.ids import ChannelId, MessageId, ThreadId, UserId
 
@@ -78,6 +79,15 @@ class Visitor:
         self._workspace.remove(entry.id)
         invocation = self._invocation(entry.address, Via.FORM, entry.form.action)
         await self._invoke(replace(invocation, values=filled), typed=entry.command)
+
+    async def reset_for(self, step: int) -> None:
+        """The first time there is nothing to undo, so the reply is of no interest."""
+        if not 0 <= step < len(TOUR) or not TOUR[step].reset:
+            raise Mistake("That step has nothing to reset.")
+        at = Address(SPACE.platform, SPACE.id, TOUR[step].channel)
+        await self._receiver.command(
+            Invocation(address=at, user=ADMIN.id, via=Via.SLASH, line=TOUR[step].reset)
+        )
 
     def dismiss(self, message: MessageId) -> None:
         if self._visible(message).only_for is None:

@@ -11,6 +11,7 @@ from bulkhead.gateway.base.loading import lasting_objects
 from bulkhead.gateway.base.settings import Settings, unknown_variables
 from bulkhead.gateway.base.tracing import Tracer, open_tracer
 from bulkhead.gateway.cli.session import opened
+from bulkhead.gateway.db.queries.audit import SYSTEM, acting_as
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.postgres import Postgres
 
@@ -44,7 +45,8 @@ def _run_until_signalled(*, is_worker: bool) -> None:
             log.warning(line)
         if isinstance(db.backend, Postgres):
             db.backend.end_stalled_transactions(settings.takeover_seconds)
-        ended_well = asyncio.run(run(settings, db, tracer))
+        with acting_as(SYSTEM):  # The operator started it, and does nothing of what it does.
+            ended_well = asyncio.run(run(settings, db, tracer))
     log.info("stopped")
     if not ended_well:
         raise typer.Exit(1)

@@ -25,9 +25,9 @@ from bulkhead.gateway.engine.commands.services import (
 )
 from bulkhead.gateway.services.resolution.decide import decide, record_readers
 from bulkhead.gateway.services.resolution.lookups import Lookups, Presence
-from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.gateway.services.routes.describe import route_along
+from bulkhead.gateway.services.routes.finding import team_meant
 from bulkhead.gateway.services.routes.place_arguments import PlaceArgument
 from bulkhead.routing.bindings import Compartment, Target
 from bulkhead.routing.decisions import Decision, Reason, Routed
@@ -110,7 +110,7 @@ class UnscopedCall(Call):
         def checked(tx: Transaction) -> T:
             self.begin_edit(tx)
             store = tx.tenant(self.tenant.id)
-            team = store.compartments.team_named(fold_name(name))
+            team = team_meant(store, name)
             if team is None or not is_team_admin(self, team):
                 raise Refusal(missing)
             held = store.suspensions.of(Subject(Unit.COMPARTMENT, team.id))

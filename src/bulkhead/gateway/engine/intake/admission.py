@@ -5,6 +5,7 @@ from typing import Any
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.handle import CompartmentKey, new_id
+from bulkhead.gateway.db.queries.audit import SYSTEM, acting_as
 from bulkhead.gateway.db.queries.inbox import InboxItem
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -19,6 +20,7 @@ from bulkhead.routing.envelopes import Envelope
 from bulkhead.routing.facts import Addressing
 from bulkhead.routing.places import Place
 from bulkhead.routing.resolve import is_addressed
+from bulkhead.routing.roles import account
 from bulkhead.routing.scope import Scope
 
 
@@ -61,7 +63,9 @@ def admit(
     assert here is not None
     addressing = addressing_of(tx, envelope)
     note_move(tx, here, addressing.sent_at)
-    decision = decide(tx, Presence(here, envelope.speaker), addressing)
+    # A first message may make a compartment.
+    with acting_as(account(here.space, envelope.message.author) if here.space else SYSTEM):
+        decision = decide(tx, Presence(here, envelope.speaker), addressing)
     if isinstance(decision, Ignored):
         return Outcome(decision)
     if isinstance(decision, Routed) and tx.tombstones.covered(decision.scope, [envelope.message]):
