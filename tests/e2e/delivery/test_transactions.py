@@ -8,7 +8,9 @@ import pytest
 from sqlalchemy import event
 
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.gateway.services.spend.queries import Budgets, this_month
 from tests.e2e.delivery.support import own_core, slack_only, until
+from tests.e2e.world import TENANT
 
 MOST_STATEMENTS = 100
 PERIODIC = ("repeat", "keep_noting")
@@ -93,3 +95,27 @@ async def test_a_draft_is_updated_without_a_write(world, member, core, counting,
     await until(lambda: world.chat.saw("One two three"))
 
     assert seen == ["read"]
+
+
+@slack_only
+async def test_an_answer_is_charged_once_whether_or_not_it_is_stored(world, member):
+    def charged():
+        with world.db.transaction(read_only=True) as tx:
+            budgets = Budgets(tx.tenant(tx.tenants.named(TENANT).id))
+            return budgets.totals(this_month())["tenant"].tokens
+
+    def used():
+        return sum(prompt.usage["total_tokens"] for prompt in world.model.requests)
+
+    channel = await world.channel()
+    await world.ask(member, channel)
+    assert charged() == used()
+
+    with world.model.hold() as gate:
+        withheld = await world.say(member, channel)
+        await gate.reached(1, 60)
+        await world.command(world.admin, channel, "unbind")
+    await world.settled()
+
+    assert not withheld.answers and len(world.model.requests) == 2
+    assert charged() == used()

@@ -18,7 +18,8 @@ from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused, Routed
 from bulkhead.routing.envelopes import Envelope
 from bulkhead.routing.facts import Addressing
-from bulkhead.routing.places import Place
+from bulkhead.routing.ids import TenantId
+from bulkhead.routing.places import Place, Space
 from bulkhead.routing.resolve import is_addressed
 from bulkhead.routing.roles import account
 from bulkhead.routing.scope import Scope
@@ -116,9 +117,17 @@ def _record(
     tx: Transaction, envelope: Envelope, decision: Routed | Refused, trace: str | None
 ) -> None:
     here = envelope.location
-    if here and here.space and (tenant := tx.tenants.of_space(here.space)):
+    if not (here and here.space):
+        return
+    tenant = decision.scope.tenant if isinstance(decision, Routed) else _tenant_of(tx, here.space)
+    if tenant:
         channel = Place.of_channel(here.space, here.channel)
-        tx.tenant(tenant.id).decisions.record(channel, envelope.message.author, decision, trace)
+        tx.tenant(tenant).decisions.record(channel, envelope.message.author, decision, trace)
+
+
+def _tenant_of(tx: Transaction, space: Space) -> TenantId | None:
+    tenant = tx.tenants.of_space(space)
+    return tenant.id if tenant else None
 
 
 def _accept(

@@ -1,13 +1,15 @@
 """Opens a provider's client, and sets it up as that provider needs."""
 
+from collections import deque
 from typing import Any, cast
 
-from pydantic_ai.models import Model, infer_model
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.profiles import merge_profile
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.settings import ModelSettings
 
+_TOOL_SETS_KEPT = 8
 _NO_KEY = "no-key"
 """Given none at all, a client would take the operator's from the environment."""
 
@@ -35,7 +37,23 @@ def open_model(name: str, key: str | None, url: str | None) -> Model:
         needs["openai_chat_thinking_requires_field_on_tool_calls"] = True
         needs["thinking_enabled_by_default"] = True
     model.profile = merge_profile(model.profile, needs)
+    _remember_adapted_tools(model)
     return model
+
+
+def _remember_adapted_tools(model: Model) -> None:
+    """The library adapts each tool's schema to the provider anew for every request."""
+    adapt = model.customize_request_parameters
+    recent = deque[tuple[ModelRequestParameters, ModelRequestParameters]](maxlen=_TOOL_SETS_KEPT)
+
+    def adapted(given: ModelRequestParameters) -> ModelRequestParameters:
+        for earlier, result in recent:
+            if earlier == given:
+                return result
+        recent.appendleft((given, adapt(given)))
+        return recent[0][1]
+
+    model.customize_request_parameters = adapted  # type: ignore[method-assign, assignment]
 
 
 def options_for(model: Model) -> ModelSettings:
