@@ -45,7 +45,7 @@ def test_every_row_comes_back_in_a_new_install_which_needs_the_key(stocked, data
     told = fresh.run("restore one.zip")
     fresh.run("backup --out two.zip")
 
-    assert rows("two.zip") == rows("one.zip") and rows("one.zip")["tables/search_postings.jsonl"]
+    assert rows("two.zip") == rows("one.zip") and rows("one.zip")["tables/compartment_index.jsonl"]
     keys = json.loads(Path("home/keys.json").read_text())
     assert f"lacks key {keys['current']}" in told
     saved = text_of(entries_of("one.zip"))

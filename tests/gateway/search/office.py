@@ -1,11 +1,12 @@
 """Compartments to talk and search in, and an embedder that needs no model."""
 
 import itertools
+import struct
 from dataclasses import replace
 
 from bulkhead.gateway.db.handle import CompartmentKey, Handle
 from bulkhead.gateway.db.queries.transcript import Kind, Line
-from bulkhead.gateway.db.tables.search import search_entries, search_postings
+from bulkhead.gateway.db.tables.search import compartment_index
 from bulkhead.gateway.features.installed import SEARCH_SOURCES
 from bulkhead.gateway.features.memory.queries import Confidence, Memories, Memory, Origin, Subject
 from bulkhead.gateway.services.search import Search
@@ -110,11 +111,14 @@ class Room:
             return work(Handle(connection, self.key.tenant, self.key.id))
 
     def terms(self):
-        return {row.term for row in self.sql(lambda db: db.run(db.select(search_postings)).all())}
+        packed = b"".join(row.terms for row in self._index())
+        return {code for (code,) in struct.iter_unpack("<I", packed)}
 
     def vectors(self):
-        rows = self.sql(lambda db: db.run(db.select(search_entries)).all())
-        return [row.vector for row in rows if row.vector]
+        return [row.vector for row in self._index() if row.vector]
+
+    def _index(self):
+        return self.sql(lambda db: db.run(db.select(compartment_index)).all())
 
 
 class ScriptedEmbedder:

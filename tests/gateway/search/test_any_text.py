@@ -1,10 +1,12 @@
 """Any text is a valid query, in any script."""
 
+import struct
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bulkhead.gateway.db.search_index.terms import terms_of
+from bulkhead.gateway.db.search_index.terms import TermPacker, code_of, terms_of
 from bulkhead.gateway.services.search.query import Query
 
 
@@ -56,7 +58,7 @@ async def test_a_very_long_query_is_cut_to_its_ends(room):
     pasted = " ".join(f"word{number}" for number in range(200_000)) + " which zeppelin?"
 
     assert await room.find(pasted) == ["the zeppelin landed"]
-    assert len(Query.parse(pasted, automatic=False).terms) == 24
+    assert len(Query.parse(pasted, automatic=False).terms) == 48
     assert await room.find("x" * 50_000) == ["x" * 50_000]
 
 
@@ -68,3 +70,11 @@ def test_a_text_holds_every_term_that_it_asks_for(text, automatic):
 
     assert set(Query.parse(text, automatic=automatic).terms) <= set(terms)
     assert all(term.encode() and "\x00" not in term for term in terms)
+
+
+@settings(max_examples=200)
+@given(text=st.text(st.characters() | st.sampled_from("thes 's-.’"), max_size=40))
+def test_the_index_holds_the_codes_of_a_texts_terms(text):
+    codes = [code for (code,) in struct.iter_unpack("<I", TermPacker().pack(text))]
+
+    assert codes == [code_of(term) for term in terms_of(text)]

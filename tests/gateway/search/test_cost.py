@@ -1,22 +1,11 @@
 """What a search costs, counted in steps of SQLite's virtual machine, which no clock can blur."""
 
-import pytest
 from sqlalchemy import event
 
-from bulkhead.gateway.services.search import keywords, meaning, ranking, scoring
 from tests.databases import sqlite_only
 from tests.gateway.search.office import Room
 
 pytestmark = sqlite_only
-
-
-@pytest.fixture(autouse=True)
-def small_bounds(monkeypatch):
-    monkeypatch.setattr(keywords, "SAMPLE_SIZE", 10)
-    monkeypatch.setattr(keywords, "POSTINGS_BUDGET", 10)
-    monkeypatch.setattr(meaning, "VECTORS_READ", 10)
-    monkeypatch.setattr(ranking, "_CANDIDATES", 10)
-    monkeypatch.setattr(scoring, "_NEAREST", 10)
 
 
 async def talk(room, threads):
@@ -37,13 +26,15 @@ async def steps_to_search(room):
     return len(steps)
 
 
-@pytest.mark.parametrize("grows", ["the compartment", "its neighbour"])
-async def test_a_search_does_no_more_work_when_there_is_more_talk(room, embedder, grows):
+async def test_a_neighbours_talk_adds_no_work_and_its_own_only_a_count(room, embedder):
     room = room.using(embedder)
-    neighbour = Room.open(room.database, "neighbour", embedder)
-    await talk(room, 20)
+    await talk(room, 40)
+    await steps_to_search(room)  # The first search reads the whole index.
     before = await steps_to_search(room)
 
-    await talk(room if grows == "the compartment" else neighbour, 100)
-
+    await talk(Room.open(room.database, "neighbour", embedder), 100)
     assert 0 < await steps_to_search(room) < before * 1.1
+
+    await talk(room, 100)
+    await steps_to_search(room)
+    assert await steps_to_search(room) < before + 100 * 10

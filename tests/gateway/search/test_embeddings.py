@@ -1,14 +1,14 @@
 """Search by meaning, and what happens when the embedder fails."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 from structlog.testing import capture_logs
 
 from bulkhead.gateway.features.memory.queries import Memories
-from bulkhead.gateway.services.search import embedding, meaning, service
+from bulkhead.gateway.services.search import embedding, service
 from bulkhead.gateway.services.search.embedder import TextRefused
-from bulkhead.gateway.services.search.scoring import Survey
 from tests.gateway.search.office import Room, ScriptedEmbedder
 
 
@@ -61,17 +61,15 @@ async def test_another_models_vectors_are_not_used_and_are_replaced(room, embedd
     assert await second.find("automobile") == ["car"]
 
 
-async def test_a_line_older_than_the_vectors_read_is_found_by_keyword(room, embedder, monkeypatch):
-    monkeypatch.setattr(meaning, "VECTORS_READ", 2)
+async def test_the_oldest_of_thousands_of_lines_is_found_by_meaning(room, embedder, monkeypatch):
+    monkeypatch.setattr(service, "EMBEDDING_BATCH", 1_000)
     room = room.using(embedder)
-    room.remember("wages")
-    for text in ("car", "dog", "dog"):
-        room.say(text)
+    room.say("car")
+    later = replace(room.say("dog"), source_key=None)
+    room.change(lambda store: [store.transcript.add(later) for _ in range(2_100)])
     await room.catch_up()
 
-    assert await room.find("salary") == ["wages"]
-    assert await room.find("car") == ["car"]
-    assert await room.find("automobile") == []
+    assert await room.find("automobile") == ["car"]
 
 
 async def fail(texts):
@@ -141,36 +139,28 @@ async def test_what_is_edited_or_forgotten_while_being_embedded_leaves_no_vector
     assert len(room.vectors()) == 1
 
 
-async def test_only_the_ends_of_a_long_query_are_embedded(room, embedder):
+async def test_all_of_a_long_query_is_embedded(room, embedder):
     room = room.using(embedder)
     room.say("car")
     await room.catch_up()
     embedder.seen.clear()
 
-    assert await room.find("Look: " + "filler " * 5_000 + "which automobile?") == ["car"]
-    assert embedder.seen[0].startswith("Look: ")
-    assert len(embedder.seen[0]) < 200
+    query = "filler " * 1_000 + "which automobile? " + "filler " * 1_000
+
+    assert await room.find(query) == ["car"]
+    assert " ".join(embedder.seen).startswith(query.strip())
+    assert max(map(len, embedder.seen)) <= 800
 
 
-async def test_what_goes_while_the_query_is_being_embedded_is_not_found(
-    room, embedder, monkeypatch
-):
+async def test_what_goes_while_the_query_is_being_embedded_is_not_found(room, embedder):
     room = room.using(embedder)
     memory = room.remember("wages")
     await room.catch_up()
     assert await room.find("wages") == ["wages"]
-    surveyed, take, loop = asyncio.Event(), Survey.take, asyncio.get_running_loop()
 
-    def take_and_tell(*arguments):
-        survey = take(*arguments)
-        loop.call_soon_threadsafe(surveyed.set)
-        return survey
-
-    async def forget_after_the_survey(texts):
-        await surveyed.wait()
+    async def forget(texts):
         room.change(lambda store: Memories(store).forget(memory.id))
 
-    monkeypatch.setattr(Survey, "take", take_and_tell)
-    embedder.before_answering = forget_after_the_survey
+    embedder.before_answering = forget
 
     assert await room.find("wages") == []

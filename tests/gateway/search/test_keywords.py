@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bulkhead.gateway.db.queries.transcript import Kind
-from bulkhead.gateway.services.search import keywords, ranking
+from bulkhead.gateway.services.search import ranking
 
 
 async def test_it_finds_lines_and_memories_and_nothing_unrelated(room):
@@ -81,9 +81,7 @@ async def test_naming_a_speaker_or_a_month_lifts_a_match_but_makes_none(room):
     assert await room.find("Tom's budget") == ["budget approved", "budget frozen", "budget doubled"]
 
 
-async def test_a_common_word_crowds_out_neither_a_memory_nor_an_old_rare_match(room, monkeypatch):
-    monkeypatch.setattr(keywords, "POSTINGS_BUDGET", 6)
-    monkeypatch.setattr(keywords, "SAMPLE_SIZE", 6)
+async def test_a_common_word_crowds_out_neither_a_memory_nor_an_old_rare_match(room):
     room.remember("report format")
     room.say("zeppelin report")
     for number in range(10):

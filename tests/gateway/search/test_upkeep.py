@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from bulkhead.gateway.db.queries.transcript import Kind
-from bulkhead.gateway.db.tables.search import search_entries
+from bulkhead.gateway.db.search_index.terms import code_of
+from bulkhead.gateway.db.tables.search import compartment_index
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.services.search import service
 from tests.gateway.search.office import Room
@@ -26,7 +27,7 @@ async def test_a_removed_line_leaves_no_term_or_vector_even_with_its_neighbour(r
     room.change(lambda store: store.transcript.remove(question.source_key))
 
     assert await room.find("car") == await room.find("automobile") == []
-    assert room.terms() == {"blue"}
+    assert room.terms() == {code_of("blue")}
     assert room.vectors() == [bytes(4)]
 
 
@@ -37,7 +38,7 @@ async def test_an_edited_line_is_found_by_its_new_words_alone(room):
 
     room.change(lambda store: store.transcript.rewrite(line.source_key, "my dog"))
 
-    assert (room.terms(), room.vectors()) == ({"dog"}, [])
+    assert (room.terms(), room.vectors()) == ({code_of("dog")}, [])
     assert await room.find("car") == []
     await room.catch_up()
     assert await room.find("puppy") == ["my dog"]
@@ -64,7 +65,7 @@ async def test_a_transaction_that_fails_leaves_the_index_as_it_was(room):
     with pytest.raises(RuntimeError):
         room.change(rewrite_and_fail)
 
-    assert room.terms() == {"car"}
+    assert room.terms() == {code_of("car")}
 
 
 async def test_reindex_restores_the_same_results_and_leaves_neighbours_alone(room, monkeypatch):
@@ -79,7 +80,7 @@ async def test_reindex_restores_the_same_results_and_leaves_neighbours_alone(roo
     room.change(lambda store: Memories(store).supersede([old.id], by=new.id))
     await room.catch_up()
     before = await room.hits("car 2"), await board.hits("automobile")
-    room.sql(lambda db: db.run(db.delete(search_entries)))
+    room.sql(lambda db: db.run(db.delete(compartment_index)))
     assert await room.find("car") == []
 
     assert await room.search.reindex(room.key) == 6
@@ -104,5 +105,5 @@ async def test_reindex_is_safe_beside_edits_and_another_reindex(room, monkeypatc
     )
 
     assert counts[:2] == [12, 12]
-    assert room.terms() == {"dog"}
+    assert room.terms() == {code_of("dog")}
     assert len(await room.find("dog", limit=20)) == 12

@@ -9,9 +9,9 @@ from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.transcript import Kind
 from bulkhead.gateway.db.renumbering import renumber
 from bulkhead.gateway.db.tables import Wall
-from bulkhead.gateway.db.tables.search import search_entries, search_postings
+from bulkhead.gateway.db.tables.search import compartment_index
 from bulkhead.gateway.features.memory.queries import Memories
-from bulkhead.gateway.services.search import Skip, keywords, meaning
+from bulkhead.gateway.services.search import Skip
 from tests.databases import postgres_only
 from tests.gateway.search.office import Room, ScriptedEmbedder
 
@@ -40,12 +40,7 @@ async def test_what_is_said_or_remembered_elsewhere_is_not_found(room, elsewhere
     assert await room.find("salary") == []
 
 
-async def test_what_is_elsewhere_changes_no_score_and_uses_up_no_bound(
-    room, elsewhere, monkeypatch
-):
-    monkeypatch.setattr(keywords, "POSTINGS_BUDGET", 6)
-    monkeypatch.setattr(keywords, "SAMPLE_SIZE", 6)
-    monkeypatch.setattr(meaning, "VECTORS_READ", 6)
+async def test_what_is_elsewhere_changes_no_score(room, elsewhere):
     for text in ("salary review", "salary bands for the new year", "code review", "wages"):
         room.say(text)
     await room.catch_up()
@@ -131,10 +126,9 @@ async def test_superseded_and_expired_memories_are_not_found(room):
 
 
 @postgres_only
-@pytest.mark.parametrize("table", [search_entries, search_postings])
-def test_row_security_hides_the_index_from_a_query_that_forgets_its_wall(database, table):
+def test_row_security_hides_the_index_from_a_query_that_forgets_its_wall(database):
     legal, sales = Room.open(database, "legal"), Room.open(database, "sales")
     legal.say("salary")
 
-    assert len(legal.sql(lambda db: db.run(select(table)).all())) == 1
-    assert sales.sql(lambda db: db.run(select(table)).all()) == []
+    assert len(legal.sql(lambda db: db.run(select(compartment_index)).all())) == 1
+    assert sales.sql(lambda db: db.run(select(compartment_index)).all()) == []

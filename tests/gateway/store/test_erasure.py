@@ -45,7 +45,6 @@ OUTLIVE_A_TENANT = {
 NOT_ERASED_BY_PERSON_ID = {
     "outbox": "blanked with each turn that drew on them",
     "long_results": "goes with its run",
-    "search_entries": "goes with its message or memory",
     "secrets": "the compartment's, but for a sign-in, which winding down revokes",
     "tool_policies": "configuration",
     "variables": "configuration",

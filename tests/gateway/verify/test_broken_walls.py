@@ -16,7 +16,6 @@ from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.queries.secrets import Secrets
 from bulkhead.gateway.db.queries.transcript import Transcript
-from bulkhead.gateway.db.search_index import statements, view
 from bulkhead.gateway.db.tables import metadata
 from bulkhead.gateway.db.tables.compartment import messages
 from bulkhead.gateway.engine.intake import admission
@@ -121,10 +120,8 @@ def test_memory_and_the_reports_that_tell_of_it(clients, unwall):
         assert not any(name in shown for name in ("globex", "C2", "northwind", globex.id))
 
 
-def test_search(clients, unwall, monkeypatch):
-    unwall("messages")  # A hit is loaded by its id, behind a second wall.
-    monkeypatch.setattr(statements, "_wall", lambda table: [])
-    monkeypatch.setattr(view, "statements_for", statements.Statements)
+def test_search(clients, unwall):
+    unwall("compartment_index", "messages")  # A hit is loaded by its id, behind a second wall.
 
     leaks = clients.verify().leaks
 

@@ -1,12 +1,13 @@
 """How a feature puts something into prompts. It proposes, and the engine's builder decides."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from pydantic import BaseModel
 
 from bulkhead.gateway.db.queries.transcript import Line
+from bulkhead.gateway.db.search_index.passages import StoredPassage
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.permissions.block_access import BlockAccess
 from bulkhead.gateway.services.prompt.attachments import Attached
@@ -41,6 +42,8 @@ class Reading:
     earlier: Sequence[Line]
     """The conversation so far, the oldest first."""
     budget: int
+    find_knowledge: Callable[[Collection[str], int], Sequence[StoredPassage]] = lambda *_: ()
+    """The best few for the message, of the compartment's own and of the collections named."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

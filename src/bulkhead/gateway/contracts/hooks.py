@@ -1,6 +1,6 @@
 """Where the engine calls a feature, on the way of a message."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from bulkhead.adapters.commands import Button
@@ -8,6 +8,7 @@ from bulkhead.adapters.protocol import Appearance
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.contracts.staff import Staffing
 from bulkhead.gateway.contracts.tools import Bound
+from bulkhead.gateway.db.handle import CompartmentHandle
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.documents.document import Document
@@ -61,14 +62,22 @@ class TurnHooks:
     staffing: Staffing | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class IndexingStep:
+    store: Callable[[CompartmentHandle], None]
+    """Wants a transaction of its own."""
+    done: float
+    """The share of the file that search can find after it."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FileStore:
     """Keeps what people attach, once the engine has downloaded and read it."""
 
     keep: Callable[[Bound, Settings, Line, str, Document], str]
     """Is given the message and the file's name, and returns an id. May raise `Unreadable`."""
-    index_more: Callable[[Bound, str], bool]
-    """Is called, in a transaction each time, until it has no more to do for this file."""
+    indexing: Callable[[CompartmentStore, str], Iterator[IndexingStep]]
+    """What is left to index of this file. Making each step is slow, and needs no transaction."""
     drop: Callable[[CompartmentStore, str, Collection[str]], None]
     """Removes the files of the message with this key, other than those listed."""
     content: Callable[[CompartmentStore, str], bytes | None]

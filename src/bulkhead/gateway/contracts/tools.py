@@ -3,7 +3,7 @@
 A tool's scope arrives in its context, never in what the model writes.
 """
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.contracts.staff import StaffPost
 from bulkhead.gateway.db.queries.transcript import Line
+from bulkhead.gateway.db.search_index.passages import StoredPassage
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.prompt.report import Report
@@ -142,6 +143,11 @@ class ToolContext(Protocol):
     async def read(self, work: Callable[[Bound], T]) -> T: ...
 
     async def write(self, work: Callable[[ToolWrite], T]) -> T: ...
+
+    async def find_knowledge(
+        self, query: str, collections: Collection[str], limit: int
+    ) -> Sequence[StoredPassage]:
+        """In the compartment's own, and in the collections named."""
 
     async def search(self, query: str, *, limit: int) -> Sequence[Hit]:
         """In what this run may read."""

@@ -5,6 +5,7 @@ from sqlalchemy import func, literal
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.tables import Wall, metadata
 from bulkhead.gateway.db.tables.handling import AS_PLACE, handling
+from bulkhead.gateway.db.tables.search import compartment_index
 from bulkhead.routing.envelopes import key_prefix
 from bulkhead.routing.places import Place
 
@@ -19,4 +20,6 @@ def renumber(db: Handle, wall: Wall, old: Place, new: Place) -> None:
             column, before, after = table.c[name], spell(old), spell(new)
             under = (column == before) | column.startswith(f"{before}/", autoescape=True)
             renamed = literal(after) + func.substr(column, len(before) + 1)
-            db.run(db.update(table).where(under).values({column: renamed}))
+            # Search learns of a change to its index by the stamp.
+            stamp = {table.c.stamp: table.c.stamp + 1} if table is compartment_index else {}
+            db.run(db.update(table).where(under).values({column: renamed, **stamp}))

@@ -4,16 +4,17 @@ It leaves out the inbox, the gate, the ledger and the outbox, which make most of
 queries and are the same for every place of one kind.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.tools import BadCall, Bound, History, ToolSpec, ToolWrite
-from bulkhead.gateway.db.handle import new_id
+from bulkhead.gateway.db.handle import CompartmentKey, new_id
 from bulkhead.gateway.db.queries.sessions import Session
 from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.gateway.db.search_index.passages import StoredPassage
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.prompt.builder import Context
 from bulkhead.gateway.engine.prompt.loading import Prompt, PromptRequest, load_prompt
@@ -56,6 +57,12 @@ class _ReadingContext:
 
     async def read(self, work: Callable[[Bound], T]) -> T:
         return await self._runtime.db.read(lambda tx: work(bind(tx, self.scope)))
+
+    async def find_knowledge(
+        self, query: str, collections: Collection[str], limit: int
+    ) -> Sequence[StoredPassage]:
+        key, search = CompartmentKey.of(self.scope), self._runtime.search
+        return await search.find_knowledge(key, query, collections, limit, self.scope.inside)
 
     async def search(self, query: str, *, limit: int) -> Sequence[Hit]:
         this_turn = Skip(self.message.session, self.message.turn)

@@ -26,7 +26,7 @@ class Kind(StrEnum):
     """A call together with its result, so that the two cannot be parted."""
     ANSWER = "answer"
     FILE = "file"
-    """A passage of a file. It belongs to no conversation."""
+    """A passage of a file. Only a search gives one: it is no row of the transcript."""
     ASIDE = "aside"
     """What passes between assistants, or their tools, while a turn runs. It goes with the turn."""
 

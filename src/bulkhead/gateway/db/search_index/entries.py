@@ -1,27 +1,36 @@
 """Keeps the index in step with its sources, inside their transaction."""
 
 import hashlib
-from collections import Counter
+import secrets
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from typing import Self
 
-from bulkhead.gateway.db.handle import CompartmentTopic, new_id
-from bulkhead.gateway.db.search_index.terms import terms_of
-from bulkhead.gateway.db.tables.search import search_entries, search_postings
+from bulkhead.gateway.db.handle import CompartmentTopic
+from bulkhead.gateway.db.search_index.terms import TermPacker
+from bulkhead.gateway.db.tables.search import compartment_index
 
-FIRST_MEMORY_ENTRY = 1 << 62
-"""A line's entry has the line's id, and a memory's has one from here up. So a bounded read from
-the highest id down meets the memories first, and then the newest lines."""
+_FIRST_MEMORY_ENTRY = 1 << 62
+"""A line's entry has the line's id, and a memory's has one from here up."""
+
+
+class EntryKind(StrEnum):
+    LINE = "line"
+    MEMORY = "memory"
+    FILE = "file"
+    KNOWLEDGE = "knowledge"
 
 
 def memory_entry(memory: str) -> int:
-    return FIRST_MEMORY_ENTRY + int.from_bytes(hashlib.sha256(memory.encode()).digest()[:7])
+    return _FIRST_MEMORY_ENTRY + int.from_bytes(hashlib.sha256(memory.encode()).digest()[:7])
 
 
-def is_memory(entry: int) -> bool:
-    return entry >= FIRST_MEMORY_ENTRY
+def new_stamp() -> int:
+    """Later ones are mostly higher, which makes changes quick to find. Nothing relies on it."""
+    return time.time_ns() + secrets.randbelow(1_000)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,24 +74,24 @@ class Entries(CompartmentTopic):
     """Deleting a line or a memory needs no call here: foreign keys take its entry with it."""
 
     def add(self, entries: Sequence[Entry]) -> None:
-        entry_rows, posting_rows = [], []
-        for entry in entries:
-            terms = Counter(terms_of(entry.text))
-            facts = {
-                "length": terms.total(),
+        packer = TermPacker()
+        rows = [
+            {
+                "id": entry.id,
+                "kind": EntryKind.MEMORY if entry.memory_id else EntryKind.LINE,
+                "stamp": new_stamp(),
+                "terms": packer.pack(entry.text),
+                "model": "",
                 "private_to": entry.private_to,
+                "expires_at": entry.expires_at,
+                "memory_id": entry.memory_id,
+                "message_id": entry.message_id,
                 "session_id": entry.session_id,
                 "turn": entry.turn,
-                "expires_at": entry.expires_at,
             }
-            source = {"message_id": entry.message_id, "memory_id": entry.memory_id}
-            entry_rows.append({"id": entry.id, "stamp": new_id(), "model": "", **source, **facts})
-            posting_rows += [
-                {"term": term, "entry_id": entry.id, "times": times, **facts}
-                for term, times in terms.items()
-            ]
-        self._db.insert_many(search_entries, entry_rows)
-        self._db.insert_many(search_postings, posting_rows)
+            for entry in entries
+        ]
+        self._db.insert_many(compartment_index, rows)
 
     def replace(self, entries: Sequence[Entry]) -> None:
         self.drop([entry.id for entry in entries])
@@ -90,4 +99,4 @@ class Entries(CompartmentTopic):
 
     def drop(self, ids: Collection[int]) -> None:
         if ids:
-            self._db.run(self._db.delete(search_entries).where(search_entries.c.id.in_(ids)))
+            self._db.run(self._db.delete(compartment_index).where(compartment_index.c.id.in_(ids)))

@@ -1,6 +1,8 @@
 """Turns text in any script into the terms that it is found by."""
 
+import string
 import unicodedata
+import zlib
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -9,6 +11,7 @@ from Stemmer import Stemmer
 
 from bulkhead.gateway.db.search_index.stop_words import STOP_WORDS
 
+CODE_BYTES = 4
 _LONGEST_TEXT = 40_000
 _LONGEST_TERM = 64
 
@@ -42,6 +45,36 @@ def terms_of(text: str, *, asking: bool = False) -> list[str]:
         else:
             terms.extend(_stems(word))
     return [term[:_LONGEST_TERM] for term in terms if term]
+
+
+def code_of(term: str) -> int:
+    """What the index holds of a term."""
+    return zlib.crc32(term.encode())
+
+
+class TermPacker(dict[str, bytes]):
+    """Packs texts as the codes of their terms. It remembers words, so use one for one batch."""
+
+    def __init__(self) -> None:
+        self._english = Stemmer("english", maxCacheSize=0)
+
+    def pack(self, text: str) -> bytes:
+        return b"".join(map(self.__getitem__, text[:_LONGEST_TEXT].split()))
+
+    def __missing__(self, written: str) -> bytes:
+        word = written.strip(string.punctuation).lower()
+        if not (word.isascii() and word.isalnum()):
+            packed = b"".join(map(_packed, terms_of(written)))
+        elif word in STOP_WORDS:
+            packed = b""
+        else:  # As `terms_of` would have it, and several times as fast.
+            packed = _packed(self._english.stemWord(word)[:_LONGEST_TERM])
+        self[written] = packed
+        return packed
+
+
+def _packed(term: str) -> bytes:
+    return code_of(term).to_bytes(CODE_BYTES, "little")
 
 
 def _fold(text: str) -> str:

@@ -25,8 +25,6 @@ from bulkhead.gateway.db.tables.handling import (
 
 _OWNERS = ("tenant_id", "compartment_id")
 
-SHELF_EPOCH = -1
-"""Marks a session that holds the passages of files, and no conversation."""
 
 sessions = compartment_table(
     "sessions",

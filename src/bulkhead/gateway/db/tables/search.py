@@ -1,4 +1,4 @@
-"""A compartment's search index. All of it is derived, and goes when its source goes."""
+"""The search indexes, with a row for each text that can be found. All of it is derived."""
 
 from typing import Any
 
@@ -10,94 +10,101 @@ from sqlalchemy import (
     LargeBinary,
     PrimaryKeyConstraint,
     literal_column,
+    text,
 )
 
-from bulkhead.gateway.db.tables.columns import Instant
+from bulkhead.gateway.db.tables.columns import Instant, Prose
 from bulkhead.gateway.db.tables.compartment import sessions
 from bulkhead.gateway.db.tables.declare import (
     compartment_table,
     in_compartment,
     optional,
     required,
+    tenant_table,
 )
-from bulkhead.gateway.db.tables.handling import (
-    AS_PLACE,
-    DERIVED,
-    No,
-)
+from bulkhead.gateway.db.tables.handling import AS_PLACE, DERIVED, No
 
 # Every index starts with these, so no query plan can walk through a neighbour's rows.
 _OWNERS = ("tenant_id", "compartment_id")
 
 
-def _facts() -> list[Column[Any]]:
-    """What filtering and scoring need. Postings repeat it, so that reading them takes no join."""
+def _searched() -> list[Column[Any]]:
     return [
-        required("length", Integer),
-        optional("private_to"),
-        optional("session_id"),
-        optional("turn", BigInteger),
-        optional("expires_at", Instant),
+        required("id", BigInteger),
+        required("kind"),
+        # New at each change, which is how a process knows that its copy of the row is stale.
+        required("stamp", BigInteger),
+        required("terms", LargeBinary),
+        # Whose vector it is. Empty until an embedder has seen the text.
+        required("model"),
+        optional("vector", LargeBinary),
     ]
 
 
-_FACTS = [column.name for column in _facts()]
+def _passage() -> list[Column[Any]]:
+    return [
+        optional("document"),
+        optional("number", Integer),
+        optional("title", Prose),
+        optional("heading", Prose),
+        optional("page", Integer),
+        optional("packed_text", LargeBinary),
+    ]
 
-search_entries = compartment_table(
-    "search_entries",
-    required("id", BigInteger),
-    optional("message_id", BigInteger),
+
+def _where_set(column: str, *further: str) -> Index:
+    is_set = text(f"{column} IS NOT NULL")
+    name = f"ix_compartment_index_{column}"
+    return Index(name, *_OWNERS, column, *further, sqlite_where=is_set, postgresql_where=is_set)
+
+
+compartment_index = compartment_table(
+    "compartment_index",
+    *_searched(),
+    optional("private_to"),
+    optional("expires_at", Instant),
     optional("memory_id"),
-    *_facts(),
-    # New at each indexing, so that a vector made from an earlier wording is not saved.
-    required("stamp"),
-    # Whose vector it is. Empty until an embedder has seen the text.
-    required("model"),
-    optional("vector", LargeBinary),
+    optional("message_id", BigInteger),
+    optional("session_id"),
+    optional("turn", BigInteger),
+    optional("file_id"),
+    optional("person_id"),
+    optional("made_at", Instant),
+    *_passage(),
     PrimaryKeyConstraint(*_OWNERS, "id"),
     in_compartment("message_id", "messages", ondelete="CASCADE"),
     in_compartment("memory_id", "memories", ondelete="CASCADE"),
-    # Statistics are read from this alone, since vectors make the table's rows wide.
-    Index("ix_search_entries_facts", *_OWNERS, "id", *_FACTS),
-    Index("ix_search_entries_message", *_OWNERS, "message_id"),
-    Index("ix_search_entries_memory", *_OWNERS, "memory_id"),
-    # It holds what the filter reads, or SQLite would look for a line's neighbours in the facts.
-    Index(
-        "ix_search_entries_session",
-        *_OWNERS,
-        "session_id",
-        "id",
-        "private_to",
-        "turn",
-        "expires_at",
-    ),
-    Index("ix_search_entries_model", *_OWNERS, "model", "id"),
+    in_compartment("file_id", "files", ondelete="CASCADE"),
+    Index("ix_compartment_index_stamp", *_OWNERS, "stamp", "id"),
+    Index("ix_compartment_index_model", *_OWNERS, "model", "stamp"),
+    _where_set("message_id"),
+    _where_set("memory_id"),
+    _where_set("file_id"),
+    _where_set("document", "number"),
     export=DERIVED,
     retention=No("it goes with its source"),
     places={"private_to": AS_PLACE},
     canary=No("searches look for the canaries of its sources"),
 )
 
-search_postings = compartment_table(
-    "search_postings",
-    required("term"),
-    required("entry_id", BigInteger),
-    required("times", Integer),
-    *_facts(),
-    PrimaryKeyConstraint(*_OWNERS, "term", "entry_id", postgresql_include=["times", *_FACTS]),
-    in_compartment("entry_id", "search_entries", ondelete="CASCADE"),
-    Index("ix_search_postings_entry", *_OWNERS, "entry_id"),
+collection_index = tenant_table(
+    "collection_index",
+    required("collection"),
+    *_searched(),
+    *_passage(),
+    PrimaryKeyConstraint("tenant_id", "id"),
+    Index("ix_collection_index_stamp", "tenant_id", "collection", "stamp", "id"),
+    Index("ix_collection_index_model", "tenant_id", "model", "stamp"),
+    Index("ix_collection_index_document", "tenant_id", "collection", "document", "number"),
     export=DERIVED,
-    retention=No("it goes with its source"),
-    places={"private_to": AS_PLACE},
+    places={},
     canary=No("searches look for the canaries of its sources"),
-    sqlite_with_rowid=False,
 )
 
 # Not a parameter, which a planner could not match with the index's own condition.
 WAS_RESET = sessions.c.reset_after_turn > literal_column("0")
 
-# Without it, each statement of an automatic search would read all of a compartment's sessions.
+# Without it, each automatic search would read all of a compartment's sessions.
 Index(
     "ix_sessions_reset",
     *sessions.c[*_OWNERS, "reset_after_turn", "id"],

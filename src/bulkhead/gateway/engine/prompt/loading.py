@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from bulkhead.gateway.contracts.context import ContextSource, Proposed, Reading
 from bulkhead.gateway.db.queries.sessions import Session
@@ -62,7 +63,7 @@ def load_prompt(
         return None
     inputs = replace(
         inputs,
-        proposals=_read_sources(tx, sources, request, inputs),
+        proposals=_read_sources(tx, sources, search, request, inputs),
         brief=request.brief,
         place=request.place,
         handed_over=request.handed_over,
@@ -84,7 +85,11 @@ def load_prompt(
 
 
 def _read_sources(
-    tx: Transaction, sources: Sequence[ContextSource], request: PromptRequest, inputs: ContextInputs
+    tx: Transaction,
+    sources: Sequence[ContextSource],
+    search: Search | None,
+    request: PromptRequest,
+    inputs: ContextInputs,
 ) -> list[tuple[ContextSource, Proposed]]:
     reading = Reading(
         store=tx.scoped(request.scope),
@@ -98,4 +103,7 @@ def _read_sources(
         earlier=[line for exchange in inputs.exchanges for line in exchange],
         budget=request.budget,
     )
+    if search:
+        asked = reading.store, request.scope, inputs.message.text, request.probe
+        reading = replace(reading, find_knowledge=partial(search.recall_knowledge, *asked))
     return [(source, source.read(reading)) for source in sources]

@@ -1,6 +1,6 @@
 """The context of a built-in tool. It alone holds the guard, and hands out bound stores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
@@ -8,8 +8,10 @@ from typing import TypeVar
 from bulkhead.adapters.protocol import Transfers
 from bulkhead.gateway.contracts.staff import StaffPost
 from bulkhead.gateway.contracts.tools import Bound, History, ToolWrite
+from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.outbox import OutboxPiece, Purpose
 from bulkhead.gateway.db.queries.transcript import Line
+from bulkhead.gateway.db.search_index.passages import StoredPassage
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.tools.history import read_history
 from bulkhead.gateway.engine.turns import staffing
@@ -85,6 +87,12 @@ class GuardedContext:
         return await self._guard.write_with_policy(
             lambda tx, scope, gate: work(GuardedWrite(self._guard, self._tool, tx, scope, gate))
         )
+
+    async def find_knowledge(
+        self, query: str, collections: Collection[str], limit: int
+    ) -> Sequence[StoredPassage]:
+        key, search = CompartmentKey.of(self.scope), self._guard.runtime.search
+        return await search.find_knowledge(key, query, collections, limit, self.scope.inside)
 
     async def search(self, query: str, *, limit: int) -> Sequence[Hit]:
         return await self._guard.runtime.search.find(

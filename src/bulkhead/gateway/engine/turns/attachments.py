@@ -1,5 +1,6 @@
 """Downloads a message's attachments, and hands them to the file store."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ from bulkhead.adapters.errors import PlatformError, TooLarge
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.protocol import Transfers
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.contracts.hooks import IndexingStep
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.tools.context import bind
@@ -38,10 +40,15 @@ async def take_attachments(guard: Guard, message: Line) -> None:
 
 
 async def _index(guard: Guard, file: str) -> None:
-    while await guard.write_in_scope(
-        lambda tx, scope: guard.runtime.files.index_more(bind(tx, scope), file)
-    ):
-        pass
+    steps = await guard.runtime.db.read(
+        lambda tx: guard.runtime.files.indexing(tx.compartment(guard.item.compartment), file)
+    )
+    while step := await asyncio.to_thread(next, steps, None):
+        await _store(guard, step)
+
+
+async def _store(guard: Guard, step: IndexingStep) -> None:
+    await guard.write_in_scope(lambda tx, scope: step.store(tx.scoped(scope)))
 
 
 async def _take(

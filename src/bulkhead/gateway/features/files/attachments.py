@@ -44,7 +44,7 @@ def _drop(store: CompartmentStore, message_key: str, kept: Collection[str]) -> N
 
 FILE_STORE = FileStore(
     keep=_keep,
-    index_more=lambda bound, file: Files(bound.store).index_more(bound.scope, file),
+    indexing=lambda store, file: Files(store).indexing(file),
     drop=_drop,
     content=lambda store, file: Files(store).content(file),
 )

@@ -1,28 +1,24 @@
-"""A compartment's files. Their passages are lines on a shelf, which is how search finds them."""
+"""A compartment's files. Search finds them by their passages."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 
 from sqlalchemy import Select, func
 
+from bulkhead.gateway.contracts.hooks import IndexingStep
 from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import CompartmentTopic, Parameters, new_id, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
-from bulkhead.gateway.db.queries.sessions import Session, Sessions
-from bulkhead.gateway.db.queries.transcript import Kind, Line, Transcript
-from bulkhead.gateway.db.tables.compartment import SHELF_EPOCH
+from bulkhead.gateway.db.tables.tenant import compartments
+from bulkhead.gateway.features.files.indexing import steps_for
 from bulkhead.gateway.features.files.tables import files
 from bulkhead.gateway.services.documents.document import Document
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
-
-_PASSAGE_CHARACTERS = 1_000
-_INDEXED_AT_ONCE = 50_000
-"""In characters. A transaction for more would keep other writers waiting."""
 
 
 class OverQuota(Exception):
@@ -83,7 +79,10 @@ class Files(CompartmentTopic):
         source_key: str | None = None,
     ) -> File:
         """Raises `OverQuota`. Call `index_more` until it has no more to do."""
-        Sessions(self._db).lock(self._shelf(source).id)
+        # Locked, so that two files cannot both take the last of the room.
+        ours = self._db.select(compartments, compartments.c.id)
+        ours = ours.where(compartments.c.id == self._db.compartment_id)
+        self._db.run(ours.with_for_update(key_share=True))
         if self.bytes_used() + len(document.content) > quota:
             raise OverQuota
         file = new_id()
@@ -105,36 +104,19 @@ class Files(CompartmentTopic):
         )
         return self._read(_ALL.where(files.c.id == file))[0]
 
+    def indexing(self, file_id: str) -> Iterator[IndexingStep]:
+        """It reads the file now, and cuts it as the steps are asked for."""
+        columns = files.c["id", "name", "media_type", "indexed", "text"]
+        unfinished = (files.c.id == file_id) & (files.c.indexed < files.c.characters)
+        row = self._db.run(self._db.select(files, *columns).where(unfinished)).first()
+        return steps_for(*row) if row else iter(())
+
     def index_more(self, source: Source, file_id: str) -> bool:
-        """Whether there is more to do."""
-        # Locked, or passages that a removal could not see yet would outlive their file.
-        row = self._db.select(files, files.c.id).where(files.c.id == file_id)
-        self._db.run(row.with_for_update())
-        file = self.get(source.inside, file_id)
-        if file is None or file.indexed >= file.characters:
-            return False
-        shelf, start = self._shelf(source), file.indexed
-        text = self.text(file, start, _INDEXED_AT_ONCE)
-        passages = _passages(text)
-        if start + len(text) < file.characters:
-            passages.pop()  # It may end in the middle of a word.
-        for passage in passages:
-            line = Line(
-                session=shelf.id,
-                turn=0,
-                kind=Kind.FILE,
-                person=file.person_id,
-                speaker=file.name,
-                text=passage,
-                details={"file": file.id, "offset": start},
-                source_key=_passage_key(file.id),
-                private_to=file.private_to,
-                said_at=file.made_at,
-            )
-            Transcript(self._db).add(line)
-            start += len(passage)
-        self._db.change(files, {"id": file.id}, indexed=start)
-        return start < file.characters
+        """One step of `indexing`. Whether there is more to do."""
+        step = next(self.indexing(file_id), None) if self.get(source.inside, file_id) else None
+        if step:
+            step.store(self._db)
+        return step is not None and step.done < 1
 
     def readable(self, inside: Collection[Place], limit: int | None = None) -> list[File]:
         """The newest first."""
@@ -164,17 +146,10 @@ class Files(CompartmentTopic):
         return int(self._db.run(self._db.select(files, func.sum(files.c.size))).scalar() or 0)
 
     def remove(self, file: File) -> None:
-        """The row goes first, which waits for passages that are being added."""
         self._db.remove(files, id=file.id)
-        Transcript(self._db).remove(_passage_key(file.id))
 
     def from_message(self, source_key: str) -> list[File]:
         return self._read(_ALL.where(files.c.source_key == source_key))
-
-    def _shelf(self, source: Source) -> Session:
-        """A session that is no conversation: no binding has its epoch."""
-        nowhere = Place.whole(source.compartment.made_in)
-        return Sessions(self._db).find_or_create(nowhere, SHELF_EPOCH)
 
     def _read(self, query: Select[Any], parameters: Parameters | None = None) -> list[File]:
         return [_file(row._asdict()) for row in self._db.run(query, parameters)]
@@ -183,20 +158,3 @@ class Files(CompartmentTopic):
 def _file(row: dict[str, Any]) -> File:
     private_to = row.pop("private_to")
     return File(**row, private_to=private_to and Place.parse(private_to))
-
-
-def _passage_key(file: str) -> str:
-    return f"file/{file}"
-
-
-def _passages(text: str) -> list[str]:
-    """Cut at the end of a line, or else of a word, where there is one in the second half."""
-    passages, start = [], 0
-    while start < len(text):
-        end = start + _PASSAGE_CHARACTERS
-        if end < len(text):
-            middle = start + _PASSAGE_CHARACTERS // 2
-            end = text.rfind("\n", middle, end) + 1 or text.rfind(" ", middle, end) + 1 or end
-        passages.append(text[start:end])
-        start = end
-    return passages

@@ -24,7 +24,6 @@ from bulkhead.gateway.operations.archives.manifest import Packed
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.envelopes import file_key
 from bulkhead.routing.ids import PersonId, ProfileId, TenantId
-from bulkhead.routing.places import Place
 
 RETENTION_WAITS = timedelta(days=1)
 """Or an old archive would be emptied before anybody had seen that it has a retention period."""
@@ -39,14 +38,6 @@ class Cast:
 
     people: Mapping[str, PersonId]
     profiles: Mapping[str, ProfileId]
-
-
-@dataclass(frozen=True, slots=True)
-class _FileSource:
-    compartment: Compartment
-    person: PersonId
-    private_to: Place | None
-    inside: tuple[Place, ...]
 
 
 class Loader:
@@ -178,11 +169,8 @@ class Loader:
             memory = Memories(self._db).reindex(memory, _INDEXED_AT_ONCE).resume_after
             self._let_others_write()
         table = FILES.table
-        for row in self._db.run(
-            self._db.select(table, *table.c["id", "person_id", "private_to"])
-        ).all():
-            place = Place.parse(row.private_to) if row.private_to else None
-            source = _FileSource(self._into, row.person_id, place, (place,) if place else ())
-            while files.index_more(source, row.id):
+        for file in self._db.run(self._db.select(table, table.c.id)).scalars().all():
+            for step in files.indexing(file):
+                step.store(self._db)
                 self._let_others_write()
             self._let_others_write()

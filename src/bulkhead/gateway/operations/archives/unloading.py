@@ -24,14 +24,12 @@ from bulkhead.gateway.operations.archives.contents import (
     FILES,
     MESSAGES,
     SERIES,
-    SESSIONS,
     Series,
 )
 from bulkhead.routing.ids import TenantId
 
-# Passages and their shelf are made again from the files, and asides go when their turn ends.
-_CONVERSATIONS = sessions.c.epoch >= 0
-_SPOKEN = messages.c.kind.not_in([Kind.FILE, Kind.ASIDE])
+# Asides go when their turn ends.
+_SPOKEN = messages.c.kind != Kind.ASIDE
 
 
 class Unloader:
@@ -92,8 +90,6 @@ class Unloader:
         return self._db.select(series.table, *columns).where(*self._narrowing(series))
 
     def _narrowing(self, series: Series) -> list[ColumnElement[bool]]:
-        if series is SESSIONS:
-            return [_CONVERSATIONS]
         if series is MESSAGES:
             return [_SPOKEN]
         if series is AUDIT:

@@ -8,13 +8,14 @@ from sqlalchemy import Row
 
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.db.search_index.file_passages import every_passage, passages_from
 from bulkhead.gateway.db.search_index.terms import terms_of
 from bulkhead.gateway.db.tables.compartment import messages, runs, sessions, steps
 from bulkhead.gateway.features.memory.tables import memories
 from bulkhead.gateway.operations.tools import UNREPORTED_READS
 from bulkhead.routing.ids import PersonId
 
-WRITTEN_BY_PEOPLE = (Kind.SAID, Kind.HEARD, Kind.FILE)
+WRITTEN_BY_PEOPLE = (Kind.SAID, Kind.HEARD)
 
 
 @dataclass(slots=True)
@@ -40,6 +41,8 @@ def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
         found.lines.add(line.id)
         found.own_lines.add(line.id)
         spoke_at.setdefault(line.session_id, []).append(line.turn)
+    passages = passages_from(db, persons)  # A report lists them among its lines.
+    found.lines.update(passages)
     own_memories = db.select(memories, memories.c.id).where(memories.c.person_id.in_(persons))
     found.memories.update(db.run(own_memories).scalars())
     own_runs = db.select(runs, runs.c.id).where(runs.c.person_id.in_(persons))
@@ -122,6 +125,8 @@ def _echoes(db: Handle, persons: Collection[PersonId]) -> dict[str, list[str]]:
     ):
         for row in db.run(query):
             (theirs if row.person_id in persons else others).update(terms_of(row.text))
+    for person, text in every_passage(db):
+        (theirs if person in persons else others).update(terms_of(text))
     theirs -= others
     by_run: dict[str, list[str]] = {}
     for memory in candidates:

@@ -21,4 +21,5 @@ def readable_lines(
     store: CompartmentStore, inside: Collection[Place], ids: Collection[int]
 ) -> list[Line]:
     lines = store.transcript.by_id(ids)
+    lines = store.search.files.by_id(set(ids) - {line.id for line in lines}, inside) + lines
     return [line for line in lines if line.private_to in (None, *inside)]

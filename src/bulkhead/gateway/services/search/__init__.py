@@ -1,7 +1,7 @@
-"""Search over one compartment's memories and conversations, by keyword and by meaning."""
+"""Search over a compartment's memories, talk, files and knowledge, by keyword and by meaning."""
 
-from bulkhead.gateway.db.search_index.view import Skip
 from bulkhead.gateway.services.search.embedder import Embedder, open_embedder
+from bulkhead.gateway.services.search.filters import Skip
 from bulkhead.gateway.services.search.meaning import Probe
 from bulkhead.gateway.services.search.ranking import Hit, SearchSource
 from bulkhead.gateway.services.search.service import Search

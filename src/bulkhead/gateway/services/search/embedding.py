@@ -11,6 +11,7 @@ from bulkhead.gateway.services.search.embedder import Embedder, TextRefused
 from bulkhead.gateway.services.search.meaning import Probe, cosines, pack
 
 QUERY_SECONDS = 2.0
+_PIECES_IN_THAT_TIME = 8
 BATCH_SECONDS = 60.0
 _MOST_CHARACTERS = 2_000
 
@@ -33,14 +34,14 @@ class Embedding:
         self._embedder = embedder
         self._decoys: list[bytes] = []
 
-    async def probe(self, query: str) -> Probe | None:
+    async def probe(self, pieces: Sequence[str]) -> Probe | None:
         """`None` if the embedder is down or slow."""
         try:
-            async with asyncio.timeout(QUERY_SECONDS):
-                [vector] = await self._embed([query])
-                if not self._decoys or len(self._decoys[0]) != len(vector):
+            async with asyncio.timeout(QUERY_SECONDS * (1 + len(pieces) // _PIECES_IN_THAT_TIME)):
+                vectors = await self._embed(pieces)
+                if not self._decoys or len(self._decoys[0]) != len(vectors[0]):
                     self._decoys = await self._embed(DECOYS)
-            return Probe(self.model, vector, fmean(cosines(vector, self._decoys)))
+            return Probe(vectors, max(fmean(cosines(each, self._decoys)) for each in vectors))
         except Exception as error:
             self._log_failure("search", error)
             return None
@@ -59,7 +60,7 @@ class Embedding:
         """Halves a refused batch, so that one bad text cannot hold up all the others for good."""
         if not batch:
             return {}
-        texts = [f"{one.speaker}: {one.text}" if one.speaker else one.text for one in batch]
+        texts = [one.text for one in batch]
         try:
             return dict(zip(batch, await self._embed(texts), strict=True))
         except TextRefused:

@@ -7,10 +7,11 @@ from typing import Self
 
 from bulkhead.gateway.db.search_index.terms import terms_of
 
-_MOST_CHARACTERS = 1_000
-_MOST_TERMS = 24
-# A local model takes over half a millisecond for each token.
-_MOST_EMBEDDED_CHARACTERS = 128
+_MOST_CHARACTERS = 40_000
+"""The longest message that a platform carries."""
+_MOST_TERMS = 48
+_PIECE = re.compile(r"\S.{0,798}(?:\s|$)|\S.{0,799}", re.DOTALL)
+"""As much as a small model reads at once, ending with a word where it can."""
 
 _SMALL_TALK = frozenset(
     terms_of("""
@@ -34,8 +35,7 @@ _MONTH = re.compile(rf"\b(?:{'|'.join(_MAY if name == 'may' else name for name i
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    gist: str
-    """What is embedded."""
+    text: str
     terms: tuple[str, ...]
     months: frozenset[int]
     automatic: bool
@@ -50,7 +50,11 @@ class Query:
         if len(terms) > _MOST_TERMS:
             terms = terms[: _MOST_TERMS // 2] + terms[-_MOST_TERMS // 2 :]
         months = frozenset(_MONTHS.index(name) + 1 for name in _MONTH.findall(text.lower()))
-        return cls(_ends(text, _MOST_EMBEDDED_CHARACTERS), tuple(terms), months, automatic)
+        return cls(text, tuple(terms), months, automatic)
+
+    def pieces(self) -> list[str]:
+        """All of it, to be embedded."""
+        return [piece.strip() for piece in _PIECE.findall(self.text)]
 
     def names(self, speaker: str) -> bool:
         return any(term in self.terms for term in terms_of(speaker))
@@ -61,4 +65,5 @@ class Query:
 
 def _ends(text: str, most: int) -> str:
     """Of a long text it keeps both ends, since that is where people put the question."""
-    return text if len(text) <= most else f"{text[: most // 2]} {text[-most // 2 :]}"
+    half = (most - 1) // 2
+    return text if len(text) <= most else f"{text[:half]} {text[-half:]}"

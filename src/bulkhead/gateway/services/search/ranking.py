@@ -1,20 +1,20 @@
 """Loads the best-scoring entries, and settles their order by what they turn out to be."""
 
-import heapq
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from bulkhead.gateway.db.queries.transcript import Kind, Line
-from bulkhead.gateway.db.search_index.entries import memory_entry
+from bulkhead.gateway.db.search_index.entries import EntryKind, memory_entry
 from bulkhead.gateway.db.search_index.rebuild import Batch
-from bulkhead.gateway.db.search_index.view import Filter, View
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.services.prompt.parts import Part
-from bulkhead.gateway.services.search.meaning import Probe
 from bulkhead.gateway.services.search.query import Query
-from bulkhead.gateway.services.search.scoring import Scored, Survey, score
 from bulkhead.routing.places import Place
+
+if TYPE_CHECKING:
+    from bulkhead.gateway.services.search.scoring import Scored
 
 _CANDIDATES = 40
 _NAMED_SPEAKER = 1.5
@@ -50,40 +50,38 @@ def candidates_for(limit: int) -> int:
 def rank(
     sources: Sequence[SearchSource],
     store: CompartmentStore,
-    allowed: Filter,
+    inside: Collection[Place],
     query: Query,
-    survey: Survey,
-    probe: Probe | None,
-    limit: int,
+    best: Sequence["Scored"],
 ) -> list[Hit]:
-    view = store.search.view(allowed)
-    wanted = candidates_for(limit)
-    scored = score(view, query, survey, probe, limit)
-    # The higher id wins a tie, so memories come first and then the newer line.
-    best = heapq.nlargest(wanted, scored, key=lambda one: (one.score, one.entry))
-    loaded = _load(sources, store, view, allowed, best) if best else {}
-
+    loaded = _load(sources, store, inside, best)
     hits = []
     for one in best:
         found = loaded.get(one.entry)  # It may have been removed a moment ago.
         if found and (one.if_reply_to is None or _replies(found, loaded.get(one.if_reply_to))):
             hits.append(Hit(found, one.score * _boost(found, query)))
-    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+    return sorted(hits, key=lambda hit: -hit.score)
 
 
 def _load(
     sources: Sequence[SearchSource],
     store: CompartmentStore,
-    view: View,
-    allowed: Filter,
-    best: Collection[Scored],
+    inside: Collection[Place],
+    best: Sequence["Scored"],
 ) -> dict[int, Part | Line]:
-    entries = {entry for one in best for entry in (one.entry, one.if_reply_to) if entry}
-    line_ids, record_ids = view.sources(entries)
-    loaded: dict[int, Part | Line] = {line.id: line for line in store.transcript.by_id(line_ids)}
-    for source in sources:
-        records = source.load(store, allowed.inside, record_ids)
-        loaded |= {memory_entry(record): part for record, part in records.items()}
+    """From the database, and so through the walls a second time."""
+    entries: dict[EntryKind, set[int]] = {kind: set() for kind in EntryKind}
+    for one in best:
+        entries[one.kind].update(filter(None, (one.entry, one.if_reply_to)))
+    lines = store.transcript.by_id(entries[EntryKind.LINE])
+    lines += store.search.files.by_id(entries[EntryKind.FILE], inside)
+    loaded: dict[int, Part | Line] = {
+        line.id: line for line in lines if line.private_to in (None, *inside)
+    }
+    if record_ids := store.search.records(entries[EntryKind.MEMORY]):
+        for source in sources:
+            records = source.load(store, inside, record_ids)
+            loaded |= {memory_entry(record): part for record, part in records.items()}
     return loaded
 
 

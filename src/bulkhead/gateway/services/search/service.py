@@ -1,24 +1,31 @@
 """The way in: find, embed what is new, rebuild."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.search_index.entries import EntryKind
+from bulkhead.gateway.db.search_index.passages import Passages, StoredPassage
 from bulkhead.gateway.db.search_index.rebuild import Batch, Id
-from bulkhead.gateway.db.search_index.statements import Only
-from bulkhead.gateway.db.search_index.vectors import Unembedded
-from bulkhead.gateway.db.search_index.view import Filter, Skip
+from bulkhead.gateway.db.search_index.rows import IndexRows
+from bulkhead.gateway.db.search_index.vectors import Unembedded, Vectors
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.database import Database
-from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.services.search.embedder import Embedder
 from bulkhead.gateway.services.search.embedding import Embedding
+from bulkhead.gateway.services.search.filters import KINDS, Filter, Only, Skip
 from bulkhead.gateway.services.search.meaning import Probe
 from bulkhead.gateway.services.search.query import Query
 from bulkhead.gateway.services.search.ranking import Hit, SearchSource, candidates_for, rank
-from bulkhead.gateway.services.search.scoring import Survey
+from bulkhead.gateway.services.search.snapshots import Snapshots
+from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
+
+if TYPE_CHECKING:
+    from bulkhead.gateway.services.search.scoring import Scored
 
 MOST_HITS = 200
 EMBEDDING_BATCH = 32
@@ -34,7 +41,8 @@ class Search:
         self._db = db
         self._sources = sources
         self._embedding = Embedding(embedder) if embedder else None
-        self._catching_up: dict[CompartmentKey, bool] = {}
+        self._snapshots = Snapshots()
+        self._catching_up: dict[object, bool] = {}
         """Where a catch-up is under way, and whether another was asked for meanwhile."""
 
     async def find(
@@ -49,32 +57,32 @@ class Search:
     ) -> list[Hit]:
         """Best first. `automatic` leaves out weak matches, and what was said before a `reset`."""
         parsed = Query.parse(query, automatic=automatic)
-        if limit < 1 or not parsed.terms:
-            return []
-        limit = min(limit, MOST_HITS)
-        model = self._embedding.model if self._embedding else None
-        allowed = Filter(inside=scope.inside, skip=skip, only=only, hide_reset=automatic)
+        allowed = Filter(inside=scope.inside, kinds=KINDS[only], skip=skip, hide_reset=automatic)
+        probe = await self._probe(parsed)
+        return await self._db.read(
+            lambda tx: self._hits(tx.scoped(scope), allowed, parsed, probe, limit)
+        )
 
-        def take_survey(tx: Transaction) -> Survey:
-            view = tx.scoped(scope).search.view(allowed)
-            return Survey.take(view, parsed, model, candidates_for(limit))
-
-        def ranked(tx: Transaction, survey: Survey, probe: Probe | None) -> list[Hit]:
-            return rank(self._sources, tx.scoped(scope), allowed, parsed, survey, probe, limit)
-
-        if self._embedding is None:
-            return await self._db.read(lambda tx: ranked(tx, take_survey(tx), None))
-        # Two transactions, so that no reader is held while a slow embedder answers.
-        probing = self._embedding.probe(parsed.gist)
-        survey, probe = await asyncio.gather(self._db.read(take_survey), probing)
-        return await self._db.read(lambda tx: ranked(tx, survey, probe))
+    async def find_knowledge(
+        self,
+        compartment: CompartmentKey,
+        query: str,
+        collections: Collection[str],
+        limit: int = 10,
+        inside: Collection[Place] = (),
+    ) -> list[StoredPassage]:
+        """In the compartment's own and in these collections, ranked together. Best first."""
+        parsed = Query.parse(query, automatic=False)
+        probe = await self._probe(parsed)
+        return await self._db.read(
+            lambda tx: self._passages(
+                tx.compartment(compartment), inside, collections, parsed, probe, limit
+            )
+        )
 
     async def embed(self, message: str) -> Probe | None:
         """For `recall`. `None` with no embedder, a failing one, or nothing to search for."""
-        if self._embedding is None:
-            return None
-        query = Query.parse(message, automatic=True)
-        return await self._embedding.probe(query.gist) if query.terms else None
+        return await self._probe(Query.parse(message, automatic=True)) if self._embedding else None
 
     def recall(
         self,
@@ -88,29 +96,30 @@ class Search:
         only: Only | None = None,
     ) -> list[Hit]:
         """As an `automatic` find, inside the caller's transaction."""
+        allowed = Filter(inside=scope.inside, kinds=KINDS[only], skip=skip, hide_reset=True)
+        return self._hits(store, allowed, Query.parse(message, automatic=True), probe, limit)
+
+    def recall_knowledge(
+        self,
+        store: CompartmentStore,
+        scope: Scope,
+        message: str,
+        probe: Probe | None,
+        collections: Collection[str],
+        limit: int,
+    ) -> list[StoredPassage]:
+        """As `find_knowledge`, without weak matches, inside the caller's transaction."""
         query = Query.parse(message, automatic=True)
-        if not query.terms:
-            return []
-        allowed = Filter(inside=scope.inside, skip=skip, only=only, hide_reset=True)
-        model = probe.model if probe else None
-        survey = Survey.take(store.search.view(allowed), query, model, candidates_for(limit))
-        return rank(self._sources, store, allowed, query, survey, probe, limit)
+        return self._passages(store, scope.inside, collections, query, probe, limit)
 
     async def catch_up(self, compartment: CompartmentKey) -> None:
-        """Embed what has no vector yet. If the embedder fails, that waits for the next call."""
-        if self._embedding is None:
-            return
-        if compartment in self._catching_up:
-            self._catching_up[compartment] = True
-            return
-        try:
-            while True:
-                self._catching_up[compartment] = False
-                embedded = await self._embed_batch(compartment, self._embedding)
-                if not embedded and not self._catching_up[compartment]:
-                    return
-        finally:
-            del self._catching_up[compartment]
+        """Embed what has no vector yet, here and then in the tenant's collections.
+
+        If the embedder fails, that waits for the next call.
+        """
+        if self._embedding:
+            await self._embed_all(compartment, self._embedding, shared=False)
+            await self._embed_all(compartment, self._embedding, shared=True)
 
     async def reindex(self, compartment: CompartmentKey) -> int:
         """Rebuild terms and vectors, and return the number of entries. Search goes on meanwhile."""
@@ -118,22 +127,94 @@ class Search:
         for source in self._sources:
             entries += await self._rebuild(compartment, source.reindex, "")
         entries += await self._rebuild(compartment, _reindex_lines, 0)
+        for shared in (False, True):
+            entries += await self._rebuild(compartment, partial(_reindex_passages, shared), 0)
         await self.catch_up(compartment)
         return entries
 
-    async def _embed_batch(self, compartment: CompartmentKey, embedding: Embedding) -> bool:
+    async def _probe(self, query: Query) -> Probe | None:
+        if self._embedding is None or not query.terms:
+            return None
+        return await self._embedding.probe(query.pieces())
+
+    def _hits(
+        self,
+        store: CompartmentStore,
+        allowed: Filter,
+        query: Query,
+        probe: Probe | None,
+        limit: int,
+    ) -> list[Hit]:
+        if limit < 1:
+            return []
+        limit = min(limit, MOST_HITS)
+        best = self._best(store, allowed, query, probe, candidates_for(limit))
+        return rank(self._sources, store, allowed.inside, query, best)[:limit] if best else []
+
+    def _passages(
+        self,
+        store: CompartmentStore,
+        inside: Collection[Place],
+        collections: Collection[str],
+        query: Query,
+        probe: Probe | None,
+        limit: int,
+    ) -> list[StoredPassage]:
+        allowed = Filter(inside=inside, kinds=[EntryKind.KNOWLEDGE], collections=set(collections))
+        ids = [one.entry for one in self._best(store, allowed, query, probe, min(limit, MOST_HITS))]
+        found: dict[int, StoredPassage] = {}
+        for collection in (None, *allowed.collections):
+            lacking = set(ids) - found.keys()
+            found |= {each.id: each for each in Passages(store, collection).by_id(lacking, inside)}
+        return [found[entry] for entry in ids if entry in found]
+
+    def _best(
+        self, store: CompartmentStore, allowed: Filter, query: Query, probe: Probe | None, most: int
+    ) -> list["Scored"]:
+        if most < 1 or not query.terms:
+            return []
+        # NumPy is slow to import, so it waits for the first search.
+        from bulkhead.gateway.services.search import scoring, visible
+
+        model = self._embedding.model if self._embedding else None
+        indexes = [IndexRows(store, each, model) for each in (None, *allowed.collections)]
+        snapshots = [self._snapshots.of(index) for index in indexes]
+        seen = visible.Visible(snapshots, allowed, store.search.resets)
+        return scoring.best(seen, query, probe, most)
+
+    async def _embed_all(
+        self, compartment: CompartmentKey, embedding: Embedding, *, shared: bool
+    ) -> None:
+        owner = compartment.tenant if shared else compartment
+        if owner in self._catching_up:
+            self._catching_up[owner] = True
+            return
+        try:
+            while True:
+                self._catching_up[owner] = False
+                embedded = await self._embed_batch(compartment, embedding, shared=shared)
+                if not embedded and not self._catching_up[owner]:
+                    return
+        finally:
+            del self._catching_up[owner]
+
+    async def _embed_batch(
+        self, compartment: CompartmentKey, embedding: Embedding, *, shared: bool
+    ) -> bool:
         model = embedding.model
-        batch = await self._db.read(lambda tx: self._unembedded(tx.compartment(compartment), model))
+        batch = await self._db.read(
+            lambda tx: self._unembedded(tx.compartment(compartment), model, shared=shared)
+        )
         vectors = await embedding.vectors(batch)
         if not vectors:
             return False
         await self._db.write(
-            lambda tx: tx.compartment(compartment).search.vectors.save(model, vectors)
+            lambda tx: Vectors(tx.compartment(compartment), shared=shared).save(model, vectors)
         )
         return True
 
-    def _unembedded(self, store: CompartmentStore, model: str) -> list[Unembedded]:
-        batch = store.search.vectors.missing(model, EMBEDDING_BATCH)
+    def _unembedded(self, store: CompartmentStore, model: str, *, shared: bool) -> list[Unembedded]:
+        batch = Vectors(store, shared=shared).missing(model, EMBEDDING_BATCH)
         texts: dict[str, str] = {}
         if records := [one.record for one in batch if one.record]:
             for source in self._sources:
@@ -160,6 +241,10 @@ class Search:
             batch = await batch_after(batch.resume_after)
             entries += batch.entries
         return entries
+
+
+def _reindex_passages(shared: bool, store: CompartmentStore, after: int, limit: int) -> Batch[int]:
+    return store.search.rebuild.passages(after, limit, shared=shared)
 
 
 def _reindex_lines(store: CompartmentStore, after: int, limit: int) -> Batch[int]:
