@@ -25,7 +25,7 @@ from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.features.installed import SEARCH_SOURCES
-from bulkhead.gateway.services.search import Search, meaning, open_embedder
+from bulkhead.gateway.services.search import Search, open_embedder
 
 TOP = 10
 ANSWERABLE_CATEGORIES = (1, 2, 3, 4)
@@ -140,12 +140,7 @@ async def main() -> None:
     parser.add_argument("locomo", type=Path, help="locomo10.json, or a part of it")
     parser.add_argument("--embeddings", help="a value of BULKHEAD_EMBEDDINGS, such as local")
     parser.add_argument("--captions", action="store_true", help="add each photo's caption")
-    parser.add_argument(
-        "--old", action="store_true", help="as if all turns were older than the vectors read"
-    )
     options = parser.parse_args()
-    if options.old:
-        meaning.VECTORS_READ = 0
     embedder = open_embedder(options.embeddings)
     samples = json.loads(options.locomo.read_text(encoding="utf-8"))
     conversations = [read_conversation(sample, captions=options.captions) for sample in samples]

@@ -15,8 +15,8 @@ from alembic import op
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.migrations.row_security import wall_by_compartment, wall_by_tenant
 
-revision = "0021"
-down_revision = "0020"
+revision = "0022"
+down_revision = "0021"
 
 OWNERS = ["tenant_id", "compartment_id"]
 SHELF_EPOCH = -1
