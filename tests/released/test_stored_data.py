@@ -46,7 +46,10 @@ def upgraded(shell):
 
 def moved_to_the_index(table, row):
     """A file's passages were lines, in a session of their own."""
-    return (table, row.get("kind")) == ("messages", "file") or (table, row.get("epoch")) == ("sessions", -1)
+    return (table, row.get("kind")) == ("messages", "file") or (table, row.get("epoch")) == (
+        "sessions",
+        -1,
+    )
 
 
 def assert_has_every_row(shell, but=()):
@@ -89,7 +92,9 @@ async def test_all_that_its_index_held_is_still_found(upgraded):
         for row in records_in(then, f"tables/{table}.jsonl")
     }
     kinds = set()
-    with closing(Database.open(upgraded.folder / "home", upgraded.env.get("BULKHEAD_DATABASE_URL"))) as db:
+    with closing(
+        Database.open(upgraded.folder / "home", upgraded.env.get("BULKHEAD_DATABASE_URL"))
+    ) as db:
         search = Search(db, None, SEARCH_SOURCES)
         for entry in records_in(then, "tables/search_entries.jsonl"):
             if not entry["length"] or entry["expires_at"]:
