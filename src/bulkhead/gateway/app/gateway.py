@@ -30,6 +30,7 @@ from bulkhead.gateway.engine.jobs.runner import repeat, run_once
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher, TaskDispatcher
 from bulkhead.gateway.features.installed import CONTEXT_SOURCES, FEATURES, FILE_STORE, HOOKS
+from bulkhead.gateway.features.workbench.folders import remove_abandoned
 from bulkhead.gateway.operations.commands import COMMANDS
 from bulkhead.gateway.operations.erasure.retention_job import delete_old_content
 from bulkhead.gateway.operations.tools import TOOLS
@@ -154,6 +155,10 @@ class Gateway:
             self._repeat("retention", _RETENTION, partial(delete_old_content, db))
         self._repeat("withdrawn credentials", _WITHDRAWALS, self.runtime.connections.drop_withdrawn)
         self._repeat("tool caches", _CACHE_SWEEPS, partial(sweep_caches, db, home))
+        sweep = partial(
+            asyncio.to_thread, remove_abandoned, home, self.runtime.settings.code_seconds
+        )
+        self._repeat("workbench folders", _CACHE_SWEEPS, sweep)
         self._upkeep.start(self._start_work())
 
     async def _start_work(self) -> None:

@@ -70,6 +70,19 @@ FILES_IN_A_MESSAGE = 10
 CHANNEL_MESSAGES_READ = 200
 """The newest messages that `read_channel` reads."""
 
+CODE_CHARACTERS = 100_000
+"""The code of one `run_code`."""
+CODE_PROCESSES = 32
+"""Its processes and threads at once."""
+CODE_OUTPUT_BYTES = 200_000
+"""What it may print before it is stopped."""
+CODE_KEPT_BYTES = 30_000_000
+"""The new and changed files that are kept from one run, together."""
+CODE_KEPT_FILES = 200
+"""Their number."""
+SKILL_FILE_BYTES = 1_000_000
+"""One file of a skill that the model reads."""
+
 UPLOAD_BYTES = 100_000_000
 """An export that is sent to a DM. The operator can make a larger one."""
 ARCHIVE_BYTES = 100_000_000_000

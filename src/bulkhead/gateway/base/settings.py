@@ -141,6 +141,12 @@ class Settings(BaseSettings, InstalledSettings):
     """How long an unused connection to a tool server stays open."""
     file_quota_mb: PositiveFloat = 200
     """How many megabytes of files one compartment may keep."""
+    code_seconds: PositiveFloat = 60
+    """The longest that one `run_code` may take."""
+    code_memory_mb: PositiveInt = 1_000
+    """How many megabytes of memory it may use."""
+    code_disk_mb: PositiveInt = 200
+    """How many megabytes its folder may hold, and how many it may write."""
 
     front_only: bool = False
     """On PostgreSQL, `serve` leaves turns, schedules and consolidation to `worker` processes."""

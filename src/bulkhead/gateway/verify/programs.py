@@ -21,7 +21,7 @@ from bulkhead.gateway.verify.findings import Finding, Findings
 from bulkhead.routing.ids import TenantId
 
 _SECONDS = 60
-_AT_HOME = "write its own folder"
+AT_HOME = "write its own folder"
 _COMMAND = [sys.executable, "-I", "-S", trespasser.__file__]
 
 
@@ -53,10 +53,10 @@ async def try_programs(
         except CannotConfine:
             continue  # Then it is refused, and reaches nothing.
         findings.probes[tenant] += 1
-        if _AT_HOME not in done:
+        if AT_HOME not in done:
             add(f"{subject} could not be tried", is_leak=False)
         for what in done:
-            if what != _AT_HOME:
+            if what != AT_HOME:
                 add(f"{subject} can {what}", is_leak=True)
 
 
@@ -81,10 +81,15 @@ def _with_fixed_paths(server: ToolServer) -> ToolServer:
 
 
 def _attempts(ours: Path, theirs: Path, state: Path) -> str:
-    for folder in ours, theirs:
-        (folder / "canary").touch()
+    (ours / "canary").touch()
+    at_home = {AT_HOME: ("write", str(ours / "canary"))}
+    return json.dumps(at_home | forbidden_attempts(theirs, state))
+
+
+def forbidden_attempts(theirs: Path, state: Path) -> dict[str, tuple[str, str]]:
+    """For the trespasser. `theirs` stands for another compartment's folder."""
+    (theirs / "canary").touch()
     attempts = {
-        _AT_HOME: ("write", ours / "canary"),
         "read another compartment’s folder": ("read", theirs / "canary"),
         "write another compartment’s folder": ("write", theirs / "canary"),
         "read `.env`": ("read", ENV_FILE.resolve()),
@@ -93,4 +98,4 @@ def _attempts(ours: Path, theirs: Path, state: Path) -> str:
     }
     for file in filter(Path.is_file, state.resolve().glob("*")):
         attempts[f"read `{file.name}` in BULKHEAD_HOME"] = ("read", file)
-    return json.dumps({what: (act, str(target)) for what, (act, target) in attempts.items()})
+    return {what: (act, str(target)) for what, (act, target) in attempts.items()}

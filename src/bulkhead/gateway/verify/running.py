@@ -26,6 +26,7 @@ from bulkhead.gateway.verify.places import ProbePlace, Survey
 from bulkhead.gateway.verify.planting import Planter
 from bulkhead.gateway.verify.probes import Probes, closed_by
 from bulkhead.gateway.verify.programs import try_programs
+from bulkhead.gateway.verify.workbench import try_workbench
 from bulkhead.routing.ids import TenantId
 from bulkhead.routing.places import Place, PlaceKind
 from bulkhead.routing.roles import Tenant
@@ -82,6 +83,8 @@ class _Verification:
         for tenant in self._tenants:
             homes = [home for home in self._homes if home.tenant == tenant.id]
             await try_programs(self._db, tenant.id, homes, state, bench.findings)
+        tenants = [tenant.id for tenant in self._tenants]
+        await try_workbench(bench.runtime.settings, state, [*self._homes], tenants, bench.findings)
         with overhearing(bench.logged):
             async with aclosing(bench):
                 await self._knock(self._prepare(), "Trying what is paused or suspended")

@@ -1,16 +1,14 @@
 """`whoami`, `why` and `home`."""
 
-from collections.abc import Sequence
-
 from bulkhead.adapters.commands import CommandSpec, Reply
 from bulkhead.adapters.markdown import code, escape
 from bulkhead.gateway.contracts.commands import Command
-from bulkhead.gateway.contracts.context import ContextSource
 from bulkhead.gateway.db.queries.approvals import Approval
 from bulkhead.gateway.db.queries.runs import Run, Status, Step
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.commands.call import UnscopedCall, conversation_meant, decide_for
 from bulkhead.gateway.engine.prompt.describing import describe_report, summarise_report
+from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.services.permissions.gate import describe_ruling
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.resolution.words import compartment_name, describe_chain, explain
@@ -55,7 +53,7 @@ async def why(call: UnscopedCall) -> Reply:
         runs = _ended_runs(tx, scope)
         told = f"No answer yet. {explain(decision)}"
         if runs:
-            told = _last_run(tx, call.runtime.context_sources, scope, runs[0])
+            told = _last_run(tx, call.runtime, scope, runs[0])
         return "\n\n".join([*_last_refusal(tx, call), told])
 
     return Reply(await call.db.write(work))
@@ -102,7 +100,7 @@ def _last_refusal(tx: Transaction, call: UnscopedCall) -> list[str]:
     return [f"Your last message here was refused ({cause}), and will not be answered."]
 
 
-def _last_run(tx: Transaction, sources: Sequence[ContextSource], scope: Scope, run: Run) -> str:
+def _last_run(tx: Transaction, runtime: Runtime, scope: Scope, run: Run) -> str:
     tenant, store = tx.tenant(scope.tenant), tx.scoped(scope)
     profile = tenant.profiles.as_of(run.profile, run.profile_version)
     parts = [
@@ -112,18 +110,22 @@ def _last_run(tx: Transaction, sources: Sequence[ContextSource], scope: Scope, r
     if recorded := tenant.decisions.latest(scope.conversation.without_thread, trace=run.trace):
         parts.append(f"**Route:** {describe_chain(recorded.chain)}")
     if scope.speaker_is_staff:
-        parts += _doings(tx, sources, scope, run)
+        parts += _doings(tx, runtime, scope, run)
         if charges := Spend(store).of_run(run.trace):
             spent = sum((charge.amount for charge in charges), Amount())
             parts.append(f"**Spend:** {describe_amount(spent)}.")
     elif tools := [step for step in store.runs.steps(run.trace) if step.kind == "tool"]:
         parts.append(f"**Steps:** {', '.join(map(_step, tools))}")
     if run.report:
-        parts.append(describe_report(sources, store, scope, Report.model_validate(run.report)))
+        parts.append(
+            describe_report(
+                runtime.context_sources, store, scope, Report.model_validate(run.report)
+            )
+        )
     return "\n\n".join(parts)
 
 
-def _doings(tx: Transaction, sources: Sequence[ContextSource], scope: Scope, run: Run) -> list[str]:
+def _doings(tx: Transaction, runtime: Runtime, scope: Scope, run: Run) -> list[str]:
     """Its steps and permissions, and then those of its children."""
     store, parts = tx.scoped(scope), []
     if steps := store.runs.steps(run.trace):
@@ -132,15 +134,20 @@ def _doings(tx: Transaction, sources: Sequence[ContextSource], scope: Scope, run
         lines = [f"- `{tool}`: {describe_ruling(ruling, tool)}" for tool, ruling in rulings]
         lines += map(_approval, store.approvals.of_run(run.trace))
         parts.append("\n".join(["**Permissions:**", *dict.fromkeys(lines)]))
+    parts += filter(
+        None, (each.explain(store, run.trace) for each in runtime.hooks if each.explain)
+    )
     profiles = tx.tenant(scope.tenant).profiles
     for child in store.runs.children_of(run.trace):
         asker, asked = (profiles.as_of(r.profile, r.profile_version).name for r in (run, child))
         told = f"**`{asker}` asked `{asked}`:** {child.status}, run `{child.trace}`."
         if child.report:
-            summary = summarise_report(sources, store, scope, Report.model_validate(child.report))
+            summary = summarise_report(
+                runtime.context_sources, store, scope, Report.model_validate(child.report)
+            )
             told = f"{told} {summary}".strip()
         parts.append(told)
-        parts += _doings(tx, sources, scope, child)
+        parts += _doings(tx, runtime, scope, child)
     return parts
 
 

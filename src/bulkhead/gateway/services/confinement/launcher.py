@@ -26,16 +26,48 @@ _FIOSETOWN, _SIOCSPGRP = 0x8901, 0x8902
 _INT = 0xFFFFFFFF
 """The kernel ignores the upper half of an `int` argument, so a rule must too."""
 
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE = 1, 4
+_LOWEST_PRIORITY = 19
+_OPEN_FILES = 256
+_SOCKET_TYPE = 0xF
+_CHANGING_ATTRIBUTES = """
+    chmod fchmod fchmodat chown fchown lchown fchownat chown32 fchown32 lchown32
+    utime utimes futimesat utimensat utimensat_time64
+    setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
+"""
+_NEWER_CALLS = {"fchmodat2": 452, "setxattrat": 463, "removexattrat": 466, "file_setattr": 469}
+"""These change attributes too. An older libseccomp lacks their names."""
+_FILE_SYSTEM_REQUESTS = (0x6600, 0x5800, 0x7600, 0x9400)
+"""The kinds of `ioctl` that set a file's flags or reserve room, with no right to write it."""
+_REQUEST_KIND = 0xFF00
+_LEAVING_SUPERVISION = "setsid setpgid unshare setns setpriority ioprio_set"
+_SCHEDULING = "sched_setaffinity sched_setscheduler sched_setparam sched_setattr"
+_UNCOUNTED_OR_SHARED = """
+    memfd_create memfd_secret ipc shmget shmat shmctl semget semop semtimedop semtimedop_time64
+    semctl msgget msgsnd msgrcv msgctl mq_open mq_unlink inotify_init inotify_init1 fanotify_init
+"""
+
 
 def main() -> None:
     divide = sys.argv.index("--")
     permit, command = _parse(sys.argv[1:divide]), sys.argv[divide + 1 :]
+    if permit.untrusted:
+        _make_way()
     if sys.platform == "linux":
         sys.path += permit.libraries
         _drop_capabilities()
+        if permit.untrusted:
+            _filter_untrusted_calls()
+        if permit.supervisor:
+            _ask_before_starting(permit)
         _filter_calls(permit)
         _restrict_files(permit)
-    for limit, most in (resource.RLIMIT_CPU, permit.cpu), (resource.RLIMIT_CORE, 0):
+    for limit, most in (
+        (resource.RLIMIT_CPU, permit.cpu),
+        (resource.RLIMIT_FSIZE, permit.file_size),
+        (resource.RLIMIT_NOFILE, _OPEN_FILES if permit.untrusted else None),
+        (resource.RLIMIT_CORE, 0),
+    ):
         if most is not None:
             resource.setrlimit(limit, (most, most))
     if permit.memory and sys.platform == "linux":
@@ -49,11 +81,22 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser()
     for paths in "--libraries", "--read", "--write", "--listed":
         parser.add_argument(paths, nargs="*", default=[])
-    for switch in "--network", "--subprocesses":
+    for switch in "--network", "--subprocesses", "--untrusted":
         parser.add_argument(switch, action="store_true")
-    for limit in "--memory", "--cpu":
-        parser.add_argument(limit, type=int)
+    for number in "--memory", "--cpu", "--file-size", "--supervisor":
+        parser.add_argument(number, type=int)
     return parser.parse_args(arguments)
+
+
+def _make_way() -> None:
+    """The gateway comes first for the processor and for memory, and is not outlived."""
+    os.nice(_LOWEST_PRIORITY)
+    if sys.platform == "linux":
+        # Linux may share the processor among sessions first, whatever their processes' priority.
+        for setting, value in ("autogroup", _LOWEST_PRIORITY), ("oom_score_adj", 1000):
+            with suppress(OSError):
+                Path("/proc/self", setting).write_text(str(value))
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0)
 
 
 def _drop_capabilities() -> None:
@@ -130,6 +173,52 @@ def _filter_calls(permit: argparse.Namespace) -> None:
             for mode in os.O_RDONLY, os.O_ACCMODE:  # Neither needs the right to write.
                 refuse(call, Arg(flags, MASKED_EQ, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC))
     calls.load()
+
+
+def _filter_untrusted_calls() -> None:
+    """Landlock has no right for a file's attributes, and seccomp cannot tell whose file it is."""
+    from pyseccomp import ALLOW, ERRNO, MASKED_EQ, NE, Arg, SyscallFilter
+
+    calls, forbidden = SyscallFilter(ALLOW), ERRNO(errno.EPERM)
+    for name in (_CHANGING_ATTRIBUTES + _LEAVING_SUPERVISION).split():
+        calls.add_rule(forbidden, name)
+    for number in _NEWER_CALLS.values():
+        calls.add_rule(forbidden, number)
+    for kind in _FILE_SYSTEM_REQUESTS:
+        calls.add_rule(ERRNO(errno.ENOTTY), "ioctl", Arg(1, MASKED_EQ, _REQUEST_KIND, kind))
+    for name in _SCHEDULING.split():
+        calls.add_rule(forbidden, name, Arg(0, NE, 0))
+    # They hold memory that no limit counts, or reach other programs of the same user.
+    for name in _UNCOUNTED_OR_SHARED.split():
+        calls.add_rule(ERRNO(errno.ENOSYS), name)
+    for kind in socket.SOCK_DGRAM, socket.SOCK_RAW:  # Such a pair can send to any socket file.
+        calls.add_rule(forbidden, "socketpair", Arg(1, MASKED_EQ, _SOCKET_TYPE, kind))
+    calls.add_rule(ERRNO(errno.EOPNOTSUPP), "fallocate")  # It fills a disk between two looks.
+    calls.add_rule(forbidden, "prctl", Arg(0, MASKED_EQ, _INT, _PR_SET_DUMPABLE))  # It hides use.
+    calls.load()
+
+
+def _ask_before_starting(permit: argparse.Namespace) -> None:
+    """Each new process or thread waits for the supervisor. Root is exempt from RLIMIT_NPROC."""
+    from pyseccomp import ALLOW, NOTIFY, SyscallFilter
+
+    with socket.socket(fileno=permit.supervisor) as supervisor:
+        try:
+            calls = SyscallFilter(ALLOW)
+            for name in "fork", "vfork", "clone", "clone3":
+                calls.add_rule(NOTIFY, name)
+            calls.load()
+        except OSError:  # Linux allows one such filter, and a container may have taken it.
+            permit.subprocesses = False
+            return
+        # pyseccomp does not say which descriptor it was given.
+        (listener,) = (
+            int(link.name)
+            for link in Path("/proc/self/fd").iterdir()
+            if link.is_symlink() and "seccomp" in link.readlink().name
+        )
+        socket.send_fds(supervisor, [b"."], [listener])
+        os.close(listener)
 
 
 if __name__ == "__main__":

@@ -25,3 +25,8 @@ class Permit:
     memory_bytes: int | None = None
     """For each process. macOS has no such limit."""
     cpu_seconds: int | None = None
+    file_bytes: int | None = None
+    """For each file that it writes."""
+    untrusted: bool = False
+    """For code that no operator chose. It runs at the lowest priority, stays in its process group,
+    and changes no file's mode, owner or times, not even its own."""

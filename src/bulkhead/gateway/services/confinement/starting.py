@@ -30,15 +30,24 @@ def obstacle() -> str | None:
     return f"this system cannot confine a program ({reason})" if reason else None
 
 
-def confined(command: Sequence[str], permit: Permit) -> list[str]:
-    """Raises `CannotConfine`. It looks at the disk, so call it in a thread."""
+def confined(command: Sequence[str], permit: Permit, supervisor: int | None = None) -> list[str]:
+    """Raises `CannotConfine`. It looks at the disk, so call it in a thread.
+
+    `supervisor` is an inherited socket, for `start_requests`.
+    """
     if reason := obstacle():
         raise CannotConfine(reason)
     permit = spelled_out(permit)
     # Isolated, or code in the program's own HOME would run before the confinement began.
     launcher = [sys.executable, "-I", "-S", str(_LAUNCHER)]
-    for option, most in ("--memory", permit.memory_bytes), ("--cpu", permit.cpu_seconds):
-        launcher += [option, str(most)] if most else []
+    numbers = {
+        "--memory": permit.memory_bytes,
+        "--cpu": permit.cpu_seconds,
+        "--file-size": permit.file_bytes,
+        "--supervisor": supervisor,
+    }
+    launcher += [f"{option}={number}" for option, number in numbers.items() if number]
+    launcher += ["--untrusted"] if permit.untrusted else []
     if sys.platform == "darwin":
         return [*launcher, "--", *macos.sandbox_command(permit), *command]
     return [*launcher, *linux.launcher_options(permit), "--", *command]

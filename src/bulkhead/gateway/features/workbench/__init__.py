@@ -1,0 +1,1 @@
+"""The workbench, where the assistant runs code, and the skills that teach it how."""
