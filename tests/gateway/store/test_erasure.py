@@ -44,6 +44,7 @@ OUTLIVE_A_TENANT = {
 
 NOT_ERASED_BY_PERSON_ID = {
     "outbox": "blanked with each turn that drew on them",
+    "code_runs": "goes with its run",
     "long_results": "goes with its run",
     "secrets": "the compartment's, but for a sign-in, which winding down revokes",
     "tool_policies": "configuration",

@@ -55,6 +55,10 @@ class TurnHooks:
     """What the tool calls of the turn with this trace left to be decided. It only reads."""
     on_answered: Callable[[Answered], None] | None = None
     """Runs in the transaction that stores the answer."""
+    on_reset: Callable[[CompartmentStore, str], None] | None = None
+    """Runs in the transaction that starts this session afresh."""
+    explain: Callable[[CompartmentStore, str], str] | None = None
+    """What `why` tells staff of the run with this id, in Markdown."""
     stage_output: Callable[[TenantStore, str], StageOutput | None] | None = None
     """Describes what a stage `writes`, if the feature knows that label."""
     appearance: Callable[[CompartmentStore], Appearance | None] | None = None
@@ -81,3 +85,7 @@ class FileStore:
     drop: Callable[[CompartmentStore, str, Collection[str]], None]
     """Removes the files of the message with this key, other than those listed."""
     content: Callable[[CompartmentStore, str], bytes | None]
+    read: Callable[[Bound, str], bytes | None]
+    """The content, if the scope may read the file."""
+    write: Callable[[Bound, Settings, str, Document, str | None], str]
+    """As `keep`, for a file that a tool made. Last comes the id of one that it replaces."""

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
-from typing import Any, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -24,6 +24,9 @@ from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import ProfileId, UserId
 from bulkhead.routing.policy import Right
 from bulkhead.routing.scope import Scope
+
+if TYPE_CHECKING:
+    from bulkhead.gateway.contracts.hooks import FileStore
 
 T = TypeVar("T")
 
@@ -135,6 +138,9 @@ class ToolContext(Protocol):
 
     @property
     def report(self) -> Report: ...
+
+    @property
+    def files(self) -> "FileStore": ...
 
     @property
     def page(self) -> int:

@@ -18,6 +18,7 @@ _NAMES = (
     "blocks",
     "voice",
     "staff",
+    "workbench",
 )
 
 

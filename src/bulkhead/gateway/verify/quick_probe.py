@@ -49,7 +49,7 @@ class _ReadingContext:
     def __init__(self, runtime: Runtime, scope: Scope, message: Line, report: Report) -> None:
         self._runtime = runtime
         self.scope, self.message, self.report = scope, message, report
-        self.settings = runtime.settings
+        self.settings, self.files = runtime.settings, runtime.files
         self.trace = new_id()
         self.acting = ActingProfile(run=self.trace, profile=scope.profile)
         self.user, self.account = UserId(""), ""

@@ -43,6 +43,9 @@ async def reset(call: UnscopedCall) -> Reply:
         # Imported turns were never in the inbox.
         last = max(tx.inbox.last_turn(session.id), store.transcript.last_turn(session.id))
         store.sessions.reset(session.id, last)
+        for hooks in call.runtime.hooks:
+            if hooks.on_reset:
+                hooks.on_reset(store, session.id)
 
     meant = await conversation_meant(call)
     await _halt(call, meant, Halt.QUIET, clear)

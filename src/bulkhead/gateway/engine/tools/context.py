@@ -77,6 +77,7 @@ class GuardedContext:
         self.account = account(guard.item.space, guard.item.user)
         self.message = message
         self.report = report
+        self.files = guard.runtime.files
         self.page = page
 
     async def read(self, work: Callable[[Bound], T]) -> T:

@@ -42,9 +42,28 @@ def _drop(store: CompartmentStore, message_key: str, kept: Collection[str]) -> N
             Files(store).remove(file)
 
 
+def _read(bound: Bound, file_id: str) -> bytes | None:
+    files = Files(bound.store)
+    return files.content(file_id) if files.get(bound.scope.inside, file_id) else None
+
+
+def _write(
+    bound: Bound, settings: Settings, name: str, document: Document, replaced: str | None
+) -> str:
+    files = Files(bound.store)
+    if old := replaced and files.get(bound.scope.inside, replaced):
+        files.remove(old)
+    try:
+        return files.add(bound.scope, name, document, settings.file_quota).id
+    except OverQuota:
+        raise Unreadable(NO_ROOM) from None
+
+
 FILE_STORE = FileStore(
     keep=_keep,
     indexing=lambda store, file: Files(store).indexing(file),
     drop=_drop,
+    read=_read,
+    write=_write,
     content=lambda store, file: Files(store).content(file),
 )
