@@ -41,25 +41,23 @@ class Document:
 
 
 def _pair(key: str, value: Any) -> str:
-    line = f"{_key(key)} = {_inline(value)}"
+    line = f"{_key(key)} = {inline(value)}"
     if isinstance(value, list) and len(line) > _WIDTH:
-        return "\n".join([f"{_key(key)} = [", *(f"    {_inline(item)}," for item in value), "]"])
+        return "\n".join([f"{_key(key)} = [", *(f"    {inline(item)}," for item in value), "]"])
     # Between triple quotes a carriage return would be lost.
     if isinstance(value, str) and "\n" in value and "\r" not in value:
         return tomli_w.dumps({key: value}, multiline_strings=True).removesuffix("\n")
     return line
 
 
-def _inline(value: Any) -> str:
+def inline(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
+        return f"[{', '.join(map(inline, value))}]"
     if isinstance(value, Mapping):
-        pairs = [
-            f"{_key(key)} = {_inline(item)}" for key, item in value.items() if item is not None
-        ]
+        pairs = [f"{_key(key)} = {inline(item)}" for key, item in value.items() if item is not None]
         return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
     return tomli_w.dumps({"x": value}).removeprefix("x = ").removesuffix("\n")
 
 
 def _key(key: str) -> str:
-    return key if _BARE_KEY.fullmatch(key) else _inline(key)
+    return key if _BARE_KEY.fullmatch(key) else inline(key)

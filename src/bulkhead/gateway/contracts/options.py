@@ -39,6 +39,10 @@ def profile_names(store: TenantStore, call: Call) -> list[str]:
     return [profile.name for profile in usable_profiles(store, call.confined_to)]
 
 
+def template_names(store: TenantStore, call: Call) -> list[str]:
+    return [] if call.confined_to else list(store.templates.all())
+
+
 def team_names(store: TenantStore, call: Call) -> list[str]:
     return [team.name for team in visible_teams(store, call.confined_to)]
 

@@ -54,6 +54,8 @@ class Applying:
     plan: list[str]
     faults: Faults
     author: str = OPERATOR
+    last_checks: list[Callable[[], None]] = field(default_factory=list)
+    """They run once every section is applied."""
 
     def added_to_profile(self, profile: Profile, entry: FileModel) -> list[str]:
         """Applies what other features add to the entry, and returns the fields that changed."""

@@ -23,6 +23,7 @@ from bulkhead.gateway.db.queries.runs import Runs
 from bulkhead.gateway.db.queries.secrets import Secrets
 from bulkhead.gateway.db.queries.sessions import Sessions
 from bulkhead.gateway.db.queries.suspensions import Suspensions
+from bulkhead.gateway.db.queries.templates import Templates
 from bulkhead.gateway.db.queries.tombstones import ClosedDms
 from bulkhead.gateway.db.queries.tool_servers import ToolServers
 from bulkhead.gateway.db.queries.traces import Arrivals, Traces
@@ -37,6 +38,7 @@ class TenantStore(Confined, TenantHandle):
     stewards = topic(ChannelStaff)
     profiles = topic(Profiles)
     compartments = topic(Compartments)
+    templates = topic(Templates)
     bindings = topic(Bindings)
     suspensions = topic(Suspensions)
     names = topic(Names)

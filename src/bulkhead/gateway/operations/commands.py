@@ -11,9 +11,12 @@ from bulkhead.gateway.operations.archives import commands as exporting
 from bulkhead.gateway.operations.erasure import commands as erasing
 from bulkhead.gateway.operations.erasure import retention_commands as retention
 from bulkhead.gateway.operations.lifecycle import compartments, people, spaces, tenants
+from bulkhead.gateway.operations.onboarding import onboard, template_commands
 from bulkhead.gateway.operations.walls import commands as walls
 
 _OPERATIONS = (
+    onboard,
+    template_commands,
     promoting,
     exporting,
     walls,

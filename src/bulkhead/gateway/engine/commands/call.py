@@ -212,7 +212,9 @@ class TransactionChange:
     def refusal_at(self, location: Location) -> Reason | None:
         chat = self._call.here
         assert location.space == chat.space
-        decision = decide(self._tx, Presence(location, chat.speaker))
+        decision = decide(
+            self._tx, Presence(location, chat.speaker), None, self._call.runtime.apply_template
+        )
         return None if isinstance(decision, Routed) else decision.reason
 
 
@@ -257,7 +259,7 @@ def decide_for(tx: Transaction, call: UnscopedCall, presence: Presence) -> Decis
                 "Each thread here has a compartment of its own. In the thread, mention me and "
                 "write the command with `!` before it, as in `!whoami`."
             )
-    decision = decide(tx, presence)
+    decision = decide(tx, presence, None, call.runtime.apply_template)
     if isinstance(decision, Routed):
         tx.visits.note(call.here.space, call.here.speaker.id)
     return decision

@@ -16,7 +16,8 @@ from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.deciders import staff_at_hand
 from bulkhead.gateway.engine.turns.rechecking import recheck_turn
 from bulkhead.gateway.engine.turns.staffing import staff_place_of
-from bulkhead.gateway.services.resolution.staff_places import address_of, unfit_for_staff
+from bulkhead.gateway.services.resolution.staff_places import unfit_for_staff
+from bulkhead.routing.envelopes import Address
 from bulkhead.routing.scope import Scope
 
 log = structlog.get_logger()
@@ -53,7 +54,7 @@ async def post_to_staff(runtime: Runtime, item: InboxItem, piece: OutboxPiece) -
 
 async def _send(runtime: Runtime, item: InboxItem, piece: OutboxPiece) -> None:
     assert piece.staff_place
-    address = address_of(piece.staff_place)
+    address = Address.of(piece.staff_place)
     adapter = runtime.adapter(address)
     # As if the turn were still open, so that delivery itself completes it.
     sender = Sender(runtime, replace(item, address=address, stage=Stage.WAITING))

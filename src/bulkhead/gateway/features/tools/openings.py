@@ -51,7 +51,7 @@ def grants_of(
     store: TenantStore, secrets: list[SealedSecret], assistants: list[Profile]
 ) -> Iterator[Grant]:
     by_name = {secret.name: secret for secret in secrets}
-    for name, server in _servers_of(store, assistants):
+    for name, server in servers_of(store, assistants):
         sign_in = sign_in_record(name, server)
         for record in (*secrets_needed(server), sign_in):
             if secret := by_name.get(record):
@@ -63,14 +63,14 @@ def grants_of(
 
 
 def open_paths(store: TenantStore, assistants: list[Profile]) -> Iterator[OpenPath]:
-    for name, server in _servers_of(store, assistants):
+    for name, server in servers_of(store, assistants):
         if server.unconfined:
             yield OpenPath(server=name, path=None, writes=True)
         yield from (OpenPath(server=name, path=path, writes=True) for path in server.write)
         yield from (OpenPath(server=name, path=path, writes=False) for path in server.read)
 
 
-def _servers_of(store: TenantStore, assistants: list[Profile]) -> Iterator[tuple[str, ToolServer]]:
+def servers_of(store: TenantStore, assistants: list[Profile]) -> Iterator[tuple[str, ToolServer]]:
     policies = [Policy(Source.PROFILE, rules=profile.tools) for profile in assistants]
     for name, server in store.tool_servers.all().items():
         if any(policy.may_grant_under(f"{name}_") for policy in policies):

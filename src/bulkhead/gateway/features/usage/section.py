@@ -74,7 +74,7 @@ def _set_caps(store: TenantStore, section: CapsSection) -> list[str]:
     """Returns the plan's lines."""
     plan = []
     for subject, label, written in _subjects(store, section):
-        if written and (cap := _cap(written)) != (old := Budgets(store).written(subject)):
+        if written and (cap := cap_of(written)) != (old := Budgets(store).written(subject)):
             Budgets(store).set_cap(subject, cap)
             plan.append(f"{'~' if old else '+'} monthly cap for {label}: {describe_cap(cap)}")
     return plan
@@ -93,7 +93,7 @@ def _subjects(
         yield spend.subject(spend.PERSON, person), account, cap
 
 
-def _cap(written: CapSection) -> spend.Cap:
+def cap_of(written: CapSection) -> spend.Cap:
     if written.dollars is None:
         return spend.Cap(None, written.tokens)
     return spend.Cap(round(written.dollars * spend.MICROS_IN_A_DOLLAR), written.tokens)

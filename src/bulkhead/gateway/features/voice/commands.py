@@ -14,8 +14,6 @@ from bulkhead.routing.roles import Role
 async def voice(call: Call) -> Reply:
     typed = {name: call.values[name] for name in asdict(Voice()) if name in call.values}
     wanted = {name: "" if text.casefold() == NONE else text for name, text in typed.items()}
-    if "whole" in call.values:
-        wanted = asdict(Voice(**wanted))
 
     def work(stores: Stores, team: Compartment) -> Reply:
         voices = Voices(stores.compartment)
@@ -35,7 +33,6 @@ _OPTIONS = (
     TEAM,
     Option("display_name", f"The name that it answers under, or `{NONE}`"),
     Option("picture", f"The https address of its picture, or `{NONE}`"),
-    Option("whole", "Clear whatever is not given", choices=("yes",)),
     Option("instructions", f"What follows the profile’s persona, or `{NONE}`", takes_rest=True),
 )
 _SPEC = CommandSpec(

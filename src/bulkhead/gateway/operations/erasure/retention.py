@@ -16,6 +16,7 @@ from bulkhead.gateway.db.tables.system import inbox
 from bulkhead.gateway.db.tables.tools import cached_results
 from bulkhead.gateway.operations.erasure.rows import delete_some, delete_where, expiring
 
+MOST_DAYS = 36_500
 BATCH = 200
 """Each batch is a transaction, and an entry in the audit record."""
 

@@ -1,6 +1,6 @@
 """Makes the database agree with a tenant file, all or nothing, and says what that changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bulkhead.gateway.base.toml_file import Faults
 from bulkhead.gateway.contracts.sections import Applying, Mentions, part
@@ -17,9 +17,10 @@ from bulkhead.gateway.operations.tenant_file.suspensions import still_suspended
 from bulkhead.gateway.operations.tools import TOOLS
 from bulkhead.gateway.services.resolution.names import personal_name
 from bulkhead.routing.bindings import Compartment
+from bulkhead.routing.edits import Moment
 from bulkhead.routing.envelopes import Audience
 from bulkhead.routing.ids import TenantId
-from bulkhead.routing.roles import parse_account
+from bulkhead.routing.roles import Tenant, parse_account
 
 
 def apply(
@@ -34,24 +35,30 @@ def _apply(tx: Transaction, file: TenantFile, force: bool) -> list[str]:
     store = tx.tenant(tenant.id)
     file, left_out = (file, []) if force else without_leavers(store, file)
     mentions = layout().mentions(file)
-    applying = Applying(
+    applying = replace(new_applying(tx, tenant, moment, mentions), force=force, plan=plan)
+    for section in layout().sections:
+        with applying.faults.blaming(min(section.model.model_fields)):
+            section.apply(applying, part(file, section.model))
+    for check in applying.last_checks:
+        check()
+    applying.faults.raise_any()
+    return plan + left_out + still_suspended(store, tenant, file.spaces, mentions)
+
+
+def new_applying(tx: Transaction, tenant: Tenant, moment: Moment, mentions: Mentions) -> Applying:
+    return Applying(
         tenant=tenant,
-        store=store,
+        store=tx.tenant(tenant.id),
         spaces=tx.tenants.spaces(tenant.id),
         named=_Named(tx, tenant.id, mentions),
         built_in_tools=TOOLS,
         profile_fields=layout().profile_fields,
         compartment_fields=layout().compartment_fields,
         moment=moment,
-        force=force,
-        plan=plan,
+        force=False,
+        plan=[],
         faults=Faults(),
     )
-    for section in layout().sections:
-        with applying.faults.blaming(min(section.model.model_fields)):
-            section.apply(applying, part(file, section.model))
-    applying.faults.raise_any()
-    return plan + left_out + still_suspended(store, tenant, file.spaces, mentions)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from functools import cache
 from graphlib import TopologicalSorter
 from types import GenericAlias
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, get_args
 
 from pydantic import create_model
 
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.contracts.sections import FileModel, Mentions, Section, part
 from bulkhead.gateway.features.installed import FEATURES
-from bulkhead.gateway.operations.tenant_file import suspensions
+from bulkhead.gateway.operations.tenant_file import suspensions, templates
 from bulkhead.gateway.operations.tenant_file.head import TenantFile
-
-M = TypeVar("M", bound=FileModel)
+from bulkhead.gateway.operations.tenant_file.joining import check_distinct, joined
 
 
 class Layout:
@@ -28,7 +27,7 @@ class Layout:
         ordered = sorted(features, key=turn)
         self.profile_fields = [each for one in ordered for each in one.profile_fields]
         self.compartment_fields = [each for one in ordered for each in one.compartment_fields]
-        plain = _joined(TenantFile, [section.model for section in self.sections])
+        plain = joined(TenantFile, [section.model for section in self.sections])
         self.model: type[TenantFile] = create_model(
             "TenantFile",
             __base__=plain,
@@ -55,8 +54,12 @@ def layout() -> Layout:
 
 def _in_order(features: Sequence[Feature]) -> list[Section[Any]]:
     """Where `after` leaves a choice, the alphabet decides."""
-    sections = [suspensions.SECTION, *(each for feature in features for each in feature.sections)]
-    _check_distinct([section.model for section in sections])
+    sections = [
+        suspensions.SECTION,
+        templates.section(features),
+        *(each for feature in features for each in feature.sections),
+    ]
+    check_distinct([section.model for section in sections])
     by_name = {min(section.model.model_fields): section for section in sections}
     owner = {key: name for name, each in by_name.items() for key in each.model.model_fields}
     order = TopologicalSorter[str]()
@@ -77,20 +80,8 @@ def _in_order(features: Sequence[Feature]) -> list[Section[Any]]:
     return [by_name[name] for name in names]
 
 
-def _joined(base: type[M], others: Sequence[type[FileModel]]) -> type[M]:
-    _check_distinct([base, *others])
-    bases: Any = (*reversed(others), base)  # The last base's fields come first.
-    return cast(type[M], create_model(base.__name__, __base__=bases))
-
-
 def _widened(file: type[TenantFile], name: str, added: Sequence[type[FileModel]]) -> Any:
     """One of the file's tables, with further fields in each entry."""
     field = file.model_fields[name]
     key, entry = get_args(field.annotation)
-    return GenericAlias(dict, (key, _joined(entry, added))), field
-
-
-def _check_distinct(models: Sequence[type[FileModel]]) -> None:
-    names = [name for model in models for name in model.model_fields]
-    if twice := {name for name in names if names.count(name) > 1}:
-        raise TypeError(f"the tenant file's {', '.join(sorted(twice))} is declared twice")
+    return GenericAlias(dict, (key, joined(entry, added))), field

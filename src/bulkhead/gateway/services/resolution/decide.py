@@ -1,5 +1,6 @@
 """The resolution step. Messages, commands, buttons and jobs all get their scope here."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from bulkhead.gateway.db.handle import CompartmentKey, now
@@ -9,7 +10,7 @@ from bulkhead.gateway.services.resolution.departures import note_return
 from bulkhead.gateway.services.resolution.facts import load_facts
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.gateway.services.resolution.names import free_name, personal_name
-from bulkhead.routing.bindings import Binding, Profile
+from bulkhead.routing.bindings import Binding, Compartment, Profile, Slot
 from bulkhead.routing.decisions import Decision, FirstUse, Reason, Routed
 from bulkhead.routing.edits import observe_readers, unmute
 from bulkhead.routing.envelopes import Audience, Conversation, Location
@@ -19,8 +20,16 @@ from bulkhead.routing.places import Place
 from bulkhead.routing.resolve import resolve
 from bulkhead.routing.scope import Scope
 
+ApplyTemplate = Callable[[Transaction, Compartment, Slot, Location], None]
+"""Sets up a compartment that first use has made, under a binding that names a template."""
 
-def decide(tx: Transaction, presence: Presence, addressing: Addressing | None = None) -> Decision:
+
+def decide(
+    tx: Transaction,
+    presence: Presence,
+    addressing: Addressing | None = None,
+    apply_template: ApplyTemplate | None = None,
+) -> Decision:
     """Resolve, and store whatever that calls for: a person, a compartment, a place's readers."""
     facts = load_facts(tx, presence, addressing)
     if note_return(tx, facts):
@@ -32,7 +41,7 @@ def decide(tx: Transaction, presence: Presence, addressing: Addressing | None = 
         while isinstance(
             decision := resolve(facts := load_facts(tx, presence, addressing)), FirstUse
         ):
-            _provision(tx, facts, decision)
+            _provision(tx, facts, decision, apply_template)
         _note_readers(tx, facts, decision)
     assert not isinstance(decision, FirstUse)
     return decision
@@ -107,7 +116,9 @@ def _note_readers(tx: Transaction, facts: Facts, decision: Decision) -> None:
         compartments.settle_audience(decision.scope.compartment.id, facts.location.readers.audience)
 
 
-def _provision(tx: Transaction, facts: Facts, need: FirstUse) -> None:
+def _provision(
+    tx: Transaction, facts: Facts, need: FirstUse, apply_template: ApplyTemplate | None
+) -> None:
     here = facts.location
     assert facts.tenant and facts.speaker and here and here.space
     store = tx.tenant(facts.tenant.id)
@@ -117,5 +128,8 @@ def _provision(tx: Transaction, facts: Facts, need: FirstUse) -> None:
         wish = "-".join(filter(None, [here.name or here.channel, need.slot.place.thread]))
         made = store.compartments.create(free_name(store, wish), here.space, here.readers.audience)
         store.compartments.fill_slot(need.slot, made.id)
+        if facts.bindings[need.slot.binding].template:
+            assert apply_template, "it would be served without its template's limits"
+            apply_template(tx, made, need.slot, here)
     else:
         store.compartments.create(personal_name(), here.space, Audience.OWNER, facts.keeper)

@@ -9,11 +9,6 @@ from bulkhead.routing.roles import Tenant, all_members_are_staff, is_staff
 from bulkhead.routing.routes import Route, find_route
 
 
-def address_of(channel: Place) -> Address:
-    assert channel.channel
-    return Address(channel.space.platform, channel.space.id, channel.channel)
-
-
 async def unfit_for_staff(
     db: Database, adapter: Adapter | None, tenant_id: TenantId, channel: Place
 ) -> str | None:
@@ -21,7 +16,7 @@ async def unfit_for_staff(
     tenant = await db.read(lambda tx: tx.tenants.of_space(channel.space))
     if adapter is None or tenant is None or tenant.id != tenant_id:
         return "I do not serve its space"
-    here = await adapter.locate(address_of(channel), fresh=True)
+    here = await adapter.locate(Address.of(channel), fresh=True)
     if here.kind is not Conversation.CHANNEL or here.chain[0] != channel:
         return "it is not a channel that I can see"
     if here.readers.audience is not Audience.MEMBERS:

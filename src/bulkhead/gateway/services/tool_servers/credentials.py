@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
@@ -87,7 +87,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
-def lacking(name: str, server: ToolServer, secrets: Opened, variables: Values) -> list[str]:
+def lacking(name: str, server: ToolServer, secrets: Container[str], variables: Values) -> list[str]:
     """The commands that a compartment still needs before it can use the server."""
     commands = [f"secret set {each}" for each in secrets_needed(server) if each not in secrets]
     for each in variables_needed(server):

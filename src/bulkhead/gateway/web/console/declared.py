@@ -2,12 +2,13 @@
 
 from bulkhead.gateway.features.installed import FEATURES
 from bulkhead.gateway.operations.walls.openings import OPENING_KINDS
-from bulkhead.gateway.web.console.pages import compartments, lifecycle, runs, walls
+from bulkhead.gateway.web.console.pages import compartments, lifecycle, onboarding, runs, walls
 
 PAGES = sorted(
     [
         *compartments.PAGES,
         *lifecycle.PAGES,
+        *onboarding.PAGES,
         *runs.PAGES,
         *walls.PAGES,
         *(page for feature in FEATURES for page in feature.pages),
@@ -23,6 +24,10 @@ PANELS = sorted(
 )
 FORMS = {
     form.verb: form
-    for form in (*lifecycle.FORMS, *(form for feature in FEATURES for form in feature.forms))
+    for form in (
+        *lifecycle.FORMS,
+        *onboarding.FORMS,
+        *(form for feature in FEATURES for form in feature.forms),
+    )
 }
 """By verb. Other verbs need a conversation, or tell what the pages show already."""

@@ -8,8 +8,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from bulkhead.gateway.base.differences import Piece, differences
 from bulkhead.gateway.contracts.commands import Call
-from bulkhead.gateway.contracts.pages import Facts, Form
+from bulkhead.gateway.contracts.pages import Facts, Form, OpenCompartment
+from bulkhead.gateway.contracts.scopes import is_team_admin
+from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.web.console.declared import FORMS
 
 _FACTS = TypeAdapter(Facts)
@@ -49,10 +52,21 @@ def read_seen(written: str) -> Facts:
 
 def refuse_if_stale(seen: Facts, tx: Transaction, call: Call) -> None:
     form = FORMS.get(call.verb)
-    if form and form.facts:
-        now = form.facts(tx.tenant(call.tenant.id), call)
+    if form:
+        now = _facts_now(form, tx, call)
         if any(seen.get(name) != words for name, words in now.items()):
             raise Stale(form, seen, now)
+
+
+def _facts_now(form: Form, tx: Transaction, call: Call) -> Facts:
+    """The command itself refuses a compartment that is not the caller's."""
+    store = tx.tenant(call.tenant.id)
+    if form.team_facts:
+        team = store.compartments.team_named(fold_name(call.values["compartment"]))
+        if team and is_team_admin(call, team):
+            inside = tx.compartment(CompartmentKey(call.tenant.id, team.id))
+            return form.team_facts(OpenCompartment(team, store, inside))
+    return form.facts(store, call) if form.facts else {}
 
 
 def _pieces(old: str, new: str, *, is_prose: bool) -> list[Piece]:

@@ -1,0 +1,1 @@
+"""A new client in one step. A template draws on several features, so none can own it."""
