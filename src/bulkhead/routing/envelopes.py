@@ -45,6 +45,15 @@ class Address:
             Platform(platform), SpaceId(space) or None, ChannelId(channel), ThreadId(thread) or None
         )
 
+    @classmethod
+    def of(cls, place: Place) -> "Address":
+        """Of a channel or a thread."""
+        space = place.space
+        if place.thread and space.traits.threads_are_channels:
+            return cls(space.platform, space.id, ChannelId(place.thread))
+        assert place.channel
+        return cls(space.platform, space.id, place.channel, place.thread)
+
     def key_of(self, message: MessageId) -> str:
         """Names one message, however many events describe it."""
         check_ids(message)

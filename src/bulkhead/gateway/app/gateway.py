@@ -33,6 +33,7 @@ from bulkhead.gateway.features.installed import CONTEXT_SOURCES, FEATURES, FILE_
 from bulkhead.gateway.features.workbench.folders import remove_abandoned
 from bulkhead.gateway.operations.commands import COMMANDS
 from bulkhead.gateway.operations.erasure.retention_job import delete_old_content
+from bulkhead.gateway.operations.onboarding.setting_up import on_first_use
 from bulkhead.gateway.operations.tools import TOOLS
 from bulkhead.gateway.services.resolution.departures import note_dead_token
 from bulkhead.gateway.services.secrets.keyring import Keyring
@@ -80,6 +81,7 @@ class Gateway:
             files=FILE_STORE,
             keyring=keyring,
             commands=COMMANDS,
+            apply_template=on_first_use,
             connections=Connections(db, keyring, settings.tool_idle_seconds),
             search=open_search(settings, db),
             adapters={adapter.platform: adapter for adapter in adapters},

@@ -13,6 +13,7 @@ from bulkhead.gateway.contracts.leaving import LeavingHooks
 from bulkhead.gateway.contracts.openings import OpeningKind
 from bulkhead.gateway.contracts.pages import Form, Page, Panel, Tab
 from bulkhead.gateway.contracts.sections import CompartmentFields, ProfileFields, Section
+from bulkhead.gateway.contracts.templates import TemplateFields
 from bulkhead.gateway.contracts.tools import ToolSpec
 from bulkhead.gateway.services.search import SearchSource
 
@@ -37,6 +38,7 @@ class Feature:
     sections: Sequence[Section[Any]] = ()
     profile_fields: Sequence[ProfileFields[Any]] = ()
     compartment_fields: Sequence[CompartmentFields[Any]] = ()
+    template_fields: Sequence[TemplateFields[Any]] = ()
 
     leaving: LeavingHooks | None = None
 

@@ -152,6 +152,12 @@ class Form:
     """The facts that are compared word by word."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """For the options whose names would not do as labels."""
+    team_facts: Callable[[OpenCompartment], Facts] | None = None
+    """In place of `facts`, those of the compartment that the `compartment` option names."""
+    cleared_by_none: Collection[str] = ()
+    """The options that an emptied field sets to `none`. Their facts say that too."""
+    secret: Collection[str] = ()
+    """The options whose values never come back in a page."""
     emptied: Mapping[str, str] = field(default_factory=dict)
     """What an option is given when its field was emptied. Any other is then left as it is."""
 

@@ -20,6 +20,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.cores import Cores
 from bulkhead.gateway.engine.agent.request import Payer
 from bulkhead.gateway.engine.commands.call import Commands
+from bulkhead.gateway.services.resolution.decide import ApplyTemplate
 from bulkhead.gateway.services.resolution.groups import GroupUse
 from bulkhead.gateway.services.resolution.lookups import Lookups
 from bulkhead.gateway.services.search import Search
@@ -47,6 +48,7 @@ class Runtime:
     keyring: Keyring
     connections: Connections
     commands: Commands
+    apply_template: ApplyTemplate | None = None
     monitor: Monitor = field(default_factory=Monitor)
     background: BackgroundTasks = field(default_factory=BackgroundTasks)
     group_use: GroupUse = field(default_factory=GroupUse)

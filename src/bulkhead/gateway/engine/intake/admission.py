@@ -13,7 +13,7 @@ from bulkhead.gateway.engine.intake.refusals import is_refusal_due
 from bulkhead.gateway.engine.intake.replies import keep_replied_to
 from bulkhead.gateway.engine.turns.content import Content, note_copy
 from bulkhead.gateway.services.resolution.category_moves import note_move
-from bulkhead.gateway.services.resolution.decide import decide
+from bulkhead.gateway.services.resolution.decide import ApplyTemplate, decide
 from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import Decision, Ignored, Reason, Refused, Routed
 from bulkhead.routing.envelopes import Envelope
@@ -58,6 +58,7 @@ def admit(
     queue_depth: int,
     *,
     can_open_thread: bool = False,
+    apply_template: ApplyTemplate | None = None,
 ) -> Outcome | None:
     """`None` if it was claimed before."""
     here = envelope.answer_location
@@ -66,7 +67,7 @@ def admit(
     note_move(tx, here, addressing.sent_at)
     # A first message may make a compartment.
     with acting_as(account(here.space, envelope.message.author) if here.space else SYSTEM):
-        decision = decide(tx, Presence(here, envelope.speaker), addressing)
+        decision = decide(tx, Presence(here, envelope.speaker), addressing, apply_template)
     if isinstance(decision, Ignored):
         return Outcome(decision)
     if isinstance(decision, Routed) and tx.tombstones.covered(decision.scope, [envelope.message]):

@@ -91,7 +91,14 @@ class Messages:
 
         def accept(tx: Transaction, *, can_open_thread: bool = False) -> admission.Outcome | None:
             _require_new(tx, message)
-            return admission.admit(tx, envelope, content, depth, can_open_thread=can_open_thread)
+            return admission.admit(
+                tx,
+                envelope,
+                content,
+                depth,
+                can_open_thread=can_open_thread,
+                apply_template=self.runtime.apply_template,
+            )
 
         try:
             here = await lookups.location(message.address, message.author)

@@ -7,7 +7,14 @@ from bulkhead.adapters.markdown import escape
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Change, Command
-from bulkhead.gateway.contracts.options import PLACE, CompletingOption, profile_names, team_names
+from bulkhead.gateway.contracts.options import (
+    NONE,
+    PLACE,
+    CompletingOption,
+    profile_names,
+    team_names,
+    template_names,
+)
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.bindings.bind_form import SUBMITTED, offer_form, options_from_form
 from bulkhead.gateway.features.bindings.binder import PER, Binder, BindRequest
@@ -49,6 +56,7 @@ async def bind(call: Call) -> Reply:
         admit=read_admit(values["admit"]) if "admit" in values else None,
         respond=Respond(values["respond"]) if "respond" in values else None,
         threads=values["threads"] == "on" if "threads" in values else None,
+        template="" if values.get("template") == NONE else values.get("template"),
         readers=here.readers if here else None,
         channel_name=here.name if here else "",
     )
@@ -173,6 +181,9 @@ _OPTIONS = (
     ),
     Option("respond", "What it answers", choices=tuple(Respond)),
     Option("per", "Make a compartment for each of these, on first use", choices=tuple(PER)),
+    CompletingOption(
+        "template", "Sets up each compartment that `per` makes", suggest=template_names
+    ),
     Option("threads", "On Discord, open a thread for each question", choices=("on", "off")),
     PLACE,
 )

@@ -5,18 +5,22 @@ from dataclasses import dataclass, replace
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.services.resolution.names import clean_name, free_name
+from bulkhead.gateway.services.resolution.names import clean_name, fold_name, free_name
+from bulkhead.gateway.services.routes.admit import read_admit
 from bulkhead.gateway.services.routes.finding import (
     check_not_renamed,
     find_profile,
+    find_template,
     local_name,
     profile_choices,
     usable_profiles,
     visible_team,
 )
+from bulkhead.gateway.services.routes.written_places import check_people
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Admit, Binding, Compartment, Profile, Respond, Target
 from bulkhead.routing.envelopes import Audience, Readers
+from bulkhead.routing.ids import MalformedId
 from bulkhead.routing.places import Place, PlaceKind, Space
 from bulkhead.routing.private_doors import door_owner
 from bulkhead.routing.suspensions import LEAVING, Subject, Unit
@@ -35,6 +39,8 @@ class BindRequest:
     admit: Admit | None = None
     respond: Respond | None = None
     threads: bool | None = None
+    template: str | None = None
+    """Empty takes it away."""
     readers: Readers | None = None
     """Unknown when no platform was asked."""
     channel_name: str = ""
@@ -56,6 +62,8 @@ class Binder:
                 "That channel is one person's private door, so it cannot be bound. "
                 "`unbind` closes the door, and leaves their compartment to them."
             )
+        if wanted.template:
+            wanted = self.with_template(wanted, wanted.template)
         profile, target = self._profile(old, wanted), _target(old, wanted)
         compartment = self._compartment(old, wanted) if target is Target.FIXED else None
         new = edits.bind(
@@ -70,9 +78,29 @@ class Binder:
             readers=wanted.readers if wanted.place.kind is PlaceKind.CHANNEL else None,
             served_before=self._served_before(wanted.place),
         )
+        new = replace(new, template=_template(old, wanted, target))
         if edits.is_live(old) and new.epoch == old.epoch:
             return new
         return replace(new, bound_by=self.by, bound_at=self.moment.now)
+
+    def with_template(self, wanted: BindRequest, template: str) -> BindRequest:
+        """What the request leaves out, the template gives."""
+        if self.confined_to:
+            raise Refusal("Only a tenant admin can use a template.")
+        fields, space = find_template(self.store, template), wanted.place.space
+        admit = wanted.admit or ("admit" in fields and read_admit(fields["admit"])) or None
+        try:
+            check_people(space, admit.people if admit else (), admit.roles if admit else ())
+        except MalformedId as error:
+            raise Refusal(f"The template admits somebody of another platform: {error}.") from None
+        threads = fields.get("threads") if space.traits.threads_are_channels else None
+        return replace(
+            wanted,
+            profile=wanted.profile or fields.get("profile"),
+            admit=admit,
+            respond=wanted.respond or (Respond(fields["respond"]) if "respond" in fields else None),
+            threads=threads if wanted.threads is None else wanted.threads,
+        )
 
     def _is_under_door(self, place: Place) -> bool:
         return bool(place.thread and door_owner(self.store.bindings.at(place.without_thread)))
@@ -146,6 +174,18 @@ def _target(old: Binding, wanted: BindRequest) -> Target:
             raise Refusal(f"A {kind} cannot have a compartment per {wanted.per}.")
         return PER[wanted.per]
     return old.target if edits.is_live(old) and old.target else edits.TARGETS[kind][0]
+
+
+def _template(old: Binding, wanted: BindRequest, target: Target) -> str | None:
+    makes_many = target in (Target.PER_CHANNEL, Target.PER_THREAD)
+    if wanted.template and not makes_many:
+        raise Refusal(
+            "A `template` is for a binding that makes a compartment for each channel or thread. "
+            "For one channel, use `onboard`."
+        )
+    if wanted.template is not None:
+        return fold_name(wanted.template) or None
+    return old.template if makes_many and edits.is_live(old) else None
 
 
 def _audience(wanted: BindRequest) -> Audience | None:

@@ -25,6 +25,7 @@ def of_place(store: TenantStore, own: Binding) -> Facts:
         "compartment in use": describe.target(own) if own.target else "",
         "who may speak": describe_admit(own.admit) if own.admit else "",
         "respond": own.respond or "",
+        "template": own.template or "",
         "a thread for each question": "yes" if own.threads else "",
     }
     if wider := chain_on_record(store, own.place)[1:]:

@@ -90,6 +90,7 @@ def explain(visit: Visit) -> View:
         profiles=usable_profiles(store, viewer.confined_to),
         pers=[word for word, target in PER.items() if target in edits.TARGETS[place.kind]],
         responds=list(Respond),
+        templates=list(store.templates.all()) if viewer.is_tenant_admin and place.is_wide else [],
     )
 
 

@@ -73,6 +73,10 @@ class BindingSection(FileModel):
     threads: bool | None = Field(
         default=None, description="On Discord, whether each question gets a thread."
     )
+    template: str | None = Field(
+        default=None,
+        description="Sets up each compartment that it makes, and gives the fields left out here.",
+    )
     state: Annotated[Literal["active", "paused", "closed", "door"], Folded] | None = Field(
         default=None,
         description="`door` leaves a person's private door as it is, and closes any other place.",
@@ -179,6 +183,7 @@ class BindingChanges:
             admit=section.admit,
             respond=section.respond,
             threads=section.threads,
+            template=section.template,
         )
         only_pauses = section.state == "paused" and wish == BindRequest(place=section.place)
         if only_pauses and old.state is not State.CLOSED:
@@ -244,6 +249,7 @@ def _written(
         "admit": binding.admit and written_admit(binding.admit),
         "respond": binding.respond,
         "threads": binding.threads,
+        "template": binding.template,
         "readers": binding.readers and _READERS.get(binding.readers),
         "state": "paused" if binding.state is State.PAUSED else None,
         "hold": None if binding.hold is Hold.ADMIN else binding.hold,
@@ -281,7 +287,7 @@ def _stand_in(written: Any) -> dict[str, Any]:
 SECTION = Section(
     model=Places,
     apply=_apply,
-    after=["profiles"],
+    after=["profiles", "templates"],
     dump=_dump,
     dump_last=dump_compartments,
     mentions=_mentions,

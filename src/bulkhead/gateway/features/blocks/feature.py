@@ -13,6 +13,7 @@ from bulkhead.gateway.features.blocks import (
 from bulkhead.gateway.features.blocks.leaving import LEAVING
 from bulkhead.gateway.features.blocks.reminders import REMINDERS
 from bulkhead.gateway.features.blocks.stages import stage_output
+from bulkhead.gateway.features.blocks.template import TEMPLATE_FIELDS
 from bulkhead.gateway.features.blocks.tools import TOOLS
 
 FEATURE = Feature(
@@ -29,4 +30,5 @@ FEATURE = Feature(
     openings=[openings.BLOCKS],
     checks=[checks.check_blocks],
     sections=[section.SECTION],
+    template_fields=[TEMPLATE_FIELDS],
 )

@@ -1,6 +1,7 @@
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.tools import (
     connecting,
+    missing,
     openings,
     rights,
     secrets,
@@ -10,8 +11,15 @@ from bulkhead.gateway.features.tools import (
 
 FEATURE = Feature(
     name="tools",
-    commands=(*rights.COMMANDS, *secrets.COMMANDS, *variables.COMMANDS, *connecting.COMMANDS),
-    panels=openings.PANELS,
+    commands=(
+        *rights.COMMANDS,
+        *secrets.COMMANDS,
+        *variables.COMMANDS,
+        *connecting.COMMANDS,
+        *missing.COMMANDS,
+    ),
+    panels=(*openings.PANELS, missing.PANEL),
+    forms=missing.FORMS,
     openings=openings.OPENINGS,
     sections=[section.SECTION],
     compartment_fields=[section.COMPARTMENT_FIELDS],

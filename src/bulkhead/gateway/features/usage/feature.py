@@ -1,5 +1,6 @@
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.usage import commands, pages, section
+from bulkhead.gateway.features.usage.template import TEMPLATE_FIELDS
 
 FEATURE = Feature(
     name="usage",
@@ -7,4 +8,5 @@ FEATURE = Feature(
     pages=pages.PAGES,
     panels=pages.PANELS,
     sections=[section.SECTION],
+    template_fields=[TEMPLATE_FIELDS],
 )

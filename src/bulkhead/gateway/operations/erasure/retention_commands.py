@@ -17,7 +17,7 @@ from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.commands.call import UnscopedCall, in_scope
 from bulkhead.gateway.operations.erasure.commands import ACCOUNT, CONFIRMS
-from bulkhead.gateway.operations.erasure.retention import RetentionPeriods
+from bulkhead.gateway.operations.erasure.retention import MOST_DAYS, RetentionPeriods
 from bulkhead.gateway.operations.lifecycle.targets import find_compartment, find_person
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.routing.bindings import Compartment
@@ -25,7 +25,6 @@ from bulkhead.routing.roles import Role
 from bulkhead.routing.scope import Scope
 
 _DAYS = re.compile(r"(\d{1,9}) ?(?:d|days?)?", re.IGNORECASE)
-_MOST_DAYS = 36_500
 _FOREVER = "forever"
 
 
@@ -83,8 +82,8 @@ def _read_days(typed: str) -> int | None:
     if fold_name(typed) == _FOREVER:
         return None
     match = _DAYS.fullmatch(typed.strip())
-    if match is None or not 1 <= int(match[1]) <= _MOST_DAYS:
-        raise Refusal(f"`days` is a whole number from 1 to {_MOST_DAYS:,}, or `{_FOREVER}`.")
+    if match is None or not 1 <= int(match[1]) <= MOST_DAYS:
+        raise Refusal(f"`days` is a whole number from 1 to {MOST_DAYS:,}, or `{_FOREVER}`.")
     return int(match[1])
 
 

@@ -53,6 +53,8 @@ class Describer:
             parts.append(f"responds to `{binding.respond}`")
         if binding.threads:
             parts.append("opens a thread for each question")
+        if binding.template:
+            parts.append(f"template `{binding.template}`")
         if binding.muted:
             parts.append("muted")
         return ", ".join(parts) or "no binding"

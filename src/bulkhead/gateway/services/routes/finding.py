@@ -5,6 +5,7 @@ import zlib
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.wording import clip, did_you_mean, one_of
 from bulkhead.gateway.base.refusal import Refusal
+from bulkhead.gateway.db.queries.templates import Fields
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.services.resolution.names import fold_name, with_suffix
 from bulkhead.routing.bindings import Compartment, Profile
@@ -28,6 +29,13 @@ def team_meant(store: TenantStore, id_or_name: str) -> Compartment | None:
     if found and not found.owner:
         return found
     return store.compartments.team_named(fold_name(id_or_name))
+
+
+def find_template(store: TenantStore, typed: str) -> Fields:
+    if (fields := store.templates.named(fold_name(typed))) is not None:
+        return fields
+    hint = did_you_mean(typed, store.templates.all()) or " `template set NAME` makes one."
+    raise Refusal(f"There is no template {code(clip(typed, 60))}.{hint}")
 
 
 def local_name(name: str, confined_to: Space | None) -> str:

@@ -16,6 +16,7 @@ from bulkhead.adapters.parsing import BadCommand, parse
 from bulkhead.gateway.base.refusal import BadName, Refusal
 from bulkhead.gateway.contracts.commands import Command, Console
 from bulkhead.gateway.contracts.confirming import carry_on, confirming, insist_on_yes
+from bulkhead.gateway.contracts.options import NONE
 from bulkhead.gateway.contracts.pages import Facts, Form, Missing
 from bulkhead.gateway.engine.commands.call import Running, UnscopedCall
 from bulkhead.gateway.engine.commands.confirmations import Confirmations
@@ -54,6 +55,7 @@ class Commands:
         command = _offered(line)
         if command is None:
             raise Missing
+        given |= _cleared(command, given)
         seen = read_seen(form.get("seen", ""))
         given |= _emptied(command, given, seen)
         carry_out = partial(self._carry_out, frame, command, line, given, seen)
@@ -134,6 +136,12 @@ def _emptied(command: Command[UnscopedCall], given: Mapping[str, str], seen: Fac
     }
 
 
+def _cleared(command: Command[UnscopedCall], given: Mapping[str, str]) -> dict[str, str]:
+    form = FORMS.get(command.spec.verb)
+    clearable = form.cleared_by_none if form else ()
+    return {name: NONE for name in clearable if name in given and not given[name].strip()}
+
+
 def _asking_first(suspend: Command[UnscopedCall]) -> Command[UnscopedCall]:
     """Chat can undo it at once. Here one click could shut the viewer out of the page that does."""
 
@@ -212,7 +220,7 @@ def _form_again(
     return {
         "line": line,
         "field_label": lambda name: form.labels.get(name) or name.capitalize(),
-        "given": given,
+        "given": {name: "" if name in form.secret else text for name, text in given.items()},
         "fixed": {each.name: given[each.name] for each in options if each.name in subject},
         "options": [each for each in options if each.name not in subject],
     }
