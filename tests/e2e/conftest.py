@@ -1,6 +1,7 @@
 import pytest
 
 import bulkhead.gateway.engine.agent.library.model  # noqa: F401 (or one first turn would be slow)
+from bulkhead.gateway.engine.delivery import steps_post
 from bulkhead.gateway.engine.intake.receiver import Intake
 from tests.e2e.world import LEGAL, SUPPORT, World
 from tests.rig import Discord, Model, Slack
@@ -45,6 +46,8 @@ async def world(request, platform, database, tmp_path, monkeypatch):
     async with PLATFORMS[platform]() as chat, Model() as model:
         for name, value in (chat.env() | model.env()).items():
             monkeypatch.setenv(name, value)
+        for wait in ("AFTER_SECONDS", "AFTER_SILENT_SECONDS"):  # A slow machine adds no post.
+            monkeypatch.setattr(steps_post, wait, 600)
         mark = request.node.get_closest_marker("settings")
         settings = mark.kwargs if mark else {}
         made = World(chat, model, database, tmp_path / "home", Events(monkeypatch), **settings)

@@ -25,6 +25,9 @@ class Recorder:
     def record_model_call(self, model, outcome, *tokens):
         self.calls.append((model.partition(":")[2], outcome == "ok", *tokens))
 
+    async def new_messages(self):
+        return []
+
     async def use_tool(self, name, arguments):
         self.used.append((name, arguments))
         return "seen"

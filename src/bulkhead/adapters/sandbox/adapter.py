@@ -1,12 +1,12 @@
 """The sandbox as the gateway sees it: one more platform, which behaves like Slack."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 
-from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.commands import Button, Reply
 from bulkhead.adapters.errors import Rejected
 from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.protocol import Post, Receiver
@@ -122,7 +122,9 @@ class SandboxAdapter:
     def edit_interval(self, streams: int) -> float:
         return 0.1
 
-    async def edit(self, at: Address, message: MessageId, text: str) -> None:
+    async def edit(
+        self, at: Address, message: MessageId, text: str, buttons: Sequence[Button] = ()
+    ) -> None:
         if not self._is_own_post(at, message):
             raise Rejected("the bot has no such post")
         self.workspace.update(message, text=text)

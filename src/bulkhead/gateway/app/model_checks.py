@@ -61,11 +61,23 @@ async def check_models(settings: Settings, assistants: Sequence[Assistant]) -> A
     users: dict[str, list[Assistant]] = {settings.model: []} if settings.model else {}
     for assistant in assistants:
         profile = assistant.profile
+        if profile.agent:
+            if profile.agent.core:
+                yield await _check_core(cores, profile.agent.core, assistant.label)
+            continue
         for name in filter(None, {profile.model or settings.model, profile.fallback_model}):
             users.setdefault(name, []).append(assistant)
     for name in sorted(users):
         for check in await _check_model(cores.models, name, users[name]):
             yield check
+
+
+async def _check_core(cores: Cores, name: str, user: str) -> Check:
+    try:
+        await cores.load(name)
+    except NotSetUp as error:
+        return Check("Agent core", False, f"{error} {user} names it.")
+    return Check("Agent core", True, f"{name} loads")
 
 
 async def _check_model(models: Models, name: str, users: Sequence[Assistant]) -> list[Check]:

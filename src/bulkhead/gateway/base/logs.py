@@ -33,8 +33,9 @@ def configure_logs(level: str) -> None:
     )
     # Below this level, libraries log whole events and requests.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    # At any level, its lines can quote what a tool server sent.
-    logging.getLogger("mcp").setLevel(logging.CRITICAL + 1)
+    # At any level, their lines can quote what a tool server or an agent sent.
+    for library in ("mcp", "a2a"):
+        logging.getLogger(library).setLevel(logging.CRITICAL + 1)
 
 
 def _exception_without_text(_logger: WrappedLogger, _method: str, event: EventDict) -> EventDict:

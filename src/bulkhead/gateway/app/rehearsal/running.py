@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +17,7 @@ from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.toml_file import blaming
 from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.head import TenantFile
@@ -68,6 +69,9 @@ class Rehearsal:
             store = tx.tenant(copied.id)
             for name in store.tool_servers.all():  # They were needed only to check the rules.
                 store.tool_servers.remove(name)
+            for profile in store.profiles.all():
+                if profile.agent and profile.agent.url:  # It might act on what it is told.
+                    store.profiles.save(replace(profile, agent=None), by=OPERATOR)
         return copied
 
 

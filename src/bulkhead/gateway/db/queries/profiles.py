@@ -14,7 +14,7 @@ from bulkhead.gateway.db.queries.audit import Audit, AuditKind
 from bulkhead.gateway.db.queries.policies import rules_of
 from bulkhead.gateway.db.tables.tenant import profile_versions, profiles
 from bulkhead.gateway.db.walled import listed
-from bulkhead.routing.bindings import Profile
+from bulkhead.routing.bindings import Agent, Profile
 from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.places import Space
 from bulkhead.routing.teams import Team
@@ -28,6 +28,7 @@ _VERSIONS = (
 _ONE = _VERSIONS.where(_CURRENT, profiles.c.id == bindparam("profile"))
 _BY_ID = _VERSIONS.where(_CURRENT, profiles.c.id.in_(listed("ids")))
 _TEAM = TypeAdapter[Team | None](Team | None)
+_AGENT = TypeAdapter[Agent | None](Agent | None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +91,7 @@ class Profiles(TenantTopic):
             approvers=sorted(saved.approvers),
             consults=list(saved.consults),
             team=_TEAM.dump_python(saved.team, mode="json"),
+            agent=_AGENT.dump_python(saved.agent, mode="json"),
             made_by=by,
             made_at=now(),
         )
@@ -115,4 +117,5 @@ def _profile(row: Row[Any]) -> Profile:
         approvers=frozenset(row.approvers or ()),
         consults=tuple(row.consults or ()),
         team=_TEAM.validate_python(row.team),
+        agent=_AGENT.validate_python(row.agent),
     )

@@ -9,6 +9,8 @@ from bulkhead.gateway.services.prompt.entries import Entry
 _QUESTION = Entry("data", "What are these notes for?")
 _ANSWER = Entry("assistant", "These notes are for reference.")
 _NO_ANSWER = Entry("assistant", "[No answer was given.]")
+STILL_WORKING = "[No answer was given yet.]"
+"""Stands between a tool's result and what the speaker added."""
 _NO_MESSAGE = Entry("data", "[A message that is no longer shown.]")
 _USERS_SIDE = ("user", "data")
 

@@ -32,7 +32,7 @@ def fitted(rounds: Sequence[Round], allowance: int) -> list[Round]:
             share = max(allowance // len(results), _KEPT_TOKENS)
             results = [_cut(result, share) for result in results]
         allowance -= _cost(results)
-        kept.append(Round(each.response, results))
+        kept.append(Round(each.response, results, each.added))
     return kept[::-1]
 
 

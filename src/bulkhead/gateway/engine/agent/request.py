@@ -97,6 +97,8 @@ class Round:
 
     response: Response
     results: Sequence[str]
+    added: Sequence[Entry] = ()
+    """What the speaker wrote meanwhile."""
 
 
 @dataclass(frozen=True, slots=True)

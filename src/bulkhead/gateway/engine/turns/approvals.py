@@ -1,5 +1,6 @@
 """Asks for approvals, and parks the turn until they are decided."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from bulkhead.adapters.markdown import code
@@ -52,13 +53,19 @@ async def pieces_asking(
     return [*pieces, *(OutboxPiece(purpose=Purpose.NOTICE, text=text) for text in notices)]
 
 
-def park(tx: Transaction, item: InboxItem, new: list[Approval], pieces: list[OutboxPiece]) -> None:
+def park(
+    tx: Transaction,
+    item: InboxItem,
+    new: list[Approval],
+    pieces: list[OutboxPiece],
+    steered_by: Collection[int],
+) -> None:
     """With the session locked, so that no decision or message slips by unnoticed."""
     store = tx.compartment(item.compartment)
     for approval in new:
         store.approvals.add(approval)
     later = [each for each in tx.inbox.open_in(item.session) if each.turn > item.turn]
-    if any(not (each.schedule or each.halt) for each in later):
+    if any(not (each.schedule or each.halt or each.turn in steered_by) for each in later):
         store.approvals.withdraw(session=item.session)
     else:
         for piece in pieces:

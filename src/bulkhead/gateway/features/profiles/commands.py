@@ -90,6 +90,8 @@ async def show(call: Call) -> Reply:
     facts = [f"- Model: {code(profile.model) if profile.model else 'the default'}"]
     if profile.fallback_model:
         facts.append(f"- Fallback: {code(profile.fallback_model)}")
+    if profile.agent:
+        facts.append("- An agent of the operator’s answers for it")
     if profile.offered_to and call.confined_to is None:
         facts.append(f"- Offered to: {', '.join(sorted(f'`{s}`' for s in profile.offered_to))}")
     if profile.tools:

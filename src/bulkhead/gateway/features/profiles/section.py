@@ -13,6 +13,7 @@ from bulkhead.gateway.contracts.file_values import Name, WrittenAccount, Written
 from bulkhead.gateway.contracts.sections import Applying, Dumping, FileModel, Section
 from bulkhead.gateway.db.queries.audit import OPERATOR
 from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.features.profiles.agent_section import AgentSection, written_agent
 from bulkhead.gateway.features.profiles.team_section import TeamSection, check_no_cycle
 from bulkhead.gateway.services.permissions.rules import Rules, check_new_rules
 from bulkhead.gateway.services.resolution.names import clean_name
@@ -47,6 +48,9 @@ class ProfileSection(FileModel):
     )
     consults: list[Name] | None = Field(
         default=None, description="The profiles that it may consult."
+    )
+    agent: AgentSection | None = Field(
+        default=None, description="An agent of your own that answers for it. Empty removes it."
     )
 
 
@@ -124,6 +128,7 @@ class ProfileChanges:
             tools=old.tools if section.tools is None else section.tools,
             approvers=old.approvers if approvers is None else frozenset(approvers),
             consults=old.consults if consults is None else tuple(map(self._single, consults)),
+            agent=old.agent if section.agent is None else section.agent.agent(),
         )
         if not new.persona:
             raise Refusal("a new profile needs a `persona`")
@@ -186,6 +191,7 @@ def _dump(dumping: Dumping) -> None:
             kind, fields = "teams", _written_team(profiles, profile.team)
         else:
             kind, fields = "profiles", _written_profile(profiles, profile)
+            fields["agent"] = written_agent(dumping, profile)
             fields |= dumping.added_to_profile(profile)
         fields["offered_to"] = listed(profile.offered_to)
         dumping.file.section(kind, profile.name, fields=fields)

@@ -29,6 +29,16 @@ class Redactor:
             text = text.replace(form, BLANK)
         return text
 
+    def unfinished(self, text: str) -> str:
+        """For the start of a stream, whose last characters may be the first of a secret."""
+        text = self.text(text)
+        return text[: min((_where_begun(form, text) for form in self._forms), default=len(text))]
+
+    def content(self, content: bytes) -> bytes:
+        for form in self._forms:
+            content = content.replace(form.encode(), BLANK.encode())
+        return content
+
     def json(self, value: Any) -> Any:
         match value:
             case str():
@@ -38,6 +48,14 @@ class Redactor:
             case dict():
                 return {self.text(key): self.json(item) for key, item in value.items()}
         return value
+
+
+def _where_begun(form: str, text: str) -> int:
+    """From where the rest of the text is the start of this form. Its length, if nowhere."""
+    position = text.find(form[0], max(len(text) - len(form), 0))
+    while position >= 0 and not form.startswith(text[position:]):
+        position = text.find(form[0], position + 1)
+    return position if position >= 0 else len(text)
 
 
 def _values(secrets: Opened) -> Iterator[str]:

@@ -19,7 +19,7 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import Model
 
-from bulkhead.gateway.engine.agent.alternating import in_turns
+from bulkhead.gateway.engine.agent.alternating import STILL_WORKING, in_turns
 from bulkhead.gateway.engine.agent.protocol import tools_as_text
 from bulkhead.gateway.engine.agent.request import Request, Response, Round, ToolCall
 from bulkhead.gateway.services.prompt.entries import Entry
@@ -119,7 +119,11 @@ def _exchange(done: Round) -> list[ModelMessage]:
         ToolReturnPart(call.tool_name, result, call.tool_call_id)
         for call, result in zip(original.tool_calls, done.results, strict=True)
     ]
-    return [original, ModelRequest(results)]
+    messages: list[ModelMessage] = [original, ModelRequest(results)]
+    if done.added:
+        added = _user_part(done.added, marked=())
+        messages += [ModelResponse([TextPart(STILL_WORKING)]), ModelRequest([added])]
+    return messages
 
 
 def _arguments_of(call: ToolCallPart) -> dict[str, Any] | None:

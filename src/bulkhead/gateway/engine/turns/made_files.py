@@ -1,0 +1,51 @@
+"""Keeps a file that an agent core made, and has it follow the answer."""
+
+from dataclasses import replace
+
+from bulkhead.adapters.protocol import Transfers
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.db.queries.outbox import OutboxPiece, Progress, Purpose
+from bulkhead.gateway.db.queries.transcript import Line
+from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.tools.context import bind
+from bulkhead.gateway.engine.turns.guard import Guard
+from bulkhead.gateway.services.documents.document import Document, Unreadable, label
+from bulkhead.gateway.services.documents.reading import read_document
+from bulkhead.routing.scope import Scope
+
+
+async def attach(guard: Guard, message: Line, name: str, content: bytes) -> bool:
+    """False if it is too large, there is no room, or the platform takes no files."""
+    runtime, item = guard.runtime, guard.item
+    if len(content) > limits.FILE_BYTES or not isinstance(runtime.adapter(item.address), Transfers):
+        return False
+    # Whoever downloads it might have it saved by this name.
+    name = label(name.replace("/", "_").replace("\\", "_"))
+    try:
+        document = await read_document(name, content)
+    except Unreadable:
+        document = Document("application/octet-stream", content, "")
+
+    def keep(tx: Transaction, scope: Scope) -> str:
+        made_for = replace(message, source_key=None)  # It did not come with their message.
+        file = runtime.files.keep(bind(tx, scope), runtime.settings, made_for, name, document)
+        outbox = tx.scoped(scope).outbox
+        for piece in outbox.pieces(item.turn):  # A turn that runs again makes its files again.
+            if (piece.purpose, piece.text, piece.progress) == (
+                Purpose.FILE,
+                name,
+                Progress.PENDING,
+            ):
+                outbox.drop(piece.key)
+        outbox.add(item, OutboxPiece(purpose=Purpose.FILE, text=name, file=file))
+        return file
+
+    try:
+        file = await guard.write_in_scope(keep)
+    except Unreadable:
+        return False
+    while await guard.write_in_scope(
+        lambda tx, scope: runtime.files.index_more(bind(tx, scope), file)
+    ):
+        pass
+    return True
