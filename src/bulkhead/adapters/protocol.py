@@ -146,7 +146,10 @@ class Edits(Protocol):
     def edit_interval(self, streams: int) -> float:
         """Seconds between the edits of one answer, while `streams` answers share an allowance."""
 
-    async def edit(self, at: Address, message: MessageId, text: str) -> None: ...
+    async def edit(
+        self, at: Address, message: MessageId, text: str, buttons: Sequence[Button] = ()
+    ) -> None:
+        """`buttons` are those that the post has, for a platform whose edit would drop them."""
 
     async def delete(self, at: Address, message: MessageId) -> None:
         """A post that is already gone is no error."""

@@ -13,6 +13,16 @@ from bulkhead.routing.teams import Team
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Agent:
+    """Answers in place of the built-in core. It has either `url` or `core`."""
+
+    url: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """They name secrets, and hold none."""
+    core: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Profile:
     """One version of an assistant's behaviour. It holds nobody's data."""
 
@@ -30,6 +40,7 @@ class Profile:
     consults: tuple[ProfileId, ...] = ()
     team: Team | None = None
     """If set, the members answer, and its own persona only describes it."""
+    agent: Agent | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

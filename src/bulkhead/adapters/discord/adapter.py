@@ -1,13 +1,13 @@
 """Discord as the gateway sees it: an `Adapter`, with the capabilities of a real platform."""
 
 import asyncio
-from collections.abc import Collection, Set
+from collections.abc import Collection, Sequence, Set
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 
 import discord
 
-from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.commands import Button, Reply
 from bulkhead.adapters.discord.activity import categories_in, written_in_since
 from bulkhead.adapters.discord.addresses import space_of
 from bulkhead.adapters.discord.channels import Channels, reads_alone
@@ -128,7 +128,9 @@ class DiscordAdapter:
     def edit_interval(self, streams: int) -> float:
         return max(_SHORTEST_EDIT_INTERVAL, streams / _EDITS_PER_SECOND)
 
-    async def edit(self, at: Address, message: MessageId, text: str) -> None:
+    async def edit(
+        self, at: Address, message: MessageId, text: str, buttons: Sequence[Button] = ()
+    ) -> None:
         await self._posts.edit(at, message, text)
 
     async def delete(self, at: Address, message: MessageId) -> None:

@@ -1,14 +1,14 @@
 """Slack, as the gateway sees it. `protocol` says what each method promises."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection, Set
+from collections.abc import AsyncIterator, Collection, Sequence, Set
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
 from bulkhead.adapters.background import BackgroundTasks
-from bulkhead.adapters.commands import Reply
+from bulkhead.adapters.commands import Button, Reply
 from bulkhead.adapters.errors import LookupFailed, RateLimited, Rejected
 from bulkhead.adapters.grants import Grants
 from bulkhead.adapters.listing import ListedChannel
@@ -265,9 +265,13 @@ class SlackAdapter:
     def edit_interval(self, streams: int) -> float:
         return _SECONDS_PER_EDIT * max(streams, 1)
 
-    async def edit(self, at: Address, message: MessageId, text: str) -> None:
+    async def edit(
+        self, at: Address, message: MessageId, text: str, buttons: Sequence[Button] = ()
+    ) -> None:
         # Metadata that is left out is kept. Unlike a post, an edit parses its text unless told not.
-        await self._write("chat.update", at, ts=message, text=text, parse="none")
+        await self._write(
+            "chat.update", at, ts=message, parse="none", **blocks.message(text, buttons, at)
+        )
 
     async def delete(self, at: Address, message: MessageId) -> None:
         try:

@@ -21,6 +21,8 @@ SESSIONS_CONSOLIDATED = 20
 
 STEPS_IN_A_TURN = 25
 """Model requests in a turn, and separately its tool calls."""
+AGENT_BYTES = 50_000_000
+"""All that an outside agent sends in one turn."""
 ATTEMPTS_AT_A_TURN = 5
 """Starts of one turn, before it is set aside."""
 TAIL_MESSAGES = 30

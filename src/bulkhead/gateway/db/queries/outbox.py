@@ -19,7 +19,9 @@ from bulkhead.routing.places import Place
 
 class Purpose(StrEnum):
     DRAFT = "draft"
-    """Shows an answer as it comes. It ends up edited into a piece of the answer, or deleted."""
+    """Shows an answer as it comes. It ends up edited into a piece of the answer, or deleted.
+
+    One with buttons shows the turn's steps, and is always deleted."""
     ANSWER = "answer"
     WHOLE_ANSWER = "whole_answer"
     """The Markdown of an answer that is too long for posts, to be uploaded."""

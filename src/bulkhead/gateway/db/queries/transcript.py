@@ -120,9 +120,9 @@ class Transcript(CompartmentTopic):
         return self._db.run(query.where(messages.c.session_id == session)).scalar() or 0
 
     def said_in(self, session: str, turn: int) -> Line | None:
-        """The message that a turn answers."""
-        row = self._db.find(messages, session_id=session, turn=turn, kind=Kind.SAID).first()
-        return _line(row) if row else None
+        """The message that began a turn. Later ones may have steered it."""
+        rows = self._db.find(messages, session_id=session, turn=turn, kind=Kind.SAID).all()
+        return min(map(_line, rows), key=lambda line: line.id, default=None)
 
     def from_message(self, source_key: str) -> Line | None:
         row = self._db.find(messages, source_key=source_key).first()
@@ -159,6 +159,12 @@ class Transcript(CompartmentTopic):
     def rewrite(self, source_key: str, text: str) -> None:
         statement = self._db.update(messages).where(messages.c.source_key == source_key)
         rows = self._db.run(statement.values(text=text).returning(messages)).all()
+        Entries(self._db).replace(entries_of(rows))
+
+    def move(self, line: int, turn: int) -> None:
+        """Make it part of another turn of its session."""
+        statement = self._db.update(messages).where(messages.c.id == line)
+        rows = self._db.run(statement.values(turn=turn).returning(messages)).all()
         Entries(self._db).replace(entries_of(rows))
 
     def set_details(self, line: int, details: dict[str, Any]) -> None:

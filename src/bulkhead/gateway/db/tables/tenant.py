@@ -78,6 +78,7 @@ profile_versions = tenant_table(
     optional("approvers", JSON),
     optional("consults", JSON),
     optional("team", JSON),
+    optional("agent", JSON),
     PrimaryKeyConstraint("tenant_id", "profile_id", "version"),
     in_tenant("profile_id", "profiles"),
     export=SET_UP,

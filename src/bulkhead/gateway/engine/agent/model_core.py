@@ -12,6 +12,7 @@ from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, TooManySteps,
 from bulkhead.gateway.engine.agent.request import Payer, Request, Round, ToolCall
 from bulkhead.gateway.engine.agent.together import side_by_side
 from bulkhead.gateway.services.prompt.entries import Entry
+from bulkhead.gateway.services.prompt.quoting import labelled
 from bulkhead.routing.scope import Scope
 
 _CUT_SHORT = "\n\n*The model reached its length limit here.*"
@@ -23,6 +24,7 @@ _CALL_WAS_CUT = (
     "The same call would be cut again. Write shorter arguments, or use several smaller calls."
 )
 _MOST_CUT_CALLS = 3
+_ADDED = "While you worked, the same person added this. Carry on, and answer both at once"
 
 
 class ModelCore:
@@ -33,9 +35,10 @@ class ModelCore:
 
     async def answer(self, scope: Scope, turn: Turn) -> str:
         profile, ending = scope.profile, ""
+        is_resumed = turn.entries[-1].role == "tool"
         request = Request(
             turn.instructions,
-            turn.entries,
+            [*turn.entries, *await _added(turn)] if is_resumed else turn.entries,
             turn.tools,
             show=turn.show,
             record=turn.record_model_call,
@@ -47,7 +50,7 @@ class ModelCore:
             # Few servers say beforehand whether their model can see.
             if not any(entry.images for entry in turn.entries):
                 raise
-            request = replace(request, entries=list(map(_without_images, turn.entries)))
+            request = replace(request, entries=list(map(_without_images, request.entries)))
             response = await self._models.respond(profile, request)
             message = next(entry for entry in reversed(turn.entries) if entry.role == "user")
             ending = _NO_IMAGES if message.images else ""
@@ -58,12 +61,18 @@ class ModelCore:
             responses = [*(each.response for each in rounds), response]
             if sum(each.is_cut_short for each in responses) >= _MOST_CUT_CALLS:
                 raise NoAnswer("the model's length limit kept cutting its tool calls")
-            rounds.append(Round(response, await _run_all(turn, response.calls)))
+            results = await _run_all(turn, response.calls)
+            rounds.append(Round(response, results, await _added(turn)))
             shown = fitted(rounds, int(self._budget * _RESULTS_SHARE))
             response = await self._models.respond(profile, replace(request, rounds=shown))
         if response.is_cut_short:
             ending += _CUT_SHORT
         return response.text + ending
+
+
+async def _added(turn: Turn) -> list[Entry]:
+    texts = await turn.new_messages()
+    return [Entry("user", labelled(_ADDED, "\n\n".join(texts)))] if texts else []
 
 
 def _without_images(entry: Entry) -> Entry:

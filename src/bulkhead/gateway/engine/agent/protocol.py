@@ -39,6 +39,14 @@ class Turn(Protocol):
     """One message to answer. Whatever it can reach belongs to the turn's scope."""
 
     @property
+    def id(self) -> str:
+        """The same when the turn is run again."""
+
+    @property
+    def context_id(self) -> str:
+        """Opaque. Only turns that may know of each other share one."""
+
+    @property
     def text(self) -> str:
         """The message as its speaker wrote it."""
 
@@ -56,6 +64,18 @@ class Turn(Protocol):
     def show(self, text: str) -> None:
         """Offer the whole answer so far. People see it if the rest is slow to come."""
 
+    def step(self, text: str) -> None:
+        """Say what is being done. Staff see it if the turn is long."""
+
+    async def new_messages(self) -> Sequence[str]:
+        """What the speaker has added meanwhile. Your answer then answers these too."""
+
+    async def attach(self, name: str, content: bytes) -> bool:
+        """Have a file follow the answer. False if it is too large, or cannot be sent here."""
+
+    async def reserve(self, model: str, input_tokens: int, output_tokens: int) -> None:
+        """Before a model call, the most that it may use. Ends the turn if a cap has no room."""
+
     async def use_tool(self, name: str, arguments: Mapping[str, Any]) -> str:
         """A denied tool, a bad argument or a failure gives a result that says so."""
 
@@ -65,7 +85,7 @@ class Turn(Protocol):
     def record_model_call(
         self, model: str, outcome: str, input_tokens: int = 0, output_tokens: int = 0
     ) -> None:
-        """Add a step to the run's trace."""
+        """Add a step to the run's trace, and charge for it."""
 
 
 class AgentCore(Protocol):

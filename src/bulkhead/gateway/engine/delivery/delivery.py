@@ -122,7 +122,7 @@ class Delivery:
             await self._record(draft, message)
             return
         is_plain = piece is not None and not (
-            piece.buttons or piece.whisper_to or _is_upload(piece)
+            draft.buttons or piece.buttons or piece.whisper_to or _is_upload(piece)
         )
         if self._sender.may_edit(draft) and piece and is_plain and editor.can_edit_to(piece.text):
             assert draft.message

@@ -28,14 +28,21 @@ _DRAFT_CHARACTERS = 12_000
 """Each update renders all of the draft again, so the rest waits for the whole answer."""
 
 
+def editor_of_drafts(start: Start) -> Edits | None:
+    """`None` if nothing may be shown before the answer is whole."""
+    adapter = start.guard.runtime.adapter(start.guard.item.address)
+    # Each post behind a private door asks the platform who reads, which is too dear for drafts.
+    is_behind_door = start.scope.compartment.owner and start.scope.inside
+    if is_behind_door or start.is_reviewed or not isinstance(adapter, Edits):
+        return None
+    return adapter
+
+
 @asynccontextmanager
 async def drafting(start: Start) -> AsyncIterator[Callable[[str], None]]:
     """Gives the function to call with the answer so far."""
-    guard, scope = start.guard, start.scope
-    adapter = guard.runtime.adapter(guard.item.address)
-    # Each post behind a private door asks the platform who reads, which is too dear for drafts.
-    is_behind_door = scope.compartment.owner and scope.inside
-    if is_behind_door or start.is_reviewed or not isinstance(adapter, Edits):
+    guard, adapter = start.guard, editor_of_drafts(start)
+    if adapter is None:
         yield lambda text: None
         return
     drafts = _Drafts(guard, adapter, start.appearance)
@@ -104,7 +111,7 @@ class _Drafts:
         )
         if self._closed.is_set():
             return True  # The answer came whole meanwhile.
-        drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT]
+        drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT and not piece.buttons]
         if any(draft.progress is Progress.SENDING for draft in drafts):
             return True  # A crash left it in doubt, which is for delivery to settle.
         if stale := [d for d in drafts if d.message and not self._sender.may_edit(d)]:

@@ -94,7 +94,7 @@ class Sender:
         assert isinstance(adapter, Edits) and draft.message
         settled.pop(draft.key, None)
         try:
-            await adapter.edit(self.item.address, draft.message, text)
+            await adapter.edit(self.item.address, draft.message, text, draft.buttons)
         except RateLimited:
             settled[draft.key] = ""
             raise

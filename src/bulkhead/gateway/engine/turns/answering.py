@@ -1,13 +1,12 @@
 """Gets one run's answer from its agent core, with the tools and the context that it may have."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 from bulkhead.gateway.base import limits
-from bulkhead.gateway.db.queries.runs import Step
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.model_core import ModelCore
+from bulkhead.gateway.engine.agent.outside.core import OutsideAgent
 from bulkhead.gateway.engine.agent.protocol import AgentCore, PromptTooLong, tools_as_text
 from bulkhead.gateway.engine.prompt.builder import OverBudget
 from bulkhead.gateway.engine.prompt.instructions import describe_place
@@ -23,15 +22,16 @@ from bulkhead.gateway.engine.tools.toolbox import (
     toolbox_of,
     with_servers_tools,
 )
+from bulkhead.gateway.engine.turns.agent_access import access_to_agent
 from bulkhead.gateway.engine.turns.children import RunSpec
 from bulkhead.gateway.engine.turns.consulting import Consulting
+from bulkhead.gateway.engine.turns.core_spending import CoreSpending
 from bulkhead.gateway.engine.turns.guard import Fenced, ungrouped
 from bulkhead.gateway.engine.turns.live import LiveTurn
 from bulkhead.gateway.engine.turns.teamwork import Teamwork
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.search import Probe
 from bulkhead.gateway.services.spend.meter import Meter
-from bulkhead.gateway.services.spend.prices import charge_for_tokens
 from bulkhead.gateway.services.tool_servers.catalogue import Catalogue
 
 _MOST_SHRINKS = 4
@@ -53,7 +53,6 @@ class _Answering:
         self._scope = part.start.scope
         self._guard = part.start.guard
         self._runtime = part.start.guard.runtime
-        self._model_calls: list[Step] = []
         self._probe: Probe | None = None
         self._read_ahead: dict[int, Prompt] = {}
         """By its budget, a prompt that was read along with the tools. It is used once at most."""
@@ -66,6 +65,8 @@ class _Answering:
         account = self._runtime.account(item.compartment, scope.person, item.trace, toolbox.secrets)
         account = replace(account, meter=part.meter or account.meter)
         core, budget = await self._runtime.cores.choose(scope, account)
+        if isinstance(core, OutsideAgent):
+            core = OutsideAgent(await access_to_agent(self._guard))
         if part.start.resumed:
             _, caller = await self._prepare(toolbox, budget)
             await caller.take_up()
@@ -99,18 +100,11 @@ class _Answering:
         prompt, caller = await self._prepare(toolbox, budget)
         # The built-in core reads its progress from the prompt, and meters each call by itself.
         is_other = not isinstance(core, ModelCore)
-        turn = LiveTurn(
-            self._guard,
-            prompt,
-            toolbox.offered,
-            caller,
-            show=part.progress.write if part.streams else lambda text: None,
-            record=self._record,
-            replays=is_other,
-        )
+        spending = CoreSpending(meter) if is_other and meter else None
+        turn = LiveTurn(part, prompt, toolbox, caller, spending, replays=is_other)
         if self._guard.acting.lent:
             await turn.note_shown()  # The turn's other runs must see the same.
-        async with self._metered(meter) if is_other and meter else nullcontext():
+        async with spending.metering() if spending else nullcontext():
             with ungrouped():
                 return await core.answer(scope, turn), prompt.context.report
 
@@ -155,17 +149,3 @@ class _Answering:
         if prompt is None:
             raise Fenced
         return prompt
-
-    def _record(self, step: Step) -> None:
-        self._part.steps.append(step)
-        self._model_calls.append(step)
-
-    @asynccontextmanager
-    async def _metered(self, meter: Meter) -> AsyncIterator[None]:
-        await meter.check()
-        try:
-            yield
-        finally:
-            calls = self._model_calls
-            charges = [charge_for_tokens(c.name, c.input_tokens, c.output_tokens) for c in calls]
-            await meter.settle(None, *charges)

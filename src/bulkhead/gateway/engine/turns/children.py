@@ -11,8 +11,10 @@ from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.engine.agent.protocol import AwaitsApproval
 from bulkhead.gateway.engine.turns.acting_profile import ActingProfile
+from bulkhead.gateway.engine.turns.activity import Activity
 from bulkhead.gateway.engine.turns.progress import Progress
 from bulkhead.gateway.engine.turns.start import Start
+from bulkhead.gateway.engine.turns.steering import Steering
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.spend.meter import Meter
 
@@ -23,12 +25,15 @@ class RunSpec:
 
     start: Start
     progress: Progress
+    activity: Activity
     requests: list[Approval]
     """The whole turn's requests for approval that are not stored yet."""
     steps: list[Step] = field(default_factory=list)
     """This run's that are not stored yet."""
     meter: Meter | None = None
     """The turn's own, for its own run. A child makes another."""
+    steering: Steering | None = None
+    """Only the turn's own run is steered."""
     just_resolved: bool = False
     """Whether nothing has been waited for since `start` was resolved."""
     streams: bool = False
@@ -42,7 +47,9 @@ class RunSpec:
         guard = replace(self.start.guard, acting=acting)
         scope = await guard.write_in_scope(lambda tx, scope: scope)
         start = replace(self.start, scope=scope, guard=guard, resumed=resumed)
-        return RunSpec(start=start, progress=self.progress, requests=self.requests)
+        return RunSpec(
+            start=start, progress=self.progress, activity=self.activity, requests=self.requests
+        )
 
     async def store_steps(self) -> None:
         guard = self.start.guard

@@ -19,9 +19,11 @@ from bulkhead.gateway.db.queries.runs import Status, Step
 from bulkhead.gateway.db.queries.silent_runs import SilentRuns
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.agent.models import NotSetUp
+from bulkhead.gateway.engine.agent.outside.core import AgentNotSetUp
 from bulkhead.gateway.engine.agent.protocol import AwaitsApproval, Filtered, TooManySteps
 from bulkhead.gateway.engine.delivery.delivery import Delivery, begin_delivery
 from bulkhead.gateway.engine.delivery.drafts import drafting
+from bulkhead.gateway.engine.delivery.steps_post import showing_steps
 from bulkhead.gateway.engine.prompt.builder import OverBudget
 from bulkhead.gateway.engine.prompt.describing import describe_report
 from bulkhead.gateway.engine.runtime import Runtime
@@ -37,6 +39,7 @@ from bulkhead.gateway.engine.turns.reading import NothingToRead, require_content
 from bulkhead.gateway.engine.turns.staff_notices import is_among_staff, whisper_to_staff
 from bulkhead.gateway.engine.turns.staffing import hold_answer, is_reviewed
 from bulkhead.gateway.engine.turns.start import Start, start_turn
+from bulkhead.gateway.engine.turns.steering import Steering
 from bulkhead.gateway.engine.turns.tail import notice_of_missing, read_tail
 from bulkhead.gateway.engine.turns.teamwork import Overflow
 from bulkhead.gateway.services.prompt.report import Report
@@ -68,7 +71,7 @@ async def run_turn(runtime: Runtime, item: InboxItem) -> Delivery | None:
             item.trace,
             defers_last_call=True,
         )
-        run = _Run(runtime, item, start, meter, [], span)
+        run = _Run(runtime, item, start, meter, [], span, Steering(start))
         try:
             with acting_as(account(item.space, item.user)):
                 async with _sign_of_life(runtime, item):
@@ -109,6 +112,7 @@ class _Run:
     meter: Meter
     steps: list[Step]
     span: Span
+    steering: Steering
     delivery: Delivery | None = None
 
     async def to_its_end(self) -> None:
@@ -124,6 +128,9 @@ class _Run:
             await self._end(Status.WITHHELD, "", "the route changed")
         except NotSetUp as error:
             await self._end_for_staff(Status.FAILED, endings.NOT_SET_UP, str(error))
+        except AgentNotSetUp as error:
+            notice = f"I could not ask the agent that answers here: {error}."
+            await self._end_for_staff(Status.FAILED, notice, str(error))
         except Overflow as error:
             await self._end_for_staff(Status.FAILED, error.notice, str(error))
         except TooManySteps as error:
@@ -156,11 +163,13 @@ class _Run:
         if reads_tail := self.item.reads_tail and not self.item.parked_until:
             await read_tail(guard, start.scope, start.session, start.presence)
         await require_content(start)
-        async with drafting(start) as show:
+        async with drafting(start) as show, showing_steps(start) as activity:
             progress = Progress(show, of_team=start.scope.profile.team is not None)
             part = RunSpec(
                 start=start,
                 progress=progress,
+                activity=activity,
+                steering=self.steering,
                 requests=requests,
                 steps=self.steps,
                 meter=self.meter,
@@ -177,7 +186,7 @@ class _Run:
 
         def record(tx: Transaction) -> None:
             tx.compartment(item.compartment).runs.add_steps(item.trace, self.steps)
-            park(tx, item, requests, pieces)
+            park(tx, item, requests, pieces, self.steering.turns)
 
         await guard.write(record)
         self.span.outcome = "awaits_approval"
@@ -243,6 +252,7 @@ class _Run:
             # The answer draws on what was readable when the turn began, so it keeps that privacy.
             private_to = self.start.scope.private_to or scope.private_to
             endings.clear_away(store, item, runtime.tools.values())
+            self.steering.answered(tx)
             if is_held := is_reviewed(tx, runtime, scope):
                 hold_answer(
                     tx, runtime, item, scope, answer, private_to=private_to, offers=offers or ()
