@@ -38,6 +38,8 @@ class Post:
     buttons: tuple[Button, ...] = ()
     appearance: Appearance | None = None
     """For a platform that `names_each_post`."""
+    streamed_to: UserId | None = None
+    """For a draft, who waits for it. A platform with streams of its own may use one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,12 @@ class Receiver(Protocol):
     async def complete(self, invocation: Invocation, option: str) -> list[str]:
         """Suggestions for an option, of which `invocation.values` holds what is typed so far."""
 
+    async def refusal(self, at: Address, user: UserId) -> str | None:
+        """Why a message of theirs would not be answered there, in Markdown. Never raises."""
+
+    async def home(self, dm: Address, user: UserId, channels: Sequence[Location]) -> list[str]:
+        """The parts of a page for them alone, in Markdown. They and the bot are in `channels`."""
+
 
 class Adapter(Protocol):
     """Look-ups raise `LookupFailed`; writes raise `RateLimited`, `Rejected` or `OutcomeUnknown`."""
@@ -99,7 +107,7 @@ class Adapter(Protocol):
         """Why the bot cannot read and post there, with how to mend it, in Markdown."""
 
     def render(self, markdown: str) -> list[str]:
-        """The platform's own markup, in pieces that each fit one message and notify nobody."""
+        """Pieces for `send`, which alone can read them. Each fits one message and notifies nobody."""
 
     async def send(self, to: Address, post: Post) -> MessageId:
         """Never repeats the request in a way that could post twice."""

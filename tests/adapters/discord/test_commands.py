@@ -51,8 +51,9 @@ async def interact(chat, user, kind, data):
 
 
 async def test_one_global_command_holds_the_listed_verbs(bot, chat):
-    [root] = await until(lambda: chat.commands.registered.get(None))
+    root, on_messages = await until(lambda: chat.commands.registered.get(None))
 
+    assert (on_messages["name"], on_messages["type"]) == ("Ask about this", 3)
     bind, whoami, profile = root["options"]
     assert (root["name"], root["contexts"], root["integration_types"]) == ("bulkhead", [0, 1], [0])
     assert [option["name"] for option in bind["options"]] == ["profile", "respond", "admit"]

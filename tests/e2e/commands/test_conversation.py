@@ -16,12 +16,14 @@ async def test_whoami_and_why_describe_this_place_and_no_other(world, member):
 
     me = await world.command(member, channel, "whoami")
     why = await world.command(member, channel, "why")
-    assert f"{world.space}/{member.id}`): member, staff." in me
-    assert "profile `support`, compartment `acme`" in me
-    assert "answered, by profile `support` in compartment `acme`" in why
-    assert "channel (bound)" in why
+    for reply in (me, why):
+        assert "as `support`, with the memory kept for `acme`" in reply
+        assert "Route" not in reply and "binding" not in reply
+    assert f"{world.space}/{member.id}" in me and "I answered the last question" in why
 
-    assert "tenant admin" in await world.command(world.admin, channel, "whoami")
+    await world.ask(world.admin, channel)
+    assert "member, staff, tenant admin" in await world.command(world.admin, channel, "whoami")
+    assert "channel (bound)" in await world.command(world.admin, channel, "why")
     elsewhere = await world.command(member, other, "why")
     assert "No answer yet" in elsewhere and "acme" not in elsewhere
 
@@ -97,8 +99,8 @@ async def test_staff_who_are_not_admitted_can_neither_mute_nor_lift_it(world, me
 async def test_help_and_home_need_no_binding(world, member):
     channel = world.chat.general
 
-    overview = await world.command(member, channel, "")
-    assert all(f"`{spec.verb}`" in overview for spec in LISTED)
+    overview = await world.command(world.admin, channel, "")
+    assert all(f"`{spec.verb}`" in overview for spec in LISTED if spec.verb != "home")
     assert "`first` or `all`" in await world.command(member, channel, "help bind")
     assert "`on` or `off`" in await world.command(member, channel, "help mute")
     assert "Did you mean `routes`" in await world.command(member, channel, "help route")

@@ -207,8 +207,7 @@ async def test_there_is_a_sign_of_life_before_any_words(world, member, core):
         return "Here."
 
     asked = await world.say(member, await world.channel())
-    await until(lambda: asked.message.reactions or world.chat.called("POST /channels/*/typing"))
+    await until(lambda: world.chat.called("*.setStatus") or world.chat.called("POST */typing"))
     done.set()
 
     assert await outcome(asked) == ["Here."]
-    await until(lambda: not asked.message.reactions)

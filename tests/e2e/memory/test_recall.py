@@ -70,7 +70,7 @@ async def test_new_text_is_found_by_meaning_and_by_keyword_once_the_embedder_is_
     assert (await world.ask(member, room, "Which company car?")).saw("is red")
 
 
-async def test_why_shows_the_route_what_was_used_and_what_was_not(world, member, monkeypatch):
+async def test_why_shows_who_answered_what_was_used_and_what_was_not(world, member, monkeypatch):
     room = await world.channel("legal", compartment="acme")
     await world.ask(member, await world.chat.open_thread(room), "The juniper contract is signed")
     fee = await remember(world, member, room, "The fee is 40k")
@@ -82,8 +82,8 @@ async def test_why_shows_the_route_what_was_used_and_what_was_not(world, member,
 
     assert turn.saw("40k") and not turn.saw("The lift is broken")
     head, used, left_out = why.replace("Left out", "Used").split("Used")
-    assert "`legal`" in head and "`acme`" in head and "channel (bound)" in head
-    assert "profile version 1, memory policy version 1" in head
+    assert "`legal`" in head and "`acme`" in head
+    assert "profile version 1, memory policy version 1" in why
     assert f"`{fee}` The fee is 40k (team, explicit, written by {member.name}" in used
     assert "The juniper contract is signed" in used
     assert f"`{lift}` The lift is broken: expired" in left_out

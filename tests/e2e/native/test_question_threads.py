@@ -2,7 +2,7 @@
 
 from bulkhead.routing.decisions import Reason
 from tests.e2e.routing.steps import discord_only, refused
-from tests.rig import until
+from tests.rig import Permission, until
 
 pytestmark = discord_only
 OPEN = "POST /channels/*/messages/*/threads"
@@ -43,5 +43,7 @@ async def test_a_refusal_opens_no_thread_and_without_the_right_it_answers_inline
     assert not world.chat.called(OPEN)
 
     world.chat.fail(OPEN, 403)
+    assert (await world.ask(member, channel)).place is channel
 
+    world.chat.overwrite(channel, world.chat.bot, deny=Permission.SEND_MESSAGES_IN_THREADS)
     assert (await world.ask(member, channel)).place is channel

@@ -22,7 +22,7 @@ async def test_f1_messages_and_commands_reach_the_same_conversation(world, membe
     carried_on = await world.ask(colleague, thread)
     assert carried_on.saw("rowan") and carried_on.saw(LEGAL)
 
-    assert "compartment `sales`" in await world.command(colleague, thread, "whoami")
+    assert "kept for `sales`" in await world.command(colleague, thread, "whoami")
     assert "afresh" in await world.command(colleague, thread, "reset")
     assert not (await world.ask(colleague, thread)).saw("rowan")
     assert (await world.ask(member, mine)).saw("hazel")
@@ -38,7 +38,9 @@ async def test_f1b_a_button_pressed_in_a_thread_acts_on_that_thread(world, membe
     question = await world.command(world.admin, thread, "inherit")
     await world.chat.click(world.admin, question, "Inherit")
 
-    assert "`support`, compartment `sales`" in await world.command(member, thread, "whoami")
+    assert "`support`, with the memory kept for `sales`" in await world.command(
+        member, thread, "whoami"
+    )
 
 
 @slack_only

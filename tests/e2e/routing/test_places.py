@@ -128,7 +128,7 @@ async def test_a_channel_moved_to_another_category_leaves_its_compartment_behind
     await world.heard()
 
     moved = await world.ask(member, thread)
-    assert "compartment `globex`" in await world.command(member, thread, "whoami")
+    assert "kept for `globex`" in await world.command(member, thread, "whoami")
     assert [word for word in ("juniper", "rowan", "hazel") if moved.saw(word)] == []
     await world.send(member, thread, f"{chat.mention(world.admin)} about alder", mention=False)
     assert (await world.ask(member, thread)).saw("alder")

@@ -43,7 +43,7 @@ async def test_a_person_is_told_once_an_hour_in_a_place(world, member, monkeypat
     assert await is_told(member, channel, 0)
     await world.restart()
     assert not await is_told(member, channel, 55)
-    assert "unbound" in await world.command(member, channel, "why")
+    assert "not set up here" in await world.command(member, channel, "why")
     assert await is_told(world.person(), channel, 55)
     assert await is_told(member, other, 55)
     assert await is_told(member, channel, 61)

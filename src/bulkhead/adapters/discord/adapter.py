@@ -20,6 +20,7 @@ from bulkhead.adapters.discord.members import Members
 from bulkhead.adapters.discord.posts import Posts
 from bulkhead.adapters.discord.tree import register
 from bulkhead.adapters.discord.trial import try_calls
+from bulkhead.adapters.errors import Rejected
 from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.markdown import render
 from bulkhead.adapters.protocol import Post, Receiver
@@ -101,6 +102,8 @@ class DiscordAdapter:
         return await self._posts.send(to, post)
 
     async def open_thread(self, at: Address, message: MessageId, title: str) -> None:
+        if not await self._channels.may_post_in_threads(at):
+            raise Rejected("the bot could not post in a thread there")
         await self._posts.open_thread(at, message, title)
 
     async def find(

@@ -76,6 +76,10 @@ class Channels:
             )
         return _LOCKED if found.thread and found.thread.locked else None
 
+    async def may_post_in_threads(self, address: Address) -> bool:
+        found = await self._find(address, fresh=False)
+        return found is not None and not missing_permissions(found.channel, in_thread=True)
+
     async def _locate_dm(self, address: Address) -> Location:
         channel_id = snowflake(address.channel)
         if channel_id and channel_id not in self._dms:

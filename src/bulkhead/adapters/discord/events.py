@@ -7,6 +7,7 @@ import discord
 from cachetools import LRUCache
 
 from bulkhead.adapters.changes import Change, MessageEdited
+from bulkhead.adapters.discord.asking import Asking
 from bulkhead.adapters.discord.changes import read_changes
 from bulkhead.adapters.discord.channels import Channels
 from bulkhead.adapters.discord.connection import Connection
@@ -27,6 +28,7 @@ class Events:
         self._connection = connection
         self._channels = channels
         self._members = members
+        self._asking = Asking(connection, receiver)
         # Hashes tell an edit from a pin, without keeping what anybody wrote.
         self._hashes: LRUCache[int, tuple[int, int]] = LRUCache(_REMEMBERED)
 
@@ -72,7 +74,9 @@ class Events:
     def _interacted(self, interaction: discord.Interaction) -> None:
         self._channels.saw(interaction.channel)
         self._members.saw(interaction.user)
-        self._connection.spawn(answer(interaction, self._receiver), f"interaction {interaction.id}")
+        self._connection.spawn(
+            answer(interaction, self._receiver, self._asking), f"interaction {interaction.id}"
+        )
 
     def _report(self, change: Change) -> None:
         self._connection.spawn(self._receiver.change(change), type(change).__name__)

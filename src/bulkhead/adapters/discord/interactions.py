@@ -1,7 +1,7 @@
 """Reads a command, a button or a form, and answers it privately within Discord's three seconds."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Coroutine, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +11,7 @@ from discord.app_commands import Choice
 
 from bulkhead.adapters.commands import Invocation, Reply, Via
 from bulkhead.adapters.discord.addresses import address_of
+from bulkhead.adapters.discord.asking import ACTION, Asking
 from bulkhead.adapters.discord.components import modal_of, pages_of, read_custom_id
 from bulkhead.adapters.discord.failures import describe
 from bulkhead.adapters.discord.messages import plain_mentions
@@ -34,14 +35,16 @@ _NESTING = (
 )
 
 
-async def answer(interaction: discord.Interaction, receiver: Receiver) -> None:
+async def answer(interaction: discord.Interaction, receiver: Receiver, asking: Asking) -> None:
     invocation = read_invocation(interaction)
     if invocation is None:
         return
     if interaction.type is discord.InteractionType.autocomplete:
         await _suggest(interaction, invocation, receiver)
-    else:
-        await _show(interaction, invocation, await _run(interaction, invocation, receiver))
+        return
+    is_question = invocation.line.startswith(ACTION)
+    work = asking.answer(interaction, invocation) if is_question else receiver.command(invocation)
+    await _show(interaction, invocation, await _run(interaction, work))
 
 
 async def _suggest(
@@ -57,11 +60,9 @@ async def _suggest(
     await interaction.response.autocomplete(choices)
 
 
-async def _run(
-    interaction: discord.Interaction, invocation: Invocation, receiver: Receiver
-) -> Reply:
+async def _run(interaction: discord.Interaction, work: Coroutine[Any, Any, Reply]) -> Reply:
     async with asyncio.TaskGroup() as group:
-        command = group.create_task(receiver.command(invocation))
+        command = group.create_task(work)
         await asyncio.wait([command], timeout=PATIENCE_SECONDS)
         if not command.done():
             await _defer(interaction)
@@ -109,6 +110,9 @@ def read_invocation(interaction: discord.Interaction) -> Invocation | None:
     user = UserId(str(interaction.user.id))
     data: Json = interaction.data or {}
     match interaction.type:
+        case discord.InteractionType.application_command if "target_id" in data:
+            line = f"{ACTION}{data['target_id']}"
+            return Invocation(address=here, user=user, via=Via.SLASH, line=line)
         case discord.InteractionType.application_command | discord.InteractionType.autocomplete:
             verb, options = _verb_and_options(data)
             values = {option["name"]: plain_mentions(str(option["value"])) for option in options}

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from discord import AppCommandOptionType as OptionType
+from discord import AppCommandType
 from tenacity import retry, retry_if_exception_type
 
 from bulkhead.adapters.commands import ROOT, CommandSpec, Option
+from bulkhead.adapters.discord import asking
 from bulkhead.adapters.discord.components import clip
 from bulkhead.adapters.discord.connection import Connection
 from bulkhead.adapters.discord.failures import BACKOFF
@@ -29,7 +31,7 @@ def command_trees(specs: Sequence[CommandSpec]) -> list[Json]:
     """Everyone is offered every verb: the gateway checks rights each time one is used."""
     listed = [spec for spec in specs if spec.listed]
     main = {"name": ROOT, "description": "Use and manage the assistant"}
-    trees = [
+    trees: list[Json] = [
         main | {"options": _first_words([spec for spec in listed if not stands_alone(spec.verb)])}
     ]
     for node in _first_words([spec for spec in listed if stands_alone(spec.verb)]):
@@ -40,6 +42,7 @@ def command_trees(specs: Sequence[CommandSpec]) -> list[Json]:
         # An install on a person's account would reach servers that the bot never joined.
         "integration_types": [_INSTALLED_IN_A_SERVER],
     }
+    trees.append({"name": asking.NAME, "type": AppCommandType.message.value})
     return [tree | where for tree in trees]
 
 

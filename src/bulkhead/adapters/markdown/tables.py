@@ -1,6 +1,7 @@
-"""Neither platform has tables, so one becomes aligned text for a code block."""
+"""A table's cells and, for where there are no tables, aligned text for a code block."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from markdown_it.token import Token
 from rich.cells import cell_len
@@ -15,7 +16,15 @@ _WIDEST_TABLE = 160
 _GUTTER = "  "
 
 
-def table_text(tokens: Iterable[Token]) -> str:
+@dataclass(frozen=True, slots=True)
+class Table:
+    rows: list[list[str]]
+    """Plain text, the header first."""
+    alignments: list[str]
+    """For each column: `left`, `center`, `right` or nothing."""
+
+
+def read_table(tokens: Iterable[Token]) -> Table:
     rows: list[list[str]] = []
     alignments: list[str] = []
     for token in tokens:
@@ -26,6 +35,12 @@ def table_text(tokens: Iterable[Token]) -> str:
         elif token.type == "inline":
             cell = "".join(map(spelled_out, inline_runs(token, Block())))
             rows[-1].append(" ".join(cell.split()))
+    return Table(rows, alignments)
+
+
+def table_text(tokens: Iterable[Token]) -> str:
+    table = read_table(tokens)
+    rows, alignments = table.rows, table.alignments
     widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
     if sum(widths) > _WIDEST_TABLE:
         return "".join(" | ".join(row) + "\n" for row in rows)

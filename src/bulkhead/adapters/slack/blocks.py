@@ -37,10 +37,10 @@ def key_of(raw: Json) -> str | None:
     return key if mark.get("event_type") == _POST_EVENT else None
 
 
-def message(piece: str, buttons: Sequence[Button], at: Address) -> Json:
-    """The content of one message. `piece` is already rendered."""
+def message(piece: str, buttons: Sequence[Button], at: Address, rich: Sequence[Json] = ()) -> Json:
+    """The content of one message. `piece` is already rendered, and `rich` is shown in its place."""
     if not buttons:
-        return {"text": piece}
+        return {"text": piece, "blocks": list(rich)} if rich else {"text": piece}
     # Without `verbatim`, Slack would look for mentions in the text again.
     text = {"type": "mrkdwn", "text": piece, "verbatim": True}
     section = [{"type": "section", "text": text}] if piece else []
@@ -49,7 +49,7 @@ def message(piece: str, buttons: Sequence[Button], at: Address) -> Json:
         "block_id": BUTTONS_BLOCK + (at.thread or ""),
         "elements": [_button(button, number) for number, button in enumerate(buttons)],
     }
-    return {"text": piece, "blocks": [*section, actions]}
+    return {"text": piece, "blocks": [*(rich or section), actions]}
 
 
 def appearance(wanted: Appearance | None) -> Json:

@@ -23,6 +23,7 @@ from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.slack.api import Api
 from bulkhead.adapters.slack.events import GroupsChanged, read_event
+from bulkhead.adapters.slack.home import publish_home
 from bulkhead.adapters.slack.interactions import read_interaction
 from bulkhead.adapters.slack.oauth import Installer
 from bulkhead.adapters.slack.settings import SlackApp
@@ -80,6 +81,9 @@ class Listeners:
         match event := _read(read_event, body["event"], installation):
             case None if body["event"]["type"] == "member_left_channel":
                 client.guests.forget(channel_of(body))
+            case None if body["event"]["type"] == "app_home_opened":
+                if body["event"].get("tab") == "home":
+                    self._tasks.start(publish_home(client.workspace, body["event"], receiver))
             case None:
                 pass
             case Message():

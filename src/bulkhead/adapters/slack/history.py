@@ -1,5 +1,6 @@
 """Reads back what was said in a channel or a thread."""
 
+import html
 from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import replace
 
@@ -67,14 +68,16 @@ class History:
             messages, failure = await self._messages(address, is_enough)
         return _whole(_people_after(messages, after)[-limit:], failure)
 
-    async def find(self, address: Address, key: str, after: MessageId) -> MessageId | None:
+    async def find(
+        self, address: Address, key: str, after: MessageId, streamed: str | None = None
+    ) -> MessageId | None:
         """The bot's post with this key. Any app can read a key and copy it, hence the author."""
         bot = (await self._workspace.installation()).bot_user
         listed = await self._list(address, oldest=after)
         if address.thread and not listed:
             # A reply to a thread that is gone lands in the channel.
             listed = await self._list(replace(address, thread=None), oldest=after)
-        ours = (raw for raw in listed if raw.get("user") == bot and key_of(raw) == key)
+        ours = (raw for raw in listed if raw.get("user") == bot and _is_post(raw, key, streamed))
         return next((MessageId(raw["ts"]) for raw in ours), None)
 
     async def _messages(
@@ -106,6 +109,17 @@ class History:
     async def _list(self, address: Address, oldest: MessageId) -> list[Json]:
         pages = history_pages(self._workspace, address, oldest=oldest)
         return [raw async for page in pages for raw in page]
+
+
+def _is_post(raw: Json, key: str, streamed: str | None) -> bool:
+    """A stream cannot start with a key, so it is known by having none, and by its first words."""
+    if found := key_of(raw):
+        return found == key
+    return streamed is not None and _letters(raw.get("text", "")) == _letters(streamed) != ""
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, html.unescape(text)))
 
 
 def _people_after(messages: list[Message], after: MessageId) -> list[Message]:

@@ -10,13 +10,15 @@ from bulkhead.adapters.slack.messages import read_message
 from bulkhead.adapters.slack.wire import Json, order_of
 from bulkhead.adapters.slack.workspace import Workspace
 from bulkhead.routing.envelopes import Address, Location, Message
-from bulkhead.routing.ids import MessageId
+from bulkhead.routing.ids import MessageId, UserId
 
 _CONVERSATIONS_IN_A_PAGE = 999
 
 
-async def joined_conversations(workspace: Workspace) -> dict[Address, Location]:
-    """Slack does not say when each was last written in."""
+async def joined_conversations(
+    workspace: Workspace, user: UserId | None = None
+) -> dict[Address, Location]:
+    """The bot's, or a person's. Slack does not say when each was last written in."""
     installation = await workspace.installation()
     found, cursor = {}, None
     while True:
@@ -24,6 +26,7 @@ async def joined_conversations(workspace: Workspace) -> dict[Address, Location]:
             "users.conversations",
             types="public_channel,private_channel,mpim,im",
             team_id=installation.space.id,
+            user=user,
             exclude_archived=True,
             limit=_CONVERSATIONS_IN_A_PAGE,
             cursor=cursor,

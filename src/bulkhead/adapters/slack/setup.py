@@ -19,6 +19,7 @@ _SIGNING_SECRET = re.compile(r"[0-9a-f]{32}")
 _CLIENT_ID = re.compile(r"[0-9]+\.[0-9]+")
 _WHERE = "from Basic Information at https://api.slack.com/apps."
 _EVENTS = (
+    "app_home_opened",
     "app_mention",
     "app_uninstalled",
     "channel_archive",
@@ -64,7 +65,11 @@ def manifest(public_url: str | None = None, *, http: bool = False, oauth: bool =
             "description": "Assistants for many teams, with walls between what they know.",
         },
         "features": {
-            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
             "bot_user": {"display_name": ROOT, "always_online": True},
             "slash_commands": [command],
         },

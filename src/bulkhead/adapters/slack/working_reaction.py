@@ -23,10 +23,6 @@ async def show_working_reaction(
     message: MessageId,
     answered: asyncio.Event,
 ) -> None:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(answered.wait(), DELAY)
-    if answered.is_set():
-        return
     # Whatever Slack says, the reaction may be there: a crashed turn leaves one behind.
     with suppress(RateLimited, Rejected, OutcomeUnknown):
         await write("reactions.add", at, timestamp=message, name="eyes")

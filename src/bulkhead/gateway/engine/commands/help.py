@@ -1,11 +1,14 @@
 """`help`, and the same words for the reference page."""
 
+from dataclasses import dataclass
+
 from bulkhead.adapters.commands import ROOT, CommandSpec, Option
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.parsing import usage
-from bulkhead.adapters.slash_names import stands_alone
+from bulkhead.adapters.slash_names import slash_name, stands_alone
 from bulkhead.adapters.wording import clip, did_you_mean, one_of
 from bulkhead.gateway.engine.commands.call import Commands
+from bulkhead.routing.platforms import Traits
 from bulkhead.routing.roles import Role
 
 AUDIENCES = {
@@ -13,6 +16,23 @@ AUDIENCES = {
     Role.SPACE_ADMIN: "Admins",
     Role.TENANT_ADMIN: "Tenant admins",
 }
+
+
+_FOR_OUTSIDERS = frozenset({"whoami", "why", "stop", "reset", "memory list", "help"})
+_FOR_OWNERS = frozenset(
+    {"secret", "var", "connect", "disconnect", "tools limit", "export", "retain", "erase", "reopen"}
+)
+"""Verbs and first words that a member has only in a compartment of their own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """Who asks for help, and where."""
+
+    traits: Traits
+    role: Role = Role.MEMBER
+    is_staff: bool = False
+    in_dm: bool = False
 
 
 HELP = CommandSpec(
@@ -31,9 +51,9 @@ def listed(commands: Commands) -> list[CommandSpec]:
     return [spec for spec in specs_of(commands) if spec.listed]
 
 
-def help_text(commands: Commands, typed: str) -> str:
+def help_text(commands: Commands, typed: str, reader: Reader) -> str:
     if not typed:
-        return _overview(commands)
+        return _overview(commands, reader)
     verb = " ".join(typed.casefold().split())
     found = [spec for spec in listed(commands) if verb in (spec.verb, spec.verb.split()[0])]
     if not found:
@@ -46,17 +66,62 @@ def option_help(option: Option) -> str:
     return f"{option.help}: {one_of(option.choices)}" if option.choices else option.help
 
 
-def _overview(commands: Commands) -> str:
-    parts = [
-        f"Type `/{ROOT} COMMAND`, or mention me and write `!COMMAND`, which also works in a Slack "
-        "thread. Only you see the result. `help WORD` explains one, or a group."
+def offered(commands: Commands, reader: Reader) -> list[CommandSpec]:
+    """What is of use to this person, here. Each command still checks their rights."""
+    allowed = [
+        spec for role in AUDIENCES if role <= reader.role for spec in specs_for(commands, role)
     ]
+    return [spec for spec in allowed if _is_of_use(spec.verb, reader)]
+
+
+def _is_of_use(verb: str, reader: Reader) -> bool:
+    names = {verb, verb.split()[0]}
+    if verb == "home":
+        return not reader.traits.dms_name_their_space
+    if reader.role > Role.MEMBER:
+        return True
+    if reader.in_dm:
+        return verb != "mute"
+    return not names & _FOR_OWNERS if reader.is_staff else bool(names & _FOR_OUTSIDERS)
+
+
+def _overview(commands: Commands, reader: Reader) -> str:
+    parts = [_how_to_ask(reader), _how_to_command(reader)]
+    shown = offered(commands, reader)
     for role, audience in AUDIENCES.items():
         groups: dict[str, list[CommandSpec]] = {}
         for spec in specs_for(commands, role):
-            groups.setdefault(spec.verb.split()[0], []).append(spec)
-        parts.append("\n".join([f"**{audience}**", *map(_in_brief, groups.values())]))
-    return "\n\n".join([*parts, apart_on_discord(commands)])
+            if spec in shown:
+                groups.setdefault(spec.verb.split()[0], []).append(spec)
+        heading = "You can" if role is Role.MEMBER else audience
+        if groups:
+            lines = [_in_brief(group, reader) for group in groups.values()]
+            parts.append("\n".join([f"**{heading}**", *lines]))
+    if reader.role is Role.MEMBER and reader.is_staff and not reader.in_dm:
+        parts.append("In a DM with me, `help` also lists the commands for your own data.")
+    return "\n\n".join(parts)
+
+
+def _how_to_ask(reader: Reader) -> str:
+    if reader.in_dm:
+        return "**To ask me something,** just write it here. You can attach files too."
+    advice = "**To ask me something,** mention me in a message. You can attach files too."
+    if reader.traits.threads_are_channels:
+        return (
+            f"{advice} To go on, reply to my answer. To ask about any message, open its menu and "
+            "choose **Apps**, then **Ask about this**."
+        )
+    return f"{advice} I answer in a thread, where you can mention me again to go on."
+
+
+def _how_to_command(reader: Reader) -> str:
+    in_threads = ""
+    if not reader.traits.threads_are_channels:
+        in_threads = ", or in a thread mention me and write `!COMMAND`"
+    return (
+        f"For a command, type `/{ROOT} COMMAND`{in_threads}. Only you see the result. "
+        "`help WORD` explains one."
+    )
 
 
 def specs_for(commands: Commands, role: Role) -> list[CommandSpec]:
@@ -73,10 +138,13 @@ def apart_on_discord(commands: Commands) -> str:
     )
 
 
-def _in_brief(group: list[CommandSpec]) -> str:
+def _in_brief(group: list[CommandSpec], reader: Reader) -> str:
+    names = [spec.verb for spec in group]
+    if reader.traits.splits_slash_commands and stands_alone(names[0]):
+        names = [f"/{slash_name(name)}" for name in names]
     if len(group) == 1:
-        return f"- `{group[0].verb}`: {group[0].help}"
-    return "- " + ", ".join(f"`{spec.verb}`" for spec in group)
+        return f"- `{names[0]}`: {group[0].help}"
+    return "- " + ", ".join(f"`{name}`" for name in names)
 
 
 def _in_full(spec: CommandSpec) -> str:

@@ -1,29 +1,35 @@
 """Where every command from chat comes in: read, checked against the caller's rights, and run."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 
 import structlog
 
-from bulkhead.adapters.commands import Invocation, Reply
+from bulkhead.adapters.commands import Invocation, Reply, Via
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.markdown import code
 from bulkhead.adapters.parsing import BadCommand, parse
 from bulkhead.gateway.base.refusal import BadName, Refusal
-from bulkhead.gateway.contracts.commands import Chat, Command
+from bulkhead.gateway.contracts.commands import Chat
 from bulkhead.gateway.contracts.options import CompletingOption
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import new_id
+from bulkhead.gateway.engine.commands import home
 from bulkhead.gateway.engine.commands.call import Running, UnscopedCall
 from bulkhead.gateway.engine.commands.confirmations import Confirmations
-from bulkhead.gateway.engine.commands.help import HELP, help_text, listed, specs_of
+from bulkhead.gateway.engine.commands.help import HELP, Reader, help_text, offered, specs_of
 from bulkhead.gateway.engine.commands.rights import rights_of
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher
+from bulkhead.gateway.services.resolution.decide import peek
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.resolution.words import REFUSALS
 from bulkhead.gateway.services.secrets.vault import BadSecret
-from bulkhead.routing.decisions import Reason
-from bulkhead.routing.roles import Role
+from bulkhead.routing.decisions import FirstUse, Reason, Refused, Routed
+from bulkhead.routing.envelopes import Address, Conversation, Location
+from bulkhead.routing.ids import UserId
+from bulkhead.routing.platforms import TRAITS
+from bulkhead.routing.roles import Role, is_staff
 
 log = structlog.get_logger()
 
@@ -40,19 +46,30 @@ class CommandRouter:
     async def command(self, invocation: Invocation) -> Reply:
         try:
             return await self._run(invocation)
-        except (BadCommand, BadName, BadSecret, Refusal) as error:
-            return Reply(str(error))
-        except LookupFailed as error:
-            log.warning("command failed", reason=str(error))
-            failed = "I could not check who and where you are, so nothing changed. Try again."
-            return Reply(f"{failed} ({code(str(error))})")
-        except StoreUnavailable as error:
-            log.error("command failed", reason=str(error))
-            return Reply("I cannot reach my database just now. Please try again shortly.")
         except Exception as error:
-            trace = new_id()
-            log.error("command failed", trace=trace, exc_info=error)
-            return Reply(f"That command failed, through a fault of mine. (trace `{trace}`)")
+            return Reply(_in_words(error))
+
+    async def refusal(self, at: Address, user: UserId) -> str | None:
+        try:
+            call = await self._call(Invocation(address=at, user=user, via=Via.SLASH, line=""))
+            decision = await call.db.read(lambda tx: peek(tx, call.presence))
+        except Exception as error:
+            return _in_words(error)
+        return None if isinstance(decision, Routed | FirstUse) else REFUSALS[decision.reason]
+
+    async def home(self, dm: Address, user: UserId, channels: Sequence[Location]) -> list[str]:
+        listing = Invocation(address=dm, user=user, via=Via.SLASH, line=home.MEMORIES)
+        try:
+            call = await self._call(listing)
+            here, speaker = call.here.location, call.here.speaker
+            places = await call.db.read(lambda tx: home.where_served(tx, speaker, here, channels))
+            own = await call.db.read(lambda tx: peek(tx, call.presence))
+        except Exception as error:
+            return [_in_words(error)]
+        if isinstance(own, Refused) and own.reason is not Reason.UNBOUND:
+            return [places, f"About your DM with me: {REFUSALS[own.reason]}"]
+        has_own = isinstance(own, Routed) and own.scope.compartment.owner
+        return [places, home.remembered(await self.command(listing) if has_own else None)]
 
     async def complete(self, invocation: Invocation, option: str) -> list[str]:
         try:
@@ -64,7 +81,7 @@ class CommandRouter:
 
     async def _suggestions(self, invocation: Invocation, name: str) -> list[str]:
         if invocation.line == HELP.verb:
-            return [spec.verb for spec in listed(self._commands)]
+            return [spec.verb for spec in offered(self._commands, await self._reader(invocation))]
         command = self._commands.get(invocation.line)
         if command is None:
             return []
@@ -72,7 +89,7 @@ class CommandRouter:
         option = next((each for each in command.spec.options if each.name == name), None)
         if not isinstance(option, CompletingOption):
             return []
-        call = await self._call(command, invocation, {})
+        call = await self._call(invocation, command.while_suspended)
         if call.role < command.role or (call.role is Role.MEMBER and not option.for_members):
             return []
         return await call.read(lambda store: list(option.suggest(store, call)))
@@ -80,15 +97,25 @@ class CommandRouter:
     async def _run(self, invocation: Invocation) -> Reply:
         spec, values = parse(invocation.line, invocation.values, self.specs)
         if spec is HELP:
-            return Reply(help_text(self._commands, values.get("command", "")))
+            reader = await self._reader(invocation)
+            return Reply(help_text(self._commands, values.get("command", ""), reader))
         command = self._commands[spec.verb]
         log.info("command", verb=spec.verb, at=str(invocation.address), user=invocation.user)
-        call = await self._call(command, invocation, values)
-        return await call.carry_out(command)
+        call = await self._call(invocation, command.while_suspended)
+        return await replace(call, values=values).carry_out(command)
 
-    async def _call(
-        self, command: Command[UnscopedCall], invocation: Invocation, values: Mapping[str, str]
-    ) -> UnscopedCall:
+    async def _reader(self, invocation: Invocation) -> Reader:
+        """`help` works even where nobody can be told apart, as before a space is enrolled."""
+        traits = TRAITS[invocation.address.platform]
+        try:
+            call = await self._call(invocation, while_suspended=True)
+        except (Refusal, LookupFailed, StoreUnavailable):
+            return Reader(traits)
+        chat = call.here
+        staff = is_staff(call.tenant, chat.space, chat.speaker)
+        return Reader(traits, call.role, staff, in_dm=chat.location.kind is Conversation.DM)
+
+    async def _call(self, invocation: Invocation, while_suspended: bool = False) -> UnscopedCall:
         """Rights are never taken from a cache."""
         runtime = self._runtime
         lookups = runtime.lookups(invocation.address)
@@ -96,9 +123,7 @@ class CommandRouter:
         space = here.space
         if space is None:
             raise Refusal(REFUSALS[Reason.NO_HOME])
-        rights = await rights_of(
-            lookups, space, invocation.user, while_suspended=command.while_suspended
-        )
+        rights = await rights_of(lookups, space, invocation.user, while_suspended=while_suspended)
         chat = Chat(
             address=invocation.address,
             via=invocation.via,
@@ -110,7 +135,23 @@ class CommandRouter:
             db=runtime.db,
             tenant=rights.tenant,
             role=rights.role,
-            values=values,
+            values={},
             chat=chat,
             running=self._running,
         )
+
+
+def _in_words(error: Exception) -> str:
+    match error:
+        case BadCommand() | BadName() | BadSecret() | Refusal():
+            return str(error)
+        case LookupFailed():
+            log.warning("command failed", reason=str(error))
+            failed = "I could not check who and where you are, so nothing changed. Try again."
+            return f"{failed} ({code(str(error))})"
+        case StoreUnavailable():
+            log.error("command failed", reason=str(error))
+            return "I cannot reach my database just now. Please try again shortly."
+    trace = new_id()
+    log.error("command failed", trace=trace, exc_info=error)
+    return f"That command failed, through a fault of mine. (trace `{trace}`)"

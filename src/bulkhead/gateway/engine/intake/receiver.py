@@ -1,6 +1,6 @@
 """The gateway as one adapter sees it. It takes each channel's events one at a time, in order."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 import structlog
@@ -34,7 +34,8 @@ from bulkhead.gateway.engine.intake.survey import record_categories
 from bulkhead.gateway.engine.intake.waiting import Waiting
 from bulkhead.gateway.engine.runtime import Runtime
 from bulkhead.gateway.engine.turns.dispatcher import Dispatcher
-from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.envelopes import Address, Location, Message
+from bulkhead.routing.ids import UserId
 from bulkhead.routing.places import Place
 
 log = structlog.get_logger()
@@ -86,6 +87,12 @@ class Intake:
 
     async def complete(self, invocation: Invocation, option: str) -> list[str]:
         return await self._router.complete(invocation, option)
+
+    async def refusal(self, at: Address, user: UserId) -> str | None:
+        return await self._router.refusal(at, user)
+
+    async def home(self, dm: Address, user: UserId, channels: Sequence[Location]) -> list[str]:
+        return await self._router.home(dm, user, channels)
 
     async def _take(self, message: Message) -> None:
         await self._catch_up.close_gap(message)

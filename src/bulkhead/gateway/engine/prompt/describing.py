@@ -32,12 +32,11 @@ def describe_report(
         f"{counted(report.recent, 'earlier exchange')} whole and {report.digested} in a digest.",
     ]
     parts = [
-        *(for_staff if scope.speaker_is_staff else ()),
         "**Used:**\n" + "\n".join(used) if used else "**Used:** no memory, and nothing recalled.",
     ]
     if dropped := _dropped(told, store, scope, report):
         parts.append("**Left out:**\n" + "\n".join(dropped))
-    return "\n\n".join(parts)
+    return "\n\n".join([*parts, *for_staff] if scope.speaker_is_staff else parts)
 
 
 def summarise_report(
