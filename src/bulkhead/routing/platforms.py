@@ -50,6 +50,8 @@ class Traits:
     threads_are_channels: bool = False
     """Whether a thread has an id like a channel's, by which it is addressed, linked and listed."""
     has_private_threads: bool = False
+    splits_slash_commands: bool = False
+    """Whether some first words are slash commands of their own."""
     dms_name_their_space: bool = True
     """Otherwise a person has one DM for all spaces, and chooses which it belongs to."""
     upload_bytes: int | None = None
@@ -95,6 +97,7 @@ _DISCORD = Traits(
     has_categories=True,
     threads_are_channels=True,
     has_private_threads=True,
+    splits_slash_commands=True,
     dms_name_their_space=False,
     upload_bytes=10_000_000,
     channel_link="https://discord.com/channels/{space}/{channel}",

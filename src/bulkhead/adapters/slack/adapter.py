@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence, Set
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -15,7 +15,7 @@ from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.markdown import has_live_link, render
 from bulkhead.adapters.protocol import TRUSTED_WITHOUT_EVENTS_SECONDS, Post, Receiver
 from bulkhead.adapters.read_back import Missed
-from bulkhead.adapters.slack import blocks, read_back
+from bulkhead.adapters.slack import blocks, pieces, read_back
 from bulkhead.adapters.slack.api import Api, Declined
 from bulkhead.adapters.slack.channels import reads_alone
 from bulkhead.adapters.slack.dispatch import Dispatch
@@ -23,12 +23,14 @@ from bulkhead.adapters.slack.http_mode import HttpMode
 from bulkhead.adapters.slack.many_workspaces import ManyWorkspaces
 from bulkhead.adapters.slack.markdown import SLACK
 from bulkhead.adapters.slack.oauth import Installer
+from bulkhead.adapters.slack.pieces import Piece
 from bulkhead.adapters.slack.settings import SlackApp
 from bulkhead.adapters.slack.socket_mode import SocketMode
+from bulkhead.adapters.slack.streams import Streams
 from bulkhead.adapters.slack.tokens import socket_url
 from bulkhead.adapters.slack.trial import try_calls
 from bulkhead.adapters.slack.wire import Json
-from bulkhead.adapters.slack.working_reaction import show_working_reaction
+from bulkhead.adapters.slack.working_status import show_working
 from bulkhead.adapters.slack.workspace import UNTRIED_PAUSE
 from bulkhead.adapters.slack.workspaces import Client, OneWorkspace, Workspaces
 from bulkhead.adapters.trial import Trial
@@ -40,6 +42,7 @@ from bulkhead.routing.envelopes import (
     Location,
     Message,
     Speaker,
+    Standing,
 )
 from bulkhead.routing.ids import ChannelId, MessageId, Platform, RoleId, UserId
 from bulkhead.routing.places import Space
@@ -69,6 +72,7 @@ class SlackAdapter:
         self.http = HttpMode(self._dispatch.bolt) if app.uses_http else None
         self._transport = self.http or SocketMode(self._dispatch.bolt)
         self._without_events = False
+        self._streams = Streams(self._write)
 
     # The connection
 
@@ -197,27 +201,50 @@ class SlackAdapter:
     async def find(
         self, to: Address, post: Post, *, after: MessageId, attempted_at: datetime
     ) -> MessageId | None:
-        return await (await self._reader(to.space)).history.find(to, post.key, after)
+        history = (await self._reader(to.space)).history
+        return await history.find(to, post.key, after, Piece.unpacked(post.text).streamed)
 
     # Posts
 
     def render(self, markdown: str) -> list[str]:
-        return render(markdown, SLACK)
+        return pieces.render_answer(markdown)
 
     async def send(self, to: Address, post: Post) -> MessageId:
+        piece = Piece.unpacked(post.text)
+        if started := await self._start_stream(to, post, piece):
+            return started
+        if piece.blocks:
+            with suppress(Declined):  # Nothing was posted, and plain text always works.
+                return await self._post(to, post, piece)
+        return await self._post(to, post, Piece(piece.text))
+
+    async def _start_stream(self, to: Address, post: Post, piece: Piece) -> MessageId | None:
+        """Slack streams in a thread, to one reader, whose workspace must be named."""
+        if not (piece.streamed and post.streamed_to and to.thread and to.space) or post.buttons:
+            return None
+        try:
+            reader = await self.identify(Space(self.platform, to.space), post.streamed_to)
+        except LookupFailed:
+            return None
+        if reader.standing is Standing.EXTERNAL:
+            return None
+        look = blocks.appearance(post.appearance)
+        return await self._streams.start(to, reader.id, post.key, piece.streamed, **look)
+
+    async def _post(self, to: Address, post: Post, piece: Piece) -> MessageId:
         try:
             posted = await self._write(
                 "chat.postMessage",
                 to,
                 thread_ts=to.thread,
                 metadata=blocks.metadata(post.key),
-                **blocks.message(post.text, post.buttons, to),
+                **blocks.message(piece.text, post.buttons, to, piece.blocks),
                 **blocks.appearance(post.appearance),
                 **blocks.NO_PREVIEWS,
             )
         except Declined as error:
             if post.appearance and error.code == "missing_scope":
-                return await self.send(to, replace(post, appearance=None))
+                return await self._post(to, replace(post, appearance=None), piece)
             raise
         return MessageId(posted["ts"])
 
@@ -226,13 +253,13 @@ class SlackAdapter:
 
     async def write_to(self, space: Space, user: UserId, markdown: str) -> None:
         dm = Address(self.platform, space.id, ChannelId(user))  # Slack finds their DM by that.
-        for text in self.render(markdown):
+        for text in render(markdown, SLACK):
             await self._write("chat.postMessage", dm, text=text, **blocks.NO_PREVIEWS)
 
     @asynccontextmanager
     async def working(self, at: Address, message: MessageId) -> AsyncIterator[None]:
         answered = asyncio.Event()
-        self._tasks.start(show_working_reaction(self._write, at, message, answered))
+        self._tasks.start(show_working(self._write, at, message, answered))
         try:
             yield
         finally:
@@ -253,11 +280,11 @@ class SlackAdapter:
     # Edits
 
     def render_draft(self, markdown: str) -> list[str]:
-        return render(markdown, SLACK, live_links=False)
+        return pieces.render_draft(markdown)
 
     def can_edit_to(self, text: str) -> bool:
         """An edit has no switch for link previews."""
-        return not has_live_link(text, SLACK)
+        return not has_live_link(Piece.unpacked(text).text, SLACK)
 
     def edit_allowance(self, at: Address) -> str:
         return f"{self.platform}:{at.space}"
@@ -268,14 +295,22 @@ class SlackAdapter:
     async def edit(
         self, at: Address, message: MessageId, text: str, buttons: Sequence[Button] = ()
     ) -> None:
+        piece = Piece.unpacked(text)
+        grown = None if buttons else piece.streamed
+        if grown is not None and await self._streams.extend(at, message, grown):
+            return
+        content = await self._streams.end(at, message)
+        content |= blocks.message(piece.text, buttons, at, piece.blocks)
         # Metadata that is left out is kept. Unlike a post, an edit parses its text unless told not.
-        await self._write(
-            "chat.update", at, ts=message, parse="none", **blocks.message(text, buttons, at)
-        )
+        await self._write("chat.update", at, ts=message, parse="none", **content)
 
     async def delete(self, at: Address, message: MessageId) -> None:
+        self._streams.forget(at, message)
         try:
             await self._write("chat.delete", at, ts=message)
         except Declined as error:
-            if error.code != "message_not_found":
+            if error.code == "message_not_found":
+                return
+            if not await self._streams.stop(at, message):
                 raise
+            await self._write("chat.delete", at, ts=message)

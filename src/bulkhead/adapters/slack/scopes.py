@@ -24,7 +24,7 @@ OPTIONAL = {
     "chat:write.customize": "a compartment's own name and picture are not shown",
     "files:read": "attachments cannot be read",
     "files:write": "a file that the assistant writes cannot be uploaded",
-    "reactions:write": "the bot shows no sign that it is working",
+    "reactions:write": "in a DM, the bot shows no sign that it is working",
     "usergroups:read": "a user group named in admit admits nobody",
 }
 """Each with what is lost without it."""

@@ -170,10 +170,12 @@ class Sender:
 
     def _post(self, piece: OutboxPiece, quoting: bool) -> Post:
         answering = self.item.message if quoting and not self.item.schedule else None
+        is_awaited = piece.purpose is Purpose.DRAFT and answering is not None
         return Post(
             key=piece.key,
             text=piece.text,
             answering=answering,
             buttons=piece.buttons,
             appearance=piece.appearance,
+            streamed_to=self.item.user if is_awaited else None,
         )
