@@ -107,7 +107,7 @@ class Adapter(Protocol):
         """Why the bot cannot read and post there, with how to mend it, in Markdown."""
 
     def render(self, markdown: str) -> list[str]:
-        """Pieces for `send`, which alone can read them. Each fits one message and notifies nobody."""
+        """Opaque pieces for `send` and `edit`. Each fits one message and notifies nobody."""
 
     async def send(self, to: Address, post: Post) -> MessageId:
         """Never repeats the request in a way that could post twice."""
