@@ -34,6 +34,17 @@ class FileDeleted:
     id: str
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rated:
+    """Somebody put a thumb on what may be one of the bot's posts, or took it off."""
+
+    address: Address
+    post: MessageId
+    user: UserId
+    is_good: bool
+    is_withdrawn: bool = False
+
+
 class Happening(StrEnum):
     ARCHIVED = "archived"
     UNARCHIVED = "unarchived"
@@ -88,6 +99,7 @@ Change = (
     MessageEdited
     | MessageDeleted
     | FileDeleted
+    | Rated
     | PlaceChanged
     | ChannelPlaced
     | ChannelRenumbered

@@ -6,11 +6,10 @@ from itertools import pairwise
 
 import pytest
 
+from bulkhead.gateway.base.charts import chart, in_dollars, shortened
 from bulkhead.gateway.base.differences import differences
 from bulkhead.gateway.contracts.openings import Holding
 from bulkhead.gateway.db.queries.catalogue import Heading
-from bulkhead.gateway.features.usage.chart import chart
-from bulkhead.gateway.services.spend.queries import Amount
 from bulkhead.gateway.web.console.figures.grouping import MOST_BLOCKS, MOST_ROWS, Sharing, grouped
 from bulkhead.gateway.web.console.figures.walls import lay_out
 
@@ -88,7 +87,7 @@ def test_differences_mark_words_and_skip_what_is_far_from_them():
     ],
 )
 def test_a_chart_has_round_levels_that_reach_its_highest_bar(highest, in_tokens, grid, share):
-    drawn = chart({"then": Amount(), "now": Amount(highest, 0, highest)}, in_tokens=in_tokens)
+    drawn = chart({"then": 0, "now": highest}, shortened if in_tokens else in_dollars)
 
     assert list(drawn.grid) == grid
     assert [bar.share for bar in drawn.bars] == [0, share]

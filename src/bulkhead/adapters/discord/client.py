@@ -17,7 +17,7 @@ Listener = Callable[[str, tuple[Any, ...]], None]
 """Takes the name and arguments of a discord.py event."""
 
 _DISCORD_API_URL = Route.BASE
-_INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True)
+_INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, reactions=True)
 
 MENTIONS_ONLY = (
     "Discord shows the bot only DMs and messages that mention it. For follow-ups and thread "

@@ -67,6 +67,14 @@ class Dismiss(Request):
         visitor.dismiss(self.entry)
 
 
+class Rate(Request):
+    entry: MessageId
+    good: bool
+
+    async def carry_out(self, visitor: Visitor) -> None:
+        await visitor.rate(self.entry, is_good=self.good)
+
+
 class Reset(Request):
     step: int
 
@@ -80,5 +88,6 @@ BY_NAME: dict[str, type[Request]] = {
     "press": Press,
     "submit": Submit,
     "dismiss": Dismiss,
+    "rate": Rate,
     "reset": Reset,
 }

@@ -15,6 +15,7 @@ from bulkhead.adapters.changes import (
 )
 from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.slack.messages import poster_of, read_message, read_post
+from bulkhead.adapters.slack.ratings import read_rating
 from bulkhead.adapters.slack.wire import Json, time_of
 from bulkhead.routing.envelopes import Message, Poster
 from bulkhead.routing.ids import ChannelId, MessageId, UserId, check_ids
@@ -51,6 +52,8 @@ def read_event(event: Json, installation: Installation) -> Event | None:
             return _read_message_event(event, installation)
         case "app_mention":
             return _read_mention(event, installation)
+        case "reaction_added" | "reaction_removed":
+            return read_rating(event, installation)
         case "file_deleted":
             check_ids(event["file_id"])
             return FileDeleted(installation.space, event["file_id"])

@@ -127,7 +127,7 @@ class Tab:
 class Panel:
     """A part of a page that belongs to no one feature."""
 
-    area: Literal["overview-tiles", "overview-left", "overview-right", "walls"]
+    area: Literal["overview-tiles", "overview-left", "overview-right", "walls", "profile"]
     position: int
     show: Callable[[Visit], View]
 

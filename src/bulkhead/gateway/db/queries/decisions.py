@@ -31,6 +31,8 @@ class Decisions(TenantTopic):
         decision: Routed | Refused,
         trace: str | None,
         failure: str | None = None,
+        *,
+        scheduled: bool = False,
     ) -> None:
         scope = decision.scope if isinstance(decision, Routed) else None
         Audit(self._db).record(
@@ -45,6 +47,7 @@ class Decisions(TenantTopic):
             profile=scope and scope.profile.id,
             epoch=scope and scope.epoch,
             failure=failure,
+            scheduled=scheduled or None,
         )
 
     def latest(

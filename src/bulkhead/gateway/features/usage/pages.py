@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from bulkhead.gateway.base.charts import Chart, chart, in_dollars, shortened
 from bulkhead.gateway.contracts.pages import (
     Link,
     OpenCompartment,
@@ -11,7 +12,6 @@ from bulkhead.gateway.contracts.pages import (
     overview_panel,
 )
 from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.features.usage.chart import chart
 from bulkhead.gateway.services.spend.history import Spending
 from bulkhead.gateway.services.spend.queries import (
     COMPARTMENT,
@@ -49,7 +49,8 @@ def show(visit: Visit) -> View:
         spans=_SPANS,
         span=span,
         in_tokens=unit == "tokens",
-        chart=chart(amounts, in_tokens=unit == "tokens"),
+        amounts=amounts,
+        chart=_chart(amounts, in_tokens=unit == "tokens"),
         total=total,
         today=days.get(today.isoformat(), Amount()),
         month=of_month,
@@ -62,6 +63,12 @@ def show(visit: Visit) -> View:
         ],
         caps=Budgets(store).caps(general),
     )
+
+
+def _chart(amounts: dict[str, Amount], *, in_tokens: bool) -> Chart:
+    if in_tokens:
+        return chart({label: each.tokens for label, each in amounts.items()}, shortened)
+    return chart({label: each.micros for label, each in amounts.items()}, in_dollars)
 
 
 def _periods(span: str, today: date) -> dict[str, str]:

@@ -24,6 +24,7 @@ from bulkhead.gateway.services.spend.queries import (
     subject,
     this_month,
 )
+from bulkhead.gateway.web.console.pages import reports
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.suspensions import Subject, Unit, states_of
 
@@ -88,6 +89,7 @@ def _show_tab(tab: Tab, visit: Visit) -> View:
 _TABS = sorted(
     [
         Tab("", overview, link=Link("Overview", 0), names_places=True),
+        *reports.TABS,
         *(tab for feature in FEATURES for tab in feature.tabs),
     ],
     key=lambda tab: tab.link.position if tab.link else 0,

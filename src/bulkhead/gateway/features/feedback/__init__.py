@@ -1,0 +1,1 @@
+"""Ratings of answers, and the test questions that poor ones become."""
