@@ -14,6 +14,7 @@ from bulkhead.adapters.discord.connection import Connection
 from bulkhead.adapters.discord.interactions import answer
 from bulkhead.adapters.discord.members import Members
 from bulkhead.adapters.discord.messages import read_message, read_post
+from bulkhead.adapters.discord.ratings import read_rating
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.routing.envelopes import Message, Poster
 
@@ -43,6 +44,9 @@ class Events:
                 self._updated(raw.message)
             case "interaction", [interaction]:
                 self._interacted(interaction)
+            case "raw_reaction_add" | "raw_reaction_remove", [raw]:
+                if rated := read_rating(raw, self._connection.bot_id):
+                    self._report(rated)
             case "raw_thread_update" | "raw_thread_delete", [raw]:
                 self._channels.forget_thread(raw.thread_id)
             case "raw_member_remove", [raw]:

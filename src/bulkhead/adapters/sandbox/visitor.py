@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import structlog
 
+from bulkhead.adapters.changes import Rated
 from bulkhead.adapters.commands import ROOT, Invocation, Via
 from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.sandbox import mentions
@@ -79,6 +80,12 @@ class Visitor:
         self._workspace.remove(entry.id)
         invocation = self._invocation(entry.address, Via.FORM, entry.form.action)
         await self._invoke(replace(invocation, values=filled), typed=entry.command)
+
+    async def rate(self, message: MessageId, *, is_good: bool) -> None:
+        at = self._visible(message).address
+        await self._receiver.change(
+            Rated(address=at, post=message, user=self._user, is_good=is_good)
+        )
 
     async def reset_for(self, step: int) -> None:
         """The first time there is nothing to undo, so the reply is of no interest."""

@@ -17,7 +17,13 @@ from slack_bolt.authorization.async_authorize import AsyncAuthorize
 from slack_bolt.error import BoltUnhandledRequestError
 
 from bulkhead.adapters.background import BackgroundTasks
-from bulkhead.adapters.changes import AccountChanged, ChannelRenumbered, PlaceChanged, SpaceChanged
+from bulkhead.adapters.changes import (
+    AccountChanged,
+    ChannelRenumbered,
+    PlaceChanged,
+    Rated,
+    SpaceChanged,
+)
 from bulkhead.adapters.errors import describe
 from bulkhead.adapters.grants import Installation
 from bulkhead.adapters.protocol import Receiver
@@ -26,6 +32,7 @@ from bulkhead.adapters.slack.events import GroupsChanged, read_event
 from bulkhead.adapters.slack.home import publish_home
 from bulkhead.adapters.slack.interactions import read_interaction
 from bulkhead.adapters.slack.oauth import Installer
+from bulkhead.adapters.slack.ratings import in_its_thread
 from bulkhead.adapters.slack.settings import SlackApp
 from bulkhead.adapters.slack.wire import Json, channel_of, workspace_of
 from bulkhead.adapters.slack.workspaces import Client, Workspaces
@@ -52,6 +59,7 @@ class Listeners:
     def __init__(self, workspaces: Workspaces, tasks: BackgroundTasks) -> None:
         self._workspaces = workspaces
         self._tasks = tasks
+        self._raters: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def on_event(self, body: Json, context: AsyncBoltContext) -> None:
         failure = None
@@ -94,6 +102,10 @@ class Listeners:
                 client.people.forget(space, user)
                 client.guests.forget_person(user)
                 await receiver.change(event)
+            case Rated():
+                # Taking a thumb off must not overtake putting it on.
+                async with self._raters.setdefault(event.user, asyncio.Lock()):
+                    await receiver.change(await in_its_thread(event, client.workspace))
             case GroupsChanged():
                 client.people.forget_groups(space)
             case SpaceChanged():

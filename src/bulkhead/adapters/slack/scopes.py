@@ -24,6 +24,7 @@ OPTIONAL = {
     "chat:write.customize": "a compartment's own name and picture are not shown",
     "files:read": "attachments cannot be read",
     "files:write": "a file that the assistant writes cannot be uploaded",
+    "reactions:read": "a thumb on an answer does not rate it",
     "reactions:write": "in a DM, the bot shows no sign that it is working",
     "usergroups:read": "a user group named in admit admits nobody",
 }

@@ -38,6 +38,8 @@ _EVENTS = (
     "message.groups",
     "message.im",
     "message.mpim",
+    "reaction_added",
+    "reaction_removed",
     "subteam_members_changed",
     "tokens_revoked",
     "user_change",

@@ -7,6 +7,7 @@ from typing import Any
 from bulkhead.gateway.contracts.checks import TenantCheck
 from bulkhead.gateway.contracts.commands import Call, Command
 from bulkhead.gateway.contracts.context import ContextSource
+from bulkhead.gateway.contracts.figures import Figure
 from bulkhead.gateway.contracts.hooks import FileStore, TurnHooks
 from bulkhead.gateway.contracts.jobs import Job
 from bulkhead.gateway.contracts.leaving import LeavingHooks
@@ -32,6 +33,7 @@ class Feature:
     tabs: Sequence[Tab] = ()
     panels: Sequence[Panel] = ()
     forms: Sequence[Form] = ()
+    figures: Sequence[Figure] = ()
     openings: Sequence[OpeningKind[Any]] = ()
     checks: Sequence[TenantCheck] = ()
 

@@ -11,6 +11,7 @@ _NAMES = (
     "tools",
     "schedules",
     "usage",
+    "feedback",
     "accounts",
     "audit",
     "bindings",

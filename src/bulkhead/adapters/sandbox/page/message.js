@@ -2,6 +2,7 @@ import { focusComposer } from "./composer.js";
 import { el, prose } from "./dom.js";
 import { act } from "./server.js";
 import { nameOf } from "./state.js";
+import { thumbsView } from "./thumbs.js";
 
 const BOT_MENTION = /((?<![\w</])@bulkhead(?![\w-]|\.\w))/i;
 const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
@@ -37,6 +38,8 @@ function botMessage(entry) {
       el("span.only-you", {}, "Only you can see this"),
       el("button.quiet.dismiss", { onclick: dismiss, ariaLabel: "Hide this reply" }, "×"),
     );
+  } else if (entry.buttons.length === 0) {
+    header.append(thumbsView(entry));
   }
   return el(
     entry.private ? "article.message.private" : "article.message.bot",

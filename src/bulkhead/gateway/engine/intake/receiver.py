@@ -15,6 +15,7 @@ from bulkhead.adapters.changes import (
     MessageDeleted,
     MessageEdited,
     PlaceChanged,
+    Rated,
     SpaceChanged,
 )
 from bulkhead.adapters.commands import Invocation, Reply
@@ -29,6 +30,7 @@ from bulkhead.gateway.engine.intake.edits import follow_deletion, follow_edit, f
 from bulkhead.gateway.engine.intake.listening import Listening
 from bulkhead.gateway.engine.intake.messages import Messages
 from bulkhead.gateway.engine.intake.places import follow_place, follow_placing, follow_renumbering
+from bulkhead.gateway.engine.intake.ratings import Ratings
 from bulkhead.gateway.engine.intake.rereading import Rereading
 from bulkhead.gateway.engine.intake.survey import record_categories
 from bulkhead.gateway.engine.intake.waiting import Waiting
@@ -49,6 +51,7 @@ class Intake:
         self._router = CommandRouter(runtime, dispatcher)
         self.commands = self._router.specs
         self._messages = Messages(runtime, dispatcher, self._router, adapter)
+        self._ratings = Ratings(self._router, adapter)
         self._gates = KeyedSemaphore()
         self._waiting = Waiting(self._messages, self._gates)
         self._catch_up = CatchUp(self._messages, self._waiting, self._gates)
@@ -69,6 +72,8 @@ class Intake:
                 await self._in_turn(message.address, partial(self._take_edit, change))
             case MessageDeleted(address):
                 await self._in_turn(address, partial(self._take_deletion, change))
+            case Rated():
+                runtime.background.start(self._ratings.take(change))
             case FileDeleted():
                 await self._stored(partial(follow_file_deletion, runtime, change))
             case PlaceChanged(place):

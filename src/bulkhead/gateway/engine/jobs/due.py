@@ -136,7 +136,9 @@ class _Served:
         )
         self.store.transcript.add(line)
         channel = scope.conversation.without_thread
-        tx.tenant(scope.tenant).decisions.record(channel, self._user, self._routed, trace)
+        tx.tenant(scope.tenant).decisions.record(
+            channel, self._user, self._routed, trace, scheduled=True
+        )
         self._to_wake.add(session)
         return True
 

@@ -1,5 +1,13 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.staff import handoff, openings, pages, review, settings, waiting
+from bulkhead.gateway.features.staff import (
+    figures,
+    handoff,
+    openings,
+    pages,
+    review,
+    settings,
+    waiting,
+)
 
 FEATURE = Feature(
     name="staff",
@@ -10,4 +18,5 @@ FEATURE = Feature(
     openings=[openings.STAFF_PLACE],
     compartment_fields=[settings.COMPARTMENT_FIELDS],
     hooks=review.HOOKS,
+    figures=figures.FIGURES,
 )

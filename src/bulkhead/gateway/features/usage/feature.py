@@ -1,5 +1,5 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.usage import commands, pages, section
+from bulkhead.gateway.features.usage import commands, figures, pages, section
 from bulkhead.gateway.features.usage.template import TEMPLATE_FIELDS
 
 FEATURE = Feature(
@@ -9,4 +9,5 @@ FEATURE = Feature(
     panels=pages.PANELS,
     sections=[section.SECTION],
     template_fields=[TEMPLATE_FIELDS],
+    figures=figures.FIGURES,
 )
