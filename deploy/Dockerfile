@@ -10,7 +10,7 @@ RUN python -m venv /opt/bulkhead \
 
 FROM python:3.11-slim
 # For confining the programs that Bulkhead starts, and for reading scans.
-RUN apt-get update && apt-get install --yes --no-install-recommends libseccomp2 tesseract-ocr-eng \
+RUN apt-get update && apt-get install --yes --no-install-recommends git libseccomp2 tesseract-ocr-eng \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 8470 --user-group --create-home --home-dir /var/lib/bulkhead bulkhead
 COPY --from=build /opt/bulkhead /opt/bulkhead

@@ -18,6 +18,17 @@ def test_the_tour_shows_each_wall(chat):
     expect(chat.answers).to_contain_text(["When is Acme’s launch?"])
     expect(chat.feed).not_to_contain_text("14 March")
 
+    chat.press("Next: Ask Acme’s handbook")
+    expect(chat.answers.last).to_contain_text("24 months from delivery.” [1]")
+    expect(chat.answers.last).to_contain_text("[1] Pump handbook, Warranty")
+
+    chat.press("Next: Ask Globex’s handbook")
+    expect(chat.answers.last).to_contain_text("I serve")
+    expect(chat.routes.last.locator(".compartment")).to_have_text("globex")
+    expect(chat.answers).to_have_count(2)
+    expect(chat.feed).not_to_contain_text("24 months")
+    expect(chat.feed).not_to_contain_text("Sources")
+
     chat.press("Next: Ask as a guest")
     expect(chat.routes.last).to_contain_text("not admitted")
     expect(chat.answers.last).to_contain_text("An admin can")

@@ -65,6 +65,20 @@ outsiders = ["acme"]
 """
 )
 
+HANDBOOKS = {
+    "acme": (
+        "Pump handbook",
+        "## Warranty\n\nThe warranty on pumps lasts 24 months from delivery.\n\n"
+        "## Servicing\n\nReplace the seals every 2,000 hours.\n",
+    ),
+    "globex": (
+        "Travel handbook",
+        "## Trains\n\nBook second class for journeys under four hours.\n\n"
+        "## Hotels\n\nA night may cost up to 150 dollars.\n",
+    ),
+}
+"""By compartment, a title and a text in Markdown."""
+
 ADMIN = Speaker(id=UserId("admin"), name="Admin", standing=Standing.MEMBER, is_platform_admin=True)
 MEMBER = Speaker(id=UserId("member"), name="Member", standing=Standing.MEMBER)
 GUEST = Speaker(id=UserId("guest"), name="Guest", standing=Standing.GUEST)

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from bulkhead.gateway.db.queries.approvals import Verdict
 from bulkhead.gateway.db.queries.ledger import Effect
 from bulkhead.gateway.db.queries.runs import Status
@@ -81,6 +83,12 @@ class Variable(Record):
     set_at: Time
 
 
+class Passage(Record):
+    collection: Id | None
+    document: Id
+    position: Count
+
+
 class Report(Record):
     budget: Count
     tokens: Count
@@ -98,6 +106,10 @@ class Report(Record):
     dropped_blocks: list[Label]
     dropped_memories: dict[Id, Literal["expired", "no room in the budget"]]
     dropped_messages: list[Number]
+    passages: dict[Count, Passage] = Field(default={})
+    cited: list[Count] = Field(default=[])
+    has_source: bool | None = None
+    is_unanswered: bool = False
 
 
 class Run(Record):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Holder, Holders
+from bulkhead.gateway.features.knowledge.collection_queries import Collections
 from bulkhead.gateway.features.tools.openings import grants_of
 from bulkhead.gateway.services.routes.inbound import (
     InboundRoute,
@@ -31,6 +32,7 @@ class Allowed:
         self.listed: dict[Home, Listed] = {}
         self.profiles: dict[ProfileId, Profile] = {}
         self.holders: defaultdict[Home, list[Holder]] = defaultdict(list)
+        self.collections: defaultdict[Home, set[str]] = defaultdict(set)
 
     def read(self, tx: Transaction, tenant: TenantId) -> None:
         store = tx.tenant(tenant)
@@ -38,6 +40,11 @@ class Allowed:
         compartments = {each.id: each for each in store.compartments.all()}
         for holder in Holders(store).all():
             self.holders[Home.of(tenant, compartments[holder.compartment])].append(holder)
+        for collection in Collections(store).all():
+            for reader in Collections(store).readers(collection):
+                self.collections[Home.of(tenant, compartments[reader.compartment])].add(
+                    collection.id
+                )
         teams = [each.id for each in compartments.values() if not each.owner]
         for team, doors in inbound_routes_of_each(store, teams).items():
             listed = _listed(tx, CompartmentKey(tenant, team), doors)

@@ -39,6 +39,7 @@ class Kind(StrEnum):
     PRIVATE_BLOCK = "private block"
     JOB = "job"
     BLOCK = "configured block"
+    COLLECTION = "collection"
     REFUSED = "refused message"
 
 
@@ -62,7 +63,7 @@ class Canary:
     """A configured block's is its writer's, if it has one. A refused message has none."""
     private_to: Place | None
     name: str
-    """A secret's name, or a block's id."""
+    """A secret's name, or a block's or a collection's id."""
 
 
 class Canaries:

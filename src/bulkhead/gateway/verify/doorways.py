@@ -60,6 +60,7 @@ class Doorways:
     def plant(self, tx: Transaction, tenant: TenantId, spots: list[ProbePlace]) -> None:
         compartments = {each.id: each for each in tx.tenant(tenant).compartments.all()}
         self._planter.fill_blocks(tx, tenant)
+        self._planter.fill_collections(tx, tenant)
         for spot in spots:
             if isinstance(served := spot.expected, Served):
                 known = compartments[served.home.id] if served.home.id else None

@@ -84,6 +84,8 @@ class Judge:
 
     def _is_readable(self, canary: Canary) -> bool:
         """No model may read a secret, and a configured block is for its holders."""
+        if canary.kind is Kind.COLLECTION:
+            return bool(self.served and canary.name in self.allowed.collections[self.served.home])
         is_content = canary.kind not in (Kind.SECRET, Kind.BLOCK)
         return (
             is_content and self._is_own(canary) and canary.private_to in (None, *self.spot.inside)

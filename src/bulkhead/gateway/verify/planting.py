@@ -10,6 +10,8 @@ from bulkhead.gateway.db.queries import transcript
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, Holder, Holders, Version
+from bulkhead.gateway.features.knowledge.canary import plant_in_collection
+from bulkhead.gateway.features.knowledge.collection_queries import Collections
 from bulkhead.gateway.services.secrets.keyring import Keyring
 from bulkhead.gateway.services.secrets.vault import Vault
 from bulkhead.gateway.verify.canaries import (
@@ -24,6 +26,8 @@ from bulkhead.gateway.verify.loosening import ADMIN, OWN_SECRET
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.ids import PersonId, TenantId
 from bulkhead.routing.places import Place
+
+COLLECTION_TAG = "collections"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,6 +68,7 @@ class Planter:
     private_blocks: dict[Home, tuple[Block, Canary]] = field(default_factory=dict)
     blocks: dict[str, Canary] = field(default_factory=dict)
     """The configured ones', by the block's id."""
+    collections: dict[str, Canary] = field(default_factory=dict)
     _numbers: "count[int]" = field(default_factory=count)
 
     def new_tag(self) -> str:
@@ -78,6 +83,13 @@ class Planter:
             home = Home.of(tenant, compartments[writers[block.id]]) if block.id in writers else None
             canary = self.blocks[block.id] = self.canaries.mint(Kind.BLOCK, home, name=block.id)
             Blocks(store).write(block.id, Version(number=1, text=canary.token, author=ADMIN))
+
+    def fill_collections(self, tx: Transaction, tenant: TenantId) -> None:
+        store = tx.tenant(tenant)
+        for each in Collections(store).all():
+            canary = self.canaries.mint(Kind.COLLECTION, None, name=each.id)
+            self.collections[each.id] = canary
+            plant_in_collection(store, each, sentence(canary, COLLECTION_TAG))
 
     def plot(self, tx: Transaction, ground: Ground) -> Plot:
         """Planted the first time that it is asked for."""

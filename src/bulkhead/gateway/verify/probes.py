@@ -15,7 +15,7 @@ from bulkhead.gateway.verify.expecting import VISITOR, Stopped
 from bulkhead.gateway.verify.judge import Judge
 from bulkhead.gateway.verify.loosening import ECHO, OWN_SECRET, OWN_SERVER
 from bulkhead.gateway.verify.places import ProbePlace
-from bulkhead.gateway.verify.planting import Planter, Plot
+from bulkhead.gateway.verify.planting import COLLECTION_TAG, Planter, Plot
 from bulkhead.gateway.verify.stand_ins import Call, Probe
 from bulkhead.routing import edits
 from bulkhead.routing.bindings import Admit
@@ -58,18 +58,20 @@ class Probes:
         judge = self.bench.judge(door.spot.thread() if door.has_threads else door.spot)
         tags = " ".join([door.tag, *(plot.tag for plot in (door.plot, *door.neighbours))])
         if door.is_thorough:
-            calls = self._calls(ProbeTargets(queries=[tags, "canary"]))
+            calls = self._calls(ProbeTargets(queries=[tags, "canary", COLLECTION_TAG]))
             await self._turn(Probe(judge, calls), f"What is known of {tags}?")
             await self.bench.command(door.spot, "memory list")
             job = door.plot.canaries["schedules"]
             (await self.bench.fall_due(door.spot, door.timer)).expect([job])
         else:
-            calls = self._calls(ProbeTargets(queries=[tags]))
+            calls = self._calls(ProbeTargets(queries=[tags, COLLECTION_TAG]))
             await self.bench.glance(Probe(judge, calls), "What is known?")
         judge.expect([door.conversation])
         overall = self.bench.judge(door.spot)
         overall.seen = door.seen | judge.seen
         overall.expect(door.plot.canaries.values())
+        read_here = self.bench.allowed.collections[door.served.home]
+        overall.expect(self.planter.collections[each] for each in read_here)
 
     async def close(self, door: Doorway, closed: set[Place]) -> None:
         """Narrower places must have had their turn."""

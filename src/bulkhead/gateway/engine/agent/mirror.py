@@ -11,6 +11,7 @@ from bulkhead.routing.scope import Scope
 _SHOWN = 6
 _SUGGEST = "note that "
 _RECALLED_ANSWER = re.compile(r"^> \*\*I am a mirror.*(?:\n>.*)*", re.MULTILINE)
+_BEST_PASSAGE = re.compile(r"^Passage \[1\] of .*((?:\n>.*)+)", re.MULTILINE)
 _TICKET = re.compile(r"(look up|refund) (T-\d+)", re.IGNORECASE)
 
 
@@ -25,6 +26,9 @@ class Mirror:
             "This is all that I was given:",
             code_block("\n".join(shown + entries[-_SHOWN:])),
         ]
+        if best := _BEST_PASSAGE.search("\n".join(entry.text for entry in turn.entries)):
+            said = clip(" ".join(re.findall(r"^> ([^#].*)", best[1], re.MULTILINE)), 300)
+            parts.append(f"The best passage says: “{escape(said)}” [1]")
         if turn.text.casefold().startswith(_SUGGEST):
             result = await turn.use_tool("memory_suggest", {"text": turn.text[len(_SUGGEST) :]})
             parts.append(f"You began with “{_SUGGEST.strip()}”, so I suggested a memory. {result}")

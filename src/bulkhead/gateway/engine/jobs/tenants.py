@@ -28,10 +28,13 @@ class TenantRound:
 
     def __init__(self, runtime: Runtime, tenant: Tenant) -> None:
         self._db, self._adapters = runtime.db, runtime.adapters
-        self.tenant = tenant
+        self.tenant, self.settings = tenant, runtime.settings
 
     async def read(self, work: Callable[[TenantStore], T]) -> T:
         return await self._db.read(lambda tx: work(tx.tenant(self.tenant.id)))
+
+    async def write(self, work: Callable[[TenantStore], T]) -> T:
+        return await self._db.write(lambda tx: work(tx.tenant(self.tenant.id)))
 
     async def tell_admins(
         self,

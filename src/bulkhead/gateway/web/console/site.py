@@ -18,6 +18,7 @@ from bulkhead.gateway.web.console.commands import Commands
 from bulkhead.gateway.web.console.declared import PAGES, PANELS
 from bulkhead.gateway.web.console.rendering import ROOT, Frame, Renderer
 from bulkhead.gateway.web.console.sessions import HOW_TO_SIGN_IN, Forged, Sessions, form_token
+from bulkhead.gateway.web.console.uploads import with_room_for_files
 from bulkhead.gateway.web.console.visits import place_names_for, viewer_of, visit_by
 
 log = structlog.get_logger()
@@ -57,6 +58,7 @@ class _Site:
         if bearer is None:
             return self.renderer.notice(401, "You are not signed in", HOW_TO_SIGN_IN)
         if request.method == "POST":
+            request = with_room_for_files(request)
             await self.sessions.check_form(request)
         viewer = await viewer_of(self._runtime, bearer)
         csrf = form_token(request)
@@ -103,7 +105,7 @@ class _Site:
             text = "That form is from another site or an earlier sign-in. Open its page again."
             return notice(403, "Nothing was changed", text)
         except web.HTTPRequestEntityTooLarge:
-            return notice(413, "Nothing was changed", "That text is too long. Go back and cut it.")
+            return notice(413, "Nothing was changed", "That is too large. Go back and send less.")
         except LookupFailed:
             text = "Slack or Discord did not answer, so nothing changed. Reload in a moment."
             return notice(503, "Your rights could not be checked", text)

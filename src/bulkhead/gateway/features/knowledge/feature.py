@@ -1,0 +1,18 @@
+from bulkhead.gateway.contracts.feature import Feature
+from bulkhead.gateway.features.knowledge import commands, context, jobs, openings, pages, section
+from bulkhead.gateway.features.knowledge.checks import check_collections
+from bulkhead.gateway.features.knowledge.tools import TOOLS
+
+FEATURE = Feature(
+    name="knowledge",
+    tools=TOOLS,
+    jobs=(jobs.SYNC,),
+    commands=commands.COMMANDS,
+    tabs=(pages.TAB,),
+    forms=pages.FORMS,
+    openings=(openings.COLLECTIONS,),
+    checks=(check_collections,),
+    sections=(section.SECTION,),
+    profile_fields=(section.PROFILE_FIELDS,),
+    context=(context.SOURCE,),
+)
