@@ -20,7 +20,7 @@ from bulkhead.gateway.services.prompt.report import Report
 from tests.archives.zips import sample
 
 DOCS = Path(__file__).parents[2] / "docs"
-SINCE_VERSION_1 = {"rating_comments", "ratings", "saved_questions", "variables"}
+SINCE_VERSION_1 = {"knowledge", "rating_comments", "ratings", "saved_questions", "variables"}
 
 
 def schema():

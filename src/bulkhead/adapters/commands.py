@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from bulkhead.routing.envelopes import Address
+from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.ids import UserId
 
 ROOT = "bulkhead"
@@ -56,6 +56,8 @@ class Invocation:
     """What follows `/bulkhead`, or the button's or form's action. Mentions as in `Message.text`."""
     values: Mapping[str, str] = field(default_factory=dict)
     """Options that arrived already apart: Discord's options, or a form's fields."""
+    message: Message | None = None
+    """The one that it was written in, which may have files."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,20 @@ TOUR = (
         "The same bot and profile, but another compartment: nothing of Acme’s reaches it.",
     ),
     Step(
+        "Ask Acme’s handbook",
+        MEMBER.id,
+        ACME.id,
+        "@bulkhead How long is the warranty on pumps?",
+        "The answer comes from Acme’s own handbook, and names the heading that it is under.",
+    ),
+    Step(
+        "Ask Globex’s handbook",
+        MEMBER.id,
+        GLOBEX.id,
+        "@bulkhead How long is the warranty on pumps?",
+        "Globex has a handbook too, about travel. Acme’s is out of reach, so there is no source.",
+    ),
+    Step(
         "Ask as a guest",
         GUEST.id,
         GLOBEX.id,

@@ -69,6 +69,14 @@ FILE_CHARACTERS = 2_000_000
 """One file's text."""
 FILES_IN_A_MESSAGE = 10
 """Attachments read from one message."""
+DOCUMENT_BYTES = 50_000_000
+"""One file that is added to knowledge, or that a collection's source holds."""
+DOCUMENT_CHARACTERS = 10_000_000
+"""Its text."""
+DOCUMENTS_IN_A_COLLECTION = 50_000
+"""A source with more is not synced."""
+CONSOLE_UPLOAD_BYTES = 200_000_000
+"""The files of one form in the console."""
 CHANNEL_MESSAGES_READ = 200
 """The newest messages that `read_channel` reads."""
 

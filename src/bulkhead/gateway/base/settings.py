@@ -140,7 +140,9 @@ class Settings(BaseSettings, InstalledSettings):
     tool_idle_seconds: PositiveFloat = 300
     """How long an unused connection to a tool server stays open."""
     file_quota_mb: PositiveFloat = 200
-    """How many megabytes of files one compartment may keep."""
+    """How many megabytes of files one compartment may keep, and separately of knowledge."""
+    knowledge_sync_minutes: float = Field(60, ge=0)
+    """How often a collection is synced with its source. With 0, only at first and on request."""
     code_seconds: PositiveFloat = 60
     """The longest that one `run_code` may take."""
     code_memory_mb: PositiveInt = 1_000

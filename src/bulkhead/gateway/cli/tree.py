@@ -26,6 +26,7 @@ _COMMANDS = {
     "export": "archives:export",
     "backup": "archives:backup",
     "restore": "archives:restore",
+    "knowledge": "knowledge:knowledge",
     "secret": "secrets:secret",
     "var": "variables:var",
     "keys": "secrets:keys",

@@ -1,6 +1,6 @@
 """What a command may ask of the platforms and of the running gateway."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Coroutine, Mapping, Sequence
 from typing import Protocol
 
 from bulkhead.adapters.commands import Reply
@@ -8,6 +8,7 @@ from bulkhead.gateway.contracts.context import Proposed
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
+from bulkhead.gateway.db.search_index.passages import StoredPassage
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.search.ranking import Hit
@@ -16,6 +17,7 @@ from bulkhead.gateway.services.tool_servers.catalogue import Catalogue
 from bulkhead.gateway.services.tool_servers.invitations import Invitation
 from bulkhead.routing.bindings import Compartment, Profile
 from bulkhead.routing.envelopes import Address, Speaker
+from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
 
@@ -51,6 +53,20 @@ class CommandServices(Protocol):
     def gate(self, tenant: TenantStore, store: CompartmentStore, scope: Scope) -> Gate: ...
 
     async def search(self, scope: Scope, query: str, *, limit: int) -> Sequence[Hit]: ...
+
+    async def find_knowledge(
+        self,
+        compartment: CompartmentId,
+        query: str,
+        collections: Sequence[str],
+        *,
+        limit: int,
+        inside: Collection[Place],
+    ) -> list[StoredPassage]:
+        """In a compartment that the call has been let into."""
+
+    async def now_or_later(self, work: Coroutine[None, None, Reply], meanwhile: Reply) -> Reply:
+        """In chat, slow work gives `meanwhile`, and its own reply follows privately."""
 
     def embed_soon(self, compartment: CompartmentKey) -> None:
         """Call after storing something that search should also find by its meaning."""

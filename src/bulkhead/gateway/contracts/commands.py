@@ -1,7 +1,7 @@
 """What a command is, and what its handler is given."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
@@ -53,6 +53,15 @@ class Stores:
     compartment: CompartmentStore
     begin_edit: Callable[[], Moment]
     """Call before reading a setting that you will change: it holds off other edits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """A file that came with a command."""
+
+    name: str
+    read: Callable[[int], Awaitable[bytes]]
+    """Is given the most bytes that it may have. Raises `Unreadable`."""
 
 
 class Change(Protocol):
@@ -136,6 +145,10 @@ class Call(ABC):
     @abstractmethod
     async def find_place(self) -> PlaceArgument:
         """What the `place` option means, among the places that the caller may name."""
+
+    @abstractmethod
+    async def uploads(self) -> Sequence[Upload]:
+        """What its message has attached, or its form in the console has sent."""
 
     @abstractmethod
     async def keep_question(self, question: str) -> str:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from pydantic import BaseModel
 
+from bulkhead.gateway.contracts.tools import Bound
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.search_index.passages import StoredPassage
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
@@ -62,6 +63,10 @@ class Proposed:
     """What the source's notes in the report start from."""
     before_acting: Callable[[CompartmentStore, Report], None] | None = None
     """Stores what the run was shown, before its first tool call. A plain turn never calls it."""
+    revise: Callable[[Bound, str, Report], str] | None = None
+    """Has the last word on the answer that people will see. It only reads, and takes notes."""
+    holds_drafts: bool = False
+    """Whether nobody may see the answer before it has been revised."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -20,6 +20,7 @@ _NAMES = (
     "voice",
     "staff",
     "workbench",
+    "knowledge",
 )
 
 

@@ -1,6 +1,6 @@
 """The engine's `Call`. The engine and operations get all of it, and features the narrow part."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -9,7 +9,7 @@ from bulkhead.adapters.commands import Reply
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.settings import Settings, load_settings
 from bulkhead.gateway.contracts.command_services import CommandServices, Platforms
-from bulkhead.gateway.contracts.commands import Call, Change, Command, Handler, Stores
+from bulkhead.gateway.contracts.commands import Call, Change, Command, Handler, Stores, Upload
 from bulkhead.gateway.contracts.scopes import is_team_admin
 from bulkhead.gateway.contracts.staff import StaffPost
 from bulkhead.gateway.db.handle import CompartmentKey
@@ -23,6 +23,7 @@ from bulkhead.gateway.engine.commands.services import (
     RuntimePlatforms,
     RuntimeServices,
 )
+from bulkhead.gateway.engine.commands.uploads import attached_to
 from bulkhead.gateway.services.resolution.decide import decide, record_readers
 from bulkhead.gateway.services.resolution.lookups import Lookups, Presence
 from bulkhead.gateway.services.resolution.words import REFUSALS
@@ -32,7 +33,7 @@ from bulkhead.gateway.services.routes.place_arguments import PlaceArgument
 from bulkhead.routing.bindings import Compartment, Target
 from bulkhead.routing.decisions import Decision, Reason, Routed
 from bulkhead.routing.edits import Moment
-from bulkhead.routing.envelopes import Location
+from bulkhead.routing.envelopes import Location, Message
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.roles import Role
@@ -70,6 +71,8 @@ class UnscopedCall(Call):
     running: Running | None = None
     precondition: "Callable[[Transaction, UnscopedCall], None] | None" = None
     """Raises if what the caller was looking at has changed since."""
+    message: Message | None = None
+    uploaded: Sequence[Upload] = ()
 
     async def carry_out(self, command: Command["UnscopedCall"]) -> Reply:
         """Raises `Refusal`, also if the caller's role is too low."""
@@ -145,6 +148,11 @@ class UnscopedCall(Call):
 
     async def find_place(self) -> PlaceArgument:
         return await places.find_place(self, self.db, self.runtime.adapters if self.running else {})
+
+    async def uploads(self) -> Sequence[Upload]:
+        if self.message is None:
+            return self.uploaded
+        return await attached_to(self.message, self.runtime.adapter(self.message.address))
 
     async def keep_question(self, question: str) -> str:
         assert self.running

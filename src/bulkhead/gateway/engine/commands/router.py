@@ -138,6 +138,7 @@ class CommandRouter:
             values={},
             chat=chat,
             running=self._running,
+            message=invocation.message,
         )
 
 

@@ -1,10 +1,12 @@
 """Gives a command the parts of the running gateway that its contract allows."""
 
 import asyncio
-from collections.abc import Awaitable, Mapping, Sequence
+from collections.abc import Awaitable, Collection, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+import structlog
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import LookupFailed, PlatformError
@@ -14,9 +16,12 @@ from bulkhead.gateway.contracts.commands import Call
 from bulkhead.gateway.contracts.context import Proposed
 from bulkhead.gateway.contracts.scopes import is_team_admin
 from bulkhead.gateway.db.handle import CompartmentKey, new_id
+from bulkhead.gateway.db.queries.audit import acting_as
 from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
+from bulkhead.gateway.db.search_index.passages import StoredPassage
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.gateway.engine.intake.notices import tell_privately
 from bulkhead.gateway.services.permissions.gate import Gate, gate_of
 from bulkhead.gateway.services.resolution.lookups import Lookups
 from bulkhead.gateway.services.resolution.private_doors import reads_alone
@@ -28,13 +33,17 @@ from bulkhead.gateway.services.tool_servers.catalogue import Catalogue, ask_serv
 from bulkhead.gateway.services.tool_servers.sign_ins import sign_in_of
 from bulkhead.routing.bindings import Compartment, Profile
 from bulkhead.routing.envelopes import Address, Speaker
+from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place
 from bulkhead.routing.scope import Scope
 
 if TYPE_CHECKING:
     from bulkhead.gateway.engine.runtime import Runtime
 
+log = structlog.get_logger()
+
 _SECONDS_FOR_A_TRIAL = 120
+_SECONDS_BEFORE_A_REPLY = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +103,45 @@ class RuntimeServices:
 
     async def search(self, scope: Scope, query: str, *, limit: int) -> Sequence[Hit]:
         return await self._runtime.search.find(scope, query, limit=limit)
+
+    async def find_knowledge(
+        self,
+        compartment: CompartmentId,
+        query: str,
+        collections: Sequence[str],
+        *,
+        limit: int,
+        inside: Collection[Place],
+    ) -> list[StoredPassage]:
+        key, search = CompartmentKey(self._call.tenant.id, compartment), self._runtime.search
+        return await search.find_knowledge(key, query, collections, limit=limit, inside=inside)
+
+    async def now_or_later(self, work: Coroutine[None, None, Reply], meanwhile: Reply) -> Reply:
+        runtime, chat, author = self._runtime, self._call.chat, self._call.author
+        if chat is None:
+            return await work
+
+        async def carry_out() -> Reply:
+            try:
+                with acting_as(author):
+                    return await work
+            except Refusal as refusal:
+                return Reply(str(refusal))
+            except Exception as error:
+                trace = new_id()
+                log.error("command failed", trace=trace, exc_info=error)
+                return Reply(f"That stopped halfway. Please try again. (trace `{trace}`)")
+
+        async def follow_up() -> None:
+            adapter = runtime.adapter(chat.address)
+            await tell_privately(adapter, chat.address, chat.speaker.id, await task)
+
+        task = runtime.background.start(carry_out())
+        await asyncio.wait([task], timeout=_SECONDS_BEFORE_A_REPLY)
+        if task.done():
+            return task.result()
+        runtime.background.start(follow_up())
+        return meanwhile
 
     def embed_soon(self, compartment: CompartmentKey) -> None:
         self._runtime.embed_soon(compartment)

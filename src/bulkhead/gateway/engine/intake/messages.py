@@ -168,7 +168,13 @@ class Messages:
             reply = Reply(_STALE_COMMAND)
         else:
             reply = await self.router.command(
-                Invocation(address=message.address, user=message.author, via=Via.MESSAGE, line=line)
+                Invocation(
+                    address=message.address,
+                    user=message.author,
+                    via=Via.MESSAGE,
+                    line=line,
+                    message=message,
+                )
             )
         runtime.background.start(
             tell_privately(self.adapter, message.address, message.author, reply)

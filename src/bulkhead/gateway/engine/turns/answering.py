@@ -13,6 +13,7 @@ from bulkhead.gateway.engine.prompt.instructions import describe_place
 from bulkhead.gateway.engine.prompt.loading import Prompt, PromptRequest, load_prompt
 from bulkhead.gateway.engine.tools.asking import Asking
 from bulkhead.gateway.engine.tools.caller import Caller
+from bulkhead.gateway.engine.tools.context import bind
 from bulkhead.gateway.engine.tools.toolbox import (
     Stock,
     Toolbox,
@@ -28,6 +29,7 @@ from bulkhead.gateway.engine.turns.consulting import Consulting
 from bulkhead.gateway.engine.turns.core_spending import CoreSpending
 from bulkhead.gateway.engine.turns.guard import Fenced, ungrouped
 from bulkhead.gateway.engine.turns.live import LiveTurn
+from bulkhead.gateway.engine.turns.silence import says_nothing
 from bulkhead.gateway.engine.turns.teamwork import Teamwork
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.search import Probe
@@ -106,7 +108,21 @@ class _Answering:
             await turn.note_shown()  # The turn's other runs must see the same.
         async with spending.metering() if spending else nullcontext():
             with ungrouped():
-                return await core.answer(scope, turn), prompt.context.report
+                text = await core.answer(scope, turn)
+        is_silent = self._guard.item.schedule and says_nothing(text)
+        if part.is_for_people and not is_silent:
+            text = await self._revised(text, prompt)
+        return text, prompt.context.report
+
+    async def _revised(self, text: str, prompt: Prompt) -> str:
+        def revised(tx: Transaction) -> str:
+            result = text
+            for revise in revisers:
+                result = revise(bind(tx, self._scope), result, prompt.context.report)
+            return result
+
+        revisers = [each.revise for _, each in prompt.inputs.proposals if each.revise]
+        return await self._runtime.db.read(revised) if revisers and text.strip() else text
 
     async def _prepare(self, toolbox: Toolbox, budget: int) -> tuple[Prompt, Caller]:
         part, guard, runtime = self._part, self._guard, self._runtime

@@ -36,8 +36,10 @@ class RunSpec:
     """Only the turn's own run is steered."""
     just_resolved: bool = False
     """Whether nothing has been waited for since `start` was resolved."""
-    streams: bool = False
+    is_for_people: bool = False
     """Whether its answer is the turn's."""
+    streams: bool = False
+    """Whether that is shown as it comes."""
     question: Line | None = None
     """Asked in place of the conversation."""
     brief: str = ""

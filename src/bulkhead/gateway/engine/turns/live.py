@@ -41,6 +41,7 @@ class LiveTurn:
         self._guard = guard
         self._report = context.report
         self._unnoted = [each.before_acting for _, each in inputs.proposals if each.before_acting]
+        self._holds_drafts = any(each.holds_drafts for _, each in inputs.proposals)
         self._caller = caller
         self._part = part
         self._message = prompt.message
@@ -71,7 +72,7 @@ class LiveTurn:
         )[:32]
 
     def show(self, text: str) -> None:
-        if self._part.streams:
+        if self._part.streams and not self._holds_drafts:
             self._part.activity.has_written |= bool(text)
             self._part.progress.write(text)
 

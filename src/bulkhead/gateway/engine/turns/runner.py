@@ -174,6 +174,7 @@ class _Run:
                 steps=self.steps,
                 meter=self.meter,
                 just_resolved=not (start.resumed or took_files or reads_tail),
+                is_for_people=True,
                 streams=not self.item.schedule,
                 brief=silence.BRIEF if self.item.schedule else "",
             )

@@ -68,6 +68,7 @@ class Teamwork:
         is_last = position == len(self.team.stages) - 1
         spec = replace(
             await self.root.child(guard.acting.member(run, profile), resumed=resumed),
+            is_for_people=is_last and self.root.is_for_people,
             streams=is_last,
             brief=self._brief(block, is_last=is_last),
             handed_over={ln.speaker: ln.text for ln in finished if ln.speaker in stage.reads},

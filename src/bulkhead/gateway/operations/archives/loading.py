@@ -18,6 +18,7 @@ from bulkhead.gateway.db.tables.tenant import compartments
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.features.files.queries import Files
 from bulkhead.gateway.features.files.records import File
+from bulkhead.gateway.features.knowledge.document_queries import Documents
 from bulkhead.gateway.features.memory.queries import Memories
 from bulkhead.gateway.operations.archives.contents import AUDIT, FILES, MESSAGES, SERIES, Series
 from bulkhead.gateway.operations.archives.manifest import Packed
@@ -167,6 +168,8 @@ class Loader:
         memory: str | None = ""
         while memory is not None:
             memory = Memories(self._db).reindex(memory, _INDEXED_AT_ONCE).resume_after
+            self._let_others_write()
+        for _ in Documents(self._db).index_the_rest():
             self._let_others_write()
         table = FILES.table
         for file in self._db.run(self._db.select(table, table.c.id)).scalars().all():

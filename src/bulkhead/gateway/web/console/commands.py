@@ -27,6 +27,7 @@ from bulkhead.gateway.web.console.declared import FORMS
 from bulkhead.gateway.web.console.rendering import Frame
 from bulkhead.gateway.web.console.stale import Stale, read_seen, refuse_if_stale
 from bulkhead.gateway.web.console.submissions import Submissions
+from bulkhead.gateway.web.console.uploads import uploads_in
 
 log = structlog.get_logger()
 
@@ -35,7 +36,7 @@ _CONFIRM = CommandSpec(
     "console-confirm", "Go ahead", (Option("id", "The question", True),), listed=False
 )
 
-_OF_THE_FORM = ("csrf", "page", "line", "back", "seen")
+_OF_THE_FORM = ("csrf", "page", "line", "back", "seen", "files")
 _KEPT = 1_000
 _SECONDS = 600
 
@@ -58,6 +59,7 @@ class Commands:
         given |= _cleared(command, given)
         seen = read_seen(form.get("seen", ""))
         given |= _emptied(command, given, seen)
+        form["files"] = "/".join(each.name for each in await uploads_in(frame.request))
         carry_out = partial(self._carry_out, frame, command, line, given, seen)
         try:
             reply = await self.submissions.once(form, carry_out)
@@ -98,6 +100,7 @@ class Commands:
             values=values,
             console=console,
             running=Running(self.runtime, self.questions),
+            uploaded=await uploads_in(frame.request),
             precondition=partial(refuse_if_stale, seen),
         )
         return await call.carry_out(command)
