@@ -45,6 +45,8 @@ async def test_a_poor_answer_becomes_a_test_for_a_change_of_its_profile(world, m
     await chat.click(member, chat.posts[-1], "Add a comment")
     assert "Thank you" in await submit_form(world, member, text="No hours given")
 
+    assert not (await world.ask(member, room, "Any hours given?")).saw("No hours given")
+
     review = await world.command(admin, room, "feedback review")
     assert "When do you open?" in review and "No hours given" in review
     assert "Saved as a test" in await chat.click(admin, review, "Save as a test")

@@ -56,9 +56,10 @@ class Month:
     ) -> dict[date, int]:
         """`of` is an aggregate, such as a sum."""
         day = cast(func.date(when), Text).label("day")
-        query = store.select(when.table, day, of).where(when >= self.start, when < self.next.start)
+        query = store.select(when.table, day, of.label("amount"))
+        query = query.where(when >= self.start, when < self.next.start)
         rows = store.run(query.where(*only).group_by("day"))
-        return {date.fromisoformat(written): int(amount or 0) for written, amount in rows}
+        return {date.fromisoformat(row.day): int(row.amount or 0) for row in rows}
 
     def count_audited(
         self, opened: OpenCompartment, kind: str, action: str, *only: ColumnElement[bool]
@@ -67,6 +68,13 @@ class Month:
         its_own = audit.c.compartment_id == opened.compartment.id
         wanted = (audit.c.kind == kind, audit.c.action == action, *only)
         return self.count(opened.tenant, audit.c.at, its_own, *wanted)
+
+
+def counted_since(opened: OpenCompartment) -> date:
+    """The day on which it was made or imported. An earlier month would show false zeros."""
+    query = opened.tenant.select(audit, func.min(audit.c.at))
+    first = opened.tenant.run(query.where(audit.c.compartment_id == opened.compartment.id)).scalar()
+    return (first or now()).date()
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,10 @@ from sqlalchemy import Boolean, PrimaryKeyConstraint
 
 from bulkhead.gateway.db.tables.columns import Instant, Prose
 from bulkhead.gateway.db.tables.declare import compartment_table, in_tenant, optional, required
-from bulkhead.gateway.db.tables.handling import AS_PLACE, NOTHING_SAID, Expires, Exported, Planted
+from bulkhead.gateway.db.tables.handling import AS_PLACE, NOTHING_SAID, Expires, Exported, No
 
 _RECORDS = "bulkhead.gateway.features.feedback.records"
-_CANARY = "bulkhead.gateway.features.feedback.canary"
+_FOR_STAFF = No("no prompt or tool reads it")
 _OWNERS = ("tenant_id", "compartment_id")
 
 # Apart from their comments, so that a month's figures outlast what was said.
@@ -38,7 +38,7 @@ rating_comments = compartment_table(
     export=Exported(f"{_RECORDS}:RatingComment"),
     retention=Expires("made_at"),
     places={"private_to": AS_PLACE},
-    canary=Planted("comment", plant=f"{_CANARY}:plant_comment"),
+    canary=_FOR_STAFF,
 )
 
 # Its person is whoever asked, so that the question is erased with them.
@@ -54,5 +54,5 @@ saved_questions = compartment_table(
     export=Exported(f"{_RECORDS}:SavedQuestion"),
     retention=Expires("made_at"),
     places={"private_to": AS_PLACE},
-    canary=Planted("test question", plant=f"{_CANARY}:plant_question"),
+    canary=_FOR_STAFF,
 )

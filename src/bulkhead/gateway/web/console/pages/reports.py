@@ -1,15 +1,11 @@
 """A compartment's month in figures: as a tab, and as a sheet to hand to the client."""
 
-from datetime import date
 from functools import partial
 
-from sqlalchemy import func
-
 from bulkhead.gateway.base.charts import Chart, chart
-from bulkhead.gateway.contracts.figures import Measured, Month
+from bulkhead.gateway.contracts.figures import Measured, Month, counted_since
 from bulkhead.gateway.contracts.pages import Link, Missing, OpenCompartment, Tab, View, Visit
 from bulkhead.gateway.db.handle import now
-from bulkhead.gateway.db.tables.audit import audit
 from bulkhead.gateway.features.installed import FEATURES
 
 _FIGURES = sorted(
@@ -18,7 +14,7 @@ _FIGURES = sorted(
 
 
 def _report(template: str, visit: Visit, opened: OpenCompartment) -> View:
-    today, since = now().date(), _counted_since(opened)
+    today, since = now().date(), counted_since(opened)
     months = [Month.of(since)]
     while months[-1] < Month.of(today):
         months.append(months[-1].next)
@@ -37,14 +33,6 @@ def _report(template: str, visit: Visit, opened: OpenCompartment) -> View:
         figures=figures,
         charts={label: plot for label, each in figures.items() if (plot := _plot(each, month))},
     )
-
-
-def _counted_since(opened: OpenCompartment) -> date:
-    """The day on which it was made or imported. An earlier month would show false zeros."""
-    store = opened.tenant
-    query = store.select(audit, func.min(audit.c.at))
-    first = store.run(query.where(audit.c.compartment_id == opened.compartment.id)).scalar()
-    return (first or now()).date()
 
 
 def _plot(figure: Measured, month: Month) -> Chart | None:
