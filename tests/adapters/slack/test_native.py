@@ -62,12 +62,14 @@ async def test_an_answer_cannot_pass_for_blocks(slack, adapter, thread):
 async def test_a_draft_is_streamed_and_no_cut_makes_a_mention_or_a_link(
     slack, adapter, thread, ann
 ):
-    whole = "Hello **you** <!channel>\nSee https://example.com now\n```py\nx = 1\n```\nDone"
+    whole = "Hi **you** and `me` [1] <!channel> @here\n"
+    whole += "See https://example.com now\n```py\nx = 1\n```\nDone"
     message = await adapter.send(thread, draft(adapter, whole[:3], ann))
 
     for end in range(4, len(whole) + 1):
         await adapter.edit(thread, message, draft(adapter, whole[:end], ann).text)
     (post,) = slack.posts
+    assert "Hi **you** and `me`" in post.versions  # Closed markup does not wait for the line's end.
     assert post.unfinished and not post.pings and "://" not in post.text
     assert post.text.endswith("```py\nx = 1\n```\n\nDone") and not slack.called(slack.EDIT)
 

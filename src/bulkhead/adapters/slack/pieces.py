@@ -19,8 +19,20 @@ _JSON_FOLLOWS = "<"
 
 _NEEDS_BLOCKS = re.compile(r"^ {0,3}(?:#{1,6} |```\w)|\| *:?-|-:? *\|", re.MULTILINE)
 """A heading, code in a named language, or a table. mrkdwn has none of them."""
-_UNFINISHED_MARKUP = re.compile(r"[*_~`\[<@|#][^\n]*\Z|(?<=[.:])\S+\Z")
-"""The rest of the last line after any mark, or what may yet become a link."""
+_SETTLED = re.compile(
+    r"""
+    (?![\#|])                                  # a heading or a table's row waits for its end
+    (?: `[^`]+` | \*\*[^*]+\*\* | \*[^*]+\*    # closed markup
+      | \[[^\]]*\] (?: \([^)]*\) | (?=[^(]) )  # a whole link, or brackets that are none
+      | (?<=\w)_ | [*_~](?=\s)                 # a mark that opens nothing
+      | [^`*_~\[]
+    )*
+    |
+    """,
+    re.VERBOSE,
+)
+"""The start of an unfinished line whose look no later text is likely to change."""
+_MAY_BECOME_A_LINK = re.compile(r"(?<=[.:@])\S+\Z")
 _CHANNEL = "<#"
 """Only mrkdwn is known to show a channel's name for it."""
 
@@ -65,8 +77,15 @@ def render_draft(markdown: str) -> list[str]:
     if len(plain) != 1 or _CHANNEL in markdown:
         return plain
     # A stream can only grow, so it waits for markup to close, and leaves a code block open.
-    settled = render(_UNFINISHED_MARKUP.sub("", markdown), STANDARD, live_links=False)
+    settled = render(_settled(markdown), STANDARD, live_links=False)
     return [Piece(plain[0], streamed=_GAP.join(settled).removesuffix("\n```")).packed()]
+
+
+def _settled(markdown: str) -> str:
+    finished, newline, last = markdown.rpartition("\n")
+    start = _SETTLED.match(last)
+    assert start is not None
+    return finished + newline + _MAY_BECOME_A_LINK.sub("", start[0])
 
 
 def _grouped(sections: list[Section]) -> list[list[Section]]:
