@@ -81,5 +81,5 @@ async def test_the_sandbox_lists_its_channels_and_no_dms():
     names = [channel.name for channel in await adapter.channels(SPACE)]
 
     assert isinstance(adapter, ListsChannels)
-    assert names == ["client-acme", "client-globex", "staff", "random"]
+    assert names == ["client-acme", "client-globex", "client-initech", "staff", "random"]
     assert await adapter.channels(Space.parse("slack:T1")) == []

@@ -1,4 +1,4 @@
-"""docs/agency.md and its example, followed as its reader would."""
+"""The shell's part of docs/agency.md, and its example, followed as its reader would."""
 
 import re
 import zipfile
@@ -60,8 +60,7 @@ async def test_three_clients_are_served_apart_and_one_leaves(
     shell.env |= slack.env() | model.env() | {"BULKHEAD_MODEL": f"openai-chat:{model.name}"}
     await shell.run_beside_doubles("init", "y", "n", "", "northwind", "", "", "y")
     shell.write("tenant.toml", with_our_ids(slack, channels, tracker))
-    assert "Applied." in await follow(shell, 2)
-    await follow(shell, 3)
+    assert "Applied." in await follow(shell, 8)
 
     async with shell.server() as server:
         await server.alive_until(slack.connected(90))
@@ -71,17 +70,17 @@ async def test_three_clients_are_served_apart_and_one_leaves(
             assert "Support hours" in model.last
         assert tracker.uses == [("lookup", name, f"token-of-{name}") for name in CLIENTS]
 
-        await follow(shell, 4)
+        await follow(shell, 5)
         for client in CLIENTS:
             await ask(client, "What is our code name?")
             assert [name for name in CLIENTS if f"{name}-larch" in model.last] == [client]
             assert "Closed on Monday." in model.last
 
-        said, report = await follow(shell, 5), (shell.folder / "acme.html").read_text()
+        said, report = await follow(shell, 6), (shell.folder / "acme.html").read_text()
         assert "TRACKER_TOKEN goes to tool server tracker" in said and "Every wall held" in said
         assert [name for name in CLIENTS if name in report] == ["acme"]
 
-        await follow(shell, 6)
+        await follow(shell, 7)
         with zipfile.ZipFile(shell.folder / "acme.zip") as archive:
             exported = archive.read("teams/acme/messages.jsonl").decode()
         assert "acme-larch" in exported and "acme-larch" not in dump(database)

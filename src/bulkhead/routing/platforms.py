@@ -113,7 +113,11 @@ _DISCORD = Traits(
 )
 
 _SANDBOX = Traits(
-    name="The sandbox", members_are_staff=True, private_replies_stay_in_place=True, is_demo=True
+    name="The sandbox",
+    members_are_staff=True,
+    private_replies_stay_in_place=True,
+    names_each_post=True,
+    is_demo=True,
 )
 
 TRAITS = {Platform.SLACK: _SLACK, Platform.DISCORD: _DISCORD, Platform.SANDBOX: _SANDBOX}

@@ -15,7 +15,7 @@ async def test_the_first_event_lists_the_persons_channels_and_the_commands(sandb
     directory = (await next_event(await sandbox.watch("guest")))["directory"]
 
     channels = [channel["id"] for channel in directory["channels"]]
-    assert channels == ["client-acme", "client-globex", "random", "dm-guest"]
+    assert channels == ["client-acme", "client-globex", "client-initech", "random", "dm-guest"]
     assert [command["verb"] for command in directory["commands"]] == ["bind"]
 
 

@@ -37,8 +37,9 @@ async def bind(world, channel, typed):
     return await world.chat.slash(world.admin, channel, f"bulkhead bind {typed}")
 
 
-async def test_a_client_gets_all_of_its_template(world, member):
-    world.apply(TEMPLATE)
+async def test_a_client_gets_all_of_its_template(world, member, tmp_path):
+    (handbook := tmp_path / "handbook").mkdir()
+    world.apply(f'{TEMPLATE}knowledge = ["handbook"]\n[knowledge.handbook]\nfolder = "{handbook}"')
     channel, other = await world.channel(None), await world.channel()
     assert "Only a tenant admin" in await onboard(world, channel, user=member)
 
@@ -47,6 +48,7 @@ async def test_a_client_gets_all_of_its_template(world, member):
     asked = await world.ask(world.person(guest=True), channel)
     assert asked.saw(LEGAL) and asked.saw("Closed on Monday.") and asked.saw("Answer in German.")
     assert "open tickets" in await world.command(world.admin, channel, "schedule list")
+    assert "`handbook` is read here" in await world.command(world.admin, channel, "walls")
     assert "900,000" in await world.command(world.admin, channel, "usage")
     retention = await world.command(world.admin, channel, "compartment retain", compartment="acme")
     assert "30 days" in retention

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.only("slack")
 
 OPEN_TO_ALL = {"/console/static/{name}", "/console/sign-in/{token}"}
 NEEDED = ("name", "label", "persona", "text", "holders", "to")
+OF_TENANT_ADMINS = ("profile", "block", "person", "template", "onboard")
 MARKUP = "<i onclick=x>"
 OF_THE_SPACE = {"localteam", "localfact", "localidea", "localpersona"}
 OF_THE_TENANT = {"boardroom", "boardpersona", "boardnote", "900000000000000078"}
@@ -38,6 +39,9 @@ async def estate(world, console):
         [blocks.minutes]
         text = "boardnote {MARKUP}"
         readers = ["boardroom"]
+        [templates.client]
+        profile = "board"
+        instructions = "boardnote {MARKUP}"
         [blocks.hours]
         text = "From nine {MARKUP}"
     """)
@@ -130,7 +134,7 @@ async def try_the_forms(world, console, pages):
 
     def is_beyond_the_space(form):
         line, target = form.values["line"], str(form.values | {"back": ""})
-        is_the_tenants = line.startswith(("profile", "block", "person")) or "offboard" in line
+        is_the_tenants = line.startswith(OF_TENANT_ADMINS) or "offboard" in line
         return is_the_tenants or HEAD_OFFICE in target or "boardroom" in target
 
     for visitor, chosen in (

@@ -30,6 +30,8 @@ class Entry:
 
     # The bot's
     key: str | None = None
+    name: str = ""
+    """A compartment's own. The page loads no picture from elsewhere."""
     buttons: tuple[Button, ...] = ()
     form: Form | None = None
     only_for: UserId | None = None

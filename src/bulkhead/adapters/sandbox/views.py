@@ -48,6 +48,7 @@ def entry(shown: Entry) -> Json:
             "route": _route(shown),
         }
     return common | {
+        "name": shown.name,
         "html": _html(shown.text),
         "private": shown.only_for is not None,
         "command": shown.command,

@@ -65,7 +65,7 @@ class TemplateLayout:
 
     @property
     def fields(self) -> dict[str, FieldInfo]:
-        models = (Template, *self._models)
+        models: list[type[FileModel]] = [Template, *self._models]
         return {name: field for model in models for name, field in model.model_fields.items()}
 
     @cached_property
@@ -128,10 +128,12 @@ def _dump(dumping: Dumping) -> None:
 
 def section(features: Sequence[Feature]) -> Section[Any]:
     layout = TemplateLayout(features)
-    entries = GenericAlias(dict, (Name, joined(layout.model, [_Removable])))
-    field = Field(default={}, description="What `onboard` gives a new compartment, by name.")
+    field: Any = (
+        GenericAlias(dict, (Name, joined(layout.model, [_Removable]))),
+        Field(default={}, description="What `onboard` gives a new compartment, by name."),
+    )
     return Section(
-        model=create_model("Templates", __base__=FileModel, templates=(entries, field)),
+        model=create_model("Templates", __base__=FileModel, templates=field),
         apply=partial(_apply, layout),
         after=["profiles"],
         dump=_dump,
