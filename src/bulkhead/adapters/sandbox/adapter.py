@@ -89,7 +89,8 @@ class SandboxAdapter:
         return [markdown] if markdown.strip() else []
 
     async def send(self, to: Address, post: Post) -> MessageId:
-        entry = replace(self._draft(to, post.text), key=post.key, buttons=post.buttons)
+        name = post.appearance.name if post.appearance else ""
+        entry = replace(self._draft(to, post.text), key=post.key, buttons=post.buttons, name=name)
         self.workspace.add(entry)
         return entry.id
 

@@ -48,6 +48,24 @@ profile = "support"
 compartment = "globex"
 
 [[bindings]]
+place = "sandbox:demo/client-initech"
+profile = "support"
+compartment = "initech"
+admit = "guests"
+
+[compartments.initech]
+space = "sandbox:demo"
+display_name = "Initech Helper"
+staff_place = "sandbox:demo/staff"
+review = true
+handoff = true
+
+[templates.client]
+profile = "support"
+admit = "guests"
+blocks = ["release"]
+
+[[bindings]]
 place = "sandbox:demo/staff"
 profile = "ops"
 compartment = "internal"
@@ -113,6 +131,9 @@ ACME = Channel(id=ChannelId("client-acme"), topic="Support for Acme. Guests may 
 GLOBEX = Channel(
     id=ChannelId("client-globex"), topic="Support for Globex: the same profile, behind a wall."
 )
+INITECH = Channel(
+    id=ChannelId("client-initech"), topic="Support for Initech, where staff see each answer first."
+)
 STAFF = Channel(
     id=ChannelId("staff"),
     topic="Private to our own people, with another profile and a tracker tool.",
@@ -121,5 +142,6 @@ STAFF = Channel(
 )
 RANDOM = Channel(id=ChannelId("random"), topic="It starts with no binding, so nothing answers.")
 CHANNELS = {
-    channel.id: channel for channel in (ACME, GLOBEX, STAFF, RANDOM, *map(dm_of, PEOPLE.values()))
+    channel.id: channel
+    for channel in (ACME, GLOBEX, INITECH, STAFF, RANDOM, *map(dm_of, PEOPLE.values()))
 }

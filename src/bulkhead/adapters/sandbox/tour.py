@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass
 
-from bulkhead.adapters.sandbox.demo import ACME, ADMIN, GLOBEX, GUEST, MEMBER, RANDOM, STAFF
+from bulkhead.adapters.sandbox.demo import (
+    ACME,
+    ADMIN,
+    GLOBEX,
+    GUEST,
+    INITECH,
+    MEMBER,
+    RANDOM,
+    STAFF,
+)
 from bulkhead.routing.ids import ChannelId, UserId
 
 
@@ -129,5 +138,26 @@ TOUR = (
         GLOBEX.id,
         "@bulkhead When is the release?",
         "So is Globex’s, and still nothing else crosses. As the admin, /bulkhead walls lists it.",
+    ),
+    Step(
+        "Ask under review",
+        GUEST.id,
+        INITECH.id,
+        "@bulkhead Can we have a discount?",
+        "Nothing shows here yet. Initech has review on, so its answer went to the staff channel.",
+    ),
+    Step(
+        "Review it as staff",
+        MEMBER.id,
+        STAFF.id,
+        "/bulkhead waiting",
+        "Press Send, Edit or Discard under the answer. Only what is sent is remembered as said.",
+    ),
+    Step(
+        "Call for a person",
+        GUEST.id,
+        INITECH.id,
+        "/bulkhead handoff",
+        "The bot now keeps out of that thread. In #staff, a member can press Hand back.",
     ),
 )

@@ -31,7 +31,7 @@ function personMessage(entry) {
 }
 
 function botMessage(entry) {
-  const header = heading("Bulkhead", entry);
+  const header = heading(entry.name || "Bulkhead", entry);
   if (entry.private) {
     const dismiss = () => act("dismiss", { entry: entry.id }).then(focusComposer);
     header.append(

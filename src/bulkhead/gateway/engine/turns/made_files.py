@@ -9,6 +9,7 @@ from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.tools.context import bind
 from bulkhead.gateway.engine.turns.guard import Guard
+from bulkhead.gateway.engine.turns.staffing import is_reviewed
 from bulkhead.gateway.services.documents.document import Document, Unreadable, label
 from bulkhead.gateway.services.documents.reading import read_document
 from bulkhead.routing.scope import Scope
@@ -30,6 +31,7 @@ async def attach(guard: Guard, message: Line, name: str, content: bytes) -> bool
         made_for = replace(message, source_key=None)  # It did not come with their message.
         file = runtime.files.keep(bind(tx, scope), runtime.settings, made_for, name, document)
         outbox = tx.scoped(scope).outbox
+        outbox.release_held(item.turn)  # So that they are listed. Review holds them again below.
         for piece in outbox.pieces(item.turn):  # A turn that runs again makes its files again.
             if (piece.purpose, piece.text, piece.progress) == (
                 Purpose.FILE,
@@ -38,6 +40,8 @@ async def attach(guard: Guard, message: Line, name: str, content: bytes) -> bool
             ):
                 outbox.drop(piece.key)
         outbox.add(item, OutboxPiece(purpose=Purpose.FILE, text=name, file=file))
+        if is_reviewed(tx, runtime, scope):
+            outbox.hold_files(item.turn)
         return file
 
     try:

@@ -1,6 +1,7 @@
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.features.knowledge import commands, context, jobs, openings, pages, section
 from bulkhead.gateway.features.knowledge.checks import check_collections
+from bulkhead.gateway.features.knowledge.template import TEMPLATE_FIELDS
 from bulkhead.gateway.features.knowledge.tools import TOOLS
 
 FEATURE = Feature(
@@ -14,5 +15,6 @@ FEATURE = Feature(
     checks=(check_collections,),
     sections=(section.SECTION,),
     profile_fields=(section.PROFILE_FIELDS,),
+    template_fields=(TEMPLATE_FIELDS,),
     context=(context.SOURCE,),
 )
