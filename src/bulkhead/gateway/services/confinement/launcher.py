@@ -27,7 +27,8 @@ _INT = 0xFFFFFFFF
 """The kernel ignores the upper half of an `int` argument, so a rule must too."""
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE = 1, 4
-_LOWEST_PRIORITY = 19
+_NICENESS = 5
+"""A third of the gateway's share. With much less, code would time out on any busy machine."""
 _OPEN_FILES = 256
 _SOCKET_TYPE = 0xF
 _CHANGING_ATTRIBUTES = """
@@ -90,10 +91,10 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def _make_way() -> None:
     """The gateway comes first for the processor and for memory, and is not outlived."""
-    os.nice(_LOWEST_PRIORITY)
+    os.nice(_NICENESS)
     if sys.platform == "linux":
         # Linux may share the processor among sessions first, whatever their processes' priority.
-        for setting, value in ("autogroup", _LOWEST_PRIORITY), ("oom_score_adj", 1000):
+        for setting, value in ("autogroup", _NICENESS), ("oom_score_adj", 1000):
             with suppress(OSError):
                 Path("/proc/self", setting).write_text(str(value))
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0)

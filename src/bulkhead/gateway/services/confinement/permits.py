@@ -28,5 +28,5 @@ class Permit:
     file_bytes: int | None = None
     """For each file that it writes."""
     untrusted: bool = False
-    """For code that no operator chose. It runs at the lowest priority, stays in its process group,
+    """For code that no operator chose. It runs at a low priority, stays in its process group,
     and changes no file's mode, owner or times, not even its own."""
