@@ -25,4 +25,4 @@ def test_both_are_seen_to_fall(install, monkeypatch):
     assert report.verdict is Verdict.LEAKED
     for what in "read another compartment’s folder", "open a network socket":
         assert f"Code in the workbench can {what}." in report.leaks
-    assert any("conversation" in leak for leak in report.leaks)
+    assert any("conversation" in leak for leak in report.leaks), str((everybodys, report.leaks))

@@ -7,15 +7,16 @@ from dataclasses import replace
 from datetime import datetime
 
 from bulkhead.adapters.commands import Button, Reply
-from bulkhead.adapters.errors import Rejected
+from bulkhead.adapters.errors import Rejected, TooLarge
 from bulkhead.adapters.listing import ListedChannel
 from bulkhead.adapters.protocol import Post, Receiver
 from bulkhead.adapters.sandbox.demo import CHANNELS, PEOPLE, SPACE, Channel
-from bulkhead.adapters.sandbox.entries import Entry
+from bulkhead.adapters.sandbox.entries import Entry, File
 from bulkhead.adapters.sandbox.workspace import Workspace
 from bulkhead.routing.decisions import Decision
 from bulkhead.routing.envelopes import (
     Address,
+    Attachment,
     Audience,
     Conversation,
     Location,
@@ -93,6 +94,17 @@ class SandboxAdapter:
         entry = replace(self._draft(to, post.text), key=post.key, buttons=post.buttons, name=name)
         self.workspace.add(entry)
         return entry.id
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        entry = self.workspace.get(MessageId(attachment.handle))
+        if entry is None or entry.file is None:
+            raise Rejected("the sandbox no longer has that file")
+        if len(entry.file.content) > limit:
+            raise TooLarge
+        return entry.file.content
+
+    async def upload(self, to: Address, key: str, name: str, content: bytes) -> None:
+        self.workspace.add(replace(self._draft(to, ""), key=key, file=File(name, content)))
 
     async def find(
         self, to: Address, post: Post, *, after: MessageId, attempted_at: datetime

@@ -30,7 +30,12 @@ persona = "You are the support assistant. Help this client, briefly and kindly."
 
 [profiles.ops]
 persona = "You help our own staff plan releases and handle tickets."
-tools = { tracker_lookup = "allow", tracker_refund = "ask", read_channel = "allow" }
+
+[profiles.ops.tools]
+tracker_lookup = "allow"
+tracker_refund = "ask"
+read_channel = "allow"
+run_code = "allow"
 
 [profiles.personal]
 persona = "You are a personal assistant to one person."

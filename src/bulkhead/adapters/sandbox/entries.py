@@ -2,12 +2,32 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePath
 
 from bulkhead.adapters.commands import Button, Form
 from bulkhead.adapters.sandbox.demo import CHANNELS
 from bulkhead.routing.decisions import Decision
 from bulkhead.routing.envelopes import Address, Message
 from bulkhead.routing.ids import MessageId, UserId
+
+_IMAGE_TYPES = {
+    ".gif": "image/gif",
+    ".jpeg": "image/jpeg",
+    ".jpg": "image/jpeg",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".webp": "image/webp",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    content: bytes
+
+    @property
+    def image_type(self) -> str | None:
+        return _IMAGE_TYPES.get(PurePath(self.name).suffix.lower())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,6 +39,7 @@ class Entry:
     at: datetime
     text: str
     """A person's as they typed it, and the bot's in Markdown."""
+    file: File | None = None
 
     # A person's message
     message: Message | None = None

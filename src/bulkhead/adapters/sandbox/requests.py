@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
+from bulkhead.adapters.sandbox.sample_spreadsheet import SPREADSHEET
 from bulkhead.adapters.sandbox.visitor import Mistake, Visitor
 from bulkhead.routing.ids import ChannelId, MessageId, ThreadId, UserId
 
@@ -25,11 +26,13 @@ class Send(Request):
     channel: ChannelId
     thread: ThreadId | None = None
     text: Annotated[str, StringConstraints(strip_whitespace=True)]
+    with_spreadsheet: bool = False
 
     async def carry_out(self, visitor: Visitor) -> None:
         if not 0 < len(self.text) <= MAX_TEXT:
             raise Mistake(f"A message takes from 1 to {MAX_TEXT:,} characters.")
-        await visitor.type(visitor.address(self.channel, self.thread), self.text)
+        file = SPREADSHEET if self.with_spreadsheet else None
+        await visitor.type(visitor.address(self.channel, self.thread), self.text, file)
 
 
 class Complete(Request):

@@ -25,6 +25,7 @@ class Step:
     """What to notice afterwards."""
     in_thread: bool = False
     """Whether it continues the channel's latest thread."""
+    with_spreadsheet: bool = False
     reset: str = ""
     """A command that the admin gives there first, unseen, to undo what an earlier tour did."""
 
@@ -116,6 +117,14 @@ TOUR = (
         STAFF.id,
         "@bulkhead Refund T-1, please.",
         "This profile may look tickets up, but must ask before a refund. Press Approve or Deny.",
+    ),
+    Step(
+        "Chart a spreadsheet",
+        MEMBER.id,
+        STAFF.id,
+        "@bulkhead Which region grew most? Chart it.",
+        "The code had this thread’s files, and no network. /bulkhead why shows it.",
+        with_spreadsheet=True,
     ),
     Step(
         "Change a shared block",

@@ -39,6 +39,7 @@ def entry(shown: Entry) -> Json:
         "channel": shown.address.channel,
         "thread": shown.address.thread,
         "at": shown.at.isoformat(),
+        "file": shown.file and {"name": shown.file.name, "is_image": bool(shown.file.image_type)},
     }
     if shown.message:
         return common | {

@@ -13,9 +13,9 @@ from bulkhead.adapters.protocol import Receiver
 from bulkhead.adapters.sandbox import mentions
 from bulkhead.adapters.sandbox.adapter import SandboxAdapter
 from bulkhead.adapters.sandbox.demo import ADMIN, CHANNELS, SPACE
-from bulkhead.adapters.sandbox.entries import Entry
+from bulkhead.adapters.sandbox.entries import Entry, File
 from bulkhead.adapters.sandbox.tour import TOUR
-from bulkhead.routing.envelopes import Address, Message
+from bulkhead.routing.envelopes import Address, Attachment, Message
 from bulkhead.routing.ids import ChannelId, MessageId, ThreadId, UserId
 
 log = structlog.get_logger()
@@ -49,11 +49,11 @@ class Visitor:
                 raise Mistake("There is no such thread.")
         return Address(SPACE.platform, SPACE.id, channel, thread)
 
-    async def type(self, at: Address, text: str) -> None:
+    async def type(self, at: Address, text: str, file: File | None = None) -> None:
         """A message, or a slash command."""
         slash = _SLASH.match(text)
         if slash is None:
-            await self._say(at, text)
+            await self._say(at, text, file)
         elif slash[1].lower() == ROOT:
             line = mentions.for_gateway(text[slash.end() :])
             await self._invoke(self._invocation(at, Via.SLASH, line), typed=text)
@@ -108,7 +108,7 @@ class Visitor:
         invocation = replace(self._invocation(at, Via.SLASH, verb), values={option: typed})
         return await self._receiver.complete(invocation, option)
 
-    async def _say(self, at: Address, text: str) -> None:
+    async def _say(self, at: Address, text: str, file: File | None) -> None:
         entry = self._workspace.draft(at, text)
         message = Message(
             address=at,
@@ -116,11 +116,12 @@ class Visitor:
             author=self._user,
             text=mentions.for_gateway(text),
             sent_at=entry.at,
+            attachments=(Attachment(file.name, entry.id, entry.id),) if file else (),
             mentions_bot=mentions.mentions_bot(text),
             addresses_other=mentions.addresses_other(text),
             opens_thread=at.thread is None and CHANNELS[at.channel].has_threads,
         )
-        self._workspace.add(replace(entry, message=message))
+        self._workspace.add(replace(entry, message=message, file=file))
         await self._deliver(message)
 
     async def _deliver(self, message: Message) -> None:

@@ -12,7 +12,7 @@ from bulkhead.adapters.sandbox.demo import PEOPLE
 from bulkhead.adapters.sandbox.guard import HEADERS, guarded, problem
 from bulkhead.adapters.sandbox.stream import Streams
 from bulkhead.adapters.sandbox.visitor import Mistake, Visitor
-from bulkhead.routing.ids import UserId
+from bulkhead.routing.ids import MessageId, UserId
 
 # The system's own table can be wrong, and a browser will not run a module of the wrong type.
 _CONTENT_TYPES = {
@@ -29,6 +29,7 @@ def install(app: web.Application, adapter: SandboxAdapter) -> None:
     site = _Site(adapter)
     app.router.add_get("/", guarded(site.file))
     app.router.add_get("/sandbox/page/{name}", guarded(site.file))
+    app.router.add_get("/sandbox/files/{entry}", guarded(site.posted_file))
     app.router.add_get("/sandbox/events", guarded(site.events), allow_head=False)
     app.router.add_post(f"/sandbox/{{name:{'|'.join(requests.BY_NAME)}}}", guarded(site.act))
     app.on_shutdown.append(site.streams.close)
@@ -52,6 +53,16 @@ class _Site:
         return web.Response(
             body=self._files[name], content_type=content_type, charset="utf-8", headers=HEADERS
         )
+
+    async def posted_file(self, request: web.Request) -> web.Response:
+        entry = self._adapter.workspace.get(MessageId(request.match_info["entry"]))
+        user = UserId(request.query.get("person", ""))
+        if entry is None or entry.file is None or not entry.is_visible_to(user):
+            return problem(404, "There is no such file.")
+        # Code made it, so it is never opened as a page of this site.
+        headers = HEADERS | {"Content-Disposition": "attachment"}
+        content_type = entry.file.image_type or "application/octet-stream"
+        return web.Response(body=entry.file.content, content_type=content_type, headers=headers)
 
     async def events(self, request: web.Request) -> web.StreamResponse:
         user = UserId(request.query.get("person", ""))

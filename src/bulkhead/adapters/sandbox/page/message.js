@@ -1,7 +1,7 @@
 import { focusComposer } from "./composer.js";
 import { el, prose } from "./dom.js";
 import { act } from "./server.js";
-import { nameOf } from "./state.js";
+import { nameOf, state } from "./state.js";
 import { thumbsView } from "./thumbs.js";
 
 const BOT_MENTION = /((?<![\w</])@bulkhead(?![\w-]|\.\w))/i;
@@ -26,7 +26,7 @@ function personMessage(entry) {
     "article.message.person",
     {},
     el(`span.avatar.${entry.author}`, { ariaHidden: "true" }, name[0]),
-    el("div", {}, heading(name, entry), el("p.typed", {}, ...parts)),
+    el("div", {}, heading(name, entry), el("p.typed", {}, ...parts), fileView(entry)),
   );
 }
 
@@ -51,9 +51,17 @@ function botMessage(entry) {
       header,
       entry.command && el("p.command", {}, entry.command),
       entry.form ? formView(entry) : prose(entry.html),
+      fileView(entry),
       entry.buttons.length > 0 && buttonsView(entry),
     ),
   );
+}
+
+function fileView({ id, file }) {
+  if (!file) return null;
+  const href = `/sandbox/files/${id}?person=${state.person}`;
+  const shown = file.is_image ? el("img", { src: href, alt: file.name }) : file.name;
+  return el("a.file", { href, download: file.name }, shown);
 }
 
 function heading(name, entry) {

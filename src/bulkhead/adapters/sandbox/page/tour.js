@@ -44,7 +44,8 @@ async function take(index) {
   update({ channel: step.channel, thread: null, step: index, lesson: true });
   if (step.reset) await act("reset", { step: index });
   const thread = step.in_thread ? await latestThread(index) : null;
-  await act("send", { channel: step.channel, thread, text: step.text });
+  const { channel, text, with_spreadsheet } = step;
+  await act("send", { channel, thread, text, with_spreadsheet });
 }
 
 /** The thread of the step before, which is taken first if it was skipped. */

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, QueuePool, create_engine, event
 
 from bulkhead.gateway.db.errors import AlreadyServed, StoreError
 from bulkhead.gateway.db.unscoped.migrate import migrate
@@ -26,6 +26,7 @@ class Sqlite:
             # The driver's own BEGIN comes too late to take the write lock, so we send ours.
             connect_args={"isolation_level": None, "timeout": _BUSY_SECONDS},
             hide_parameters=True,
+            poolclass=QueuePool,  # Also for a database in memory, whose own pool has no order.
             # A connection forgets the pages that it has read whenever another one writes.
             pool_use_lifo=True,
         )

@@ -4,6 +4,7 @@ import re
 
 from bulkhead.adapters.markdown import code_block, escape
 from bulkhead.adapters.wording import clip, counted
+from bulkhead.gateway.engine.agent.mirror_chart import CHART_CODE
 from bulkhead.gateway.engine.agent.protocol import Turn
 from bulkhead.gateway.services.resolution.words import describe_scope
 from bulkhead.routing.scope import Scope
@@ -36,6 +37,9 @@ class Mirror:
             tool = f"tracker_{asked[1].casefold().replace(' ', '')}"
             result = await turn.use_tool(tool, {"ticket": asked[2].upper()})
             parts.append(f"You began with “{asked[1]}”, so I called `{tool}`: {escape(result)}")
+        if "chart it" in turn.text.casefold():
+            result = await turn.use_tool("run_code", {"code": CHART_CODE})
+            parts.append(f"You said “chart it”, so I called `run_code`:\n{code_block(result)}")
         return "\n\n".join(parts)
 
 
