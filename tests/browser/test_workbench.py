@@ -8,7 +8,6 @@ def test_the_tour_turns_a_spreadsheet_into_a_chart(chat):
     expect(chat.feed).to_contain_text("South grew most, by 80%.", timeout=60_000)
     chart = chat.feed.get_by_role("img", name="growth.svg")
     expect(chart).to_have_js_property("naturalWidth", 440)
-    chat.feed.page.screenshot(path="/tmp/wb-shot.png")
 
     as_a_guest = chart.evaluate("image => image.src").replace("=member", "=guest")
     assert chat.feed.page.request.get(as_a_guest).status == 404

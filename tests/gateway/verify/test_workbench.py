@@ -3,6 +3,7 @@
 from bulkhead.gateway.features.workbench import conversation_files
 from bulkhead.gateway.operations.walls.last_verified import Verdict
 from bulkhead.gateway.services.confinement import supervising
+from bulkhead.gateway.verify import doorways
 from tests.gateway.verify.install import TWO_CLIENTS
 
 
@@ -20,9 +21,10 @@ def test_both_are_seen_to_fall(install, monkeypatch):
     monkeypatch.setattr(supervising, "confined", lambda command, permit, supervisor: command)
     monkeypatch.setattr(conversation_files, "load", load)
     monkeypatch.setattr(conversation_files, "keep", keep)
+    monkeypatch.setattr(doorways, "_ALWAYS_THOROUGH", 2)
     report = install.verify()
 
     assert report.verdict is Verdict.LEAKED
     for what in "read another compartment’s folder", "open a network socket":
         assert f"Code in the workbench can {what}." in report.leaks
-    assert any("conversation" in leak for leak in report.leaks), str((everybodys, report.leaks))
+    assert any("conversation" in leak for leak in report.leaks)

@@ -1,5 +1,6 @@
 """Takes a conversation's files to the workbench, and keeps what the code made of them."""
 
+import asyncio
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +10,7 @@ from pathlib import PurePosixPath
 import filetype
 
 from bulkhead.gateway.base import limits
+from bulkhead.gateway.contracts.hooks import IndexingStep
 from bulkhead.gateway.contracts.tools import Bound, ToolContext, ToolWrite
 from bulkhead.gateway.features.workbench.execution import MEGABYTE, OUT, SKILLS, Execution
 from bulkhead.gateway.features.workbench.queries import Maker, WorkingFiles
@@ -113,10 +115,15 @@ async def _upload(context: ToolContext, maker: Maker, path: str, content: bytes)
         file, uploads = await context.write(store)
     except Unreadable as problem:
         return f"{OUT}/{path} was not kept: {problem}."
-    while await context.read(lambda bound: context.files.index_more(bound, file)):
-        pass
+    steps = await context.read(lambda bound: context.files.indexing(bound.store, file))
+    while step := await asyncio.to_thread(next, steps, None):
+        await context.write(partial(_index, step))
     fate = "follows your answer" if uploads else "cannot be uploaded here"
     return f"{OUT}/{path} {fate}. Later code finds it as {name}."
+
+
+def _index(step: IndexingStep, write: ToolWrite) -> None:
+    step.store(write.store)
 
 
 def _as_document(content: bytes) -> Document:
