@@ -9,13 +9,14 @@ from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.web.console.pages import reports
 from tests.e2e.console.stocking import at_head_office, named
 from tests.e2e.console.thumbs import thumb
-from tests.rig import Answer
+from tests.e2e.knowledge.test_answers import QUESTION, add
+from tests.rig import Answer, tool_call
 
 pytestmark = pytest.mark.only("slack")
 
 
 @pytest.mark.settings(model="openai-chat:gpt-4o")
-async def test_a_report_counts_one_client_and_names_no_other(world, console, member, monkeypatch):
+async def test_a_report_counts_one_client_and_names_no_other(world, console, member):
     acme, globex = (
         await world.channel(compartment="acme"),
         await world.channel(compartment="globex"),
@@ -41,9 +42,23 @@ async def test_a_report_counts_one_client_and_names_no_other(world, console, mem
     for month in ("2001-01", "9999-12", "soon"):
         assert (await admin.get(path, month=month)).status == 404
 
+
+async def test_an_old_month_keeps_its_figures_or_says_that_it_cannot(
+    world, console, member, monkeypatch
+):
+    room, back = await world.channel(compartment="acme"), await world.channel(None, "private")
+    world.apply(f'[compartments.acme]\nstaff_place = "{world.space}/{back.id}"\nhandoff = true')
+    await add(world, world.admin, room)
+    await world.send(member, room, QUESTION, "Eleventy months [1].")
+    await world.ask(member, room, QUESTION, tool_call("handoff", summary="A refund."))
+    admin, path = console.tenant_admin(), f"/compartments/{named(world, 'acme').id}/report"
+    page = await admin.get(path)
+    assert "Questions 2 Answered with a source 50% 1 of 2 answers Handoffs 1" in page
+
     this_month, later = f"{now():%Y-%m}", now() + timedelta(days=120)
     for module in (figures, reports):
         monkeypatch.setattr(module, "now", lambda: later)
+
     assert "Questions 0" in await admin.get(path)
     old = await admin.get(path, month=this_month)
-    assert "Questions 2 " in old and "not over yet" not in old
+    assert "Questions 2 Answered with a source – No longer known" in old and "Handoffs 1" in old
