@@ -105,7 +105,10 @@ def _overview(commands: Commands, reader: Reader) -> str:
 def _how_to_ask(reader: Reader) -> str:
     if reader.in_dm:
         return "**To ask me something,** just write it here. You can attach files too."
-    advice = "**To ask me something,** mention me in a message. You can attach files too."
+    advice = (
+        "**To ask me something,** mention me in a message. You can attach files too, "
+        "and rate my answer with 👍 or 👎."
+    )
     if reader.traits.threads_are_channels:
         return (
             f"{advice} To go on, reply to my answer. To ask about any message, open its menu and "

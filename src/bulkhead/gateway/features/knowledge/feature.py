@@ -1,5 +1,13 @@
 from bulkhead.gateway.contracts.feature import Feature
-from bulkhead.gateway.features.knowledge import commands, context, jobs, openings, pages, section
+from bulkhead.gateway.features.knowledge import (
+    commands,
+    context,
+    figures,
+    jobs,
+    openings,
+    pages,
+    section,
+)
 from bulkhead.gateway.features.knowledge.checks import check_collections
 from bulkhead.gateway.features.knowledge.template import TEMPLATE_FIELDS
 from bulkhead.gateway.features.knowledge.tools import TOOLS
@@ -11,6 +19,7 @@ FEATURE = Feature(
     commands=commands.COMMANDS,
     tabs=(pages.TAB,),
     forms=pages.FORMS,
+    figures=figures.FIGURES,
     openings=(openings.COLLECTIONS,),
     checks=(check_collections,),
     sections=(section.SECTION,),
