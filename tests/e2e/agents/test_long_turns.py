@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bulkhead.gateway.engine.delivery import steps_post
+from tests.e2e.clients.steps import new_client
 from tests.e2e.delivery.support import outcome, slack_only, texts, until
 from tests.e2e.tools.steps import press, requests, said
 from tests.rig import Failure, tool_call
@@ -60,6 +61,21 @@ async def test_a_silent_turn_gets_the_button_and_a_crash_leaves_none(world, memb
     assert await outcome(asked) == [asked.answer]
 
 
+@slack_only
+async def test_nothing_shows_where_answers_are_held_for_review(world, steps_shown):
+    clients = [await new_client(world, name, review=name) for name in ("on", "off")]
+    last_step = asyncio.Future()
+    for client in clients:
+        asked = await world.say(client.guest, client.channel, "go", SEARCH, last_step)
+        await until(lambda asked=asked: len(asked.prompts) == 2)
+    await until(lambda: with_stop(world))
+    last_step.set_result("Found.")
+    await world.settled()
+
+    shown = {m.channel.id for m in world.chat.messages if "Working on it" in m.text}
+    assert shown == {clients[1].channel.id}
+
+
 async def steered(world, member, *steps, first_step=WRITE, by=None):
     """A second message, sent before the first one's turn takes its step."""
     room = await world.dm(member) if by is None else await world.channel()
@@ -79,6 +95,7 @@ async def test_a_message_steers_the_turn_and_one_answer_covers_both(world, membe
     (prompt,) = second.prompts
     assert "in euros?" in prompt and "Written." in prompt
     assert len(second.answers) == 1 and not first.answers
+    assert "file_write" in await world.command(member, second.place, "why")
     later = "\n".join(map(str, (await world.ask(member, second.place)).prompts[0].messages))
     assert later.index("in euros?") < later.index("no, dollars") < later.index(second.answer)
 

@@ -1,6 +1,5 @@
 import pytest
 
-from tests.e2e.delivery.support import texts
 from tests.e2e.tools.steps import said
 
 pytestmark = pytest.mark.only("slack")
@@ -19,7 +18,10 @@ async def test_a_core_answers_for_its_profile_alone(world, member, core):
 
     asked = await world.send(member, await room_on(world))
 
-    assert texts(asked)[0] == "Served." and asked.posts[1].files[0].data == b"noted"
+    assert [(p.text, [f.data for f in p.files]) for p in asked.posts] == [
+        ("Served.", []),
+        ("", [b"noted"]),
+    ]
     assert "no working model" in said(await world.send(member, await room_on(world, "no_such:x")))
     await world.ask(member, await world.channel())
 

@@ -44,7 +44,6 @@ class LiveTurn:
         self._holds_drafts = any(each.holds_drafts for _, each in inputs.proposals)
         self._caller = caller
         self._part = part
-        self._message = prompt.message
         self._outsiders_read = toolbox.outsiders_read
         self._spending = spending
         self._done_before = list(inputs.progress) if replays else []
@@ -91,7 +90,7 @@ class LiveTurn:
 
     async def attach(self, name: str, content: bytes) -> bool:
         await self.note_shown()
-        return await made_files.attach(self._guard, self._message, name, content)
+        return await made_files.attach(self._guard, name, content)
 
     async def reserve(self, model: str, input_tokens: int, output_tokens: int) -> None:
         if self._spending:

@@ -1,13 +1,11 @@
 """Keeps a file that an agent core made, and has it follow the answer."""
 
-from dataclasses import replace
-
 from bulkhead.adapters.protocol import Transfers
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.queries.outbox import OutboxPiece, Progress, Purpose
-from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.tools.context import bind
+from bulkhead.gateway.engine.turns.attachments import index_file
 from bulkhead.gateway.engine.turns.guard import Guard
 from bulkhead.gateway.engine.turns.staffing import is_reviewed
 from bulkhead.gateway.services.documents.document import Document, Unreadable, label
@@ -15,7 +13,7 @@ from bulkhead.gateway.services.documents.reading import read_document
 from bulkhead.routing.scope import Scope
 
 
-async def attach(guard: Guard, message: Line, name: str, content: bytes) -> bool:
+async def attach(guard: Guard, name: str, content: bytes) -> bool:
     """False if it is too large, there is no room, or the platform takes no files."""
     runtime, item = guard.runtime, guard.item
     if len(content) > limits.FILE_BYTES or not isinstance(runtime.adapter(item.address), Transfers):
@@ -28,16 +26,12 @@ async def attach(guard: Guard, message: Line, name: str, content: bytes) -> bool
         document = Document("application/octet-stream", content, "")
 
     def keep(tx: Transaction, scope: Scope) -> str:
-        made_for = replace(message, source_key=None)  # It did not come with their message.
-        file = runtime.files.keep(bind(tx, scope), runtime.settings, made_for, name, document)
+        file = runtime.files.write(bind(tx, scope), runtime.settings, name, document, None)
         outbox = tx.scoped(scope).outbox
         outbox.release_held(item.turn)  # So that they are listed. Review holds them again below.
         for piece in outbox.pieces(item.turn):  # A turn that runs again makes its files again.
-            if (piece.purpose, piece.text, piece.progress) == (
-                Purpose.FILE,
-                name,
-                Progress.PENDING,
-            ):
+            is_namesake = piece.purpose is Purpose.FILE and piece.text == name
+            if is_namesake and piece.progress is Progress.PENDING:
                 outbox.drop(piece.key)
         outbox.add(item, OutboxPiece(purpose=Purpose.FILE, text=name, file=file))
         if is_reviewed(tx, runtime, scope):
@@ -48,8 +42,5 @@ async def attach(guard: Guard, message: Line, name: str, content: bytes) -> bool
         file = await guard.write_in_scope(keep)
     except Unreadable:
         return False
-    while await guard.write_in_scope(
-        lambda tx, scope: runtime.files.index_more(bind(tx, scope), file)
-    ):
-        pass
+    await index_file(guard, file)
     return True

@@ -7,7 +7,12 @@ from a2a.types import Artifact, Part, StreamResponse, Task, TaskState, TaskStatu
 from google.protobuf.json_format import MessageToDict
 
 from bulkhead.adapters.markdown import code_block
+from bulkhead.gateway.base import limits
+from bulkhead.gateway.base.refusal import NoAnswer
 
+# Each event goes over all that came before it, on the loop that every turn shares.
+_MOST_ARTIFACTS = 1_000
+_KEPT_CHARACTERS = 2 * limits.ANSWER_CHARACTERS
 _UNDER_WAY = (
     TaskState.TASK_STATE_UNSPECIFIED,
     TaskState.TASK_STATE_SUBMITTED,
@@ -33,7 +38,12 @@ class Outcome:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, (content.text for content in self._contents())))
+        texts, room = [], _KEPT_CHARACTERS
+        for content in self._contents():
+            if text := content.text[:room]:
+                texts.append(text)
+                room -= len(text)
+        return "\n\n".join(texts)
 
     @property
     def files(self) -> list[Part]:
@@ -66,6 +76,8 @@ class Outcome:
     def _take_artifact(self, artifact: Artifact, appends: bool) -> None:
         if not (appends and artifact.artifact_id in self._artifacts):
             self._artifacts[artifact.artifact_id] = _Content()
+        if len(self._artifacts) > _MOST_ARTIFACTS:
+            raise NoAnswer("the agent made too many artifacts")
         self._artifacts[artifact.artifact_id].add(artifact.parts, artifact.name)
 
     def _contents(self, *, with_status: bool = False) -> list["_Content"]:
@@ -94,3 +106,4 @@ class _Content:
                 case "raw" | "url":
                     part.filename = part.filename or name
                     self.files.append(part)
+            self.text = self.text[:_KEPT_CHARACTERS]
