@@ -36,10 +36,10 @@ async def take_attachments(guard: Guard, message: Line) -> None:
             is_new = "handle" in each
             outcome = await _take(guard, reader, message, each, position) if is_new else each
             if "file" in outcome:
-                await _index(guard, outcome["file"])
+                await index_file(guard, outcome["file"])
 
 
-async def _index(guard: Guard, file: str) -> None:
+async def index_file(guard: Guard, file: str) -> None:
     steps = await guard.runtime.db.read(
         lambda tx: guard.runtime.files.indexing(tx.compartment(guard.item.compartment), file)
     )
