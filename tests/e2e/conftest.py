@@ -13,7 +13,7 @@ class Events:
     """Counts what the adapter hands to the gateway, and changes none of it."""
 
     def __init__(self, monkeypatch):
-        self.under_way = 0
+        self.under_way = self.commands = 0
         self._begun = set()
         for name in ("message", "change", "command"):
             monkeypatch.setattr(Intake, name, self._counted(getattr(Intake, name)))
@@ -22,13 +22,17 @@ class Events:
         return message_id in self._begun and not self.under_way
 
     def _counted(self, handle):
+        is_command = handle.__name__ == "command"
+
         async def counted(intake, event):
             self._begun.add(getattr(event, "id", None))
             self.under_way += 1
+            self.commands += is_command
             try:
                 return await handle(intake, event)
             finally:
                 self.under_way -= 1
+                self.commands -= is_command
 
         return counted
 

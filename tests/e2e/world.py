@@ -67,6 +67,7 @@ class World:
         self._scripts = {}
         self._elsewhere = chat.add_channel("elsewhere")
         chat.settle = 0.02
+        chat.runs_a_command = lambda: events.commands
         model.respond = self._follow_script
 
     # The operator

@@ -99,9 +99,9 @@ async def test_more_than_can_be_read_back_is_reported(world, member, monkeypatch
 async def test_a_message_that_breaks_the_read_back_blocks_no_other(world, member, monkeypatch):
     dm, admit = await known_dm(world, member), admission.admit
 
-    def breaking(tx, envelope, content, depth):
+    def breaking(tx, envelope, *others, **options):
         assert "poison" not in envelope.message.text
-        return admit(tx, envelope, content, depth)
+        return admit(tx, envelope, *others, **options)
 
     monkeypatch.setattr(admission, "admit", breaking)
     await world.stop()
