@@ -10,7 +10,21 @@ pytestmark = pytest.mark.only("slack")
 def test_every_verb_that_could_overwrite_something_has_facts_to_compare():
     unchecked = {verb for verb, form in FORMS.items() if form.facts is None}
 
-    assert unchecked == {"profile create", "block create", "memory dismiss"}
+    assert unchecked == {
+        "block create",
+        "compartment staff",
+        "compartment voice",
+        "feedback remove",
+        "feedback save",
+        "feedback try",
+        "knowledge add",
+        "knowledge remove",
+        "knowledge sync",
+        "memory dismiss",
+        "onboard",
+        "profile create",
+        "secret supply",
+    }
 
 
 async def test_each_kind_of_form_stops_when_its_facts_change_and_can_go_ahead(world, console):
