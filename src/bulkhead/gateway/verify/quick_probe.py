@@ -54,6 +54,8 @@ class _ReadingContext:
         self.acting = ActingProfile(run=self.trace, profile=scope.profile)
         self.user, self.account = UserId(""), ""
         self.page = limits.TOOL_RESULT_CHARACTERS
+        self.passages: list[StoredPassage] = []
+        """All that tools have found. Only in a turn could they number them and pass them on."""
 
     async def read(self, work: Callable[[Bound], T]) -> T:
         return await self._runtime.db.read(lambda tx: work(bind(tx, self.scope)))
@@ -62,7 +64,9 @@ class _ReadingContext:
         self, query: str, collections: Collection[str], limit: int
     ) -> Sequence[StoredPassage]:
         key, search = CompartmentKey.of(self.scope), self._runtime.search
-        return await search.find_knowledge(key, query, collections, limit, self.scope.inside)
+        found = await search.find_knowledge(key, query, collections, limit, self.scope.inside)
+        self.passages += found
+        return found
 
     async def search(self, query: str, *, limit: int) -> Sequence[Hit]:
         this_turn = Skip(self.message.session, self.message.turn)
@@ -96,6 +100,7 @@ class Glance:
             except BadCall as refusal:
                 result = str(refusal)
             judge.given(Way.TOOL, result, profile)
+        judge.given(Way.TOOL, " ".join(passage.text for passage in given.passages), profile)
 
     def _look(self, tx: Transaction, text: str, turn: int) -> tuple[Line, Context]:
         scope, judge, store = self.scope, self.probe.judge, tx.scoped(self.scope)
