@@ -81,6 +81,23 @@ async def test_naming_a_speaker_or_a_month_lifts_a_match_but_makes_none(room):
     assert await room.find("Tom's budget") == ["budget approved", "budget frozen", "budget doubled"]
 
 
+async def test_naming_a_day_lifts_what_was_said_in_the_week_after(room):
+    for day in (2, 12, 25):
+        room.say(f"budget v{day}", said_at=datetime(2025, 5, day, tzinfo=UTC))
+
+    for query in ("the budget on 9 May", "the budget of May 12th"):
+        assert (await room.find(query))[0] == "budget v12"
+
+
+async def test_a_match_is_lifted_by_a_better_one_in_its_conversation(room):
+    session = room.session()
+    for text in ("zeppelin hangar", "lunch", "coffee", "hangar north"):
+        room.say(text, session)
+    room.say("hangar south")
+
+    assert await room.find("zeppelin hangar") == ["zeppelin hangar", "hangar north", "hangar south"]
+
+
 async def test_a_common_word_crowds_out_neither_a_memory_nor_an_old_rare_match(room):
     room.remember("report format")
     room.say("zeppelin report")
@@ -92,7 +109,7 @@ async def test_a_common_word_crowds_out_neither_a_memory_nor_an_old_rare_match(r
 
 
 async def test_a_question_asked_often_does_not_bury_the_memory_that_answers_it(room, monkeypatch):
-    monkeypatch.setattr(ranking, "_CANDIDATES", 3)
+    monkeypatch.setattr(ranking, "_CANDIDATES_IF_ASKED", 3)
     memory = room.remember("Our retainer fee is 40k a year")
     for _ in range(5):
         room.say("What is our retainer fee?")

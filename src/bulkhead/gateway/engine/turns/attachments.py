@@ -1,6 +1,7 @@
 """Downloads a message's attachments, and hands them to the file store."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.tools.context import bind
 from bulkhead.gateway.engine.turns.endings import add_notice
 from bulkhead.gateway.engine.turns.guard import Guard
+from bulkhead.gateway.engine.turns.progress import WORKING
 from bulkhead.gateway.services.documents.document import Document, TooLong, Unreadable, label
 from bulkhead.gateway.services.documents.kinds import SPREADSHEETS
 from bulkhead.gateway.services.documents.reading import Reader
@@ -29,22 +31,30 @@ class _Fetched:
     problem: str = ""
 
 
-async def take_attachments(guard: Guard, message: Line) -> None:
+async def take_attachments(guard: Guard, message: Line, show: Callable[[str], None]) -> None:
     """Each one's outcome goes into its message's details, so a resumed turn fetches none twice."""
     async with Reader() as reader:
-        for position, each in enumerate(message.details.get("attachments", ())):
+        attachments = message.details.get("attachments", ())
+        for position, each in enumerate(attachments):
             is_new = "handle" in each
             outcome = await _take(guard, reader, message, each, position) if is_new else each
             if "file" in outcome:
-                await index_file(guard, outcome["file"])
+                which = f" (file {position + 1} of {len(attachments)})" if attachments[1:] else ""
+                doing = f"Reading {code(label(each['name']))}{which}"
+                await index_file(guard, outcome["file"], show, doing)
 
 
-async def index_file(guard: Guard, file: str) -> None:
+async def index_file(
+    guard: Guard, file: str, show: Callable[[str], None] = lambda text: None, doing: str = ""
+) -> None:
+    """A file that takes one step is over too soon to show progress."""
     steps = await guard.runtime.db.read(
         lambda tx: guard.runtime.files.indexing(tx.compartment(guard.item.compartment), file)
     )
     while step := await asyncio.to_thread(next, steps, None):
         await _store(guard, step)
+        if step.done < 1:
+            show(f"{WORKING} {doing}: {step.done:.0%}")
 
 
 async def _store(guard: Guard, step: IndexingStep) -> None:

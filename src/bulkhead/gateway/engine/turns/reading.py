@@ -7,6 +7,7 @@ from bulkhead.adapters.errors import PlatformError
 from bulkhead.gateway.db.queries.outbox import Outbox, OutboxPiece, Progress, Purpose
 from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.transaction import Transaction
+from bulkhead.gateway.engine.delivery.drafts import drafting
 from bulkhead.gateway.engine.delivery.sending import Sender
 from bulkhead.gateway.engine.prompt.references import referred_to, with_references
 from bulkhead.gateway.engine.turns.attachments import take_attachments
@@ -34,8 +35,9 @@ async def take_files(start: Start) -> bool:
         replied_to = referred_to(store, start.scope, message, "replies_to")
         return [*lines, replied_to] if replied_to else lines
 
-    for line in await guard.runtime.db.read(carriers):
-        await take_attachments(guard, line)
+    async with drafting(start) as show:
+        for line in await guard.runtime.db.read(carriers):
+            await take_attachments(guard, line, show)
     await _post_notices(guard)
     return True
 

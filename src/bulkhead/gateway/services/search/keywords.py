@@ -13,7 +13,7 @@ from bulkhead.gateway.services.search.visible import Visible
 
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.3
-_BORROWED = {-1: 0.4, 1: 0.2}
+_BORROWED = {-2: 0.3, -1: 0.4, 1: 0.2}
 # One Chinese character is more often part of another word than a word.
 _SINGLE_CHARACTER = 0.4
 # Among a handful of texts every word looks common, so rarity is judged as if there were this many.

@@ -31,6 +31,9 @@ _MONTHS = (
 # "May" is a month only after a preposition or beside a number.
 _MAY = r"(?:(?<=\bin )|(?<=\bof )|(?<=\d ))may|may(?=,? \d)"
 _MONTH = re.compile(rf"\b(?:{'|'.join(_MAY if name == 'may' else name for name in _MONTHS)})\b")
+_DAY = r"\b(\d\d?)(?:st|nd|rd|th)?\b"
+_DAY_BY_A_MONTH = re.compile(rf"{_DAY} (?:of )?{_MONTH.pattern}|{_MONTH.pattern} {_DAY}")
+_DAYS_TO_TELL = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,7 @@ class Query:
     text: str
     terms: tuple[str, ...]
     months: frozenset[int]
+    days: frozenset[int]
     automatic: bool
     """Nobody asked for a search: the text is a message, and recall has to be worth its room."""
 
@@ -50,7 +54,9 @@ class Query:
         if len(terms) > _MOST_TERMS:
             terms = terms[: _MOST_TERMS // 2] + terms[-_MOST_TERMS // 2 :]
         months = frozenset(_MONTHS.index(name) + 1 for name in _MONTH.findall(text.lower()))
-        return cls(text, tuple(terms), months, automatic)
+        dated = _DAY_BY_A_MONTH.findall(text.lower()) if months else []
+        days = frozenset(int(before or after) for before, after in dated)
+        return cls(text, tuple(terms), months, days, automatic)
 
     def pieces(self) -> list[str]:
         """All of it, to be embedded."""
@@ -61,6 +67,12 @@ class Query:
 
     def dates(self, moment: datetime) -> bool:
         return moment.month in self.months
+
+    def names_a_day_before(self, moment: datetime) -> bool:
+        """People tell of a thing on its day, or in the week after."""
+        return self.dates(moment) and any(
+            0 <= moment.day - day <= _DAYS_TO_TELL for day in self.days
+        )
 
 
 def _ends(text: str, most: int) -> str:

@@ -17,8 +17,12 @@ if TYPE_CHECKING:
     from bulkhead.gateway.services.search.scoring import Scored
 
 _CANDIDATES = 40
-_NAMED_SPEAKER = 1.5
+_CANDIDATES_IF_ASKED = 100
+# A date can lift a line from far down.
+_CANDIDATES_IF_DATED = 400
+_NAMED_SPEAKER = 1.3
 _NAMED_MONTH = 1.5
+_NAMED_DAY = 1.5
 
 # A question mark, but not one in the middle of a URL.
 _QUESTION = re.compile(r"\?(?!\w)|[？؟]")
@@ -43,8 +47,11 @@ class Hit:
     """Comparable only with the other hits of the same search."""
 
 
-def candidates_for(limit: int) -> int:
-    return max(limit, _CANDIDATES)
+def candidates_for(query: Query, limit: int) -> int:
+    """Every turn pays for loading those of an automatic search."""
+    if query.automatic:
+        return max(limit, _CANDIDATES)
+    return max(limit, _CANDIDATES_IF_DATED if query.months else _CANDIDATES_IF_ASKED)
 
 
 def rank(
@@ -98,4 +105,5 @@ def _boost(found: Part | Line, query: Query) -> float:
     if not isinstance(found, Line):
         return 1
     speaker = _NAMED_SPEAKER if query.names(found.speaker) else 1
-    return speaker * (_NAMED_MONTH if query.dates(found.said_at) else 1)
+    month = _NAMED_MONTH if query.dates(found.said_at) else 1
+    return speaker * month * (_NAMED_DAY if query.names_a_day_before(found.said_at) else 1)

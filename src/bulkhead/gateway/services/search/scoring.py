@@ -14,6 +14,11 @@ from bulkhead.gateway.services.search.visible import Visible, is_kind
 
 _BORROWED = {-1: 0.4, 1: 0.2}
 _MEANING_SHARE = 0.5
+# Talk stays on a subject for a while, so a good match vouches for the lesser ones near it.
+_FROM_BEST_NEARBY = 0.7
+# Of two lines that match alike, the longer more often says something.
+_LENGTH_EXPONENT = 0.1
+_LONG_LINE = 50
 # A person has confirmed a memory, and it has no lines to borrow from.
 _MEMORY = 1.5
 _KINDS = {hash(kind.value): kind for kind in EntryKind}
@@ -36,7 +41,7 @@ class _Bar:
     nearness: float
 
 
-_ASKED = _Bar(coverage=1e-9, nearness=0.3)
+_ASKED = _Bar(coverage=1e-9, nearness=0.2)
 _UNASKED_RECORD = _Bar(coverage=0.2, nearness=0.35)
 """For memories and knowledge, which were put there to be drawn on."""
 _UNASKED_LINE = _Bar(coverage=0.4, nearness=0.45)
@@ -47,7 +52,8 @@ def best(visible: Visible, query: Query, probe: Probe | None, wanted: int) -> li
     if not visible.size:
         return []
     ids, kinds = visible.column("id"), visible.column("kind")
-    around = Surroundings(visible.column("session"), is_kind(kinds, EntryKind.LINE))
+    is_line = is_kind(kinds, EntryKind.LINE)
+    around = Surroundings(visible.column("session"), is_line)
     matches = keywords.match(visible, around, query.terms)
     nearness = _nearness(visible, probe) if probe else np.full(visible.size, np.nan, np.float32)
 
@@ -60,21 +66,37 @@ def best(visible: Visible, query: Query, probe: Probe | None, wanted: int) -> li
     if not len(related):
         return []
 
-    scores = _scaled(matches.score[related])
-    if probe:
-        meaning = _scaled(_averaged(nearness, around)[related])
-        # An entry that has no vector yet stands on its keywords.
-        meaning = np.where(np.isnan(meaning), scores, meaning)
-        scores = (1 - _MEANING_SHARE) * scores + _MEANING_SHARE * meaning
-    scores[is_memory[related]] *= _MEMORY
+    scores = np.zeros(visible.size, np.float32)
+    meaning = _averaged(nearness, around)[related] if probe else None
+    scores[related] = _fused(matches.score[related], meaning)
+    if is_line.any():
+        scores += _FROM_BEST_NEARBY * around.best_nearby(scores)
+        scores[is_line] *= _substance(visible.column("length")[is_line])
+    scores[is_memory] *= _MEMORY
     stands_alone = is_near | matches.has_a_term
-    chosen = _highest(scores, ids[related], wanted)
+    chosen = related[_highest(scores[related], ids[related], wanted)]
     return [
         Scored(
             int(ids[at]), _KINDS[kinds[at]], score, None if stands_alone[at] else int(ids[at - 1])
         )
-        for at, score in zip(related[chosen].tolist(), scores[chosen].tolist(), strict=True)
+        for at, score in zip(chosen.tolist(), scores[chosen].tolist(), strict=True)
     ]
+
+
+def _fused(by_keyword: Array, by_meaning: Array | None) -> Array:
+    """Each is scaled by its best. An entry that has no vector yet stands on its keywords."""
+    keyword = _scaled(by_keyword)
+    if by_meaning is None:
+        return keyword
+    meaning = np.where(np.isnan(by_meaning), keyword, _scaled(by_meaning))
+    return (1 - _MEANING_SHARE) * keyword + _MEANING_SHARE * meaning
+
+
+def _substance(lengths: Array) -> Array:
+    """It is 1 for a line of the mean length."""
+    counted = 1 + lengths.clip(max=_LONG_LINE)
+    substance: Array = (counted / counted.mean()) ** _LENGTH_EXPONENT
+    return substance
 
 
 def _nearness(visible: Visible, probe: Probe) -> Array:

@@ -148,7 +148,7 @@ class Search:
         if limit < 1:
             return []
         limit = min(limit, MOST_HITS)
-        best = self._best(store, allowed, query, probe, candidates_for(limit))
+        best = self._best(store, allowed, query, probe, candidates_for(query, limit))
         return rank(self._sources, store, allowed.inside, query, best)[:limit] if best else []
 
     def _passages(

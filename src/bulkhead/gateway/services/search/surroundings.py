@@ -9,6 +9,9 @@ from bulkhead.gateway.services.search.snapshot import Array
 Shares = Mapping[int, float]
 """How much is borrowed, by distance: -1 is the line before."""
 
+_STRETCH = 50
+"""In lines. One session can last for years, and then has many subjects."""
+
 
 class Surroundings:
     def __init__(self, sessions: Array, is_line: Array) -> None:
@@ -28,6 +31,14 @@ class Surroundings:
             else:
                 total[:-far] += share * (values[far:] * linked)
         return total
+
+    def best_nearby(self, scores: Array) -> Array:
+        """For each line, the best score in its stretch of talk. Any other entry has its own."""
+        places = np.arange(len(scores))
+        opens = np.concatenate([[True], ~self._links(1)])
+        opened_at = np.maximum.accumulate(places * opens)
+        starts = np.flatnonzero((places - opened_at) % _STRETCH == 0)
+        return np.maximum.reduceat(scores, starts).repeat(np.diff(starts, append=len(scores)))
 
     def _links(self, far: int) -> Array:
         if far not in self._linked:
