@@ -74,9 +74,10 @@ class Passages:
             owner = {"collection": self._collection}
         else:
             raise ValueError("a collection has no private places")
+        packed = rows_for(EntryKind.KNOWLEDGE, title, passages, TermPacker())
         rows = [
             {**row, **owner, "document": document, "number": number, "stamp": new_stamp()}
-            for number, row in enumerate(rows_for(EntryKind.KNOWLEDGE, title, passages), first)
+            for number, row in enumerate(packed, first)
         ]
         self._db.insert_many(self._table, rows)
 
@@ -129,9 +130,10 @@ class Passages:
         )
 
 
-def rows_for(kind: EntryKind, title: str, passages: Sequence[NewPassage]) -> list[Parameters]:
+def rows_for(
+    kind: EntryKind, title: str, passages: Sequence[NewPassage], packer: TermPacker
+) -> list[Parameters]:
     """The slow half of indexing, which needs no transaction."""
-    packer = TermPacker()
     return [
         {
             "id": entry,

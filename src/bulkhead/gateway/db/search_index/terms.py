@@ -53,7 +53,7 @@ def code_of(term: str) -> int:
 
 
 class TermPacker(dict[str, bytes]):
-    """Packs texts as the codes of their terms. It remembers words, so use one for one batch."""
+    """Packs texts as the codes of their terms. It remembers words, so keep none for long."""
 
     def __init__(self) -> None:
         self._english = Stemmer("english", maxCacheSize=0)

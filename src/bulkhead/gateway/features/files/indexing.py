@@ -9,6 +9,7 @@ from bulkhead.gateway.db.handle import CompartmentHandle, Parameters
 from bulkhead.gateway.db.search_index.entries import EntryKind
 from bulkhead.gateway.db.search_index.file_passages import FilePassages
 from bulkhead.gateway.db.search_index.passages import AT_ONCE, NewPassage, rows_for
+from bulkhead.gateway.db.search_index.terms import TermPacker
 from bulkhead.gateway.features.files.tables import files
 from bulkhead.gateway.services.documents.passages import cut
 
@@ -17,14 +18,14 @@ def steps_for(
     file: str, name: str, media_type: str, indexed: int, text: str
 ) -> Iterator[IndexingStep]:
     remaining = (passage for passage in cut(text, media_type) if passage.end > indexed)
-    start = indexed
+    start, packer = indexed, TermPacker()
     while start < len(text):
         batch = list(islice(remaining, AT_ONCE))
         end = batch[-1].end if len(batch) == AT_ONCE else len(text)
         new = [NewPassage(each.text, " > ".join(each.headings), each.page) for each in batch]
         rows = [
             row | {"number": passage.offset}
-            for row, passage in zip(rows_for(EntryKind.FILE, name, new), batch, strict=True)
+            for row, passage in zip(rows_for(EntryKind.FILE, name, new, packer), batch, strict=True)
         ]
         yield IndexingStep(partial(_store, file, start, end, rows), end / len(text))
         start = end
