@@ -1,5 +1,7 @@
 from types import SimpleNamespace
 
+from tests.rig import until
+
 
 async def new_client(world, name, **switches):
     """A channel that guests read, and a private one for the staff who look after it."""
@@ -19,6 +21,9 @@ def posts_in(world, channel):
 
 
 async def press(world, user, post, label):
-    reply = await world.chat.click(user, post, label)
+    """Returns the private reply, which may come after the message has lost its buttons."""
+    earlier = len(world.chat.posts)
+    await world.chat.click(user, post, label)
+    replies = await until(lambda: [p for p in world.chat.posts[earlier:] if p.only_for is user], 30)
     await world.settled()
-    return reply
+    return replies[0].text
