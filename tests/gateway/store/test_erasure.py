@@ -49,6 +49,7 @@ NOT_ERASED_BY_PERSON_ID = {
     "secrets": "the compartment's, but for a sign-in, which winding down revokes",
     "tool_policies": "configuration",
     "variables": "configuration",
+    "voices": "configuration",
 }
 """Compartments' tables that can hold text and do not say whose it is."""
 
@@ -124,7 +125,7 @@ def test_a_person_leaves_every_table_of_a_compartment_that_can_hold_their_words(
     Contributions(US.handle(tx)).erase([US.name], Derived())
 
     assert {t.name for t in wordy if "person_id" not in t.c} == NOT_ERASED_BY_PERSON_ID.keys()
-    assert holding(tx, US, wordy) == {"outbox", "secrets", "tool_policies", "variables"}
+    assert holding(tx, US, wordy) == {"outbox", "secrets", "tool_policies", "variables", "voices"}
     assert holding(tx, NEXT_DOOR) == before
 
 
