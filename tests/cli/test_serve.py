@@ -13,8 +13,11 @@ from tests.databases import POSTGRES, sqlite_only
 from tests.rig import until
 
 PATIENCE_SECONDS = 120
-FOR_MODELS = {"genai_prices", "openai", "pydantic_ai"}
-FOR_OTHER_WORK = {"alembic", "anthropic", "discord", "mcp", "numpy", "procrastinate", "psycopg"}
+FOR_MODELS = {"genai_prices", "openai"}
+FOR_OTHER_WORK = {
+    *("a2a", "alembic", "anthropic", "discord", "jinja2", "mcp", "numpy", "onnxruntime"),
+    *("procrastinate", "psycopg", "pydantic_ai", "xberg"),
+}
 
 
 def errors(server):

@@ -1,6 +1,6 @@
 import pytest
 
-import bulkhead.gateway.engine.agent.library.model  # noqa: F401 (or one first turn would be slow)
+import bulkhead.gateway.engine.agent.chat.model  # noqa: F401 (or one first turn would be slow)
 from bulkhead.gateway.engine.delivery import steps_post
 from bulkhead.gateway.engine.intake.receiver import Intake
 from tests.e2e.world import LEGAL, SUPPORT, World

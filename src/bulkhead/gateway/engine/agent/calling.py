@@ -2,22 +2,20 @@
 
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from bulkhead.gateway.base.metrics import Work
+from bulkhead.gateway.engine.agent.model import Model
 from bulkhead.gateway.engine.agent.request import Request, Response, UnusableResponse
+from bulkhead.gateway.engine.agent.sizes import size_of
 from bulkhead.gateway.engine.agent.windows import Windows
 from bulkhead.gateway.services.spend import prices
 from bulkhead.gateway.services.spend.meter import Meter
 from bulkhead.gateway.services.spend.queries import Charge
 
-if TYPE_CHECKING:
-    from bulkhead.gateway.engine.agent.library.model import Model
-
 _REASONED_TOKENS_A_SECOND = 50
 
 
-async def ask_metered(model: "Model", request: Request, windows: Windows) -> Response:
+async def ask_metered(model: Model, request: Request, windows: Windows) -> Response:
     meter, name = request.account.meter, model.name
     if meter is None:
         return await model.ask(request)
@@ -25,7 +23,7 @@ async def ask_metered(model: "Model", request: Request, windows: Windows) -> Res
     if model.has_compartments_key and (secret := request.account.key_name(name)):
         await meter.note_own_key(secret, name)
     if await meter.is_capped():
-        size = model.size_of(request)
+        size = size_of(request)
         most = windows.longest_answer(model, size.tokens)
         reservation = await meter.reserve(prices.dearest(name, size, most).amount)
     began = time.monotonic()
@@ -42,7 +40,7 @@ async def ask_metered(model: "Model", request: Request, windows: Windows) -> Res
         # Reasoning is billed but may not be sent, so time is all that there is to go by.
         reasoned = int((time.monotonic() - began) * _REASONED_TOKENS_A_SECOND)
         reasoned = min(reasoned, most or reasoned) if model.reasons else 0
-        return prices.estimate(name, model.size_of(request), "".join([written, *calls]), reasoned)
+        return prices.estimate(name, size_of(request), "".join([written, *calls]), reasoned)
 
     try:
         response = await _ask_watched(meter, model, replace(request, show=show, max_tokens=most))
@@ -59,7 +57,7 @@ async def ask_metered(model: "Model", request: Request, windows: Windows) -> Res
     return response
 
 
-async def _ask_watched(meter: Meter, model: "Model", request: Request) -> Response:
+async def _ask_watched(meter: Meter, model: Model, request: Request) -> Response:
     details = {"bulkhead.trace": meter.trace, "gen_ai.request.model": model.name}
     with meter.monitor.watching(Work.MODEL_CALL, details) as span:
         response = await model.ask(request)

@@ -1,10 +1,10 @@
-"""Loads models by their pydantic-ai names, and asks one for a response, with bounded retries."""
+"""Loads models by name, and asks one for a response, with bounded retries."""
 
 import asyncio
 import sys
 from collections.abc import MutableMapping
-from contextlib import nullcontext
-from typing import TYPE_CHECKING, TypeVar
+from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar
 
 import structlog
 from cachetools import LRUCache
@@ -15,6 +15,8 @@ from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.base.tasks import backoff
 from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.engine.agent.calling import ask_metered
+from bulkhead.gateway.engine.agent.failures import may_be_about_images
+from bulkhead.gateway.engine.agent.model import Model
 from bulkhead.gateway.engine.agent.protocol import Filtered, PromptTooLong
 from bulkhead.gateway.engine.agent.request import (
     OPERATOR,
@@ -24,13 +26,11 @@ from bulkhead.gateway.engine.agent.request import (
     Response,
     WindowExceeded,
 )
+from bulkhead.gateway.engine.agent.sizes import size_of
 from bulkhead.gateway.engine.agent.windows import Windows
 from bulkhead.gateway.services.spend.meter import OverCap
 from bulkhead.gateway.services.spend.prices import load_price_list
 from bulkhead.routing.bindings import Profile
-
-if TYPE_CHECKING:
-    from bulkhead.gateway.engine.agent.library.model import Model
 
 K = TypeVar("K")
 log = structlog.get_logger()
@@ -38,6 +38,7 @@ log = structlog.get_logger()
 _TRIES = 2
 """For each model. Within a try, a provider's own client repeats a request that was turned down."""
 _OWN_KEYS_KEPT = 256
+_CHAT_COMPLETIONS = ("openai-chat:", "ollama:")
 
 
 class NotSetUp(NoAnswer):
@@ -57,14 +58,14 @@ class Models:
         self._loading = asyncio.Lock()
         """Or each of a burst of first turns would build a client of its own."""
 
-    async def load(self, name: str) -> "Model":
+    async def load(self, name: str) -> Model:
         """On the operator's key. Raises `NotSetUp`."""
         try:
             return await self._once(self._loaded, name, name, None)
         except Exception as error:  # Each provider's client has its own kind for a missing key.
             raise NotSetUp(f"{name}: {str(error).splitlines()[0]}") from error
 
-    async def of(self, profile: Profile, account: Payer = OPERATOR) -> list["Model"]:
+    async def of(self, profile: Profile, account: Payer = OPERATOR) -> list[Model]:
         """Its model and its fallback, as far as they load. Raises `NotSetUp` if neither does."""
         models = {}
         problem = NotSetUp(f"profile {profile.name} names no model, and BULKHEAD_MODEL is not set")
@@ -98,13 +99,13 @@ class Models:
                 except WindowExceeded as error:
                     log.warning("prompt too long", model=name, window=error.window)
                     request.record(name, "too long", 0, 0)
-                    refused = model.size_of(request).tokens
+                    refused = size_of(request).tokens
                     raise PromptTooLong(self.windows.learn(model, refused, error.window)) from None
                 except Exception as error:  # A cut stream raises whatever its HTTP client does.
                     status = getattr(error, "status_code", None)
                     log.warning("model failed", model=name, status=status, exc_info=error)
                     request.record(name, type(error).__name__, 0, 0)
-                    if model.may_refuse_images(error):
+                    if may_be_about_images(error):
                         failure = MayRefuseImages
                     if not model.is_worth_another_try(error) or attempt == _TRIES:
                         break
@@ -115,7 +116,7 @@ class Models:
                     return response
         raise failure("every model failed")
 
-    async def _load_for(self, name: str, account: Payer) -> "Model":
+    async def _load_for(self, name: str, account: Payer) -> Model:
         variable = account.key_name(name)
         # A compartment gave its key for the provider, and for no other address.
         if variable is None or name in self._settings.model_urls:
@@ -129,8 +130,8 @@ class Models:
             raise NotSetUp(f"{name}, with its own key: {type(error).__name__}") from None
 
     async def _once(
-        self, kept: MutableMapping[K, "Model"], under: K, name: str, key: str | None
-    ) -> "Model":
+        self, kept: MutableMapping[K, Model], under: K, name: str, key: str | None
+    ) -> Model:
         if under not in kept:
             async with self._loading:
                 if under not in kept:
@@ -139,10 +140,18 @@ class Models:
         return kept[under]
 
 
-def _open(name: str, key: str | None, settings: Settings) -> "Model":
-    """The first one takes a second or more, and nearly doubles the process's memory."""
-    is_first = "pydantic_ai" not in sys.modules
-    with lasting_objects() if is_first else nullcontext():
-        from bulkhead.gateway.engine.agent.library.model import Model
+def _open(name: str, key: str | None, settings: Settings) -> Model:
+    """The first of each kind imports its client, which takes a second or more."""
+    if name.startswith(_CHAT_COMPLETIONS):
+        with _importing("openai"):
+            from bulkhead.gateway.engine.agent.chat.model import ChatModel
 
-        return Model(name, key, settings)
+            return ChatModel(name, key, settings)
+    with _importing("pydantic_ai"):
+        from bulkhead.gateway.engine.agent.library.model import LibraryModel
+
+        return LibraryModel(name, key, settings)
+
+
+def _importing(library: str) -> AbstractContextManager[None]:
+    return nullcontext() if library in sys.modules else lasting_objects()

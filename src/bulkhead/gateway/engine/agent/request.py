@@ -44,6 +44,7 @@ def key_variables(model: str) -> list[str]:
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
+    id: str
     name: str
     written: str
     arguments: dict[str, Any] | None
@@ -58,6 +59,7 @@ class Response:
     calls: Sequence[ToolCall]
     usage: Usage
     is_cut_short: bool
+    reasoning: str
     original: object
     """A provider wants it back whole in the next request, with any reasoning."""
 

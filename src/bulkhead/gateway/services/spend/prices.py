@@ -1,4 +1,4 @@
-"""What a model call costs, by the price list that comes with pydantic-ai."""
+"""What a model call costs, and what its window is, by the list in genai-prices."""
 
 import math
 from collections.abc import Sequence
@@ -30,10 +30,12 @@ class Usage(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class _Tokens:
+class Tokens:
     input_tokens: int
     output_tokens: int
     cache_write_tokens: int = 0
+    cache_read_tokens: int = 0
+    output_reasoning_tokens: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,14 +87,26 @@ def _is_listed(model: str) -> bool:
     return True
 
 
+def listed_window(model: str, url: str) -> int | None:
+    """The address tells who serves it better than the name does."""
+    from genai_prices.data_snapshot import get_snapshot
+
+    name = model.partition(":")[2]
+    for provider, address in ((None, url), (provider_of(model), None)):
+        with suppress(LookupError):
+            _, listed = get_snapshot().find_provider_model(name, None, provider, address)
+            return listed.context_window
+    return None
+
+
 def charge_for_tokens(model: str, used: int, made: int) -> Charge:
-    return charge_for(model, _Tokens(used, made))
+    return charge_for(model, Tokens(used, made))
 
 
 def dearest(model: str, size: Size, out: int) -> Charge:
     """No token is shorter than a byte, and writing to a provider's cache can cost extra."""
     used = size.text_bytes + size.images * _MOST_IMAGE_TOKENS + _MOST_HIDDEN_TOKENS
-    charges = [charge_for(model, _Tokens(used, out, cached)) for cached in (0, used)]
+    charges = [charge_for(model, Tokens(used, out, cached)) for cached in (0, used)]
     return max(charges, key=lambda charge: charge.micros or 0)
 
 

@@ -17,28 +17,20 @@ from pydantic_ai.messages import (
     UserContent,
     UserPromptPart,
 )
-from pydantic_ai.models import Model
 
 from bulkhead.gateway.engine.agent.alternating import STILL_WORKING, in_turns
-from bulkhead.gateway.engine.agent.protocol import tools_as_text
 from bulkhead.gateway.engine.agent.request import Request, Response, Round, ToolCall
 from bulkhead.gateway.services.prompt.entries import Entry
-from bulkhead.gateway.services.spend.prices import Size
-
-_STAND_IN_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
-"""What Google says to send with a call whose own signature is not at hand."""
 
 
-def messages_of(
-    request: Request, *, marks_cache: bool = False, signed_for: Model | None = None
-) -> list[ModelMessage]:
+def messages_of(request: Request, *, marks_cache: bool = False) -> list[ModelMessage]:
     marked = _stable_ends(request.entries) if marks_cache else []
     messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(request.instructions)])]
     for number, entries in enumerate(in_turns(request.entries)):
         if entries[0].role == "assistant":
             messages.append(ModelResponse([TextPart("\n\n".join(e.text for e in entries))]))
         elif entries[0].role == "tool":
-            messages += _rebuilt_call(entries[0], f"call{number:05}", signed_for)
+            messages += _rebuilt_call(entries[0], f"call{number:05}")
         else:
             messages.append(ModelRequest([_user_part(entries, marked)]))
     for each in request.rounds:
@@ -48,7 +40,7 @@ def messages_of(
 
 def response_from(original: ModelResponse) -> Response:
     calls = [
-        ToolCall(call.tool_name, call.args_as_json_str(), _arguments_of(call))
+        ToolCall(call.tool_call_id, call.tool_name, call.args_as_json_str(), _arguments_of(call))
         for call in original.tool_calls
     ]
     is_cut_short = original.finish_reason == "length"
@@ -61,20 +53,9 @@ def response_from(original: ModelResponse) -> Response:
         calls=calls,
         usage=original.usage,
         is_cut_short=is_cut_short,
+        reasoning=original.thinking or "",
         original=original,
     )
-
-
-def size_of(request: Request) -> Size:
-    texts, images = [tools_as_text(request.tools)], 0
-    for part in (part for message in messages_of(request) for part in message.parts):
-        content = getattr(part, "content", None) or getattr(part, "args", "")
-        for item in content if isinstance(content, list) else [content]:
-            if isinstance(item, BinaryContent):
-                images += 1
-            else:
-                texts.append(str(item))
-    return Size.of(texts, images)
 
 
 def _stable_ends(entries: Sequence[Entry]) -> list[Entry]:
@@ -101,20 +82,15 @@ def _user_part(entries: Sequence[Entry], marked: Sequence[Entry]) -> UserPromptP
     return UserPromptPart(content)
 
 
-def _rebuilt_call(entry: Entry, call_id: str, signed_for: Model | None) -> list[ModelMessage]:
+def _rebuilt_call(entry: Entry, call_id: str) -> list[ModelMessage]:
     call = ToolCallPart(entry.tool, dict(entry.arguments), call_id)
-    response = ModelResponse([call])
-    if signed_for:
-        call.provider_details = {"extra_content": _STAND_IN_SIGNATURE}
-        # The library sends such details back only to where they came from.
-        call.provider_name = response.provider_name = signed_for.system
-        response.provider_url, response.model_name = signed_for.base_url, signed_for.model_name
-    return [response, ModelRequest([ToolReturnPart(entry.tool, entry.text, call_id)])]
+    return [ModelResponse([call]), ModelRequest([ToolReturnPart(entry.tool, entry.text, call_id)])]
 
 
 def _exchange(done: Round) -> list[ModelMessage]:
     original = done.response.original
-    assert isinstance(original, ModelResponse)
+    if not isinstance(original, ModelResponse):
+        original = _said_elsewhere(done.response)
     results = [
         ToolReturnPart(call.tool_name, result, call.tool_call_id)
         for call, result in zip(original.tool_calls, done.results, strict=True)
@@ -124,6 +100,13 @@ def _exchange(done: Round) -> list[ModelMessage]:
         added = _user_part(done.added, marked=())
         messages += [ModelResponse([TextPart(STILL_WORKING)]), ModelRequest([added])]
     return messages
+
+
+def _said_elsewhere(response: Response) -> ModelResponse:
+    """By a model with the other client, to which this one is the fallback or the first choice."""
+    texts = [TextPart(response.text)] if response.text.strip() else []
+    calls = [ToolCallPart(call.name, call.arguments or {}, call.id) for call in response.calls]
+    return ModelResponse([*texts, *calls])
 
 
 def _arguments_of(call: ToolCallPart) -> dict[str, Any] | None:

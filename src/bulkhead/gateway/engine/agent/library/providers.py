@@ -9,9 +9,9 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.settings import ModelSettings
 
+from bulkhead.gateway.engine.agent.model import NO_KEY
+
 _TOOL_SETS_KEPT = 8
-_NO_KEY = "no-key"
-"""Given none at all, a client would take the operator's from the environment."""
 
 
 def open_model(name: str, key: str | None, url: str | None) -> Model:
@@ -22,7 +22,7 @@ def open_model(name: str, key: str | None, url: str | None) -> Model:
         if url is None:
             return cast("Provider[Any]", build(api_key=key))
         address = {"azure_endpoint" if kind.startswith("azure") else "base_url": url}
-        built: Provider[Any] = build(api_key=key or _NO_KEY, **address)
+        built: Provider[Any] = build(api_key=key or NO_KEY, **address)
         # OPENAI_CUSTOM_HEADERS and its like hold credentials for the provider's usual address.
         if hasattr(built.client, "_custom_headers"):
             built.client._custom_headers = {}
@@ -30,12 +30,6 @@ def open_model(name: str, key: str | None, url: str | None) -> Model:
 
     model = infer_model(name, provider) if key or url else infer_model(name)
     needs = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
-    if model.system == "openai" and model.model_name.startswith("deepseek-"):
-        # Under `deepseek:`, the library knows this by itself.
-        needs["openai_chat_thinking_field"] = "reasoning_content"
-        needs["openai_chat_send_back_thinking_parts"] = "field"
-        needs["openai_chat_thinking_requires_field_on_tool_calls"] = True
-        needs["thinking_enabled_by_default"] = True
     model.profile = merge_profile(model.profile, needs)
     _remember_adapted_tools(model)
     return model
@@ -73,11 +67,6 @@ def reasons_unasked(model: Model) -> bool:
         "openai_reasoning_enabled_by_default",
     )
     return any(model.profile.get(flag) for flag in flags)
-
-
-def needs_signatures(model: Model) -> bool:
-    """Gemini refuses a call without one. Under `google:`, the library adds it by itself."""
-    return model.system == "openai" and "gemini" in model.model_name
 
 
 def _is_a(model: Model, kind: str) -> bool:

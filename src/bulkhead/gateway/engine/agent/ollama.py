@@ -4,7 +4,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import structlog
-from pydantic_ai.models import Model
 
 log = structlog.get_logger()
 
@@ -13,18 +12,17 @@ _USUAL_WINDOW = 4_096
 _LOADING_SECONDS = 60
 
 
-def is_local_ollama(model: Model) -> bool:
+def is_local_ollama(provider: str, base_url: str, name: str) -> bool:
     """Its cloud models have their full windows, and do refuse."""
-    url = urlsplit(model.base_url or "")
-    is_cloud = url.hostname == "ollama.com" or model.model_name.endswith(("-cloud", ":cloud"))
-    return (model.system == "ollama" or url.port == _PORT) and not is_cloud
+    url = urlsplit(base_url)
+    is_cloud = url.hostname == "ollama.com" or name.endswith(("-cloud", ":cloud"))
+    return (provider == "ollama" or url.port == _PORT) and not is_cloud
 
 
-async def window_of(model: Any) -> int:
+async def window_of(client: Any, base_url: str, name: str) -> int:
     """Only a model that is loaded has one, and a request with no prompt loads it."""
-    api = model.base_url.rstrip("/").removesuffix("/v1") + "/api"
-    client = model.client.with_options(max_retries=0, timeout=_LOADING_SECONDS)
-    name = model.model_name
+    api = base_url.rstrip("/").removesuffix("/v1") + "/api"
+    client = client.with_options(max_retries=0, timeout=_LOADING_SECONDS)
     try:
         await client.post(f"{api}/generate", cast_to=object, body={"model": name, "stream": False})
         running = await client.get(f"{api}/ps", cast_to=object)
