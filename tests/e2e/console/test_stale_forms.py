@@ -8,12 +8,10 @@ pytestmark = pytest.mark.only("slack")
 
 
 def test_every_verb_that_could_overwrite_something_has_facts_to_compare():
-    unchecked = {verb for verb, form in FORMS.items() if form.facts is None}
+    unchecked = {verb for verb, form in FORMS.items() if not (form.facts or form.team_facts)}
 
     assert unchecked == {
         "block create",
-        "compartment staff",
-        "compartment voice",
         "feedback remove",
         "feedback save",
         "feedback try",
