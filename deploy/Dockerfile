@@ -1,7 +1,7 @@
 # From the top of the clone: docker build --file deploy/Dockerfile --tag bulkhead .
 
 FROM python:3.11-slim AS build
-ARG EXTRAS=tracing
+ARG EXTRAS=tracing,workbench
 WORKDIR /source
 COPY LICENSE README.md constraints.txt pyproject.toml ./
 COPY src src

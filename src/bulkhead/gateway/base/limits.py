@@ -94,7 +94,7 @@ SKILL_FILE_BYTES = 1_000_000
 """One file of a skill that the model reads."""
 
 UPLOAD_BYTES = 100_000_000
-"""An export that is sent to a DM. The operator can make a larger one."""
+"""An export that is sent to a DM, on Discord a tenth. The operator can make a larger one."""
 ARCHIVE_BYTES = 100_000_000_000
 """An archive or backup, unpacked."""
 ARCHIVE_ENTRIES = 1_000_000
