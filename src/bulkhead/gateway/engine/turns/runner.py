@@ -222,6 +222,10 @@ class _Run:
 
         def record(tx: Transaction, scope: Scope) -> None:
             store, adapter = tx.scoped(scope), runtime.adapter(item.address)
+            private_to = self.start.scope.private_to or scope.private_to
+            endings.clear_away(store, item, runtime.tools.values())
+            self.steering.answered(tx)
+            keep_answer(runtime, store, item, scope, answer, private_to)
             endings.add_notice(store, adapter, item, endings.unknown_effects(store, item.trace))
             store.runs.add_steps(item.trace, self.steps)
             store.runs.end(item.trace, Status.ANSWERED, report.model_dump(mode="json"))
