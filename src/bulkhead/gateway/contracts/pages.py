@@ -158,8 +158,6 @@ class Form:
     """The options that an emptied field sets to `none`. Their facts say that too."""
     secret: Collection[str] = ()
     """The options whose values never come back in a page."""
-    emptied: Mapping[str, str] = field(default_factory=dict)
-    """What an option is given when its field was emptied. Any other is then left as it is."""
 
 
 def overview_panel(

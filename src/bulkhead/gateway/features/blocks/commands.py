@@ -9,6 +9,7 @@ from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Change, Command, editing, reading
 from bulkhead.gateway.contracts.confirming import CONFIRM, confirming, insist_on_yes
 from bulkhead.gateway.contracts.options import (
+    NONE,
     CompletingOption,
     whole_number,
 )
@@ -135,7 +136,7 @@ def _with_settings(call: Call, block: Block) -> Block:
 def _note(typed: str | None, old: str) -> str:
     if typed is None:
         return old
-    return "" if typed.casefold() == "none" else typed
+    return "" if typed.casefold() == NONE else typed
 
 
 def _version(call: Call, store: TenantStore, block: Block) -> Version:

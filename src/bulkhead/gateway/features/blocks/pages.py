@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from bulkhead.gateway.base.differences import differences
 from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.contracts.options import NONE
 from bulkhead.gateway.contracts.pages import (
     Facts,
     Form,
@@ -100,7 +101,7 @@ def history(visit: Visit, opened: OpenCompartment) -> View:
 def of_block(block: Block, text: str) -> Facts:
     return {
         "text": text,
-        "description": block.description,
+        "description": block.description or NONE,
         "limit": str(block.limit),
         "review": "on" if block.review else "off",
     }
@@ -148,7 +149,7 @@ FORMS = (
             about=["label"],
             prose=["text", "description"],
             labels=_LABELS,
-            emptied={"description": "none"},
+            cleared_by_none=["description"],
         )
         for verb, facts in [
             ("block edit", _block_now),

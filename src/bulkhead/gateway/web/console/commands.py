@@ -58,7 +58,6 @@ class Commands:
             raise Missing
         given |= _cleared(command, given)
         seen = read_seen(form.get("seen", ""))
-        given |= _emptied(command, given, seen)
         form["files"] = "/".join(each.name for each in await uploads_in(frame.request))
         carry_out = partial(self._carry_out, frame, command, line, given, seen)
         try:
@@ -128,15 +127,6 @@ def _offered(line: str) -> Command[UnscopedCall] | None:
     command = _COMMANDS.get(" ".join(words[:2])) or _COMMANDS.get(words[0])
     is_offered = command and (command.spec.verb in FORMS or command.run is carry_on)
     return command if is_offered else None
-
-
-def _emptied(command: Command[UnscopedCall], given: Mapping[str, str], seen: Facts) -> Facts:
-    form = FORMS.get(command.spec.verb)
-    return {
-        name: value
-        for name, value in (form.emptied if form else {}).items()
-        if seen.get(name) and name in given and not given[name].strip()
-    }
 
 
 def _cleared(command: Command[UnscopedCall], given: Mapping[str, str]) -> dict[str, str]:
