@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Executable, Select, Table, bindparam, case, func, null
+from sqlalchemy import Executable, Select, Table, bindparam, case, func, null, or_
 
 from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import CompartmentHandle
@@ -14,6 +14,17 @@ from bulkhead.gateway.db.walled import listed
 CHECKSUM_MODULUS = 2**31 - 1
 _IDS_AT_ONCE = 5_000
 _FILTERED_BY = ("private_to", "session_id", "turn", "expires_at")
+_ONE_BESIDES = (
+    walled.select(compartment_index, compartment_index.c.id)
+    .where(
+        or_(
+            compartment_index.c.session_id.is_(None),
+            compartment_index.c.session_id != bindparam("of_session"),
+            compartment_index.c.turn < bindparam("from_turn"),
+        )
+    )
+    .limit(1)
+)
 
 Rows = Sequence[tuple[Any, ...]]
 """Id, stamp, kind, private_to, session_id, turn, expires_at, terms and vector."""
@@ -38,6 +49,10 @@ class IndexRows:
     def totals(self) -> Totals:
         [(rows, checksum)] = self._read(self._sql.totals)
         return Totals(rows, int(checksum or 0))
+
+    def has_any_besides(self, session: str, from_turn: int) -> bool:
+        """Besides that session's lines from that turn on. For a compartment's own index."""
+        return bool(self._read(_ONE_BESIDES, of_session=session, from_turn=from_turn))
 
     def stamped_after(self, stamp: int) -> Rows:
         return self._read(self._sql.stamped_after, after=stamp)

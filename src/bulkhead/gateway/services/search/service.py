@@ -96,6 +96,8 @@ class Search:
         only: Only | None = None,
     ) -> list[Hit]:
         """As an `automatic` find, inside the caller's transaction."""
+        if skip and self._holds_only(store, skip):
+            return []
         allowed = Filter(inside=scope.inside, kinds=KINDS[only], skip=skip, hide_reset=True)
         return self._hits(store, allowed, Query.parse(message, automatic=True), probe, limit)
 
@@ -131,6 +133,13 @@ class Search:
             entries += await self._rebuild(compartment, partial(_reindex_passages, shared), 0)
         await self.catch_up(compartment)
         return entries
+
+    def _holds_only(self, store: CompartmentStore, skip: Skip) -> bool:
+        """A young compartment's whole past is in the prompt, and needs no snapshot."""
+        index = IndexRows(store, None, None)
+        if self._snapshots.has(index):
+            return False
+        return not index.has_any_besides(skip.session, skip.from_turn)
 
     async def _probe(self, query: Query) -> Probe | None:
         if self._embedding is None or not query.terms:

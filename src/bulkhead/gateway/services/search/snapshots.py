@@ -20,6 +20,9 @@ class Snapshots:
         self._bytes = 0
         self._lock = threading.Lock()
 
+    def has(self, index: IndexRows) -> bool:
+        return index.key in self._kept
+
     def of(self, index: IndexRows) -> "Snapshot":
         # NumPy is slow to import, so it waits for the first search.
         from bulkhead.gateway.services.search.snapshot import Snapshot
