@@ -108,3 +108,25 @@ async def test_a_wide_binding_sets_up_each_channel_or_pauses_it(world, member):
     world.apply("blocks.notice.removed = true")
     refused = await world.send(member, second)
     assert not refused.prompts and "paused" in refused.posts[0].text
+
+
+@pytest.mark.only("slack")
+async def test_what_a_template_gave_outlasts_a_file_until_that_lists_it(world, tmp_path):
+    (handbook := tmp_path / "handbook").mkdir()
+    world.apply(f'{TEMPLATE}knowledge = ["handbook"]\n[knowledge.handbook]\nfolder = "{handbook}"')
+    channel, guest = await world.channel(None), world.person(guest=True)
+    await world.channel(compartment="globex")
+    await onboard(world, channel)
+
+    async def held_after_listing(names):
+        world.apply(f"""
+            blocks.notice = {{ readers = {names}, outsiders = {names} }}
+            knowledge.handbook.readers = {names}
+        """)
+        walls = await world.command(world.admin, channel, "walls")
+        asked = await world.ask(guest, await world.chat.open_thread(channel))
+        return asked.saw("Closed on Monday."), "`handbook` is read here" in walls
+
+    assert await held_after_listing(["globex"]) == (True, True)
+    assert await held_after_listing(["globex", "acme"]) == (True, True)
+    assert await held_after_listing(["globex"]) == (False, False)

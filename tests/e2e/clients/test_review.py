@@ -3,8 +3,8 @@
 import pytest
 
 from tests.e2e.clients.steps import new_client, posts_in, press
-from tests.e2e.commands.steps import submit_form
-from tests.rig import tool_call
+from tests.e2e.commands.steps import shown_in_form, submit_form
+from tests.rig import Answer, tool_call
 
 
 async def test_only_what_staff_send_is_shown_or_remembered(world, reviewed):
@@ -118,3 +118,40 @@ async def test_the_staff_places_own_assistant_is_shown_none_of_it(world, reviewe
 
     assert beside.saw("lunch at noon")
     assert not (beside.saw(asked.answer) or under.saw(asked.answer))
+
+
+async def test_a_long_answer_is_edited_in_several_fields(world, reviewed):
+    first, second = ("one " * 600).strip(), ("two " * 200).strip()
+    await world.send(reviewed.guest, reviewed.channel, "all", Answer(f"{first}\n\n{second}"))
+
+    await world.chat.click(reviewed.staff, posts_in(world, reviewed.back)[-1], "Edit")
+
+    assert shown_in_form(world) == {"text": first, "text2": second}
+    assert "empty message" in await submit_form(world, reviewed.staff, text=" ", text2="")
+    await submit_form(world, reviewed.staff, text="Shorter.")
+    await world.settled()
+    assert [post.text for post in posts_in(world, reviewed.channel)] == [f"Shorter.\n\n{second}"]
+
+
+@pytest.mark.only("slack")
+async def test_one_too_long_for_a_form_says_so_and_can_be_replaced(world, reviewed):
+    await world.send(reviewed.guest, reviewed.channel, "all", Answer("word " * 3_000))
+
+    told = await press(world, reviewed.staff, posts_in(world, reviewed.back)[-1], "Edit")
+
+    assert "more than a form holds" in told
+    await world.chat.click(reviewed.staff, world.chat.posts[-1], "Write another")
+    await submit_form(world, reviewed.staff, text="In brief.")
+    await world.settled()
+    assert [post.text for post in posts_in(world, reviewed.channel)] == ["In brief."]
+
+
+@pytest.mark.only("discord")
+async def test_a_client_sees_no_typing_and_no_steps_of_a_held_answer(world, reviewed):
+    await world.send(reviewed.guest, reviewed.channel, "hello", tool_call("read_channel"))
+
+    assert not world.chat.called("POST */typing")
+    assert "read_channel" in await world.command(world.admin, reviewed.channel, "why")
+    told = await world.command(reviewed.guest, reviewed.channel, "why")
+    assert "held back" in told and "read_channel" not in told
+    assert "handoff" in await world.command(reviewed.guest, reviewed.channel, "help")

@@ -9,6 +9,7 @@ from bulkhead.adapters.errors import Rejected
 from bulkhead.gateway.engine.delivery import drafts
 from bulkhead.gateway.engine.turns import endings
 from tests.databases import one_process
+from tests.e2e.clients.steps import new_client, posts_in
 from tests.e2e.delivery.support import (
     adapter_of,
     at_send,
@@ -211,3 +212,33 @@ async def test_there_is_a_sign_of_life_before_any_words(world, member, core):
     done.set()
 
     assert await outcome(asked) == ["Here."]
+
+
+@slack_only
+@one_process
+async def test_review_that_is_turned_on_meanwhile_holds_back_the_rest(world, core, monkeypatch):
+    client, handled, update = await new_client(world, "acme"), [], drafts._Drafts._update
+
+    async def noting(self, text):
+        is_done = await update(self, text)
+        handled.append(text)
+        return is_done
+
+    @core
+    async def answer(scope, turn):
+        turn.show("One")
+        await until(lambda: world.chat.saw("One"))
+        await world.command(
+            world.admin, client.back, "compartment staff", compartment="acme", review="on"
+        )
+        turn.show("One two")
+        await until(lambda: "One two" in handled)
+        shown.extend(post.text for post in posts_in(world, client.channel))
+        return "One two three"
+
+    shown = []
+    monkeypatch.setattr(drafts._Drafts, "_update", noting)
+    await world.send(client.guest, client.channel)
+
+    assert shown == ["One"]
+    assert "One two three" in posts_in(world, client.back)[-1].text

@@ -80,3 +80,17 @@ async def test_somebody_sets_a_period_for_their_own_compartment_alone(world, mem
 
     assert not world.stored("quokka") and world.stored("pangolin")
     assert counts(world, "runs", "spend") == [1, 3]
+
+
+@slack_only
+async def test_an_old_notice_is_forgotten_and_a_recent_one_is_not(world, monkeypatch):
+    def is_due(subject):
+        return world.db.write(lambda tx: tx.notices.take_turn(subject, timedelta(days=365)))
+
+    await is_due("old")
+    months_pass(monkeypatch)
+    await is_due("recent")
+
+    await prune(world.db)
+
+    assert await is_due("old") and not await is_due("recent")

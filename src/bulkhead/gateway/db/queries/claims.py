@@ -124,6 +124,10 @@ class Notices(SystemTopic):
         )
         return self._db.run(renew).rowcount > 0
 
+    def forget_old(self) -> None:
+        """No notice is kept from repeating for longer than this."""
+        self._db.run(self._db.delete(notices).where(notices.c.told_at < now() - KEPT_FOR))
+
     def give_back(self, subjects: Collection[str]) -> None:
         """These reached nobody, so they may go out again."""
         self._db.run(self._db.delete(notices).where(notices.c.subject.in_(list(subjects))))

@@ -18,7 +18,7 @@ AUDIENCES = {
 }
 
 
-_FOR_OUTSIDERS = frozenset({"whoami", "why", "stop", "reset", "memory list", "help"})
+_FOR_OUTSIDERS = frozenset({"whoami", "why", "stop", "reset", "memory list", "handoff", "help"})
 _FOR_OWNERS = frozenset(
     {"secret", "var", "connect", "disconnect", "tools limit", "export", "retain", "erase", "reopen"}
 )

@@ -153,6 +153,8 @@ def _last_refusal(tx: Transaction, call: UnscopedCall) -> list[str]:
 def _last_run(tx: Transaction, call: UnscopedCall, scope: Scope, run: Run) -> str:
     sources, store = call.runtime.context_sources, tx.scoped(scope)
     parts = _outcome(tx, call, scope, run)
+    if run.status is Status.WITHHELD and not scope.speaker_is_staff:
+        return "\n\n".join(parts)  # What went into it waits for review too.
     if run.report:
         parts.append(describe_report(sources, store, scope, Report.model_validate(run.report)))
     if scope.speaker_is_staff:

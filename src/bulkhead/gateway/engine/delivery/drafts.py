@@ -16,6 +16,7 @@ from bulkhead.gateway.db.unscoped.transaction import Transaction
 from bulkhead.gateway.engine.delivery.long_answers import rendered
 from bulkhead.gateway.engine.delivery.sending import Sender
 from bulkhead.gateway.engine.turns.guard import Guard, Interrupted
+from bulkhead.gateway.engine.turns.staffing import is_reviewed
 from bulkhead.gateway.engine.turns.start import Start
 from bulkhead.routing.scope import Scope
 
@@ -106,9 +107,14 @@ class _Drafts:
         """Make one call to the platform. True if that leaves nothing more to show."""
         item = self._guard.item
         wanted = (await rendered(self._editor.render_draft, text))[: limits.POSTS_IN_AN_ANSWER]
-        pieces = await self._guard.read_in_scope(
-            lambda tx, scope: tx.scoped(scope).outbox.pieces(item.turn)
-        )
+
+        def look(tx: Transaction, scope: Scope) -> tuple[bool, list[OutboxPiece]]:
+            pieces = tx.scoped(scope).outbox.pieces(item.turn)
+            return is_reviewed(tx, self._guard.runtime, scope), pieces
+
+        is_held, pieces = await self._guard.read_in_scope(look)
+        if is_held:
+            return True  # Review was turned on, or outsiders came in, since the turn began.
         if self._closed.is_set():
             return True  # The answer came whole meanwhile.
         drafts = [piece for piece in pieces if piece.purpose is Purpose.DRAFT and not piece.buttons]

@@ -74,7 +74,7 @@ async def run_turn(runtime: Runtime, item: InboxItem) -> Delivery | None:
         run = _Run(runtime, item, start, meter, [], span, Steering(start))
         try:
             with acting_as(account(item.space, item.user)):
-                async with _sign_of_life(runtime, item):
+                async with _sign_of_life(runtime, item, start):
                     await run.to_its_end()
         except Fenced:
             log.info("turn fenced off")
@@ -93,9 +93,11 @@ def _ids(item: InboxItem) -> dict[str, str]:
     }
 
 
-def _sign_of_life(runtime: Runtime, item: InboxItem) -> AbstractAsyncContextManager[None]:
+def _sign_of_life(
+    runtime: Runtime, item: InboxItem, start: Start
+) -> AbstractAsyncContextManager[None]:
     adapter = runtime.adapter(item.address)
-    if isinstance(adapter, ShowsWork) and not item.schedule:
+    if isinstance(adapter, ShowsWork) and not (item.schedule or start.is_reviewed):
         return adapter.working(item.address, item.message)
     return nullcontext()
 

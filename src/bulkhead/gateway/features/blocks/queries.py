@@ -58,6 +58,8 @@ class Holder:
     """Whether somebody has confirmed that outsiders may read it there."""
     detached: bool = False
     """An admin took it away. The row stays, so that `apply` does not bring it back."""
+    from_template: bool = field(default=False, compare=False)
+    """A tenant file that does not name it leaves it as it is."""
     made_by: str = field(compare=False)
     made_at: datetime = field(default_factory=now, compare=False)
 
@@ -201,10 +203,20 @@ class Holders(TenantTopic):
             writes=holder.writes,
             outsiders=holder.outsiders,
             detached=holder.detached,
+            from_template=holder.from_template,
             made_by=holder.made_by,
             made_at=holder.made_at,
         )
         self._audit("block.detach" if holder.detached else "block.attach", holder)
+
+    def hand_to_file(self, holder: Holder) -> None:
+        """From now on it lasts only as long as the tenant file lists it."""
+        key = {
+            "block_id": holder.block,
+            "compartment_id": holder.compartment,
+            "profile_id": holder.profile or "",
+        }
+        self._db.change(block_holders, key, from_template=False)
 
     def remove(self, holder: Holder) -> None:
         self._db.run(
@@ -239,6 +251,7 @@ def _holder(row: Row[Any]) -> Holder:
         writes=row.writes,
         outsiders=row.outsiders,
         detached=row.detached,
+        from_template=bool(row.from_template),
         made_by=row.made_by,
         made_at=row.made_at,
     )

@@ -124,6 +124,7 @@ class BlockChanges:
 
     def _holders(self, block: Block, section: BlockSection) -> None:
         holders = Holders(self.store)
+        self._take_over_listed(block, section)
         had = {named_holder(self.store, holder): holder for holder in holders.of_block(block.id)}
         wanted = self._wanted(section, had)
         for seat in had.keys() - wanted.keys():
@@ -145,6 +146,8 @@ class BlockChanges:
                 )
             else:
                 shown = None if section.outsiders is None else seat.compartment in outsiders
+                if not shown and seat in had and had[seat].from_template:
+                    shown = None
                 self._attach(
                     block,
                     seat,
@@ -153,6 +156,14 @@ class BlockChanges:
                     shown=shown,
                     withheld=seat in withheld,
                 )
+
+    def _take_over_listed(self, block: Block, section: BlockSection) -> None:
+        holders = Holders(self.store)
+        written = (*(section.readers or ()), *section.writers)
+        seats = {find_holder(self.store, typed).ids for typed in written}
+        for holder in holders.of_block(block.id):
+            if holder.from_template and holder.seat in seats:
+                holders.hand_to_file(holder)
 
     def _wanted(
         self, section: BlockSection, had: dict[BlockHolder, Holder]
@@ -166,6 +177,7 @@ class BlockChanges:
             reading = [find_holder(self.store, typed) for typed in section.readers]
         if section.writer is not None:
             writing = [find_holder(self.store, typed) for typed in writers]
+        reading += [seat for seat, holder in had.items() if holder.from_template]
         return dict.fromkeys(reading, False) | dict.fromkeys(writing, True)
 
     def _check_outsiders(
@@ -208,6 +220,7 @@ class BlockChanges:
             profile=profile,
             writes=writes,
             outsiders=confirmed,
+            from_template=old is not None and old.from_template,
             made_by=OPERATOR,
         )
         if new != old:

@@ -70,6 +70,7 @@ block_holders = tenant_table(
     required("detached", Boolean),
     required("made_by"),
     required("made_at", Instant),
+    optional("from_template", Boolean),
     PrimaryKeyConstraint("tenant_id", "compartment_id", "block_id", "profile_id"),
     in_tenant("block_id", "blocks", ondelete="CASCADE"),
     in_tenant("compartment_id", "compartments"),

@@ -27,6 +27,7 @@ def _attach(onboarding: Onboarding, entry: TemplateBlocks) -> list[str]:
             compartment=compartment.id,
             profile=None,
             outsiders=onboarding.is_for_outsiders,
+            from_template=True,
             made_by=onboarding.author,
         )
         Holders(store).save(holder)

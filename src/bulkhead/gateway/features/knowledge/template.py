@@ -27,7 +27,7 @@ def _add_reader(onboarding: Onboarding, entry: TemplateKnowledge) -> list[str]:
     store, reader = onboarding.opened.tenant, onboarding.opened.compartment.id
     collections = _find(store, entry)
     for collection in collections:
-        Collections(store).add_reader(collection, reader, by=onboarding.author)
+        Collections(store).add_reader(collection, reader, by=onboarding.author, from_template=True)
     return [f"Collection `{collection.name}`" for collection in collections]
 
 

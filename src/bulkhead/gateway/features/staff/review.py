@@ -1,6 +1,6 @@
 """An answer that waits for staff, and their Send, Edit and Discard."""
 
-from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
+from bulkhead.adapters.commands import Button, CommandSpec, Field, Form, Option, Reply
 from bulkhead.adapters.markdown import code, escape
 from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base.refusal import Refusal
@@ -10,6 +10,7 @@ from bulkhead.gateway.contracts.options import read_id
 from bulkhead.gateway.contracts.staff import AnswerToHold, Staffing, StaffPost
 from bulkhead.gateway.db.queries.audit import AuditKind
 from bulkhead.gateway.db.stores import TenantStore
+from bulkhead.gateway.features.staff import edit_form
 from bulkhead.gateway.features.staff.open_work import binding_stands
 from bulkhead.gateway.features.staff.queries import HeldAnswer, HeldAnswers, StaffPlaces
 from bulkhead.gateway.features.staff.words import review_buttons, where
@@ -82,8 +83,17 @@ def _take(stores: Stores, held: HeldAnswer, action: str) -> None:
 async def send(call: Call) -> Reply:
     if (held := await _waiting(call)) is None:
         return Reply(_GONE, spends_buttons=True)
-    text = call.values.get("text", held.text)
-    action = "review.send" if text == held.text else "review.edit"
+    return await _send(call, held, held.text)
+
+
+async def send_edited(call: Call) -> Reply:
+    if (held := await _waiting(call)) is None:
+        return Reply(_GONE, spends_buttons=True)
+    return await _send(call, held, edit_form.edited(held.text, call.values))
+
+
+async def _send(call: Call, held: HeldAnswer, text: str) -> Reply:
+    action = "review.send" if text.strip() == held.text.strip() else "review.edit"
     await call.send_held(
         call.values["compartment"], held.turn, text, lambda stores: _take(stores, held, action)
     )
@@ -93,11 +103,27 @@ async def send(call: Call) -> Reply:
 async def edit(call: Call) -> Reply:
     if (held := await _waiting(call)) is None:
         return Reply(_GONE, spends_buttons=True)
-    field = Field("text", "What to send", held.text)
-    if len(held.text) > field.max_length:
-        field = Field("text", "Too long to edit. What to send instead")
-    action = f"review send {call.values['compartment']} id={held.trace}"
-    form = Form("Edit and send", action, (field,))
+    if fields := edit_form.fields_for(held.text):
+        return _form(call, held, fields)
+    return Reply(
+        f"That answer has {len(held.text):,} characters, which is more than a form holds. "
+        "It still waits: send it as it is, discard it, or write another in its place.",
+        (Button("Write another", f"review replace {_which(call, held)}"),),
+    )
+
+
+async def replace(call: Call) -> Reply:
+    if (held := await _waiting(call)) is None:
+        return Reply(_GONE, spends_buttons=True)
+    return _form(call, held, (edit_form.EMPTY,))
+
+
+def _which(call: Call, held: HeldAnswer) -> str:
+    return f"{call.values['compartment']} id={held.trace}"
+
+
+def _form(call: Call, held: HeldAnswer, fields: tuple[Field, ...]) -> Reply:
+    form = Form("Edit and send", f"review save {_which(call, held)}", fields)
     return Reply("The form did not open in time. Press Edit again.", form=form)
 
 
@@ -127,11 +153,13 @@ WHICH = (
     Option("compartment", "Its compartment’s id", required=True),
     Option("id", "Its id", required=True),
 )
-_TEXT = Option("text", "What to send in its place", takes_rest=True)
+_EDITED = (*WHICH, *(Option(name, "A part of what to send") for name in edit_form.NAMES))
 
 HOOKS = TurnHooks(staffing=Staffing(place=_place, reviews=_reviews, hold=_hold))
 COMMANDS = (
-    Command(CommandSpec("review send", "Send an answer", (*WHICH, _TEXT), listed=False), send),
+    Command(CommandSpec("review send", "Send an answer", WHICH, listed=False), send),
+    Command(CommandSpec("review save", "Send it as edited", _EDITED, listed=False), send_edited),
+    Command(CommandSpec("review replace", "Write another answer", WHICH, listed=False), replace),
     Command(CommandSpec("review edit", "Edit an answer", WHICH, listed=False), edit),
     Command(CommandSpec("review discard", "Discard an answer", WHICH, listed=False), discard),
     Command(CommandSpec("review show", "Show an answer", WHICH, listed=False), show),

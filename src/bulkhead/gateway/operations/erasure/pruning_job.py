@@ -29,6 +29,7 @@ async def prune(db: Database) -> None:
     while keys := await db.read(partial(pruning.old_claims, after=key, most=_FOUND_AT_ONCE)):
         await write_each(db, (partial(pruning.prune_claims, batch) for batch in in_batches(keys)))
         key = keys[-1]
+    await db.write(lambda tx: tx.notices.forget_old())
     for compartment in await db.read(lambda tx: RetentionPeriods(tx).compartments()):
         if runs := await db.read(partial(pruning.spent_runs, compartment=compartment)):
             await write_each(db, (partial(_delete, compartment, ids) for ids in in_batches(runs)))
