@@ -44,6 +44,8 @@ class Reader:
     compartment: CompartmentId
     made_by: str
     made_at: datetime
+    from_template: bool
+    """A tenant file that does not name it leaves it as it is."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -80,7 +82,10 @@ class Collections:
 
     def readers(self, collection: Collection) -> list[Reader]:
         rows = self._store.find(collection_readers, collection_id=collection.id)
-        return [Reader(row.compartment_id, row.made_by, row.made_at) for row in rows]
+        return [
+            Reader(row.compartment_id, row.made_by, row.made_at, bool(row.from_template))
+            for row in rows
+        ]
 
     def save(self, collection: Collection) -> None:
         values = {name: getattr(collection, name) for name in Collection.__dataclass_fields__}
@@ -92,10 +97,24 @@ class Collections:
         Passages(self._store, collection=collection.id).clear()
         self._record("collection.delete", collection)
 
-    def add_reader(self, collection: Collection, compartment: CompartmentId, *, by: str) -> None:
+    def add_reader(
+        self,
+        collection: Collection,
+        compartment: CompartmentId,
+        *,
+        by: str,
+        from_template: bool = False,
+    ) -> None:
         keys = {"collection_id": collection.id, "compartment_id": compartment}
-        if self._store.insert_if_new(collection_readers, **keys, made_by=by, made_at=now()):
+        if self._store.insert_if_new(
+            collection_readers, **keys, made_by=by, made_at=now(), from_template=from_template
+        ):
             self._record("collection.attach", collection, compartment)
+
+    def hand_to_file(self, collection: Collection, compartment: CompartmentId) -> None:
+        """From now on it reads only as long as the tenant file lists it."""
+        keys = {"collection_id": collection.id, "compartment_id": compartment}
+        self._store.change(collection_readers, keys, from_template=False)
 
     def remove_reader(self, collection: Collection, compartment: CompartmentId) -> None:
         keys = {"collection_id": collection.id, "compartment_id": compartment}

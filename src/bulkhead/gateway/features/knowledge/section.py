@@ -110,11 +110,13 @@ def _apply_one(store: TenantStore, name: str, section: CollectionSection) -> lis
 def _set_readers(store: TenantStore, collection: Collection, names: list[str]) -> list[str]:
     collections, plan = Collections(store), []
     wanted = {each.id: each for each in (find_compartment(store, name) for name in names)}
-    present = store.compartments.by_id(
-        [each.compartment for each in collections.readers(collection)]
-    )
+    readers = collections.readers(collection)
+    present = store.compartments.by_id([each.compartment for each in readers])
+    from_template = {each.compartment for each in readers if each.from_template}
+    for compartment in from_template & wanted.keys():
+        collections.hand_to_file(collection, compartment)
     for reader in present.values():
-        if reader.id not in wanted:
+        if reader.id not in wanted and reader.id not in from_template:
             collections.remove_reader(collection, reader.id)
             plan.append(f"- {reader.name} reads collection {collection.name}")
     for reader in wanted.values():

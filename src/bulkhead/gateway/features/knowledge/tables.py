@@ -86,6 +86,7 @@ collection_readers = tenant_table(
     required("collection_id"),
     required("made_by"),
     required("made_at", Instant),
+    optional("from_template", Boolean),
     PrimaryKeyConstraint("tenant_id", "compartment_id", "collection_id"),
     in_tenant("collection_id", "collections", ondelete="CASCADE"),
     in_tenant("compartment_id", "compartments"),
