@@ -13,9 +13,9 @@ from tests.databases import POSTGRES, sqlite_only
 from tests.rig import until
 
 PATIENCE_SECONDS = 120
-FOR_MODELS = {"genai_prices", "openai"}
+FOR_A_TURN = {"genai_prices", "numpy", "openai"}
 FOR_OTHER_WORK = {
-    *("a2a", "alembic", "anthropic", "discord", "jinja2", "mcp", "numpy", "onnxruntime"),
+    *("a2a", "alembic", "anthropic", "discord", "jinja2", "mcp", "onnxruntime"),
     *("procrastinate", "psycopg", "pydantic_ai", "xberg"),
 }
 
@@ -93,8 +93,8 @@ async def test_slack_on_sqlite_loads_no_library_before_it_is_needed(shell, slack
         await slack.dm(slack.owner, "When is the launch?")
         await server.alive_until(until(lambda: slack.posts, PATIENCE_SECONDS, "an answer"))
 
-    assert "slack_sdk" in at_first and not at_first & (FOR_MODELS | FOR_OTHER_WORK)
-    assert imported(server) & (FOR_MODELS | FOR_OTHER_WORK) == FOR_MODELS
+    assert "slack_sdk" in at_first and not at_first & (FOR_A_TURN | FOR_OTHER_WORK)
+    assert imported(server) & (FOR_A_TURN | FOR_OTHER_WORK) == FOR_A_TURN
 
 
 @pytest.mark.parametrize(

@@ -55,5 +55,5 @@ def passages_from(db: Handle, persons: Collection[PersonId]) -> list[int]:
 def every_passage(db: Handle) -> Iterator[tuple[PersonId, str]]:
     """Whose file each is from, and its text."""
     query = db.select(index, index.c.person_id, index.c.packed_text)
-    for person, packed_text in db.run(query.where(index.c.file_id.is_not(None))):
-        yield person, unpacked(packed_text)
+    for row in db.run(query.where(index.c.file_id.is_not(None))):
+        yield row.person_id, unpacked(row.packed_text)

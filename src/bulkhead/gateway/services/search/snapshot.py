@@ -129,7 +129,7 @@ def _postings(terms: Sequence[bytes], positions: Array) -> Array:
 
 def _by_session(entries: Array, nearly_sorted: Array) -> Array:
     # Complex numbers sort as pairs, and unlike `lexsort` gain from being nearly in order.
-    pairs = (entries["session"] & _EXACT_AS_A_FLOAT) + 1j * entries["id"]
+    pairs: Array = (entries["session"] & _EXACT_AS_A_FLOAT) + 1j * entries["id"]
     return nearly_sorted[pairs[nearly_sorted].argsort(kind="stable")]
 
 

@@ -67,8 +67,8 @@ class _Compartment:
         query = self._select("search_postings", "entry_id", "term", "times")
         query = query.where(self._tables["search_postings"].c.entry_id.between(first, last))
         packed: defaultdict[int, bytes] = defaultdict(bytes)
-        for entry, term, times in self._db.run(query):
-            packed[entry] += zlib.crc32(term.encode()).to_bytes(4, "little") * times
+        for row in self._db.run(query):
+            packed[row.entry_id] += zlib.crc32(row.term.encode()).to_bytes(4, "little") * row.times
         return packed
 
     def _passages(self, first: int, last: int) -> dict[int, sa.Row[Any]]:
