@@ -109,7 +109,9 @@ class Files(CompartmentTopic):
         columns = files.c["id", "name", "media_type", "indexed", "text"]
         unfinished = (files.c.id == file_id) & (files.c.indexed < files.c.characters)
         row = self._db.run(self._db.select(files, *columns).where(unfinished)).first()
-        return steps_for(row.id, row.name, row.media_type, row.indexed, row.text) if row else iter(())
+        return (
+            steps_for(row.id, row.name, row.media_type, row.indexed, row.text) if row else iter(())
+        )
 
     def index_more(self, source: Source, file_id: str) -> bool:
         """One step of `indexing`. Whether there is more to do."""
