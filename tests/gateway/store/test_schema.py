@@ -15,6 +15,7 @@ from bulkhead.gateway.db.tables.columns import Prose
 from bulkhead.gateway.db.tables.declare import OWNER_COLUMNS
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.db.unscoped.migrate import revisions
+from bulkhead.gateway.features import installed  # noqa: F401 (It declares the features' tables.)
 from tests.databases import POSTGRES, postgres_only
 
 pytestmark = pytest.mark.new_database
