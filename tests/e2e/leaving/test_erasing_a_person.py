@@ -4,7 +4,7 @@ import pytest
 
 from tests.e2e.leaving.steps import confirm, confirmed, erase_from_the_shell, question, still_stored
 from tests.e2e.memory.steps import offers, press, remember, suggesting
-from tests.e2e.sharing.steps import FRIDAY, share, text_of, update
+from tests.e2e.sharing.steps import FRIDAY, by_persona, profiles, share, text_of, update
 from tests.e2e.tools.steps import requests
 from tests.rig import tool_call
 
@@ -41,6 +41,22 @@ async def test_their_words_go_and_other_peoples_stay(world, member):
     assert world.stored(before.answer)
     assert (await world.ask(other, thread)).saw("Keep what they said")
     await world.ask(member, thread)
+
+
+@slack_only
+async def test_what_a_turn_wrote_goes_if_only_its_consult_saw_their_words(world, member):
+    world.apply(profiles(lead='consults = ["expert"]', expert=""))
+    room = await world.channel("lead")
+    await world.ask(member, room, files={"narwhal.txt": b"Eleventy"})
+    consult = tool_call("consult", profile="expert", question="What is the narwhal called?")
+    write = tool_call("file_write", name="a.txt", text="Named Eleventy")
+    by_persona(world, lead=[consult, write], expert=[tool_call("file_read", name="narwhal.txt")])
+    await world.send(world.person("colleague"), room, "Go")
+    assert world.stored("Named Eleventy")
+
+    await erase_from_the_shell(world, person=f"{world.space}/{member.id}")
+
+    assert not world.stored("Eleventy")
 
 
 @slack_only

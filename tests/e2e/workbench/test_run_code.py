@@ -62,6 +62,21 @@ async def test_files_and_code_go_with_the_rest(world, member, room, way):
 
 
 @slack_only
+async def test_erasure_follows_a_file_into_what_was_made_of_it_for_others(world, member, room):
+    colleague = world.person("colleague")
+    await run(world, colleague, room, "open('out/own.txt', 'w').write('oc' + 'elot')")
+    turn = await world.ask(member, room, files={"a.txt": b"walrus Eleventy"})
+    derive = "open('out/b.txt', 'w').write('lagoon of ' + open('a.txt').read().split()[1])"
+    await run(world, colleague, turn.place, derive)
+    recalled = await world.send(colleague, room, "Where is the lagoon?", "Ask Eleventy.")
+    assert recalled.saw("lagoon of Eleventy") and not recalled.saw("walrus")
+
+    await erase_from_the_shell(world, person=f"{world.space}/{member.id}")
+
+    assert not world.stored("Eleventy") and world.stored("ocelot")
+
+
+@slack_only
 async def test_the_model_is_told_what_went_wrong(world, member, room):
     turn = await run(world, member, room, "print('x' * 300_000)", "1 / 0")
 

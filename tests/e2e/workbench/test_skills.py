@@ -47,6 +47,23 @@ async def test_a_compartment_is_given_a_skill_and_its_neighbour_is_not(world, me
     assert not (await world.ask(member, turn.place, "", load)).saw("upwards")
 
 
+async def test_code_cannot_read_a_skills_hidden_files(world, member, skill):
+    (skill / ".git").mkdir()
+    hidden = [".env", ".git/config", "scripts/.env"]
+    for name in hidden:
+        (skill / name).write_text("walrus")
+    world.apply(
+        f'skills.invoices.folder = "{skill}"\n[profiles.analyst]\npersona = "You add."\n'
+        'tools = { run_code = "allow" }\nskills = ["invoices"]'
+    )
+    codes = [f"print(open('skills/invoices/{name}').read())" for name in hidden]
+    calls = [tool_call("run_code", code=code) for code in [RUN.format("skills/invoices"), *codes]]
+
+    ran, *refused = results(await world.ask(member, await world.channel("analyst"), "", *calls))
+
+    assert "42" in ran and [("PermissionError" in each) for each in refused] == [True] * 3
+
+
 async def test_a_mistake_in_the_tenant_file_is_named(world, skill):
     for written, complaint in [
         ('skills.a.folder = "relative"', "whole path"),

@@ -87,5 +87,5 @@ class FileStore:
     content: Callable[[CompartmentStore, str], bytes | None]
     read: Callable[[Bound, str], bytes | None]
     """The content, if the scope may read the file."""
-    write: Callable[[Bound, Settings, str, Document, str | None], str]
-    """As `keep`, for a file that a tool made. Last comes the id of one that it replaces."""
+    write: Callable[[Bound, Settings, str, Document, str, str | None], str]
+    """As `keep`, for a file made by the turn with this trace. Last comes one that it replaces."""

@@ -26,7 +26,9 @@ async def attach(guard: Guard, name: str, content: bytes) -> bool:
         document = Document("application/octet-stream", content, "")
 
     def keep(tx: Transaction, scope: Scope) -> str:
-        file = runtime.files.write(bind(tx, scope), runtime.settings, name, document, None)
+        file = runtime.files.write(
+            bind(tx, scope), runtime.settings, name, document, item.trace, None
+        )
         outbox = tx.scoped(scope).outbox
         outbox.release_held(item.turn)  # So that they are listed. Review holds them again below.
         for piece in outbox.pieces(item.turn):  # A turn that runs again makes its files again.

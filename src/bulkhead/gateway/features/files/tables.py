@@ -1,6 +1,6 @@
 """A compartment's files. Their contents are rows, so they share its walls, backup and erasure."""
 
-from sqlalchemy import Integer, LargeBinary, PrimaryKeyConstraint
+from sqlalchemy import Index, Integer, LargeBinary, PrimaryKeyConstraint
 
 from bulkhead.gateway.db.tables.columns import Instant, Prose
 from bulkhead.gateway.db.tables.declare import compartment_table, in_tenant, optional, required
@@ -27,16 +27,20 @@ files = compartment_table(
     required("made_at", Instant),
     required("characters", Integer),
     required("indexed", Integer),
+    # The run that made it. SQLite stores it after the contents, so it has an index.
+    optional("trace"),
     # Last, so that SQLite can list files without walking through their contents.
     required("text", Prose),
     required("content", LargeBinary),
     PrimaryKeyConstraint("tenant_id", "compartment_id", "id"),
     in_tenant("person_id", "people"),
+    Index("ix_files_trace", "tenant_id", "compartment_id", "trace"),
     export=Exported(
         "bulkhead.gateway.features.files.records:File",
         left_out={
             "characters": DERIVED,
             "indexed": DERIVED,
+            "trace": No("an erasure counts an imported file as its person's alone"),
             "content": No("it goes in as a file of its own"),
         },
     ),

@@ -85,7 +85,7 @@ async def _write(context: ToolContext, arguments: FileWrite) -> str:
         for old in namesakes:  # What a person attached is never replaced.
             if old.source_key is None and old.private_to == scope.private_to:
                 files.remove(old)
-        file = files.add(scope, name, document, context.settings.file_quota)
+        file = files.add(scope, name, document, context.settings.file_quota, trace=context.trace)
         before = namesakes[0].sha256 if namesakes else None
         write.note_effect(hash_before=before, hash_after=file.sha256)
         return file, write.upload(file.id, name)

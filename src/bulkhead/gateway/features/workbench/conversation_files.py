@@ -107,7 +107,7 @@ async def _upload(context: ToolContext, maker: Maker, path: str, content: bytes)
     def store(write: ToolWrite) -> tuple[str, bool]:
         kept, bound = WorkingFiles(write.store), Bound(write.scope, write.store, write.tenant)
         earlier = next((f.file_id for f in kept.of_session(maker.session) if f.path == name), None)
-        file = context.files.write(bound, context.settings, name, document, earlier)
+        file = context.files.write(bound, context.settings, name, document, context.trace, earlier)
         kept.save(maker, name, file_id=file)
         return file, write.upload(file, name)
 

@@ -6,7 +6,7 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +15,7 @@ from threading import Event
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.settings import ENV_FILE, Settings
 from bulkhead.gateway.features.workbench import folders
+from bulkhead.gateway.features.workbench.skill_folders import hidden_files
 from bulkhead.gateway.services.confinement.own_files import own_files
 from bulkhead.gateway.services.confinement.permits import Permit
 from bulkhead.gateway.services.confinement.supervising import Allowance, Limit, Outcome, supervise
@@ -111,10 +112,11 @@ def _execute(
         return execution
 
 
-def _permit(skills: Iterable[Path], private: list[Path]) -> Permit:
+def _permit(skills: Collection[Path], private: list[Path]) -> Permit:
+    hidden = [path for folder in skills for path in hidden_files(folder)]
     return Permit(
         read=[*own_files([sys.executable], os.defpath), _STARTUP, *skills],
-        private=private,
+        private=[*private, *hidden],
         subprocesses=True,
     )
 

@@ -49,6 +49,12 @@ def other_files(folder: Path) -> Iterator[str]:
                 yield str(path)
 
 
+def hidden_files(folder: Path) -> list[Path]:
+    """Where a checkout keeps credentials. Deeper ones may be part of a library or a template."""
+    found = [*folder.glob(".*"), *folder.glob("*/.env*")]
+    return [path for path in found if not path.is_symlink()]
+
+
 def _is_hidden(path: Path) -> bool:
     return any(part.startswith(".") or part == "__pycache__" for part in path.parts)
 
