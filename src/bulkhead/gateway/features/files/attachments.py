@@ -48,13 +48,18 @@ def _read(bound: Bound, file_id: str) -> bytes | None:
 
 
 def _write(
-    bound: Bound, settings: Settings, name: str, document: Document, replaced: str | None
+    bound: Bound,
+    settings: Settings,
+    name: str,
+    document: Document,
+    trace: str,
+    replaced: str | None,
 ) -> str:
     files = Files(bound.store)
     if old := replaced and files.get(bound.scope.inside, replaced):
         files.remove(old)
     try:
-        return files.add(bound.scope, name, document, settings.file_quota).id
+        return files.add(bound.scope, name, document, settings.file_quota, trace=trace).id
     except OverQuota:
         raise Unreadable(NO_ROOM) from None
 

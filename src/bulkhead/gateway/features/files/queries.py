@@ -77,6 +77,7 @@ class Files(CompartmentTopic):
         document: Document,
         quota: int,
         source_key: str | None = None,
+        trace: str | None = None,
     ) -> File:
         """Raises `OverQuota`. Call `index_more` until it has no more to do."""
         # Locked, so that two files cannot both take the last of the room.
@@ -95,6 +96,7 @@ class Files(CompartmentTopic):
             sha256=hashlib.sha256(document.content).hexdigest(),
             person_id=source.person,
             source_key=source_key,
+            trace=trace,
             private_to=source.private_to and str(source.private_to),
             made_at=now(),
             characters=len(document.text),

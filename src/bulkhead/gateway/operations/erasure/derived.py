@@ -11,6 +11,8 @@ from bulkhead.gateway.db.queries.transcript import Kind
 from bulkhead.gateway.db.search_index.file_passages import every_passage, passages_from
 from bulkhead.gateway.db.search_index.terms import terms_of
 from bulkhead.gateway.db.tables.compartment import messages, runs, sessions, steps
+from bulkhead.gateway.db.tables.search import compartment_index
+from bulkhead.gateway.features.files.tables import files
 from bulkhead.gateway.features.memory.tables import memories
 from bulkhead.gateway.operations.tools import UNREPORTED_READS
 from bulkhead.routing.ids import PersonId
@@ -53,18 +55,20 @@ def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
     reading = db.select(steps, steps.c.run_id).where(steps.c.name.in_(UNREPORTED_READS))
     read_unreported = set(db.run(reading).scalars())
     assistants, echoes = _assistants_lines(db), _echoes(db, persons)
-    earshot = _Earshot(db, spoke_at)
-    for run in db.run(db.select(runs).order_by(runs.c.turn, runs.c.started_at)).all():
+    earshot, made = _Earshot(db, spoke_at), _passages_made(db)
+    every_run = db.run(db.select(runs).order_by(runs.c.turn, runs.c.started_at)).all()
+    for run in every_run:
         found.seen.add(run.id)
         shown = run.turn in found.turns or run.id in read_unreported or _reported(run, found)
         if shown or earshot.covers(run.session_id, run.turn):
             found.turns.add(run.turn)
-            found.runs.add(run.id)
-            found.lines.update(assistants.get(run.turn, ()))
+            found.lines.update(assistants.get(run.turn, ()), made.get(run.turn, ()))
             # A memory's trace is its turn's own run, which a child's reading taints too.
             for trace in (run.id, run.parent_id):
                 found.memories.update(echoes.get(trace, ()))
             earshot.note(run.session_id, run.turn)
+    # A run hands what it has read to the others of its turn, whichever began first.
+    found.runs.update(run.id for run in every_run if run.turn in found.turns)
     return found
 
 
@@ -103,6 +107,20 @@ def _assistants_lines(db: Handle) -> dict[int, list[int]]:
     by_turn: dict[int, list[int]] = {}
     for line in db.run(query.where(messages.c.kind.not_in(WRITTEN_BY_PEOPLE))):
         by_turn.setdefault(line.turn, []).append(line.id)
+    return by_turn
+
+
+def _passages_made(db: Handle) -> dict[int, list[int]]:
+    """By their turn, the passages of the files that the assistant made."""
+    query = (
+        db.select(compartment_index, compartment_index.c.id, runs.c.turn)
+        .join(files, files.c.id == compartment_index.c.file_id)
+        .join(runs, runs.c.id == files.c.trace)
+        .where(*db.own(files), *db.own(runs))
+    )
+    by_turn: dict[int, list[int]] = {}
+    for passage in db.run(query):
+        by_turn.setdefault(passage.turn, []).append(passage.id)
     return by_turn
 
 
