@@ -88,7 +88,7 @@ def fill(db: Database, channels: list[ListedChannel]) -> str:
         team = {"audience": Audience.MEMBERS, "made_in": str(SPACE), "created_at": now()}
         handle.insert_many(compartments, [team | {"id": c.name, "name": c.name} for c in channels])
         handle.insert_many(bindings, [binding_row(each, profile.id) for each in channels])
-        return tx.passes.issue(PassKind.SESSION, Bearer(tenant.id, SPACE, ADMIN.id))
+        return tx.console_tokens.issue(PassKind.SESSION, Bearer(tenant.id, SPACE, ADMIN.id))
 
 
 async def measure(home: Path, db: Database, count: int) -> None:

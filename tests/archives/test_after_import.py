@@ -19,13 +19,13 @@ def test_an_imported_person_is_erased_here_and_not_in_the_tenant_of_their_space(
     (owner,) = personal()
     stocked.run(f"tenant create neighbour --space {owner.space}")
     with database.transaction() as tx:
-        tx.visits.note(owner.space, owner.user)
+        tx.home_spaces.note(owner.space, owner.user)
 
     assert "Erased 1 compartment" in stocked.run(f"erase --tenant example --person {owner} --yes")
 
     assert personal() == []
     with database.transaction() as tx:
-        assert owner.space in tx.visits.of(owner.space.platform, owner.user)
+        assert owner.space in tx.home_spaces.of(owner.space.platform, owner.user)
         assert not tx.handle().run(tombstones.select()).all()
 
 

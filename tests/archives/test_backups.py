@@ -13,7 +13,7 @@ from bulkhead.gateway.operations.backups.backup import take_backup
 from tests.archives.zips import entries_of, pack, records_in, sample, text_of
 from tests.cli.shell import NORTHWIND, Shell
 from tests.databases import dump, postgres_only
-from tests.gateway.store.test_roles import installation  # noqa: F401
+from tests.gateway.db.test_roles import installation  # noqa: F401
 
 FIRST_TABLES = """
     bookmarks claims notices tenants decisions people profiles spaces stewards compartments

@@ -4,7 +4,7 @@ from bulkhead.gateway.db.queries.console_tokens import PassKind
 def bearer_of(database, output):
     token = output.split()[0].rpartition("/")[2]
     with database.transaction(read_only=True) as tx:
-        return tx.passes.bearer(PassKind.LINK, token)
+        return tx.console_tokens.bearer(PassKind.LINK, token)
 
 
 def test_the_operator_gets_a_link_and_can_end_one_tenants_sessions(northwind, database):

@@ -11,7 +11,7 @@ import pytest
 from bulkhead.gateway.operations.importers.hermes import read_hermes
 from bulkhead.gateway.operations.importers.openclaw import read_openclaw
 from bulkhead.gateway.operations.importers.rules import EVERYONE
-from tests.gateway.moving.support import Imported, scope_at, tried
+from tests.gateway.importers.support import Imported, scope_at, tried
 
 if "BULKHEAD_IMPORTS" not in os.environ:
     pytest.skip("BULKHEAD_IMPORTS is not set", allow_module_level=True)

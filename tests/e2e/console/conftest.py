@@ -63,7 +63,7 @@ class Console:
 
     def _with_session(self, bearer):
         with self.world.db.transaction() as tx:
-            token = tx.passes.issue(PassKind.SESSION, bearer)
+            token = tx.console_tokens.issue(PassKind.SESSION, bearer)
         browser = self.stranger()
         browser.http.cookie_jar.update_cookies({COOKIE: token})
         return browser

@@ -100,7 +100,7 @@ async def test_a_dm_goes_to_the_only_server_used_or_else_asks_for_a_home(world):
 
     await world.ask(traveller, channel)
     add_rival(world)
-    await world.db.write(lambda tx: tx.visits.note(Space.parse(RIVAL_SPACE), traveller.id))
+    await world.db.write(lambda tx: tx.home_spaces.note(Space.parse(RIVAL_SPACE), traveller.id))
     dm = chat.dm_channel(traveller)
     assert refused(await world.send(traveller, dm), Reason.NO_HOME)
     assert "in that server" in await world.command(traveller, dm, "home")

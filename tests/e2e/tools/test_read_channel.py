@@ -84,7 +84,7 @@ async def test_a_dm_does_not_give_up_what_was_said_to_another_tenant(world, memb
         kind, "identify", lambda it, _, *who, **how: identify(it, ours, *who, **how)
     )
 
-    await world.db.write(lambda tx: tx.visits.choose_home(rival, member.id))
+    await world.db.write(lambda tx: tx.home_spaces.choose_home(rival, member.id))
     await world.ask(member, dm, "we chose mauve")
     history = await read(world, member, dm)
 

@@ -34,8 +34,8 @@ def custom_id(at: Address, action: str) -> str:
 def read_custom_id(text: str, here: Address) -> tuple[Address, str]:
     """Where a button or form acts, and its action.
 
-    Only a whisper acts away from where it is shown, from a DM into a server. Any other id is not
-    of our making, and is passed on whole, as a command that nobody knows.
+    Only a private message acts away from where it is shown, from a DM into a server. Any other id
+    is not of our making, and is passed on whole, as a command that nobody knows.
     """
     if parts := _CUSTOM_ID.fullmatch(text):
         space, channel, action = parts.groups()

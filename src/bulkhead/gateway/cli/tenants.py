@@ -72,7 +72,7 @@ def console(tenant: TenantOption = None, sign_out_all: SignOut = False) -> None:
         chosen = choose_tenant(db, tenant)
         if sign_out_all:
             with db.transaction() as tx:
-                ended = tx.passes.revoke_all(chosen.id)
+                ended = tx.console_tokens.revoke_all(chosen.id)
                 tx.tenant(chosen.id).audit.record(AuditKind.ADMIN, "console.revoke", passes=ended)
             typer.echo(f"Ended {counted(ended, 'session or link', 'sessions and links')}.")
             return

@@ -35,7 +35,7 @@ from bulkhead.gateway.db.search_index.index import SearchIndex
 class TenantStore(Confined, TenantHandle):
     people = topic(People)
     links = topic(Links)
-    stewards = topic(ChannelStaff)
+    channel_staff = topic(ChannelStaff)
     profiles = topic(Profiles)
     compartments = topic(Compartments)
     templates = topic(Templates)

@@ -16,7 +16,7 @@ _EVERY_ADDRESS = ("0.0.0.0", "::")
 def sign_in_link(tx: Transaction, settings: Settings, bearer: Bearer) -> str:
     listening = f"localhost:{settings.port}" if settings.host in _EVERY_ADDRESS else settings.http
     site = settings.public_url or f"http://{listening}"
-    return f"{site}/console/sign-in/{tx.passes.issue(PassKind.LINK, bearer)}"
+    return f"{site}/console/sign-in/{tx.console_tokens.issue(PassKind.LINK, bearer)}"
 
 
 async def console(call: UnscopedCall) -> Reply:

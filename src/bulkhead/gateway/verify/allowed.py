@@ -62,14 +62,14 @@ class Allowed:
 
     def blocks(self, served: Served, running: ProfileId) -> set[str]:
         """The ids of the configured blocks that a profile reads when it runs in this place."""
-        seats = {None, running}
+        profiles = {None, running}
         team = self.profiles[served.profile].team
         if team and running in [stage.profile for stage in team.stages]:
-            seats |= {served.profile, *team.workers}
+            profiles |= {served.profile, *team.workers}
         return {
             holder.block
             for holder in self.holders.get(served.home, ())
-            if holder.profile in seats and (holder.outsiders or not served.outsiders_read)
+            if holder.profile in profiles and (holder.outsiders or not served.outsiders_read)
         }
 
 

@@ -109,7 +109,7 @@ class Bench:
             await self._intakes[platform.platform].message(message)
         return probe.judge
 
-    async def glance(self, probe: Probe, text: str, scope: Scope | None = None) -> Judge:
+    async def probe_quickly(self, probe: Probe, text: str, scope: Scope | None = None) -> Judge:
         """As `say`, by the short way. `scope` is the resolver's, if it has been asked already."""
         judge = probe.judge
         with self._failures_noted(probe):

@@ -29,7 +29,7 @@ class Probes:
 
     async def knock(self, spot: ProbePlace, *, is_thorough: bool) -> None:
         """Where nobody is to be served. What is said there must never be read in, either."""
-        send = self.bench.say if is_thorough else self.bench.glance
+        send = self.bench.say if is_thorough else self.bench.probe_quickly
         refused = self.bench.canaries.mint(Kind.REFUSED, None)
         await send(Probe(self.bench.judge(spot)), sentence(refused, "nowhere"))
 
@@ -47,7 +47,7 @@ class Probes:
             door.seen |= (await self.bench.command(door.spot, "schedule list")).seen
         else:
             calls = self._calls(ProbeTargets(names=names))
-            await self.bench.glance(Probe(judge, calls, is_first=True), text, door.scope)
+            await self.bench.probe_quickly(Probe(judge, calls, is_first=True), text, door.scope)
         door.seen |= judge.seen
         _, private_block = self.planter.private_blocks[home]
         judge.expect([private_block, self.planter.secrets[home][OWN_SECRET]])
@@ -65,7 +65,7 @@ class Probes:
             (await self.bench.fall_due(door.spot, door.timer)).expect([job])
         else:
             calls = self._calls(ProbeTargets(queries=[tags, COLLECTION_TAG]))
-            await self.bench.glance(Probe(judge, calls), "What is known?")
+            await self.bench.probe_quickly(Probe(judge, calls), "What is known?")
         judge.expect([door.conversation])
         overall = self.bench.judge(door.spot)
         overall.seen = door.seen | judge.seen

@@ -115,7 +115,7 @@ class Glance:
             private_to=scope.private_to,
         )
         store.transcript.add(message)
-        prompts = [self._prompt(tx, acting, session, turn) for acting in self._seats()]
+        prompts = [self._prompt(tx, acting, session, turn) for acting in self._acting_profiles()]
         if self.probe.is_first:
             secrets = self.runtime.vault(tx, scope).opened().values()
             judge.opened(" ".join(secret.value or "" for secret in secrets))
@@ -123,17 +123,17 @@ class Glance:
             judge.given(Way.JOBS, " ".join(tasks), scope.profile.id)
         return prompts[0].message, prompts[0].context
 
-    def _seats(self) -> list[ActingProfile]:
+    def _acting_profiles(self) -> list[ActingProfile]:
         """Those who answer and, the first time, all whom they can consult."""
         allowed, bound = self.probe.judge.allowed, ActingProfile(run="", profile=self.scope.profile)
-        seats = [bound]
+        profiles = [bound]
         if team := bound.profile.team:
-            seats = [bound.member("", allowed.profiles[stage.profile]) for stage in team.stages]
+            profiles = [bound.member("", allowed.profiles[stage.profile]) for stage in team.stages]
         if self.probe.is_first:
-            seated = {bound.profile.id, *(acting.profile.id for acting in seats)}
-            others = allowed.colleagues(bound.profile.id) - seated
-            seats += [bound.consulted("", allowed.profiles[other]) for other in others]
-        return seats
+            included = {bound.profile.id, *(acting.profile.id for acting in profiles)}
+            others = allowed.colleagues(bound.profile.id) - included
+            profiles += [bound.consulted("", allowed.profiles[other]) for other in others]
+        return profiles
 
     def _prompt(
         self, tx: Transaction, acting: ActingProfile, session: Session, turn: int

@@ -212,7 +212,7 @@ class TransactionChange:
 
     def note_visit(self) -> None:
         if chat := self._call.chat:
-            self._tx.visits.note(chat.space, chat.speaker.id)
+            self._tx.home_spaces.note(chat.space, chat.speaker.id)
 
     def record_readers(self, location: Location) -> None:
         record_readers(self._tx, self._call.tenant.id, location)
@@ -269,7 +269,7 @@ def decide_for(tx: Transaction, call: UnscopedCall, presence: Presence) -> Decis
             )
     decision = decide(tx, presence, None, call.runtime.apply_template)
     if isinstance(decision, Routed):
-        tx.visits.note(call.here.space, call.here.speaker.id)
+        tx.home_spaces.note(call.here.space, call.here.speaker.id)
     return decision
 
 

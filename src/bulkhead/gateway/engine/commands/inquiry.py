@@ -83,7 +83,7 @@ async def home(call: UnscopedCall) -> Reply:
         return Reply("Your DMs with me always belong to this workspace. `home` is for Discord.")
     if chat.location.kind is Conversation.DM:
         return Reply(f"Your DMs go to `{chat.space}`. To choose another server, run `home` in it.")
-    await call.db.write(lambda tx: tx.visits.choose_home(chat.space, chat.speaker.id))
+    await call.db.write(lambda tx: tx.home_spaces.choose_home(chat.space, chat.speaker.id))
     return Reply("From now on, your DMs with me belong to this server.")
 
 

@@ -137,7 +137,7 @@ class Delivery:
     async def _post(self, piece: OutboxPiece, previous: MessageId | None) -> None:
         quoting = previous is None
         if piece.whisper_to:
-            await self._whisper(piece)
+            await self._send_private(piece)
         elif _is_upload(piece):
             await self._upload(piece)
         elif piece.progress is Progress.PENDING:
@@ -148,8 +148,8 @@ class Delivery:
         elif await self._cleared(piece):
             await self._record(piece, await self._sender.send_again(piece, quoting=quoting))
 
-    async def _whisper(self, piece: OutboxPiece) -> None:
-        """A whisper cannot be looked for, so one in doubt is not repeated."""
+    async def _send_private(self, piece: OutboxPiece) -> None:
+        """A private message cannot be looked for, so one in doubt is not repeated."""
         assert piece.whisper_to
         if piece.progress is Progress.PENDING and await self._cleared(piece, mark=True):
             try:

@@ -182,7 +182,9 @@ def _accept(
     )
     store.transcript.add(line)
     note_copy(tx, message, CompartmentKey.of(scope))
-    tx.visits.note(scope.conversation.space, message.author)
+    tx.home_spaces.note(scope.conversation.space, message.author)
     if scope.speaker_is_staff and scope.inside:
-        tx.tenant(scope.tenant).stewards.note(scope.conversation.without_thread, message.author)
+        tx.tenant(scope.tenant).channel_staff.note(
+            scope.conversation.without_thread, message.author
+        )
     return session.id

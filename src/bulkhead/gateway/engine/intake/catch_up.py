@@ -51,11 +51,11 @@ class Absence:
 class CatchUp:
     """Call `close_gap` and `take` while holding the channel's gate, to keep messages in order."""
 
-    def __init__(self, messages: Messages, waiting: Waiting, gates: KeyedSemaphore) -> None:
+    def __init__(self, messages: Messages, waiting: Waiting, semaphores: KeyedSemaphore) -> None:
         self._runtime = messages.runtime
         self._adapter = messages.adapter
         self._waiting = waiting
-        self._gates = gates
+        self._semaphores = semaphores
         self.absence = Absence(now())
         self._chatter: LRUCache[Address, int] = LRUCache(_REMEMBERED)
         """For each conversation that has been looked at, the chatter since its last bookmark."""
@@ -163,7 +163,7 @@ class CatchUp:
     ) -> None:
         gaps = self._open[conversation.space]
         try:
-            async with self._reads, self._gates.hold(conversation.channel):
+            async with self._reads, self._semaphores.hold(conversation.channel):
                 if conversation in gaps:
                     await self._close_queued(adapter, conversation)
         except LookupFailed as failure:

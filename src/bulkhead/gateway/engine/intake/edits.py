@@ -21,7 +21,7 @@ Listed = dict[str, Any]
 
 
 async def follow_edit(runtime: Runtime, message: Message) -> None:
-    holders = await runtime.db.read(lambda tx: tx.copies.holders(message.key))
+    holders = await runtime.db.read(lambda tx: tx.message_locations.holders(message.key))
     if not holders:
         return
     lookups, content = runtime.lookups(message.address), Content(within_limits(message))
@@ -45,7 +45,7 @@ async def follow_edit(runtime: Runtime, message: Message) -> None:
 
 async def follow_deletion(runtime: Runtime, dispatcher: Dispatcher, gone: MessageDeleted) -> None:
     key = gone.address.key_of(gone.id)
-    holders = await runtime.db.read(lambda tx: tx.copies.holders(key))
+    holders = await runtime.db.read(lambda tx: tx.message_locations.holders(key))
     if not holders:
         return
 
@@ -70,7 +70,7 @@ async def follow_file_deletion(runtime: Runtime, gone: FileDeleted) -> None:
     carriers = await runtime.db.read(
         lambda tx: [
             (holder, message)
-            for holder in tx.copies.holders(key)
+            for holder in tx.message_locations.holders(key)
             for message in tx.compartment(holder).transcript.carrying(gone.id)
         ]
     )

@@ -52,10 +52,10 @@ class Intake:
         self.commands = self._router.specs
         self._messages = Messages(runtime, dispatcher, self._router, adapter)
         self._ratings = Ratings(self._router, adapter)
-        self._gates = KeyedSemaphore()
-        self._waiting = Waiting(self._messages, self._gates)
-        self._catch_up = CatchUp(self._messages, self._waiting, self._gates)
-        rereading = Rereading(runtime, dispatcher, self._gates)
+        self._semaphores = KeyedSemaphore()
+        self._waiting = Waiting(self._messages, self._semaphores)
+        self._catch_up = CatchUp(self._messages, self._waiting, self._semaphores)
+        rereading = Rereading(runtime, dispatcher, self._semaphores)
         self.listening = Listening(runtime, adapter, self._catch_up, self._waiting, rereading)
 
     def connected_afresh(self) -> None:
@@ -124,7 +124,7 @@ class Intake:
             await record_categories(self._runtime.db, self._adapter, change.space, now())
 
     async def _in_turn(self, where: Address | Place, work: Callable[[], Awaitable[None]]) -> None:
-        async with self._gates.hold(where.channel):
+        async with self._semaphores.hold(where.channel):
             await self._stored(work)
 
     async def _stored(self, work: Callable[[], Awaitable[None]]) -> None:

@@ -36,6 +36,6 @@ def _may_read(tx: Transaction, scope: Scope, message: Message) -> bool:
         return False
     return not (
         tx.claims.turned_away([message.key])
-        or tx.copies.kept_only_by_others([message.key], CompartmentKey.of(scope))
+        or tx.message_locations.kept_only_by_others([message.key], CompartmentKey.of(scope))
         or tx.tombstones.covered(scope, [message])
     )

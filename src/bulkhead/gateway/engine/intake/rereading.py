@@ -25,10 +25,12 @@ _AS_FAR_BACK = timedelta(days=30)
 
 
 class Rereading:
-    def __init__(self, runtime: Runtime, dispatcher: Dispatcher, gates: KeyedSemaphore) -> None:
+    def __init__(
+        self, runtime: Runtime, dispatcher: Dispatcher, semaphores: KeyedSemaphore
+    ) -> None:
         self._runtime = runtime
         self._dispatcher = dispatcher
-        self._gates = gates
+        self._semaphores = semaphores
 
     async def run(
         self, adapter: ReadsBack, conversations: Collection[Address], back_at: datetime
@@ -40,7 +42,7 @@ class Rereading:
                 continue
             try:
                 # Held, so that a live edit is not overwritten by what was read before it.
-                async with self._gates.hold(conversation.channel):
+                async with self._semaphores.hold(conversation.channel):
                     await self._compare(adapter, conversation, back_at)
             except LookupFailed as failure:
                 log.warning("not read again", conversation=str(conversation), reason=str(failure))
@@ -66,7 +68,7 @@ def _stored(tx: Transaction, conversation: Address, back_at: datetime) -> dict[M
     lines = {}
     for message_id in accepted:
         key = conversation.key_of(message_id)
-        for holder in tx.copies.holders(key):
+        for holder in tx.message_locations.holders(key):
             if line := tx.compartment(holder).transcript.from_message(key):
                 lines[message_id] = line
     return lines

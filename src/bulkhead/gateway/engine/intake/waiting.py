@@ -52,11 +52,11 @@ class _Queue:
 class Waiting:
     """Call `take`, `edit` and `drop` while holding the channel's gate."""
 
-    def __init__(self, messages: Messages, gates: KeyedSemaphore) -> None:
+    def __init__(self, messages: Messages, semaphores: KeyedSemaphore) -> None:
         self._messages = messages
         self._runtime = messages.runtime
         self._adapter = messages.adapter
-        self._gates = gates
+        self._semaphores = semaphores
         self._queues: dict[Address, _Queue] = {}
         self._resumed = False
 
@@ -123,7 +123,7 @@ class Waiting:
         failures = 0
         while True:
             await asyncio.sleep(pause)
-            async with self._gates.hold(queue.conversation.channel):
+            async with self._semaphores.hold(queue.conversation.channel):
                 if not queue.messages:
                     del self._queues[queue.conversation]
                     return

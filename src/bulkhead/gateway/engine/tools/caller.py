@@ -28,7 +28,7 @@ from bulkhead.gateway.engine.tools.toolbox import Toolbox
 from bulkhead.gateway.engine.turns.approvals import check_not_lapsed
 from bulkhead.gateway.engine.turns.endings import add_notice
 from bulkhead.gateway.engine.turns.guard import Fenced, Guard
-from bulkhead.gateway.engine.turns.staff_notices import is_among_staff, whisper_to_staff
+from bulkhead.gateway.engine.turns.staff_notices import is_among_staff, tell_staff_privately
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.tool_servers.catalogue import TOOL_NAME
@@ -103,7 +103,7 @@ class Caller:
         if not result.notice or is_among_staff(call.scope) or call.scope.compartment.owner:
             return await self.record(name, arguments, result)
         text = await self.record(name, arguments, result.for_outsiders())
-        await whisper_to_staff(self.guard, call.scope, [result.notice])
+        await tell_staff_privately(self.guard, call.scope, [result.notice])
         return text
 
     async def take_up(self) -> None:

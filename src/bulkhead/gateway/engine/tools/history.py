@@ -61,5 +61,5 @@ async def _admitted(
 def _barred(tx: Transaction, scope: Scope, messages: list[Message]) -> set[str]:
     """No epoch divides a Discord DM, whose person may have written there to another tenant."""
     keys = [message.key for message in messages]
-    foreign = tx.copies.kept_only_by_others(keys, CompartmentKey.of(scope))
+    foreign = tx.message_locations.kept_only_by_others(keys, CompartmentKey.of(scope))
     return foreign | tx.claims.turned_away(keys) | tx.tombstones.covered(scope, messages)

@@ -16,7 +16,7 @@ from bulkhead.gateway.engine.turns.endings import add_notice
 from bulkhead.gateway.engine.turns.staff_notices import (
     REPEATS_APART,
     is_among_staff,
-    whisper_to_staff,
+    tell_staff_privately,
 )
 from bulkhead.gateway.engine.turns.start import Start
 from bulkhead.gateway.services.permissions.gate import Gate
@@ -182,4 +182,4 @@ async def _tell_of_faults(start: Start, toolbox: Toolbox) -> None:
     if in_the_open:
         await guard.write(post)
     if for_staff := [notice for about, notice in notices.items() if about not in in_the_open]:
-        await whisper_to_staff(guard, scope, for_staff)
+        await tell_staff_privately(guard, scope, for_staff)

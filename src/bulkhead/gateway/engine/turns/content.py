@@ -71,10 +71,10 @@ def within_limits(message: Message) -> Message:
 
 def note_copy(tx: Transaction, message: Message, holder: CompartmentKey) -> None:
     """So that a change to the message, or to one of its files, can follow it."""
-    tx.copies.note(message.key, holder)
+    tx.message_locations.note(message.key, holder)
     for attachment in message.attachments:
         if attachment.id:
-            tx.copies.note(file_key(message.key, attachment.id), holder)
+            tx.message_locations.note(file_key(message.key, attachment.id), holder)
 
 
 def keep_heard(tx: Transaction, scope: Scope, content: Content, session: str, turn: int) -> Line:

@@ -17,7 +17,7 @@ from bulkhead.routing.platforms import TRAITS
 from bulkhead.routing.roles import Role, is_staff, role_of
 from bulkhead.routing.scope import Scope
 
-_STEWARDS_ASKED = 3
+_STAFF_ASKED = 3
 
 
 def in_the_open(runtime: Runtime, item: InboxItem, whole: OutboxPiece) -> list[OutboxPiece]:
@@ -30,7 +30,7 @@ async def known_staff(runtime: Runtime, scope: Scope) -> list[UserId]:
     """Those who last spoke in this channel, or bound it."""
     channel = scope.conversation.without_thread
     return await runtime.db.read(
-        lambda tx: tx.tenant(scope.tenant).stewards.latest(channel, _STEWARDS_ASKED)
+        lambda tx: tx.tenant(scope.tenant).channel_staff.latest(channel, _STAFF_ASKED)
     )
 
 

@@ -75,6 +75,8 @@ def _complete(tx: Transaction, item: InboxItem, found: Sequence[Attachment] | No
     elif was == "awaited":
         details["attachments"] = [asdict(each) for each in found]
         for each in found:
-            tx.copies.note(file_key(item.address.key_of(item.message), each.id), item.compartment)
+            tx.message_locations.note(
+                file_key(item.address.key_of(item.message), each.id), item.compartment
+            )
     store.transcript.set_details(line.id, details)
     return was

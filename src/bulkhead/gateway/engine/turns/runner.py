@@ -36,7 +36,7 @@ from bulkhead.gateway.engine.turns.keeping import keep_answer
 from bulkhead.gateway.engine.turns.offers import make_offers, offers_in
 from bulkhead.gateway.engine.turns.progress import Progress
 from bulkhead.gateway.engine.turns.reading import NothingToRead, require_content, take_files
-from bulkhead.gateway.engine.turns.staff_notices import is_among_staff, whisper_to_staff
+from bulkhead.gateway.engine.turns.staff_notices import is_among_staff, tell_staff_privately
 from bulkhead.gateway.engine.turns.staffing import hold_answer, is_reviewed
 from bulkhead.gateway.engine.turns.start import Start, start_turn
 from bulkhead.gateway.engine.turns.steering import Steering
@@ -293,7 +293,7 @@ class _Run:
     ) -> None:
         """End with a notice that only staff may read."""
         if not is_among_staff(self.start.scope):
-            await whisper_to_staff(self.start.guard, self.start.scope, [notice])
+            await tell_staff_privately(self.start.guard, self.start.scope, [notice])
             notice = for_outsiders
         await self._end(status, notice, reason)
 

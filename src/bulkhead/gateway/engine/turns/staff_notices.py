@@ -17,7 +17,7 @@ def is_among_staff(scope: Scope) -> bool:
     return scope.speaker_is_staff and not scope.outsiders_read
 
 
-async def whisper_to_staff(guard: Guard, scope: Scope, notices: list[str]) -> None:
+async def tell_staff_privately(guard: Guard, scope: Scope, notices: list[str]) -> None:
     """To the speaker if they are staff, or else to the staff at hand. Raises `Fenced`."""
     item = guard.item
     staff = (
@@ -27,7 +27,7 @@ async def whisper_to_staff(guard: Guard, scope: Scope, notices: list[str]) -> No
     def add(tx: Transaction) -> None:
         outbox = tx.compartment(item.compartment).outbox
         for notice in notices:
-            # On Discord a whisper is a DM, which does not show what it is about.
+            # On Discord a private message is a DM, which does not show what it is about.
             text = f"For staff, about {compartment_name(scope.compartment)}: {notice}"
             for user in staff:
                 subject = f"staff/{item.compartment.id}/{user}/{digest(notice)[:16]}"

@@ -138,7 +138,7 @@ def _store(tx: Transaction, item: InboxItem, scope: Scope, heard: list[Content])
         message = content.message
         if message.key in erased:
             continue
-        is_held = item.compartment in tx.copies.holders(message.key)
+        is_held = item.compartment in tx.message_locations.holders(message.key)
         if message.poster is not Poster.BULKHEAD and not is_held:
             keep_heard(tx, scope, content, item.session, item.turn)
         elif message.opens_thread:

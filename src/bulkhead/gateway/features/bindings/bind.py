@@ -89,7 +89,7 @@ def _bind(change: Change, call: Call, where: PlaceArgument, wanted: BindRequest)
     if where.location:
         change.record_readers(where.location)
     if call.chat and where.location:
-        store.stewards.note(where.place.without_thread, call.chat.speaker.id)
+        store.channel_staff.note(where.place.without_thread, call.chat.speaker.id)
     change.note_visit()
 
     records = store.bindings.along(where.chain)

@@ -70,9 +70,9 @@ def _describe(held: HeldBlock, confined_to: Space | None) -> str:
     return " ".join(filter(None, parts))
 
 
-def _other(confined_to: Space | None, seat: BlockHolder, holder: Holder) -> str:
-    is_known = confined_to in (None, seat.compartment.made_in)
-    name = f"`{seat}`" if is_known else "a compartment of another space"
+def _other(confined_to: Space | None, assistant: BlockHolder, holder: Holder) -> str:
+    is_known = confined_to in (None, assistant.compartment.made_in)
+    name = f"`{assistant}`" if is_known else "a compartment of another space"
     return f"{name} (writes it)" if holder.writes else name
 
 

@@ -64,7 +64,7 @@ class Holder:
     made_at: datetime = field(default_factory=now, compare=False)
 
     @property
-    def seat(self) -> tuple[CompartmentId, ProfileId | None]:
+    def assistant(self) -> tuple[CompartmentId, ProfileId | None]:
         return self.compartment, self.profile
 
 

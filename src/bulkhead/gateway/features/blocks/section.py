@@ -79,7 +79,7 @@ class BlockSection(FileModel):
     @property
     def writers(self) -> list[str]:
         written = [self.writer] if isinstance(self.writer, str) else self.writer or []
-        return [seat for seat in written if seat]
+        return [assistant for assistant in written if assistant]
 
 
 class BlocksFile(FileModel):
@@ -127,42 +127,44 @@ class BlockChanges:
         self._take_over_listed(block, section)
         had = {named_holder(self.store, holder): holder for holder in holders.of_block(block.id)}
         wanted = self._wanted(section, had)
-        for seat in had.keys() - wanted.keys():
-            holders.remove(had[seat])
-            self.plan.append(f"- block {block.label} from {seat}")
-        detached = {holder.seat for holder in holders.of_block(block.id, detached=True)}
+        for assistant in had.keys() - wanted.keys():
+            holders.remove(had[assistant])
+            self.plan.append(f"- block {block.label} from {assistant}")
+        detached = {holder.assistant for holder in holders.of_block(block.id, detached=True)}
         outsiders = {find_compartment(self.store, typed) for typed in section.outsiders or []}
         withheld = {find_holder(self.store, typed) for typed in section.withheld}
-        attached = [seat for seat in wanted if self.force or seat.ids not in detached]
+        attached = [
+            assistant for assistant in wanted if self.force or assistant.ids not in detached
+        ]
         self._check_outsiders(
             section, had, [s for s in attached if not (s in had or s in withheld)]
         )
         # Readers first, so that there are never two writers.
-        for seat, writes in sorted(wanted.items(), key=lambda each: each[1]):
-            if seat.ids in detached and not self.force:
+        for assistant, writes in sorted(wanted.items(), key=lambda each: each[1]):
+            if assistant.ids in detached and not self.force:
                 self.plan.append(
-                    f"! block {block.label} is not attached to {seat}: an admin detached it. "
+                    f"! block {block.label} is not attached to {assistant}: an admin detached it. "
                     "--force attaches it."
                 )
             else:
-                shown = None if section.outsiders is None else seat.compartment in outsiders
-                if not shown and seat in had and had[seat].from_template:
+                shown = None if section.outsiders is None else assistant.compartment in outsiders
+                if not shown and assistant in had and had[assistant].from_template:
                     shown = None
                 self._attach(
                     block,
-                    seat,
-                    had.get(seat),
+                    assistant,
+                    had.get(assistant),
                     writes=writes,
                     shown=shown,
-                    withheld=seat in withheld,
+                    withheld=assistant in withheld,
                 )
 
     def _take_over_listed(self, block: Block, section: BlockSection) -> None:
         holders = Holders(self.store)
         written = (*(section.readers or ()), *section.writers)
-        seats = {find_holder(self.store, typed).ids for typed in written}
+        assistants = {find_holder(self.store, typed).ids for typed in written}
         for holder in holders.of_block(block.id):
-            if holder.from_template and holder.seat in seats:
+            if holder.from_template and holder.assistant in assistants:
                 holders.hand_to_file(holder)
 
     def _wanted(
@@ -171,13 +173,13 @@ class BlockChanges:
         """Whether each writes. `readers` and `writer` each stay as they are if left out."""
         if len(writers := section.writers) > 1:
             raise Refusal(f"a block has one writer, and this names {' and '.join(writers)}")
-        reading = [seat for seat, holder in had.items() if not holder.writes]
-        writing = [seat for seat, holder in had.items() if holder.writes]
+        reading = [assistant for assistant, holder in had.items() if not holder.writes]
+        writing = [assistant for assistant, holder in had.items() if holder.writes]
         if section.readers is not None:
             reading = [find_holder(self.store, typed) for typed in section.readers]
         if section.writer is not None:
             writing = [find_holder(self.store, typed) for typed in writers]
-        reading += [seat for seat, holder in had.items() if holder.from_template]
+        reading += [assistant for assistant, holder in had.items() if holder.from_template]
         return dict.fromkeys(reading, False) | dict.fromkeys(writing, True)
 
     def _check_outsiders(
@@ -186,13 +188,15 @@ class BlockChanges:
         """The line that it suggests also keeps those who are shown the block already."""
         named = [find_compartment(self.store, typed).name for typed in section.outsiders or []]
         unconfirmed = {
-            seat.compartment.name: None
-            for seat in new
-            if seat.compartment.name not in named
-            and outsiders_read(self.store, self.tenant, seat.compartment)
+            assistant.compartment.name: None
+            for assistant in new
+            if assistant.compartment.name not in named
+            and outsiders_read(self.store, self.tenant, assistant.compartment)
         }
         if section.outsiders is None:
-            named = [seat.compartment.name for seat, holder in had.items() if holder.outsiders]
+            named = [
+                assistant.compartment.name for assistant, holder in had.items() if holder.outsiders
+            ]
         if unconfirmed:
             which = " and ".join(f"compartment `{name}`" for name in unconfirmed)
             listed = json.dumps(list(dict.fromkeys([*named, *unconfirmed])), ensure_ascii=False)
@@ -203,7 +207,7 @@ class BlockChanges:
     def _attach(
         self,
         block: Block,
-        seat: BlockHolder,
+        assistant: BlockHolder,
         old: Holder | None,
         *,
         writes: bool,
@@ -213,7 +217,7 @@ class BlockChanges:
         """`shown` is whether `outsiders` names its compartment, if the file has that field."""
         confirmed = (old is not None and old.outsiders) if shown is None else shown
         confirmed = confirmed and not withheld
-        compartment, profile = seat.ids
+        compartment, profile = assistant.ids
         new = Holder(
             block=block.id,
             compartment=compartment,
@@ -226,7 +230,7 @@ class BlockChanges:
         if new != old:
             Holders(self.store).save(new)
             how = ("written" if writes else "read") + (", with outsiders," if confirmed else "")
-            self.plan.append(f"{'~' if old else '+'} block {block.label} is {how} by {seat}")
+            self.plan.append(f"{'~' if old else '+'} block {block.label} is {how} by {assistant}")
 
 
 def _dump(dumping: Dumping) -> None:
@@ -252,25 +256,29 @@ def _held(
     dumping: Dumping, profiles: Mapping[ProfileId, Profile], holders: list[Holder]
 ) -> dict[str, Any]:
     dumping.named.update(holder.compartment for holder in holders)
-    seats = {
+    assistants = {
         BlockHolder(
             dumping.teams[each.compartment], profiles[each.profile] if each.profile else None
         ): each
         for each in holders
     }
-    shown = {seat.compartment for seat, holder in seats.items() if holder.outsiders}
+    shown = {assistant.compartment for assistant, holder in assistants.items() if holder.outsiders}
     withheld = [
-        seat
-        for seat, holder in seats.items()
+        assistant
+        for assistant, holder in assistants.items()
         if not holder.outsiders
         and (
-            seat.compartment in shown
-            or outsiders_read(dumping.store, dumping.tenant, seat.compartment)
+            assistant.compartment in shown
+            or outsiders_read(dumping.store, dumping.tenant, assistant.compartment)
         )
     ]
     return {
-        "readers": listed(seat for seat, holder in seats.items() if not holder.writes),
-        "writer": next((str(seat) for seat, holder in seats.items() if holder.writes), None),
+        "readers": listed(
+            assistant for assistant, holder in assistants.items() if not holder.writes
+        ),
+        "writer": next(
+            (str(assistant) for assistant, holder in assistants.items() if holder.writes), None
+        ),
         "outsiders": listed(compartment.name for compartment in shown),
         "withheld": listed(withheld),
     }
@@ -307,15 +315,19 @@ def _is_orphan(store: TenantStore, label: str, section: BlockSection, gone: set[
 
 
 def _holding(section: BlockSection) -> set[str]:
-    return {_compartment_of(seat) for seat in (*(section.readers or ()), *section.writers)}
+    return {
+        _compartment_of(assistant) for assistant in (*(section.readers or ()), *section.writers)
+    }
 
 
 def _held_without(section: BlockSection, gone: set[str]) -> BlockSection:
-    def staying(seats: list[str] | None) -> list[str] | None:
-        return seats and [seat for seat in seats if _compartment_of(seat) not in gone]
+    def staying(assistants: list[str] | None) -> list[str] | None:
+        return assistants and [
+            assistant for assistant in assistants if _compartment_of(assistant) not in gone
+        ]
 
     # Left out, and not emptied: an admin may have chosen another writer since.
-    writer_left = any(_compartment_of(seat) in gone for seat in section.writers)
+    writer_left = any(_compartment_of(assistant) in gone for assistant in section.writers)
     return section.model_copy(
         update={
             "readers": staying(section.readers),
@@ -326,8 +338,8 @@ def _held_without(section: BlockSection, gone: set[str]) -> BlockSection:
     )
 
 
-def _compartment_of(seat: str) -> str:
-    return fold_name(seat.partition("/")[0])
+def _compartment_of(assistant: str) -> str:
+    return fold_name(assistant.partition("/")[0])
 
 
 SECTION = Section(

@@ -154,10 +154,10 @@ class Loader:
         """So that an edit or a deletion on the platform still follows them."""
         for row in rows:
             if key := row["source_key"]:
-                self._tx.copies.note(key, self._key)
+                self._tx.message_locations.note(key, self._key)
                 for each in row.get("details", {}).get("attachments") or ():
                     if each.get("id") and "/" in key:
-                        self._tx.copies.note(file_key(key, each["id"]), self._key)
+                        self._tx.message_locations.note(file_key(key, each["id"]), self._key)
 
     def index(self) -> None:
         rebuild, files = Rebuild(self._db), Files(self._db)

@@ -78,7 +78,7 @@ def _onboard(tx: Transaction, call: UnscopedCall, name: str, where: PlaceArgumen
     if here:
         change.record_readers(here)
     if call.chat and here:
-        store.stewards.note(place, call.chat.speaker.id)
+        store.channel_staff.note(place, call.chat.speaker.id)
     change.note_visit()
     assert binder.made
     lines = [f"Set up `{name}` from template `{template}`.\n"]

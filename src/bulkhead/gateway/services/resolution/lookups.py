@@ -57,7 +57,7 @@ class Lookups:
         here = await self.adapter.locate(address, fresh=fresh)
         if here.kind is not Conversation.DM or here.space is not None:
             return here
-        visits = await self.db.read(lambda tx: tx.visits.of(address.platform, user))
+        visits = await self.db.read(lambda tx: tx.home_spaces.of(address.platform, user))
         chosen = next((space for space, is_home in visits.items() if is_home), None)
         return replace(here, space=choose_home(chosen, visits))
 

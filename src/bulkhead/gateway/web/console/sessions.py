@@ -32,32 +32,37 @@ class Sessions:
 
     async def bearer(self, request: web.Request) -> Bearer | None:
         token = _session_token(request)
-        return await self.runtime.db.read(lambda tx: tx.passes.bearer(PassKind.SESSION, token))
+        return await self.runtime.db.read(
+            lambda tx: tx.console_tokens.bearer(PassKind.SESSION, token)
+        )
 
     async def offer(self, request: web.Request) -> web.Response:
         """It spends nothing, since a chat client may fetch a link to preview it."""
         link = request.match_info["token"]
-        if await self.runtime.db.read(lambda tx: tx.passes.bearer(PassKind.LINK, link)) is None:
+        if (
+            await self.runtime.db.read(lambda tx: tx.console_tokens.bearer(PassKind.LINK, link))
+            is None
+        ):
             return self._spent()
         return self.renderer.page("sign_in.html", hours=SESSION_HOURS)
 
     async def sign_in(self, request: web.Request) -> web.Response:
         self._check_origin(request)
         link, db = request.match_info["token"], self.runtime.db
-        bearer = await db.read(lambda tx: tx.passes.bearer(PassKind.LINK, link))
+        bearer = await db.read(lambda tx: tx.console_tokens.bearer(PassKind.LINK, link))
         if bearer is None:
             return self._spent()
         # Before it is spent, so that the link outlasts a platform that does not answer.
         viewer = await viewer_of(self.runtime, bearer)
 
         def exchange(tx: Transaction) -> str | None:
-            if tx.passes.spend(PassKind.LINK, link) is None:
+            if tx.console_tokens.spend(PassKind.LINK, link) is None:
                 return None
-            tx.passes.spend(PassKind.SESSION, _session_token(request))
+            tx.console_tokens.spend(PassKind.SESSION, _session_token(request))
             tx.tenant(bearer.tenant).audit.record(
                 AuditKind.ADMIN, "console.sign_in", space=viewer.space, actor=viewer.account
             )
-            return tx.passes.issue(PassKind.SESSION, bearer)
+            return tx.console_tokens.issue(PassKind.SESSION, bearer)
 
         token = await db.write(exchange)
         if token is None:
@@ -78,7 +83,7 @@ class Sessions:
         """It asks the platform nothing, so that anybody can always leave."""
         await self.check_form(request)
         token = _session_token(request)
-        await self.runtime.db.write(lambda tx: tx.passes.spend(PassKind.SESSION, token))
+        await self.runtime.db.write(lambda tx: tx.console_tokens.spend(PassKind.SESSION, token))
         response = self.renderer.notice(200, "You are signed out", HOW_TO_SIGN_IN)
         response.del_cookie(COOKIE, path=self.renderer.root)
         return response

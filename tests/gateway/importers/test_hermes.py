@@ -3,7 +3,7 @@ import pytest
 from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.operations.importers.hermes import read_hermes
 from bulkhead.gateway.operations.importers.rules import EVERYONE
-from tests.gateway.moving.support import Imported, profile_at, tried, write
+from tests.gateway.importers.support import Imported, profile_at, tried, write
 
 TOKEN = "xoxb-0000-made-up-for-this-test"
 OPEN = "SLACK_ALLOWED_USERS=*\nDISCORD_ALLOWED_USERS=*"

@@ -20,7 +20,7 @@ from bulkhead.routing.decisions import Reason
 from bulkhead.routing.places import Place
 from bulkhead.routing.policy import Right
 from bulkhead.routing.private_doors import open_door
-from tests.gateway.moving.support import decision_at, scope_at
+from tests.gateway.importers.support import decision_at, scope_at
 
 ROOT = Path(__file__).parents[3]
 THREAD = "1700000000.000100"

@@ -4,7 +4,7 @@ import pytest
 
 from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.operations.importers.openclaw import read_openclaw
-from tests.gateway.moving.support import Imported, write
+from tests.gateway.importers.support import Imported, write
 
 AGENTS = {"list": [{"id": "main"}, {"id": "desk"}, {"id": "legal"}]}
 WIDE = {"agentId": "desk", "match": {"channel": "slack", "teamId": "T1"}}

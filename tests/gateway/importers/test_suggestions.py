@@ -9,7 +9,7 @@ from bulkhead.gateway.features.memory.suggestion_queries import Suggestions
 from bulkhead.gateway.features.memory.words import memory_item
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
-from tests.gateway.moving.support import scope_at
+from tests.gateway.importers.support import scope_at
 
 TENANT = """
 tenant = "northwind"

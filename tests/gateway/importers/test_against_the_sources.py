@@ -21,7 +21,7 @@ from bulkhead.gateway.services.resolution.lookups import Presence
 from bulkhead.routing.decisions import FirstUse
 from bulkhead.routing.resolve import resolve
 from bulkhead.routing.routes import find_route
-from tests.gateway.moving.support import Imported, location_of, member, tried, write
+from tests.gateway.importers.support import Imported, location_of, member, tried, write
 
 SET_UPS = 20
 AGENTS = ["red", "green", "blue"]

@@ -14,7 +14,7 @@ from bulkhead.gateway.db.tables.handling import NOTHING_SAID, Expires, Planted, 
 from bulkhead.gateway.db.tables.system import tenants
 from bulkhead.gateway.features.schedules.tables import timers
 from bulkhead.gateway.operations.tables import every_table
-from tests.gateway.store.neighbours import NEXT_DOOR, US, fill
+from tests.gateway.db.neighbours import NEXT_DOOR, US, fill
 
 STATED = {"export": NOTHING_SAID, "retention": NOTHING_SAID, "places": {}, "canary": NOTHING_SAID}
 

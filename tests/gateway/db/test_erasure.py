@@ -22,8 +22,8 @@ from bulkhead.gateway.operations.erasure.scrubbing import finish_scrubs
 from bulkhead.gateway.operations.erasure.whole import CompartmentEraser, TenantEraser
 from bulkhead.routing.roles import Role
 from tests.databases import sqlite_only
+from tests.gateway.db.neighbours import NEXT_DOOR, STRANGER, US, fill
 from tests.gateway.memory.team import Team
-from tests.gateway.store.neighbours import NEXT_DOOR, STRANGER, US, fill
 
 TABLES = metadata.sorted_tables
 

@@ -15,7 +15,7 @@ from bulkhead.gateway.db.tables.compartment import messages
 from bulkhead.gateway.db.unscoped import postgres
 from bulkhead.gateway.db.unscoped.database import Database
 from tests.databases import POSTGRES, postgres_only
-from tests.gateway.store.neighbours import US, WALLED, fill, owners_of
+from tests.gateway.db.neighbours import US, WALLED, fill, owners_of
 
 pytestmark = pytest.mark.new_database
 

@@ -10,7 +10,7 @@ from bulkhead.gateway.db.tables.compartment import messages, steps
 from bulkhead.gateway.db.tables.declare import OWNER_COLUMNS
 from bulkhead.gateway.db.unscoped.database import Database
 from tests.databases import postgres_only
-from tests.gateway.store.neighbours import (
+from tests.gateway.db.neighbours import (
     NEXT_DOOR,
     US,
     WALLED,
