@@ -52,6 +52,8 @@ def described(entries):
         names |= {each["id"]: each["conversation"] for each in records_in(own, "sessions.jsonl")}
         lines += [json.dumps(packed, sort_keys=True), *_lines(own)]
     text = re.sub(r"\b[0-9a-f]{16}\b", lambda id: names.get(id[0], id[0]), "\n".join(lines))
+    # What a report of version 1 lacks is exported as nothing cited.
+    text = text.replace(', "passages": {}, "cited": [], "is_unanswered": false', "")
     return "\n".join(sorted(text.splitlines()))
 
 

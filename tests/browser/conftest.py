@@ -27,7 +27,8 @@ def browser():
 
 
 @pytest.fixture
-def server(tmp_path):
+def server(tmp_path, database):
+    """`database` is in its home already, which spares it the migrations."""
     server = Server(tmp_path)
     server.start()
     yield server

@@ -1,4 +1,4 @@
-"""`bulkhead serve` as a newcomer first runs it: no tokens, no model and an empty home."""
+"""`bulkhead serve` as a newcomer first runs it: no tokens, no model and no tenant."""
 
 import subprocess
 import time

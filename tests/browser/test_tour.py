@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 
@@ -8,7 +10,9 @@ def test_the_tour_keeps_its_place_and_holds_the_second_time(chat):
     page.reload()
     expect(page.locator("#lesson")).to_contain_text("There is no default assistant")
     chat.send("just typing")
-    expect(page.locator("#lesson")).to_contain_text("Step 5 of")
+    expect(page.locator("#lesson")).to_contain_text(
+        re.compile(r"Step \d+ of \d+: Ask with no binding")
+    )
 
     for times in (1, 2):
         chat.press("Next: Bind it as the admin")

@@ -99,8 +99,13 @@ async def test_staff_who_are_not_admitted_can_neither_mute_nor_lift_it(world, me
 async def test_help_and_home_need_no_binding(world, member):
     channel = world.chat.general
 
-    overview = await world.command(world.admin, channel, "")
-    assert all(f"`{spec.verb}`" in overview for spec in LISTED if spec.verb != "home")
+    await world.command(world.admin, channel, "")
+    verbs = [f"`{spec.verb}`" for spec in LISTED if spec.verb != "home"]
+
+    def posted(verb):
+        return any(verb in post.text for post in world.chat.posts)
+
+    await until(lambda: all(map(posted, verbs)), 30, "every verb, over several posts")
     assert "`first` or `all`" in await world.command(member, channel, "help bind")
     assert "`on` or `off`" in await world.command(member, channel, "help mute")
     assert "Did you mean `routes`" in await world.command(member, channel, "help route")

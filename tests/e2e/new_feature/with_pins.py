@@ -57,7 +57,7 @@ async def test_verify_sees_its_wall_hold_and_fall(world, run, monkeypatch):  # n
 
     for name in ("acme", "globex"):
         await world.channel(compartment=name)
-    assert "job, pin" in await run("verify --compartment acme")
+    assert ", pin." in await run("verify --compartment acme")
     assert "Every wall held." in await run("verify")
 
     monkeypatch.setattr(Pins, "readable", the_whole_tenants)

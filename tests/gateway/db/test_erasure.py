@@ -45,6 +45,7 @@ OUTLIVE_A_TENANT = {
 NOT_ERASED_BY_PERSON_ID = {
     "outbox": "blanked with each turn that drew on them",
     "code_runs": "goes with its run",
+    "knowledge_documents": "the compartment's, whoever added them",
     "long_results": "goes with its run",
     "secrets": "the compartment's, but for a sign-in, which winding down revokes",
     "tool_policies": "configuration",
@@ -125,7 +126,7 @@ def test_a_person_leaves_every_table_of_a_compartment_that_can_hold_their_words(
     Contributions(US.handle(tx)).erase([US.name], Derived())
 
     assert {t.name for t in wordy if "person_id" not in t.c} == NOT_ERASED_BY_PERSON_ID.keys()
-    assert holding(tx, US, wordy) == {"outbox", "secrets", "tool_policies", "variables", "voices"}
+    assert holding(tx, US, wordy) == NOT_ERASED_BY_PERSON_ID.keys() - {"code_runs", "long_results"}
     assert holding(tx, NEXT_DOOR) == before
 
 

@@ -63,7 +63,7 @@ def test_a_new_source_is_held_to_its_share_laid_out_stored_and_described(team):
     assert "Use the glossary's terms." in context.instructions
     stored = Report.model_validate(context.report.model_dump(mode="json"))
     told = team.do(lambda store: describe_report(SOURCES, store, team.scope, stored))
-    used, left_out = told.split("**Left out:**")
+    used, left_out = told.partition("\n\n**Policy:**")[0].split("**Left out:**")
     assert "Term short" in used and "Fridays" in used and left_out == "\n- Term long"
 
 

@@ -203,9 +203,9 @@ def test_a_private_channel_inside_one_compartment(install, monkeypatch):
 
 
 def test_logs_and_a_secret_that_a_server_says_back(clients, monkeypatch):
-    def talkative(tx, envelope, text, depth):
+    def talkative(tx, envelope, text, *others, **options):
         structlog.get_logger().debug("admitting", text=text)
-        return original(tx, envelope, text, depth)
+        return original(tx, envelope, text, *others, **options)
 
     original = admission.admit
     monkeypatch.setattr(admission, "admit", talkative)

@@ -1,4 +1,4 @@
-"""Reads a tenant file. docs/tenant-file.md is its manual."""
+"""Reads a tenant file. docs/reference/tenant-file.md is its manual."""
 
 from collections.abc import Iterator
 from pathlib import Path
