@@ -22,7 +22,10 @@ from bulkhead.routing.roles import Tenant, parse_account
 class FileModel(BaseModel):
     """Each field needs a `description`, for the schema. One that is `None` stays as it is."""
 
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, frozen=True)
+    # Its validator is built at the first use, which a gateway may never come to.
+    model_config = ConfigDict(
+        extra="forbid", str_strip_whitespace=True, frozen=True, defer_build=True
+    )
 
 
 M = TypeVar("M", bound=FileModel)

@@ -38,7 +38,7 @@ class BadCall(Exception):
 class Arguments(BaseModel):
     """A subclass's docstring is what the model is told of the tool."""
 
-    model_config = ConfigDict(str_strip_whitespace=True)
+    model_config = ConfigDict(str_strip_whitespace=True, defer_build=True)
 
 
 class Acting(Protocol):

@@ -1,7 +1,6 @@
 """The counters behind serial ids, which all tenants share."""
 
 from sqlalchemy import ColumnElement, Connection, Table, cast, func, select, text
-from sqlalchemy.dialects.postgresql import REGCLASS
 
 
 def reserve(connection: Connection, table: Table, count: int) -> list[int]:
@@ -33,4 +32,6 @@ def set_last_given(connection: Connection, table: Table, last: int) -> None:
 
 
 def _sequence(table: Table) -> ColumnElement[str]:
+    from sqlalchemy.dialects.postgresql import REGCLASS  # SQLite is spared it.
+
     return cast(func.pg_get_serial_sequence(table.name, "id"), REGCLASS)

@@ -10,7 +10,7 @@ from bulkhead.routing.places import Place, Space
 class Record(BaseModel):
     """Every later release must read it. A test holds each to docs/archive.schema.json."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     def on_import(self) -> dict[str, Any]:
         """The values of the columns that an import does not simply copy."""

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Delete, Insert, Select, Table, Update, bindparam
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 
 from bulkhead.gateway.db import walled
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 MATCHED = "where_"
 """Starts the name of the parameter that a column must equal. A column's own name would set it."""
@@ -65,5 +68,9 @@ def _matching(table: Table, columns: Iterable[str]) -> list[ColumnElement[bool]]
     return [table.c[name] == bindparam(MATCHED + name) for name in columns]
 
 
-def _insert(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
-    return postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
+def _insert(dialect: str, table: Table) -> "postgresql.Insert | sqlite.Insert":
+    if dialect == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects.postgresql import insert  # SQLite is spared it.
+
+    return insert(table)

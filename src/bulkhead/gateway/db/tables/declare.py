@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import Any, TypedDict, Unpack
 
-from sqlalchemy import Column, ForeignKey, ForeignKeyConstraint, MetaData, Table, Text
+from sqlalchemy import Column, ForeignKey, ForeignKeyConstraint, Index, MetaData, Table, Text
 from sqlalchemy.schema import SchemaItem
 
 from bulkhead.gateway.db.tables.handling import (
@@ -129,3 +129,8 @@ def _reference(
     owners = OWNER_COLUMNS[wall]
     targets = [f"{table}.{name}" for name in (*owners, "id")]
     return ForeignKeyConstraint([*owners, column], targets, **options)
+
+
+def partial_index(name: str, *columns: Any, where: Any, unique: bool = False) -> Index:
+    """On PostgreSQL only migrations make tables. To name its dialect here would always load it."""
+    return Index(name, *columns, unique=unique, sqlite_where=where)

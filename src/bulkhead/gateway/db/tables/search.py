@@ -19,6 +19,7 @@ from bulkhead.gateway.db.tables.declare import (
     compartment_table,
     in_compartment,
     optional,
+    partial_index,
     required,
     tenant_table,
 )
@@ -55,7 +56,7 @@ def _passage() -> list[Column[Any]]:
 def _where_set(column: str, *further: str) -> Index:
     is_set = text(f"{column} IS NOT NULL")
     name = f"ix_compartment_index_{column}"
-    return Index(name, *_OWNERS, column, *further, sqlite_where=is_set, postgresql_where=is_set)
+    return partial_index(name, *_OWNERS, column, *further, where=is_set)
 
 
 compartment_index = compartment_table(
@@ -105,9 +106,8 @@ collection_index = tenant_table(
 WAS_RESET = sessions.c.reset_after_turn > literal_column("0")
 
 # Without it, each automatic search would read all of a compartment's sessions.
-Index(
+partial_index(
     "ix_sessions_reset",
     *sessions.c[*_OWNERS, "reset_after_turn", "id"],
-    sqlite_where=WAS_RESET,
-    postgresql_where=WAS_RESET,
+    where=WAS_RESET,
 )

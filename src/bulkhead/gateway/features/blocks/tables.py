@@ -8,6 +8,7 @@ from bulkhead.gateway.db.tables.declare import (
     in_compartment,
     in_tenant,
     optional,
+    partial_index,
     required,
     tenant_table,
 )
@@ -75,13 +76,12 @@ block_holders = tenant_table(
     in_tenant("block_id", "blocks", ondelete="CASCADE"),
     in_tenant("compartment_id", "compartments"),
     Index(None, "tenant_id", "block_id"),
-    Index(
+    partial_index(
         "uq_block_holders_one_writer",
         "tenant_id",
         "block_id",
         unique=True,
-        sqlite_where=text("writes"),
-        postgresql_where=text("writes"),
+        where=text("writes"),
     ),
     export=ExportedInPart(("profile_id", "writes", "outsiders", "detached"), the_rest=HISTORY),
     places={},
