@@ -14,7 +14,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
@@ -22,11 +22,12 @@ from statistics import median
 from types import ModuleType
 from typing import Any
 
-from search_speed import add_messages, add_neighbour, index
+from search_speed import compartment_with, text
 from speed_setup import ANSWER, BULKHEAD, PATIENCE, Maker, Running, bulkhead, running
 
-from bulkhead.gateway.db.tables.compartment import messages
+from bulkhead.gateway.db.queries.transcript import Kind, Line
 from bulkhead.gateway.db.unscoped.database import Database
+from bulkhead.routing.scope import Scope
 
 MESSAGES = 10_000
 COLUMNS, ROWS = 100, 95
@@ -36,19 +37,28 @@ TABLE = "\n".join(
 )
 
 
+def add_lines(db: Database, scope: Scope, kind: Kind, texts: Iterable[str]) -> None:
+    with db.transaction() as tx:
+        store = tx.scoped(scope)
+        session = store.sessions.find_or_create(scope.conversation, scope.epoch).id
+        for turn, said in enumerate(texts, start=1):
+            line = Line(
+                session=session, turn=turn, kind=kind, person=scope.person, speaker="a", text=said
+            )
+            store.transcript.add(line)
+
+
 def filled(megabytes: int) -> Maker:
-    """Beside the gateway's own tenant, one whose compartments each have `MESSAGES`."""
+    """A second tenant has a compartment of `MESSAGES`, and others full of tools' results."""
 
     def make(rig: ModuleType, chat: Any, model: Any) -> Any:
         process = bulkhead()(rig, chat, model)
         with closing(Database.open(process.folder)) as db:
-            scope, _ = add_messages(db, MESSAGES)
-            with db.transaction() as tx:
-                own = tx.handle(scope.tenant, scope.compartment.id)
-                own.run(own.update(messages).values(details={}))
-            asyncio.run(index(db, scope, None))
+            measured = compartment_with(db, "measured", 0)
+            add_lines(db, measured, Kind.SAID, (text(12) for _ in range(MESSAGES)))
+            results = [text(5_000)] * 1_000
             for number in count(1):
-                add_neighbour(db, scope, number, MESSAGES)
+                add_lines(db, compartment_with(db, f"other-{number}", 0), Kind.TOOL, results)
                 db.backend.scrub()
                 if (size := db.backend.path.stat().st_size) >= megabytes * 1e6:
                     break

@@ -1,5 +1,6 @@
 """A model on a server that speaks Chat Completions: `openai-chat:` and `ollama:`."""
 
+import asyncio
 import os
 import re
 from typing import Any
@@ -74,6 +75,7 @@ class ChatModel(Model):
             async for chunk in stream:
                 if reader.take(chunk) and not progress(reader.text):
                     break
+                await asyncio.sleep(0)  # Chunks that have piled up would keep others waiting.
         return reader.result()
 
     def _body(self, request: Request) -> dict[str, Any]:

@@ -36,10 +36,7 @@ class Reader:
 
     @property
     def text(self) -> str:
-        """So far."""
-        return restored(self._after_thoughts())
-
-    def _after_thoughts(self) -> str:
+        """So far. It is read at each chunk, so nothing here may search all of a long answer."""
         start = self._content.lstrip()
         if start.startswith(_THINKING_STARTS):
             return start.partition(_THINKING_ENDS)[2].lstrip()
@@ -74,8 +71,8 @@ class Reader:
         said["tool_calls"] = [
             _sent_back(call) | begun.extras for call, begun in zip(calls, named, strict=True)
         ]
-        text, usage = self.text, _tokens_in(self._usage)
-        in_tags = self._content.removesuffix(self._after_thoughts()).strip()
+        text, usage = restored(self.text), _tokens_in(self._usage)
+        in_tags = self._content.removesuffix(self.text).strip()
         reasoning = "".join(self._reasoning.values()) + in_tags
         return Streamed(
             response=Response(

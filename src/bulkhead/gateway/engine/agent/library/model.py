@@ -1,5 +1,6 @@
 """A model of any provider that pydantic-ai knows."""
 
+import asyncio
 from typing import Any, cast
 
 import pydantic_ai
@@ -61,6 +62,7 @@ class LibraryModel(Model):
                 text += _text_in(event)
                 if not progress(text):
                     break
+                await asyncio.sleep(0)  # Chunks that have piled up would keep others waiting.
             original = stream.get()
         return Streamed(
             response=response_from(original),
