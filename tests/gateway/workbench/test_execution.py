@@ -11,7 +11,7 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.features.workbench import folders
 from bulkhead.gateway.features.workbench.execution import execute
-from bulkhead.gateway.services.confinement.supervising import Limit
+from bulkhead.gateway.services.confinement.allowances import Limit
 from tests.rig import until
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it is Linux's")

@@ -28,7 +28,7 @@ class Mirror:
             code_block("\n".join(shown + entries[-_SHOWN:])),
         ]
         if best := _BEST_PASSAGE.search("\n".join(entry.text for entry in turn.entries)):
-            said = clip(" ".join(re.findall(r"^> ([^#].*)", best[1], re.MULTILINE)), 300)
+            said = clip(" ".join(re.findall(r"^> ([^#\n].*)", best[1], re.MULTILINE)), 300)
             parts.append(f"The best passage says: “{escape(said)}” [1]")
         if turn.text.casefold().startswith(_SUGGEST):
             result = await turn.use_tool("memory_suggest", {"text": turn.text[len(_SUGGEST) :]})

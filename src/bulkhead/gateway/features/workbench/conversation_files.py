@@ -7,14 +7,13 @@ from datetime import datetime
 from functools import partial
 from pathlib import PurePosixPath
 
-import filetype
-
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.hooks import IndexingStep
 from bulkhead.gateway.contracts.tools import Bound, ToolContext, ToolWrite
 from bulkhead.gateway.features.workbench.execution import MEGABYTE, OUT, SKILLS, Execution
 from bulkhead.gateway.features.workbench.queries import Maker, WorkingFiles
 from bulkhead.gateway.services.documents.document import PLAIN, Document, Unreadable, label
+from bulkhead.gateway.services.documents.kinds import signed_as
 
 _LINES_SEARCHED = 2_000
 _NAME_BYTES = 200
@@ -130,6 +129,6 @@ def _as_document(content: bytes) -> Document:
     try:
         text = content.decode()
     except UnicodeDecodeError:
-        return Document(filetype.guess_mime(content) or _UNKNOWN, content, "")
+        return Document(signed_as(content) or _UNKNOWN, content, "")
     is_text = "\0" not in text and len(text) <= limits.FILE_CHARACTERS
     return Document(PLAIN, content, text) if is_text else Document(_UNKNOWN, content, "")

@@ -16,9 +16,9 @@ from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.settings import ENV_FILE, Settings
 from bulkhead.gateway.features.workbench import folders
 from bulkhead.gateway.features.workbench.skill_folders import hidden_files
+from bulkhead.gateway.services.confinement.allowances import Allowance, Limit, Outcome
 from bulkhead.gateway.services.confinement.own_files import own_files
 from bulkhead.gateway.services.confinement.permits import Permit
-from bulkhead.gateway.services.confinement.supervising import Allowance, Limit, Outcome, supervise
 
 OUT, SKILLS = "out", "skills"
 MEGABYTE = 1_000_000
@@ -87,6 +87,9 @@ def _execute(
     private: list[Path],
     cancelled: Event,
 ) -> Execution:
+    # It brings psutil, which a gateway that runs no code is spared.
+    from bulkhead.gateway.services.confinement.supervising import supervise
+
     with folders.temporary_folder(settings.home) as root:
         work, scratch, script = root / "work", root / "tmp", root / "code.py"
         for folder in scratch, work / OUT:

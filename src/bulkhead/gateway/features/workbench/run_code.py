@@ -24,9 +24,9 @@ from bulkhead.gateway.features.workbench import conversation_files
 from bulkhead.gateway.features.workbench.execution import Execution, execute
 from bulkhead.gateway.features.workbench.queries import CodeRuns
 from bulkhead.gateway.features.workbench.skill_queries import GivenSkills, Skill
+from bulkhead.gateway.services.confinement.allowances import Limit
 from bulkhead.gateway.services.confinement.permits import CannotConfine
 from bulkhead.gateway.services.confinement.starting import obstacle
-from bulkhead.gateway.services.confinement.supervising import Limit
 from bulkhead.routing.policy import Right
 
 _LIBRARIES = ("numpy", "pandas", "matplotlib", "openpyxl", "docx", "reportlab")

@@ -12,44 +12,18 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
 from bulkhead.gateway.services.confinement import start_requests, usage
+from bulkhead.gateway.services.confinement.allowances import Allowance, Limit, Outcome
 from bulkhead.gateway.services.confinement.permits import Permit
 from bulkhead.gateway.services.confinement.starting import confined
 
 _LOOKS_APART_SECONDS = 0.05
 _DYING_SECONDS = 5
 _CHUNK_BYTES = 65_536
-
-
-class Limit(Enum):
-    TIME = auto()
-    MEMORY = auto()
-    PROCESSES = auto()
-    DISK = auto()
-    OUTPUT = auto()
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Allowance:
-    seconds: float
-    memory_bytes: int
-    processes: int
-    """At once. A thread counts as one."""
-    disk_bytes: int
-    output_bytes: int
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    status: int
-    output: bytes
-    """Its standard output and error, in the order of writing."""
-    passed: Limit | None
 
 
 def supervise(

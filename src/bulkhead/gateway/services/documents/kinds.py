@@ -4,8 +4,6 @@ import mimetypes
 import re
 from pathlib import PurePath
 
-import filetype
-
 from bulkhead.gateway.services.documents.document import CSV, MARKDOWN, PLAIN
 
 PDF = "application/pdf"
@@ -52,12 +50,20 @@ def kind_of(name: str, content: bytes) -> str:
         return named
     if named in (_DOCUMENTS[".xls"], _DOCUMENTS[".doc"]) and _WEB_PAGE.match(content):
         return HTML  # Many a web application exports so.
-    found = filetype.guess_mime(content)
-    return str(found) if found in IMAGES or found in CONVERTED else named
+    found = signed_as(content)
+    return found if found and (found in IMAGES or found in CONVERTED) else named
 
 
 def has_image_signature(content: bytes) -> bool:
-    return filetype.guess_mime(content) in IMAGES
+    return signed_as(content) in IMAGES
+
+
+def signed_as(content: bytes) -> str | None:
+    """The media type that its first bytes show."""
+    import filetype  # Only files need it.
+
+    found: str | None = filetype.guess_mime(content)
+    return found
 
 
 def _named(suffix: str) -> str:
