@@ -13,9 +13,9 @@ from tests.databases import POSTGRES, sqlite_only
 from tests.rig import until
 
 PATIENCE_SECONDS = 120
-FOR_A_TURN = {"genai_prices", "numpy", "openai"}
+FOR_A_TURN = {"genai_prices", "openai"}
 FOR_OTHER_WORK = {
-    *("a2a", "alembic", "anthropic", "discord", "jinja2", "mcp", "onnxruntime"),
+    *("a2a", "alembic", "anthropic", "discord", "jinja2", "mcp", "numpy", "onnxruntime"),
     *("procrastinate", "psycopg", "pydantic_ai", "xberg"),
 }
 
