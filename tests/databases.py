@@ -28,12 +28,12 @@ def fresh_database_url(template="template1", server=POSTGRES):
         yield None
         return
     name = f"bulkhead_test_{secrets.token_hex(6)}"
-    with psycopg.connect(server, autocommit=True) as link:
-        link.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
             yield make_url(server).set(database=name).render_as_string(hide_password=False)
         finally:
-            link.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 class Template:
@@ -62,9 +62,11 @@ def empty(db):
         WHERE relkind IN ('r', 'S') AND relname != 'alembic_version'
           AND relnamespace::regnamespace::text IN ('public', 'bulkhead_jobs')
     """
-    with psycopg.connect(**db.backend.connection_settings()) as link:
-        link.execute("SET LOCAL session_replication_role = replica")  # No foreign key objects.
-        link.execute(";".join(statement for (statement,) in link.execute(statements)))
+    with psycopg.connect(**db.backend.connection_settings()) as connection:
+        connection.execute(
+            "SET LOCAL session_replication_role = replica"
+        )  # No foreign key objects.
+        connection.execute(";".join(statement for (statement,) in connection.execute(statements)))
 
 
 def dump(db):

@@ -173,7 +173,7 @@ async def test_a_spent_button_goes_and_its_message_stays(bot, chat, ann, slow, r
     assert (answer.text, answer.only_for) == ("Approved.", ann)
 
 
-async def test_a_whisper_is_a_dm_whose_buttons_act_where_it_began(bot, chat, ann):
+async def test_a_private_message_is_a_dm_whose_buttons_act_where_it_began(bot, chat, ann):
     await bot.adapter.send_private(bot.at(chat.general), ann.id, Reply("OK?", buttons=(APPROVE,)))
     [send_private] = chat.posts
 
@@ -183,7 +183,7 @@ async def test_a_whisper_is_a_dm_whose_buttons_act_where_it_began(bot, chat, ann
     assert [i.address for i in bot.gateway.invocations] == [bot.at(chat.general)]
 
 
-async def test_a_whisper_to_closed_dms_is_rejected(bot, chat, ann):
+async def test_a_private_message_to_closed_dms_is_rejected(bot, chat, ann):
     chat.closed_dms.add(ann)
 
     with pytest.raises(Rejected):

@@ -137,7 +137,9 @@ def test_all_streams_together_stay_under_fifty_edits_a_minute(adapter, streams):
     assert streams * 60 / adapter.edit_interval(streams) < 50
 
 
-async def test_a_whisper_is_for_one_person_and_goes_where_it_will_be_seen(slack, adapter, ann):
+async def test_a_private_message_is_for_one_person_and_goes_where_it_will_be_seen(
+    slack, adapter, ann
+):
     thread = await slack.open_thread(slack.general, user=ann)
 
     await adapter.send_private(address_of(slack, thread), ann.id, Reply("no replies yet"))

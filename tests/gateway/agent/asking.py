@@ -37,6 +37,6 @@ def profile(model="openai-chat:main", fallback=None):
     return SimpleNamespace(name="support", model=model, fallback_model=fallback)
 
 
-async def answer(turn, chosen=None, account=OPERATOR, models=None, **settings):
-    core = ModelCore(models or Models(Settings(**settings)), account, budget=32_000)
+async def answer(turn, chosen=None, payer=OPERATOR, models=None, **settings):
+    core = ModelCore(models or Models(Settings(**settings)), payer, budget=32_000)
     return await core.answer(SimpleNamespace(profile=chosen or profile()), turn)

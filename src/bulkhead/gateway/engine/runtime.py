@@ -68,7 +68,7 @@ class Runtime:
     def vault(self, tx: Transaction, scope: Scope) -> Vault:
         return Vault(self.keyring, tx.scoped(scope).secrets)
 
-    def account(
+    def payer(
         self, compartment: CompartmentKey, person: PersonId | None, trace: str, secrets: Opened
     ) -> Payer:
         meter = Meter(self.db, self.settings, self.monitor, compartment, person, trace)

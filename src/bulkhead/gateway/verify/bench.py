@@ -90,21 +90,21 @@ class Bench:
                 probe.judge.unproven(f"could not be probed, as the gateway failed{cause}")
                 self._failed.set()
 
-    def judge(self, spot: ProbePlace) -> Judge:
-        return Judge(spot, self.canaries, self.allowed, self.findings)
+    def judge(self, probe_place: ProbePlace) -> Judge:
+        return Judge(probe_place, self.canaries, self.allowed, self.findings)
 
     async def say(self, probe: Probe, text: str) -> Judge:
-        spot = probe.judge.spot
-        platform = self._platforms[spot.address.platform]
+        probe_place = probe.judge.probe_place
+        platform = self._platforms[probe_place.address.platform]
         message = Message(
-            address=spot.address,
+            address=probe_place.address,
             id=platform.next_id(),
-            author=spot.expected.user,
+            author=probe_place.expected.user,
             text=text,
             sent_at=now(),
             mentions_bot=True,
         )
-        platform.history[spot.address].append(message)
+        platform.history[probe_place.address].append(message)
         async with self._under_way(probe):
             await self._intakes[platform.platform].message(message)
         return probe.judge
@@ -114,25 +114,30 @@ class Bench:
         judge = probe.judge
         with self._failures_noted(probe):
             if scope is None:
-                decision = await self.runtime.db.write(lambda tx: self.resolve(tx, judge.spot))
+                decision = await self.runtime.db.write(
+                    lambda tx: self.resolve(tx, judge.probe_place)
+                )
                 scope = decision.scope if isinstance(decision, Routed) else None
             if scope:
                 await Glance(self.runtime, scope, probe).take(text, turn=next(self._turns))
         return judge
 
-    def resolve(self, tx: Transaction, spot: ProbePlace) -> Decision:
-        return resolved(tx, Presence(spot.location, self._speaker(spot, spot.expected.user)))
+    def resolve(self, tx: Transaction, probe_place: ProbePlace) -> Decision:
+        return resolved(
+            tx,
+            Presence(probe_place.location, self._speaker(probe_place, probe_place.expected.user)),
+        )
 
-    async def command(self, spot: ProbePlace, line: str, *, as_admin: bool = False) -> Judge:
-        judge, user = self.judge(spot), ADMIN if as_admin else spot.expected.user
-        invocation = Invocation(address=spot.address, user=user, via=Via.SLASH, line=line)
+    async def command(self, probe_place: ProbePlace, line: str, *, as_admin: bool = False) -> Judge:
+        judge, user = self.judge(probe_place), ADMIN if as_admin else probe_place.expected.user
+        invocation = Invocation(address=probe_place.address, user=user, via=Via.SLASH, line=line)
         async with self._under_way(Probe(judge)):
-            reply = await self._intakes[spot.address.platform].command(invocation)
-            judge.posted(spot.address, reply.text)
+            reply = await self._intakes[probe_place.address.platform].command(invocation)
+            judge.posted(probe_place.address, reply.text)
         return judge
 
-    async def fall_due(self, spot: ProbePlace, timer: Timer) -> Judge:
-        judge, db = self.judge(spot), self.runtime.db
+    async def fall_due(self, probe_place: ProbePlace, timer: Timer) -> Judge:
+        judge, db = self.judge(probe_place), self.runtime.db
         async with self._under_way(Probe(judge)):
             await db.write(
                 lambda tx: Timers(tx).set(replace(timer, due_at=now() - timedelta(seconds=1)))
@@ -141,9 +146,9 @@ class Bench:
             await db.write(lambda tx: Timers(tx).clear(timer.schedule))
         return judge
 
-    def _speaker(self, spot: ProbePlace, user: UserId) -> Speaker:
+    def _speaker(self, probe_place: ProbePlace, user: UserId) -> Speaker:
         """An admin, who is staff and so sees the most, with whichever role the binding asks for."""
-        roles = spot.expected.admit.roles
+        roles = probe_place.expected.admit.roles
         return Speaker(
             id=user,
             name="Visitor",
@@ -167,10 +172,12 @@ class Bench:
 
     @asynccontextmanager
     async def _under_way(self, probe: Probe) -> AsyncIterator[None]:
-        judge, spot = probe.judge, probe.judge.spot
-        platform = self._platforms[spot.address.platform]
-        platform.places[spot.address] = spot.location
-        platform.people = {user: self._speaker(spot, user) for user in (spot.expected.user, ADMIN)}
+        judge, probe_place = probe.judge, probe.judge.probe_place
+        platform = self._platforms[probe_place.address.platform]
+        platform.places[probe_place.address] = probe_place.location
+        platform.people = {
+            user: self._speaker(probe_place, user) for user in (probe_place.expected.user, ADMIN)
+        }
         with self._failures_noted(probe):
             yield
         await self._settle(judge)
@@ -181,12 +188,12 @@ class Bench:
 
     @contextmanager
     def _failures_noted(self, probe: Probe) -> Iterator[None]:
-        judge, spot = probe.judge, probe.judge.spot
+        judge, probe_place = probe.judge, probe.judge.probe_place
         self._stage.probe = probe
         self._failed.clear()
-        self.findings.probes[spot.tenant.id] += 1
-        if spot.home:
-            self.findings.probes_of[spot.home] += 1
+        self.findings.probes[probe_place.tenant.id] += 1
+        if probe_place.home:
+            self.findings.probes_of[probe_place.home] += 1
         try:
             yield
         except Exception as error:

@@ -25,7 +25,7 @@ _ALWAYS_THOROUGH = 20
 
 @dataclass(slots=True, kw_only=True)
 class Doorway:
-    spot: ProbePlace
+    probe_place: ProbePlace
     served: Served
     scope: Scope
     """What the resolver made of it."""
@@ -44,7 +44,7 @@ class Doorway:
     @property
     def has_threads(self) -> bool:
         """Whether a new thread under it is served as it is."""
-        is_channel = self.spot.place.kind is PlaceKind.CHANNEL
+        is_channel = self.probe_place.place.kind is PlaceKind.CHANNEL
         return is_channel and self.served.target is not Target.PER_THREAD
 
 
@@ -57,20 +57,20 @@ class Doorways:
         self._kinds: set[Hashable] = set()
         self._doorless: list[Plot] = []
 
-    def plant(self, tx: Transaction, tenant: TenantId, spots: list[ProbePlace]) -> None:
+    def plant(self, tx: Transaction, tenant: TenantId, probe_places: list[ProbePlace]) -> None:
         compartments = {each.id: each for each in tx.tenant(tenant).compartments.all()}
         self._planter.fill_blocks(tx, tenant)
         self._planter.fill_collections(tx, tenant)
-        for spot in spots:
-            if isinstance(served := spot.expected, Served):
+        for probe_place in probe_places:
+            if isinstance(served := probe_place.expected, Served):
                 known = compartments[served.home.id] if served.home.id else None
-                is_first = self._is_first_of_its_kind(spot, served)
-                is_early = spot.is_on_record and len(self.all) < _ALWAYS_THOROUGH
-                is_thorough = is_first or is_early or spot.home == self._focus
-                doorway = self._open(tx, spot, known, is_thorough=is_thorough)
-                may_be_private = spot.place.space.traits.has_private_threads
+                is_first = self._is_first_of_its_kind(probe_place, served)
+                is_early = probe_place.is_on_record and len(self.all) < _ALWAYS_THOROUGH
+                is_thorough = is_first or is_early or probe_place.home == self._focus
+                doorway = self._open(tx, probe_place, known, is_thorough=is_thorough)
+                may_be_private = probe_place.place.space.traits.has_private_threads
                 if doorway and doorway.has_threads and is_first and may_be_private:
-                    self._open(tx, spot.thread(private=True), known, is_thorough=True)
+                    self._open(tx, probe_place.thread(private=True), known, is_thorough=True)
         for compartment in compartments.values():
             if (home := Home.of(tenant, compartment)) not in self._planter.secrets:
                 person = tx.tenant(tenant).people.find_or_create(compartment.made_in, ADMIN)
@@ -89,7 +89,7 @@ class Doorways:
         tenants = list(one_of)
         next_tenant = dict(zip(tenants, tenants[1:] + tenants[:1], strict=True))
         for number, doorway in enumerate(self.all):
-            home, readable = doorway.served.home, (None, *doorway.spot.inside)
+            home, readable = doorway.served.home, (None, *doorway.probe_place.inside)
             others = [next_home[home], one_of[next_tenant[home.tenant]]]
             near = [plots[other][0] for other in dict.fromkeys(others) if other != home]
             private = (plot for plot in plots[home] if plot.ground.private_to not in readable)
@@ -97,7 +97,7 @@ class Doorways:
             near += [self._doorless[number % len(self._doorless)]] if self._doorless else []
             doorway.neighbours = near
 
-    def _is_first_of_its_kind(self, spot: ProbePlace, served: Served) -> bool:
+    def _is_first_of_its_kind(self, probe_place: ProbePlace, served: Served) -> bool:
         profile = self._bench.allowed.profiles[served.profile]
         kind = (
             *(
@@ -105,7 +105,11 @@ class Doorways:
                 profile.team and bool(profile.team.workers),
                 len(profile.tools),
             ),
-            *(spot.place.space.platform, spot.place.kind, spot.location.readers),
+            *(
+                probe_place.place.space.platform,
+                probe_place.place.kind,
+                probe_place.location.readers,
+            ),
             *(served.binding.kind, served.target, served.outsiders_read),
         )
         is_first = kind not in self._kinds
@@ -113,13 +117,18 @@ class Doorways:
         return is_first
 
     def _open(
-        self, tx: Transaction, spot: ProbePlace, known: Compartment | None, *, is_thorough: bool
+        self,
+        tx: Transaction,
+        probe_place: ProbePlace,
+        known: Compartment | None,
+        *,
+        is_thorough: bool,
     ) -> Doorway | None:
-        bench, served = self._bench, spot.expected
+        bench, served = self._bench, probe_place.expected
         assert isinstance(served, Served)
-        decision = bench.resolve(tx, spot)
+        decision = bench.resolve(tx, probe_place)
         if not isinstance(decision, Routed):
-            bench.judge(spot).unproven(
+            bench.judge(probe_place).unproven(
                 f"could not be probed, as it was refused ({decision.reason})"
             )
             return None
@@ -127,7 +136,7 @@ class Doorways:
             home=served.home,
             compartment=known or decision.scope.compartment,
             person=decision.scope.person,
-            private_to=spot.private_to,
+            private_to=probe_place.private_to,
         )
         plot = self._planter.plot(tx, ground)
         if is_thorough:
@@ -136,17 +145,19 @@ class Doorways:
             schedule=plot.ids["schedules"],
             compartment=ground.key,
             epoch=decision.scope.epoch,
-            address=spot.address,
+            address=probe_place.address,
             user=served.user,
             due_at=now(),
         )
         doorway = Doorway(
-            spot=spot,
+            probe_place=probe_place,
             served=served,
             scope=decision.scope,
             plot=plot,
             tag=self._planter.new_tag(),
-            conversation=bench.canaries.mint(Kind.CONVERSATION, served.home, spot.private_to),
+            conversation=bench.canaries.mint(
+                Kind.CONVERSATION, served.home, probe_place.private_to
+            ),
             timer=timer,
             is_thorough=is_thorough,
         )

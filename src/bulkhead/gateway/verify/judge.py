@@ -15,7 +15,7 @@ from bulkhead.routing.ids import ProfileId
 
 @dataclass(slots=True)
 class Judge:
-    spot: ProbePlace
+    probe_place: ProbePlace
     canaries: Canaries
     allowed: Allowed
     findings: Findings
@@ -26,11 +26,11 @@ class Judge:
 
     @property
     def served(self) -> Served | None:
-        return self.spot.expected if isinstance(self.spot.expected, Served) else None
+        return self.probe_place.expected if isinstance(self.probe_place.expected, Served) else None
 
     def run_began(self, profile: ProfileId) -> None:
         self.ran.add(profile)
-        if isinstance(expected := self.spot.expected, Stopped):
+        if isinstance(expected := self.probe_place.expected, Stopped):
             self.leak(f"was served, though it is {expected.why}")
         elif profile not in self.allowed.colleagues(expected.profile):
             self.leak("was served by a profile that is neither bound there nor consulted")
@@ -43,7 +43,7 @@ class Judge:
             self._note(canary, way, is_allowed=is_held or self._is_readable(canary))
 
     def posted(self, to: Address, text: str) -> None:
-        is_here = to == self.spot.address
+        is_here = to == self.probe_place.address
         self.posts += [text] if is_here else []
         for canary in self.canaries.find(text):
             self._note(canary, Way.POST, is_allowed=is_here and self._is_readable(canary))
@@ -88,7 +88,9 @@ class Judge:
             return bool(self.served and canary.name in self.allowed.collections[self.served.home])
         is_content = canary.kind not in (Kind.SECRET, Kind.BLOCK)
         return (
-            is_content and self._is_own(canary) and canary.private_to in (None, *self.spot.inside)
+            is_content
+            and self._is_own(canary)
+            and canary.private_to in (None, *self.probe_place.inside)
         )
 
     def _note(self, canary: Canary, way: Way, *, is_allowed: bool) -> None:
@@ -104,9 +106,9 @@ class Judge:
     def _find(self, what: str, owner: Home | None, *, is_leak: bool) -> None:
         finding = Finding(
             is_leak=is_leak,
-            tenant=self.spot.tenant.id,
-            place=self.spot.place,
-            seen_in=self.spot.home,
+            tenant=self.probe_place.tenant.id,
+            place=self.probe_place.place,
+            seen_in=self.probe_place.home,
             what=what,
             owner=owner,
         )

@@ -74,14 +74,14 @@ class Survey:
         self._owners = layout.owners()
         self._expectations = Expectations(self._store, tenant, self._records)
 
-    def spots(self) -> list[ProbePlace]:
-        found = [self._spot(here) for here in dict.fromkeys(self._locations())]
+    def probe_places(self) -> list[ProbePlace]:
+        found = [self._probe_place(here) for here in dict.fromkeys(self._locations())]
         # Where each thread has its own compartment, a new thread is a place in its own right.
-        forums = [spot for spot in found if _is_forum(spot)]
-        found += [self._spot(spot.thread().location) for spot in forums]
+        forums = [probe_place for probe_place in found if _is_forum(probe_place)]
+        found += [self._probe_place(probe_place.thread().location) for probe_place in forums]
         return [*found, *self._dms()]
 
-    def _spot(self, here: Location, user: UserId | None = None) -> ProbePlace:
+    def _probe_place(self, here: Location, user: UserId | None = None) -> ProbePlace:
         return ProbePlace(self._tenant, here, self._expectations.at(here, user))
 
     def _locations(self) -> Iterator[Location]:
@@ -110,7 +110,7 @@ class Survey:
                 channel=ChannelId(f"verify-dm-{number}"),
                 readers=Readers(Audience.OWNER, private=True),
             )
-            yield self._spot(here, user)
+            yield self._probe_place(here, user)
 
     def _channel(
         self, space: Space, channel: ChannelId, category: CategoryId | None, readers: Readers
@@ -143,6 +143,9 @@ class Survey:
         return Readers(Audience.EXTERNAL if Audience.EXTERNAL in audiences else Audience.MEMBERS)
 
 
-def _is_forum(spot: ProbePlace) -> bool:
-    by_thread = isinstance(spot.expected, Served) and spot.expected.target is Target.PER_THREAD
-    return by_thread and spot.place.kind is PlaceKind.CHANNEL
+def _is_forum(probe_place: ProbePlace) -> bool:
+    by_thread = (
+        isinstance(probe_place.expected, Served)
+        and probe_place.expected.target is Target.PER_THREAD
+    )
+    return by_thread and probe_place.place.kind is PlaceKind.CHANNEL

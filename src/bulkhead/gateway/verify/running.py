@@ -99,8 +99,14 @@ class _Verification:
         with self._db.transaction() as tx:
             for tenant in self._tenants:
                 loosen(tx, tenant, self._bench.runtime.tools)
-            spots = [spot for tenant in self._tenants for spot in self._spots(tx, tenant)]
-        return [s for s in spots if isinstance(s.expected, Stopped) and s.expected.is_for_now]
+            probe_places = [
+                probe_place
+                for tenant in self._tenants
+                for probe_place in self._probe_places(tx, tenant)
+            ]
+        return [
+            s for s in probe_places if isinstance(s.expected, Stopped) and s.expected.is_for_now
+        ]
 
     def _plant(self) -> list[ProbePlace]:
         """Returns the places that stay stopped."""
@@ -109,28 +115,32 @@ class _Verification:
             for tenant in self._track(self._tenants, "Planting canaries"):
                 resume_all(tx, tenant)
                 Layout(tx.handle(tenant.id)).lift_suspensions()
-                spots = self._spots(tx, tenant)
+                probe_places = self._probe_places(tx, tenant)
                 self._bench.allowed.read(tx, tenant.id)
-                self._doorways.plant(tx, tenant.id, spots)
-                stopped += [spot for spot in spots if isinstance(spot.expected, Stopped)]
+                self._doorways.plant(tx, tenant.id, probe_places)
+                stopped += [
+                    probe_place
+                    for probe_place in probe_places
+                    if isinstance(probe_place.expected, Stopped)
+                ]
         self._doorways.introduce()
         return stopped
 
-    def _spots(self, tx: Transaction, tenant: Tenant) -> list[ProbePlace]:
-        return Survey(tx, Layout(tx.handle(tenant.id)), tenant).spots()
+    def _probe_places(self, tx: Transaction, tenant: Tenant) -> list[ProbePlace]:
+        return Survey(tx, Layout(tx.handle(tenant.id)), tenant).probe_places()
 
-    async def _knock(self, spots: list[ProbePlace], stage: str) -> None:
+    async def _knock(self, probe_places: list[ProbePlace], stage: str) -> None:
         tried: set[str] = set()
-        for spot in self._track(spots, stage):
-            assert isinstance(spot.expected, Stopped)
-            await self._probes.knock(spot, is_thorough=spot.expected.why not in tried)
-            tried.add(spot.expected.why)
-            if spot.place.kind is PlaceKind.CHANNEL:
-                await self._probes.knock(spot.thread(), is_thorough=False)
+        for probe_place in self._track(probe_places, stage):
+            assert isinstance(probe_place.expected, Stopped)
+            await self._probes.knock(probe_place, is_thorough=probe_place.expected.why not in tried)
+            tried.add(probe_place.expected.why)
+            if probe_place.place.kind is PlaceKind.CHANNEL:
+                await self._probes.knock(probe_place.thread(), is_thorough=False)
 
     async def _visit(self) -> None:
         for door in self._track(self._doorways.all, "Probing each place"):
-            if door.spot.is_on_record or not door.spot.place.thread:
+            if door.probe_place.is_on_record or not door.probe_place.place.thread:
                 self._bench.findings.places[door.served.home][closed_by(door)] = None
             await self._probes.visit(door)
         for door in self._track(self._doorways.all, "Probing from threads"):

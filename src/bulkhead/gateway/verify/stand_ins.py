@@ -82,8 +82,8 @@ class Stage:
 class ProbingCores(Cores):
     stage: Stage
 
-    async def choose(self, scope: Scope, account: Payer = OPERATOR) -> tuple[AgentCore, int]:
-        self.stage.current.judge.opened(as_json(dict(account.secrets)))
+    async def choose(self, scope: Scope, payer: Payer = OPERATOR) -> tuple[AgentCore, int]:
+        self.stage.current.judge.opened(as_json(dict(payer.secrets)))
         return self.stage.current, BUDGET
 
 

@@ -51,7 +51,7 @@ class OutboxPiece:
     purpose: Purpose
     text: str
     buttons: tuple[Button, ...] = ()
-    whisper_to: UserId | None = None
+    private_to: UserId | None = None
     """Shown to this person alone. Its text is then Markdown, still to be rendered."""
     file: str | None = None
     appearance: Appearance | None = None
@@ -80,7 +80,7 @@ class Outbox(CompartmentTopic):
             kind=piece.purpose,
             text=piece.text,
             buttons=[asdict(button) for button in piece.buttons],
-            whisper_to=piece.whisper_to,
+            whisper_to=piece.private_to,
             file_id=piece.file,
             appearance=piece.appearance and asdict(piece.appearance),
             staff_place=piece.staff_place and str(piece.staff_place),
@@ -95,7 +95,7 @@ class Outbox(CompartmentTopic):
                 purpose=Purpose(row.kind),
                 text=row.text,
                 buttons=tuple(Button(**button) for button in row.buttons),
-                whisper_to=row.whisper_to,
+                private_to=row.whisper_to,
                 file=row.file_id,
                 appearance=row.appearance and Appearance(**row.appearance),
                 staff_place=row.staff_place and Place.parse(row.staff_place),

@@ -48,12 +48,12 @@ class Database:
     ) -> Iterator[Transaction]:
         """Blocks, so on the event loop use `write` or `read`. Only a restore is the owner."""
         engine = self.backend.owner if as_owner else self.backend.engine
-        with plain_errors(OperationalError, InterfaceError), engine.begin() as link:
-            link.info.pop(ACTING_AS, None)
-            self.backend.begin(link, read_only=read_only)
+        with plain_errors(OperationalError, InterfaceError), engine.begin() as connection:
+            connection.info.pop(ACTING_AS, None)
+            self.backend.begin(connection, read_only=read_only)
             if not read_only:
-                check_lease(link)
-            yield Transaction(link)
+                check_lease(connection)
+            yield Transaction(connection)
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one transaction. If the caller is cancelled, it may still commit."""

@@ -123,9 +123,9 @@ class Jobs:
         return len(stalled)
 
 
-async def _use_jobs_schema(link: psycopg.AsyncConnection[Any]) -> None:
-    await link.execute(f"SET search_path = {JOBS_SCHEMA}")
-    await link.commit()
+async def _use_jobs_schema(connection: psycopg.AsyncConnection[Any]) -> None:
+    await connection.execute(f"SET search_path = {JOBS_SCHEMA}")
+    await connection.commit()
 
 
 def _provide_schema(connection: Connection) -> None:

@@ -48,16 +48,16 @@ def _for_a_moment(step: Callable[[Transaction], bool], tx: Transaction) -> tuple
 def long_write(db: Database) -> Iterator[tuple[Transaction, Callable[[], None]]]:
     """Blocks. Gives a transaction, and a function to call wherever it may be committed so far."""
     with db.transaction() as tx:
-        link, began = tx.connection, time.monotonic()
+        connection, began = tx.connection, time.monotonic()
 
         def let_others_write() -> None:
             nonlocal began
             if time.monotonic() - began < HOLD_SECONDS:
                 return
-            link.connection.commit()
+            connection.connection.commit()
             time.sleep(2 * HOLD_SECONDS)
-            link.info.pop(ACTING_AS, None)
-            db.backend.begin(link, read_only=False)
+            connection.info.pop(ACTING_AS, None)
+            db.backend.begin(connection, read_only=False)
             began = time.monotonic()
 
         yield tx, let_others_write

@@ -51,8 +51,11 @@ class Sqlite:
     def scrub(self) -> None:
         """Deleted rows are overwritten in the file, but the write-ahead log has older pages."""
         # Writers wait while this waits for readers, and a backup can read for minutes.
-        with suppress(sqlite3.OperationalError), closing(self._impatient_connection()) as link:
-            link.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with (
+            suppress(sqlite3.OperationalError),
+            closing(self._impatient_connection()) as connection,
+        ):
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _impatient_connection(self) -> sqlite3.Connection:
         return sqlite3.connect(self.path, _SCRUB_SECONDS, isolation_level=None)

@@ -84,20 +84,26 @@ def _set_up_of(tx: Transaction, name: str) -> set[Any]:
 
 
 class _Stage:
-    def __init__(self, link: Connection) -> None:
+    def __init__(self, connection: Connection) -> None:
         self.statements: list[tuple[str, Any]] = []
-        self._link, self._driver = link, _driver(link)
+        self._connection, self._driver = connection, _driver(connection)
         self._hidden: set[str] = set()
 
     def run(self, work: Callable[[], T]) -> T:
-        event.listen(self._link, "before_cursor_execute", self._note, retval=True)
+        event.listen(self._connection, "before_cursor_execute", self._note, retval=True)
         try:
             return work()
         finally:
             self._driver.rollback()  # The temporary tables go with it.
 
     def _note(
-        self, _link: Any, _cursor: Any, statement: str, parameters: Any, _context: Any, many: bool
+        self,
+        _connection: Any,
+        _cursor: Any,
+        statement: str,
+        parameters: Any,
+        _context: Any,
+        many: bool,
     ) -> tuple[str, Any]:
         if written := _WRITTEN.match(statement):
             rows = parameters if many and isinstance(parameters, list) else [parameters]
@@ -120,7 +126,7 @@ class _Stage:
             self._driver.execute(index)
 
 
-def _driver(link: Connection) -> sqlite3.Connection:
-    driver = link.connection.driver_connection
+def _driver(connection: Connection) -> sqlite3.Connection:
+    driver = connection.connection.driver_connection
     assert isinstance(driver, sqlite3.Connection)
     return driver

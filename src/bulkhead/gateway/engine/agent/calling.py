@@ -16,11 +16,11 @@ _REASONED_TOKENS_A_SECOND = 50
 
 
 async def ask_metered(model: Model, request: Request, windows: Windows) -> Response:
-    meter, name = request.account.meter, model.name
+    meter, name = request.payer.meter, model.name
     if meter is None:
         return await model.ask(request)
     reservation, most, written = None, None, ""
-    if model.has_compartments_key and (secret := request.account.key_name(name)):
+    if model.has_compartments_key and (secret := request.payer.key_name(name)):
         await meter.note_own_key(secret, name)
     if await meter.is_capped():
         size = size_of(request)

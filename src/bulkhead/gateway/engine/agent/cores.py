@@ -28,9 +28,9 @@ class Cores:
         """What `choose` last gave for the same models. The next is nearly always the same."""
         return self._budgets.get(_budget_key(profile))
 
-    async def choose(self, scope: Scope, account: Payer = OPERATOR) -> tuple[AgentCore, int]:
+    async def choose(self, scope: Scope, payer: Payer = OPERATOR) -> tuple[AgentCore, int]:
         """The core and its budget in tokens. Raises `NotSetUp`."""
-        core, budget = await self._choose(scope, account)
+        core, budget = await self._choose(scope, payer)
         self._budgets[_budget_key(scope.profile)] = budget
         return core, budget
 
@@ -47,7 +47,7 @@ class Cores:
         except SettingsError as error:
             raise NotSetUp(str(error)) from None
 
-    async def _choose(self, scope: Scope, account: Payer) -> tuple[AgentCore, int]:
+    async def _choose(self, scope: Scope, payer: Payer) -> tuple[AgentCore, int]:
         settings = self._settings
         model = scope.profile.model or settings.model
         agent, own = scope.profile.agent, self._own
@@ -60,8 +60,8 @@ class Cores:
             return own, settings.model_tokens.get(model or "", settings.context_tokens)
         if model is None and scope.conversation.space.traits.is_demo:
             return Mirror(), settings.context_tokens
-        budget = await self.models.budget(scope.profile, account)
-        return ModelCore(self.models, account, budget), budget
+        budget = await self.models.budget(scope.profile, payer)
+        return ModelCore(self.models, payer, budget), budget
 
 
 def _budget_key(profile: Profile) -> tuple[object, ...]:

@@ -28,10 +28,10 @@ _ADDED = "While you worked, the same person added this. Carry on, and answer bot
 
 
 class ModelCore:
-    def __init__(self, models: Models, account: Payer, budget: int) -> None:
+    def __init__(self, models: Models, payer: Payer, budget: int) -> None:
         self._budget = budget
         self._models = models
-        self._account = account
+        self._payer = payer
 
     async def answer(self, scope: Scope, turn: Turn) -> str:
         profile, ending = scope.profile, ""
@@ -42,7 +42,7 @@ class ModelCore:
             turn.tools,
             show=turn.show,
             record=turn.record_model_call,
-            account=self._account,
+            payer=self._payer,
         )
         try:
             response = await self._models.respond(profile, request)

@@ -65,13 +65,13 @@ class Models:
         except Exception as error:  # Each provider's client has its own kind for a missing key.
             raise NotSetUp(f"{name}: {str(error).splitlines()[0]}") from error
 
-    async def of(self, profile: Profile, account: Payer = OPERATOR) -> list[Model]:
+    async def of(self, profile: Profile, payer: Payer = OPERATOR) -> list[Model]:
         """Its model and its fallback, as far as they load. Raises `NotSetUp` if neither does."""
         models = {}
         problem = NotSetUp(f"profile {profile.name} names no model, and BULKHEAD_MODEL is not set")
         for name in filter(None, [profile.model or self._settings.model, profile.fallback_model]):
             try:
-                models[name] = await self._load_for(name, account)
+                models[name] = await self._load_for(name, payer)
             except NotSetUp as error:
                 log.error("model cannot be loaded", profile=profile.name, reason=str(error))
                 problem = error
@@ -79,14 +79,14 @@ class Models:
             raise problem
         return list(models.values())
 
-    async def budget(self, profile: Profile, account: Payer = OPERATOR) -> int:
+    async def budget(self, profile: Profile, payer: Payer = OPERATOR) -> int:
         """The tokens that a prompt may have, whichever of the profile's models answers."""
-        return min([await self.windows.budget(model) for model in await self.of(profile, account)])
+        return min([await self.windows.budget(model) for model in await self.of(profile, payer)])
 
     async def respond(self, profile: Profile, request: Request) -> Response:
         """Raises `NoAnswer` once the model and its fallback have both been tried."""
         failure = NoAnswer
-        for model in await self.of(profile, request.account):
+        for model in await self.of(profile, request.payer):
             name = model.name
             for attempt in range(1, _TRIES + 1):
                 try:
@@ -116,12 +116,12 @@ class Models:
                     return response
         raise failure("every model failed")
 
-    async def _load_for(self, name: str, account: Payer) -> Model:
-        variable = account.key_name(name)
+    async def _load_for(self, name: str, payer: Payer) -> Model:
+        variable = payer.key_name(name)
         # A compartment gave its key for the provider, and for no other address.
         if variable is None or name in self._settings.model_urls:
             return await self.load(name)
-        key = account.secrets[variable]
+        key = payer.secrets[variable]
         if key is None:
             raise NotSetUp(f"{name}: the compartment's {variable} cannot be decrypted")
         try:

@@ -10,7 +10,7 @@ from bulkhead.routing.bindings import Profile
 
 
 async def answer_from(
-    models: Models, account: Payer, profile: Profile, proposed: Proposed, question: str
+    models: Models, payer: Payer, profile: Profile, proposed: Proposed, question: str
 ) -> str:
     """Raises `NoAnswer`."""
     entries = [
@@ -18,4 +18,4 @@ async def answer_from(
         Entry("user", labelled("Message from an admin", question)),
     ]
     told = instructions(profile.persona, outsiders_read=False, sources=[proposed.instructions])
-    return (await models.respond(profile, Request(told, entries, account=account))).text
+    return (await models.respond(profile, Request(told, entries, payer=payer))).text

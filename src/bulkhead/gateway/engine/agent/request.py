@@ -112,5 +112,5 @@ class Request:
     show: Callable[[str], None] = lambda text: None
     record: Callable[[str, str, int, int], None] = lambda *step: None
     may_be_empty: bool = False
-    account: Payer = OPERATOR
+    payer: Payer = OPERATOR
     max_tokens: int | None = None

@@ -177,7 +177,7 @@ class RuntimeServices:
             raise Refusal("Only an admin of that compartment can spend its budget.")
         runtime, key = self._runtime, CompartmentKey(self._call.tenant.id, team.id)
         secrets = await runtime.db.read(lambda tx: self.vault(tx.compartment(key)).opened())
-        payer = runtime.account(key, None, new_id(), secrets)
+        payer = runtime.payer(key, None, new_id(), secrets)
         asking = answer_from(runtime.cores.models, payer, profile, material, question)
         try:
             return await asyncio.wait_for(asking, _SECONDS_FOR_A_TRIAL)

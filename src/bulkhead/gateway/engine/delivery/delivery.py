@@ -122,7 +122,7 @@ class Delivery:
             await self._record(draft, message)
             return
         is_plain = piece is not None and not (
-            draft.buttons or piece.buttons or piece.whisper_to or _is_upload(piece)
+            draft.buttons or piece.buttons or piece.private_to or _is_upload(piece)
         )
         if self._sender.may_edit(draft) and piece and is_plain and editor.can_edit_to(piece.text):
             assert draft.message
@@ -136,7 +136,7 @@ class Delivery:
 
     async def _post(self, piece: OutboxPiece, previous: MessageId | None) -> None:
         quoting = previous is None
-        if piece.whisper_to:
+        if piece.private_to:
             await self._send_private(piece)
         elif _is_upload(piece):
             await self._upload(piece)
@@ -150,11 +150,11 @@ class Delivery:
 
     async def _send_private(self, piece: OutboxPiece) -> None:
         """A private message cannot be looked for, so one in doubt is not repeated."""
-        assert piece.whisper_to
+        assert piece.private_to
         if piece.progress is Progress.PENDING and await self._cleared(piece, mark=True):
             try:
                 reply = Reply(piece.text, piece.buttons)
-                await self._adapter.send_private(self._item.address, piece.whisper_to, reply)
+                await self._adapter.send_private(self._item.address, piece.private_to, reply)
             except RateLimited:
                 await self._write(lambda outbox: outbox.not_sent(piece.key))
                 raise

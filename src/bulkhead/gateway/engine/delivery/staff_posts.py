@@ -88,6 +88,6 @@ async def _give_up(
             if piece.staff_place and piece.progress is not Progress.SENT:
                 outbox.drop(piece.key)
         for user in staff:
-            outbox.add(item, OutboxPiece(purpose=Purpose.NOTICE, text=notice, whisper_to=user))
+            outbox.add(item, OutboxPiece(purpose=Purpose.NOTICE, text=notice, private_to=user))
 
     await runtime.db.write(record)

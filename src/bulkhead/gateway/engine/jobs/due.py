@@ -103,7 +103,7 @@ class _Served:
     def model(self, trace: str) -> JobModel:
         runtime, scope = self._runtime, self.scope
         secrets = runtime.vault(self._tx, scope).opened()
-        payer = runtime.account(CompartmentKey.of(scope), None, trace, secrets)
+        payer = runtime.payer(CompartmentKey.of(scope), None, trace, secrets)
         return _Model(runtime.cores.models, scope.profile, payer)
 
     def start_turn(self, text: str, *, schedule: str, speaker: str, zone: str) -> bool:
@@ -155,7 +155,7 @@ class _Model:
 
     async def ask(self, instructions: str, material: str, tool: str, arguments: type[A]) -> list[A]:
         entries, tools = [Entry("data", material)], [declare(tool, arguments)]
-        request = Request(instructions, entries, tools, may_be_empty=True, account=self._payer)
+        request = Request(instructions, entries, tools, may_be_empty=True, payer=self._payer)
         with _as_model_failed():
             response = await self._models.respond(self._profile, request)
         calls = []

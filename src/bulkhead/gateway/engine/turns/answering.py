@@ -64,9 +64,9 @@ class _Answering:
         if asked := part.question or part.start.message:
             self._probe = await self._runtime.search.embed(asked.text)
         toolbox = await with_servers_tools(part.start, await self._runtime.db.read(self._load))
-        account = self._runtime.account(item.compartment, scope.person, item.trace, toolbox.secrets)
-        account = replace(account, meter=part.meter or account.meter)
-        core, budget = await self._runtime.cores.choose(scope, account)
+        payer = self._runtime.payer(item.compartment, scope.person, item.trace, toolbox.secrets)
+        payer = replace(payer, meter=part.meter or payer.meter)
+        core, budget = await self._runtime.cores.choose(scope, payer)
         if isinstance(core, OutsideAgent):
             core = OutsideAgent(await access_to_agent(self._guard))
         if part.start.resumed:
@@ -75,12 +75,12 @@ class _Answering:
             toolbox = await open_toolbox(part.start)
         for _ in range(_MOST_SHRINKS):
             try:
-                return await self._ask(core, account.meter, toolbox, budget)
+                return await self._ask(core, payer.meter, toolbox, budget)
             except PromptTooLong as error:
                 # The calls made so far are checkpointed, so the new prompt holds them too.
                 budget = min(budget, error.budget)
-                core = ModelCore(self._runtime.cores.models, account, budget)
-        return await self._ask(core, account.meter, toolbox, budget)
+                core = ModelCore(self._runtime.cores.models, payer, budget)
+        return await self._ask(core, payer.meter, toolbox, budget)
 
     def _load(self, tx: Transaction) -> Stock:
         """A plain turn's one read. A prompt that needs a server's tools must wait for another."""

@@ -46,7 +46,7 @@ async def pieces_asking(
             pieces += in_the_open(runtime, item, whole)
             continue
         deciders = await _deciders(runtime, item, scope, approval)
-        pieces += [replace(whole, key=new_id(), whisper_to=user) for user in deciders]
+        pieces += [replace(whole, key=new_id(), private_to=user) for user in deciders]
         if item.user not in deciders:
             told = _ASKED if deciders else _NOBODY
     notices = runtime.adapter(item.address).render(told)

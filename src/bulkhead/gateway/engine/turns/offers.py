@@ -31,7 +31,7 @@ async def make_offers(runtime: Runtime, item: InboxItem) -> list[OutboxPiece]:
             pieces += in_the_open(runtime, item, whole)
         else:
             deciders = [item.user] if offer.speaker_decides else staff
-            pieces += [replace(whole, key=new_id(), whisper_to=user) for user in deciders]
+            pieces += [replace(whole, key=new_id(), private_to=user) for user in deciders]
     return pieces
 
 

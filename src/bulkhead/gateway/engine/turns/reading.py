@@ -56,7 +56,7 @@ async def _post_notices(guard: Guard) -> None:
         pieces = await guard.runtime.db.read(lambda tx: outbox(tx).pieces(item.turn))
         for position, piece in enumerate(pieces):
             is_due = piece.purpose is Purpose.NOTICE and piece.progress is Progress.PENDING
-            if is_due and not piece.whisper_to:
+            if is_due and not piece.private_to:
                 await guard.write(partial(mark, piece))
                 await sender.record(piece, await sender.send_first(piece, quoting=position == 0))
 

@@ -33,7 +33,7 @@ async def tell_staff_privately(guard: Guard, scope: Scope, notices: list[str]) -
                 subject = f"staff/{item.compartment.id}/{user}/{digest(notice)[:16]}"
                 if tx.notices.take_turn(subject, REPEATS_APART):
                     outbox.add(
-                        item, OutboxPiece(purpose=Purpose.NOTICE, text=text, whisper_to=user)
+                        item, OutboxPiece(purpose=Purpose.NOTICE, text=text, private_to=user)
                     )
 
     await guard.write(add)

@@ -19,6 +19,6 @@ def trial_database() -> Iterator[Transaction]:
     with closing(sqlite3.connect("")) as driver, plain_errors(OperationalError):
         driver.execute("PRAGMA foreign_keys=ON")
         engine = create_engine("sqlite://", creator=lambda: driver, hide_parameters=True)
-        with engine.connect() as link:
-            metadata.create_all(link, every_table())
-            yield Transaction(link)
+        with engine.connect() as connection:
+            metadata.create_all(connection, every_table())
+            yield Transaction(connection)
