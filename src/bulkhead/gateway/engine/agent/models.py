@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import structlog
 from cachetools import LRUCache
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from bulkhead.gateway.base.loading import lasting_objects, run_loader
 from bulkhead.gateway.base.refusal import NoAnswer
@@ -49,6 +50,11 @@ class MayRefuseImages(NoAnswer):
     """No model answered, and one failed as it might if it cannot see."""
 
 
+class _ModelFailed(Exception):
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
 class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -87,34 +93,34 @@ class Models:
         """Raises `NoAnswer` once the model and its fallback have both been tried."""
         failure = NoAnswer
         for model in await self.of(profile, request.payer):
-            name = model.name
-            for attempt in range(1, _TRIES + 1):
-                try:
-                    response = await ask_metered(model, request, self.windows)
-                except (OverCap, StoreUnavailable):
-                    raise
-                except FilteredResponse:  # To ask again, or elsewhere, would be to get round it.
-                    request.record(name, "filtered", 0, 0)
-                    raise Filtered("the provider's content filter stopped the answer") from None
-                except WindowExceeded as error:
-                    log.warning("prompt too long", model=name, window=error.window)
-                    request.record(name, "too long", 0, 0)
-                    refused = size_of(request).tokens
-                    raise PromptTooLong(self.windows.learn(model, refused, error.window)) from None
-                except Exception as error:  # A cut stream raises whatever its HTTP client does.
-                    status = getattr(error, "status_code", None)
-                    log.warning("model failed", model=name, status=status, exc_info=error)
-                    request.record(name, type(error).__name__, 0, 0)
-                    if may_be_about_images(error):
-                        failure = MayRefuseImages
-                    if not model.is_worth_another_try(error) or attempt == _TRIES:
-                        break
-                    await asyncio.sleep(backoff(attempt) / 2)
-                else:
-                    usage = response.usage
-                    request.record(name, "ok", usage.input_tokens, usage.output_tokens)
-                    return response
+            try:
+                return await _attempts_at(model)(self._ask, model, request)
+            except _ModelFailed as failed:
+                if may_be_about_images(failed.error):
+                    failure = MayRefuseImages
         raise failure("every model failed")
+
+    async def _ask(self, model: Model, request: Request) -> Response:
+        name = model.name
+        try:
+            response = await ask_metered(model, request, self.windows)
+        except (OverCap, StoreUnavailable):
+            raise
+        except FilteredResponse:  # To ask again, or elsewhere, would be to get round it.
+            request.record(name, "filtered", 0, 0)
+            raise Filtered("the provider's content filter stopped the answer") from None
+        except WindowExceeded as error:
+            log.warning("prompt too long", model=name, window=error.window)
+            request.record(name, "too long", 0, 0)
+            refused = size_of(request).tokens
+            raise PromptTooLong(self.windows.learn(model, refused, error.window)) from None
+        except Exception as error:  # A cut stream raises whatever its HTTP client does.
+            status = getattr(error, "status_code", None)
+            log.warning("model failed", model=name, status=status, exc_info=error)
+            request.record(name, type(error).__name__, 0, 0)
+            raise _ModelFailed(error) from None
+        request.record(name, "ok", response.usage.input_tokens, response.usage.output_tokens)
+        return response
 
     async def _load_for(self, name: str, payer: Payer) -> Model:
         variable = payer.key_name(name)
@@ -138,6 +144,18 @@ class Models:
                     await load_price_list()
                     kept[under] = await run_loader(lambda: _open(name, key, self._settings))
         return kept[under]
+
+
+def _attempts_at(model: Model) -> AsyncRetrying:
+    def is_worth_another_try(failed: BaseException) -> bool:
+        return isinstance(failed, _ModelFailed) and model.is_worth_another_try(failed.error)
+
+    return AsyncRetrying(
+        retry=retry_if_exception(is_worth_another_try),
+        stop=stop_after_attempt(_TRIES),
+        wait=lambda state: backoff(state.attempt_number) / 2,
+        reraise=True,
+    )
 
 
 def _open(name: str, key: str | None, settings: Settings) -> Model:

@@ -1,13 +1,14 @@
 """Bulkhead's own words about a message that is not in the inbox. None is in the outbox."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 
 import structlog
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_none
 
 from bulkhead.adapters.commands import Reply
 from bulkhead.adapters.errors import PlatformError, RateLimited, Rejected
 from bulkhead.adapters.protocol import Adapter, Post
+from bulkhead.adapters.retrying import as_told_or
 from bulkhead.gateway.db.handle import new_id
 from bulkhead.routing.envelopes import Address
 from bulkhead.routing.ids import MessageId, UserId
@@ -54,14 +55,17 @@ async def tell_privately(adapter: Adapter, at: Address, user: UserId, reply: Rep
 
 
 async def _patiently(send: Callable[[], Awaitable[object]], tries: int = _TRIES) -> bool:
-    for tries_left in reversed(range(tries)):
-        try:
-            await send()
-            return True
-        except RateLimited as limit:
-            await asyncio.sleep(limit.seconds if tries_left else 0)
-        except PlatformError as error:
-            log.warning("notice not delivered", reason=str(error))
-            return isinstance(error, Rejected)
-    log.warning("notice not delivered", reason="rate limited")
-    return False
+    attempts = AsyncRetrying(
+        retry=retry_if_exception_type(RateLimited),
+        stop=stop_after_attempt(tries),
+        wait=as_told_or(wait_none()),
+        reraise=True,
+    )
+    try:
+        async for attempt in attempts:
+            with attempt:
+                await send()
+    except PlatformError as error:
+        log.warning("notice not delivered", reason=str(error))
+        return isinstance(error, Rejected)
+    return True
