@@ -37,7 +37,8 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
                 yield check
             for check in [*_check_secrets(settings, db), *_check_features(settings, db)]:
                 yield check
-            for check in await check_servers(Trials(db, Keyring(settings.home))):
+            trials = Trials(db, Keyring(settings.home))
+            for check in await check_servers(trials):
                 yield check
             for check in await check_pause(db):
                 yield check
@@ -48,7 +49,7 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
                 yield _check_enrolled(db, space)
             for check in await check_calls(settings, db, spaces):
                 yield check
-            assistants = await assistants_of(Trials(db, Keyring(settings.home)))
+            assistants = await assistants_of(trials)
     except StoreError as error:
         setting = "BULKHEAD_DATABASE_URL" if settings.database_url else "BULKHEAD_HOME"
         mend = "" if setting in str(error) else f". Check {setting}."

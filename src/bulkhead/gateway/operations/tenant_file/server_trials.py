@@ -3,7 +3,6 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import islice
 
 from bulkhead.gateway.base.toml_file import BadFile
@@ -34,12 +33,19 @@ _COMPARTMENTS_ASKED = 3
 _IDLE_SECONDS = 60
 
 
-@dataclass(frozen=True, slots=True)
 class Trials:
-    db: Database
-    keyring: Keyring
+    def __init__(self, db: Database, keyring: Keyring) -> None:
+        self.db, self.keyring = db, keyring
+        self._answers: dict[tuple[CompartmentKey, str, str], Catalogue] = {}
 
     async def ask(self, name: str, server: ToolServer, supplies: Supplies) -> Catalogue:
+        """Two tenants may give one name to different servers, so the definition is in the key."""
+        key = supplies.compartment, name, server.model_dump_json()
+        if key not in self._answers:
+            self._answers[key] = await self._start_and_ask(name, server, supplies)
+        return self._answers[key]
+
+    async def _start_and_ask(self, name: str, server: ToolServer, supplies: Supplies) -> Catalogue:
         connections = Connections(self.db, self.keyring, _IDLE_SECONDS)
         try:
             return await ask_servers(connections, {name: server}, supplies)
