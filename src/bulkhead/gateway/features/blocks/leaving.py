@@ -1,9 +1,9 @@
 """Blocks are the tenant's, but their texts may have come from whoever is being erased."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import ColumnElement
 
 from bulkhead.adapters.wording import counted
 from bulkhead.gateway.contracts.leaving import Leaving, LeavingHooks, Ongoing
@@ -13,16 +13,14 @@ from bulkhead.gateway.db.queries.links import Account
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
 from bulkhead.gateway.db.tables.compartment import runs
 from bulkhead.gateway.features.blocks.queries import Blocks, Holder, Holders, Version
-from bulkhead.gateway.features.blocks.tables import block_holders, block_versions
+from bulkhead.gateway.features.blocks.tables import block_versions
 from bulkhead.routing.ids import CompartmentId
 
 
-def _held_only_by(db: TenantHandle, compartment: CompartmentId) -> list[str]:
-    """A holder that was detached counts, since the block was not this compartment's alone."""
-    holder = block_holders.c.compartment_id
-    query = db.select(block_holders, block_holders.c.block_id).group_by(block_holders.c.block_id)
-    alone = query.having(func.min(holder) == compartment, func.max(holder) == compartment)
-    return list(db.run(alone).scalars())
+def _held_only_in(db: TenantHandle, compartments: Set[CompartmentId]) -> list[str]:
+    """A holder that was detached counts, since the block was not theirs alone."""
+    holders = Holders(db).compartments_by_block()
+    return [block for block, held_in in holders.items() if held_in <= compartments]
 
 
 def _withdraw_versions(db: TenantHandle, written: ColumnElement[bool]) -> None:
@@ -54,13 +52,13 @@ def _detach(store: CompartmentStore, holder: Holder) -> None:
 
 
 def _losses(store: TenantStore, ids: frozenset[CompartmentId]) -> list[str]:
-    holders = Holders(store).compartments_by_block()
-    lost = Blocks(store).by_id([block for block, held_in in holders.items() if held_in <= ids])
+    lost = Blocks(store).by_id(_held_only_in(store, ids))
     steps = []
     if lost:
         labels = ", ".join(f"`{block.label}`" for block in lost)
         steps.append(f"delete {counted(len(lost), 'block')} that nobody else holds: {labels}")
-    if any(held_in & ids and held_in - ids for held_in in holders.values()):
+    holders = Holders(store).compartments_by_block().values()
+    if any(held_in & ids and held_in - ids for held_in in holders):
         steps.append("delete whatever its assistants wrote in the blocks that others hold")
     return steps
 
@@ -71,7 +69,7 @@ def _erase_runs(db: CompartmentHandle, ids: Collection[str]) -> None:
 
 def _erase_compartment(db: CompartmentHandle) -> None:
     assert db.compartment_id
-    for block in _held_only_by(db, db.compartment_id):
+    for block in _held_only_in(db, {db.compartment_id}):
         Blocks(db).remove(block)
     _withdraw_versions(db, block_versions.c.trace.in_(db.select(runs, runs.c.id)))
 
