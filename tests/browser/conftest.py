@@ -5,6 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.chat import Chat
 from tests.browser.server import Server
+from tests.cli.conftest import shell  # noqa: F401
 
 FLAGS = [
     "--disable-gpu",
@@ -27,9 +28,8 @@ def browser():
 
 
 @pytest.fixture
-def server(tmp_path, database):
-    """`database` is in its home already, which spares it the migrations."""
-    server = Server(tmp_path)
+def server(database):
+    server = Server(database)
     server.start()
     yield server
     server.stop()

@@ -29,7 +29,5 @@ def expect_to_fit(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
-def apply(server, folder, text):
-    file = folder / "more.toml"
-    file.write_text(f'tenant = "sandbox"\nspaces = ["sandbox:demo"]\n{text}')
-    server.command("apply", str(file))
+def apply(shell, text):
+    shell.apply(f'tenant = "sandbox"\nspaces = ["sandbox:demo"]\n{text}')

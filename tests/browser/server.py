@@ -1,45 +1,45 @@
-"""`bulkhead serve` as a newcomer first runs it: no tokens, no model and no tenant."""
+"""The gateway as a newcomer first runs it: no tokens, no model and no tenant."""
 
-import subprocess
+import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
-from tests.cli.shell import BULKHEAD, free_address
+from bulkhead.gateway.base.settings import Settings
+from bulkhead.gateway.base.tracing import Tracer
+from bulkhead.gateway.cli import processes
+from tests.cli.shell import free_address
 
 PATIENCE_SECONDS = 60
 
 
 class Server:
-    def __init__(self, folder):
-        self._folder = folder
-        self._log = folder / "server.log"
+    """In a thread, since Playwright has this one's event loop."""
+
+    def __init__(self, database):
+        self._database = database
         self._address = free_address()
-        self._env = {"BULKHEAD_HOME": str(folder / "home"), "BULKHEAD_HTTP": self._address}
         self.url = f"http://{self._address}/"
 
     def start(self):
-        with self._log.open("a") as log:
-            self._process = subprocess.Popen(
-                [BULKHEAD, "serve"], cwd=self._folder, env=self._env, stdout=log, stderr=log
-            )
+        self._thread = ThreadPoolExecutor(1)
+        self._stop = asyncio.Event()
+        self._serving = self._thread.submit(asyncio.run, self._serve())
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not self._is_ready():
-            if self._process.poll() is not None or time.monotonic() > deadline:
-                self._process.kill()
-                raise AssertionError(f"the server did not start:\n{self._log.read_text()}")
-            time.sleep(0.05)
+            assert not self._serving.done(), self._serving.exception()
+            assert time.monotonic() < deadline, "the server did not start"
+            time.sleep(0.02)
 
     def stop(self):
-        self._process.terminate()
-        try:
-            assert self._process.wait(PATIENCE_SECONDS) == 0, self._log.read_text()
-        finally:
-            self._process.kill()
+        self._loop.call_soon_threadsafe(self._stop.set)
+        assert self._serving.result(PATIENCE_SECONDS)
+        self._thread.shutdown()
 
-    def command(self, *words):
-        """What another `bulkhead` command prints, run beside the server."""
-        command = [BULKHEAD, *words]
-        return subprocess.check_output(command, cwd=self._folder, env=self._env, text=True)
+    async def _serve(self):
+        self._loop = asyncio.get_running_loop()
+        settings = Settings(home=self._database.home, http=self._address)
+        return await processes.serve(settings, self._database, Tracer(), self._stop)
 
     def _is_ready(self):
         connection = HTTPConnection(self._address, timeout=5)

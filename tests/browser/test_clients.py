@@ -34,8 +34,8 @@ def test_the_tour_shows_review_and_handoff(chat):
 
 
 @pytest.mark.parametrize("size", [{"width": 1280, "height": 800}, PHONE], ids=["desktop", "phone"])
-def test_a_new_client_is_set_up_in_the_console(enter, server, tmp_path, size):
-    apply(server, tmp_path, TRACKER)
+def test_a_new_client_is_set_up_in_the_console(enter, shell, size):
+    apply(shell, TRACKER)
     page = enter()
     page.set_viewport_size(size)
     visit(page, "/onboarding")

@@ -25,8 +25,8 @@ def search(page, words):
     press(page, "Search")
 
 
-def test_a_block_that_two_clients_share_is_found_among_many_on_a_phone(enter, server, tmp_path):
-    apply(server, tmp_path, a_big_tenant())
+def test_a_block_that_two_clients_share_is_found_among_many_on_a_phone(enter, shell):
+    apply(shell, a_big_tenant())
     page = enter()
     page.set_viewport_size(PHONE)
     visit(page, "/walls")

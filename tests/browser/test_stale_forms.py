@@ -9,8 +9,8 @@ def what_changed(page):
     return page.get_by_role("region", name="What changed")
 
 
-def test_a_stale_profile_or_block_shows_what_changed_and_keeps_both_edits(enter, server, tmp_path):
-    apply(server, tmp_path, 'models = ["openai-chat:other"]')
+def test_a_stale_profile_or_block_shows_what_changed_and_keeps_both_edits(enter, shell):
+    apply(shell, 'models = ["openai-chat:other"]')
     first, stale = in_two_tabs(enter(), "/profiles/support")
     first.get_by_label("Persona").fill("You are newer.")
     press(first, "Save")

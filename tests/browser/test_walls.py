@@ -84,9 +84,8 @@ def test_a_commands_reply_is_for_its_caller_alone(chat):
     expect(chat.page.get_by_role("navigation")).not_to_contain_text("staff")
 
 
-def test_its_admin_cannot_reach_a_real_tenant_in_the_same_database(chat, server, tmp_path):
-    (tmp_path / "tenant.toml").write_text(NORTHWIND)
-    server.command("apply", "tenant.toml")
+def test_its_admin_cannot_reach_a_real_tenant_in_the_same_database(chat, shell):
+    shell.apply(NORTHWIND)
     chat.become("Admin")
 
     chat.send("/bulkhead unbind slack:T0001/C0001")
@@ -95,7 +94,7 @@ def test_its_admin_cannot_reach_a_real_tenant_in_the_same_database(chat, server,
 
     expect(chat.private_replies.nth(1)).to_contain_text("globex")
     expect(chat.private_replies.nth(1)).not_to_contain_text("T0001")
-    assert "Served through" in server.command("explain", "slack:T0001/C0001")
+    assert "Served through" in shell.run("explain slack:T0001/C0001")
 
 
 def test_the_page_reconnects_and_a_binding_outlives_a_restart(chat, server):
