@@ -73,6 +73,7 @@ def test_an_entry_cannot_be_changed_or_removed(database, tenant, change):
 
 
 @postgres_only
+@pytest.mark.new_database
 def test_the_runtime_role_cannot_truncate_it_and_a_right_to_is_reported(database, tenant):
     with pytest.raises(DBAPIError, match="permission denied"), database.transaction() as tx:
         tx._connection.exec_driver_sql("TRUNCATE audit")
