@@ -74,11 +74,11 @@ def lock_watched(path: Path) -> Iterator[list[float]]:
     stretches, done = [0.0], threading.Event()
 
     def watch() -> None:
-        with closing(sqlite3.connect(path, 0, isolation_level=None)) as link:
+        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as connection:
             last_free = time.monotonic()
             while not done.wait(0.005):
                 try:
-                    link.executescript("BEGIN IMMEDIATE; ROLLBACK")
+                    connection.executescript("BEGIN IMMEDIATE; ROLLBACK")
                 except sqlite3.OperationalError:
                     continue
                 stretches.append(time.monotonic() - last_free)

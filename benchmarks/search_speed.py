@@ -64,12 +64,12 @@ def new_database(server: str | None) -> Iterator[str | None]:
         yield None
         return
     name = f"bulkhead_benchmark_{secrets.token_hex(4)}"
-    with psycopg.connect(server, autocommit=True) as link:
-        link.execute(f"CREATE DATABASE {name}")
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
         try:
             yield make_url(server).set(database=name).render_as_string(hide_password=False)
         finally:
-            link.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def compartment_with(db: Database, name: str, passages: int) -> Scope:
@@ -88,11 +88,13 @@ def compartment_with(db: Database, name: str, passages: int) -> Scope:
 
 
 def size_on_disk(db: Database) -> int:
-    with db.backend.engine.connect() as link:
-        if link.dialect.name == "postgresql":
-            return link.exec_driver_sql("SELECT pg_database_size(current_database())").scalar()
+    with db.backend.engine.connect() as connection:
+        if connection.dialect.name == "postgresql":
+            return connection.exec_driver_sql(
+                "SELECT pg_database_size(current_database())"
+            ).scalar()
         pages = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        return link.exec_driver_sql(pages).scalar()
+        return connection.exec_driver_sql(pages).scalar()
 
 
 async def index_files(db: Database, name: str, texts: Sequence[str]) -> None:
@@ -128,9 +130,11 @@ def prose(source: Path | None) -> list[str]:
 def settle(db: Database) -> None:
     """What autovacuum would have done, had the rows come over weeks."""
     if db.backend.engine.dialect.name == "postgresql":
-        with db.backend.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as link:
-            link.exec_driver_sql("SET ROLE NONE")
-            link.exec_driver_sql("VACUUM ANALYZE")
+        with db.backend.engine.connect().execution_options(
+            isolation_level="AUTOCOMMIT"
+        ) as connection:
+            connection.exec_driver_sql("SET ROLE NONE")
+            connection.exec_driver_sql("VACUUM ANALYZE")
         db.backend.engine.dispose()
 
 

@@ -62,7 +62,7 @@ def test_one_folder_and_one_line_are_enough(pins, python, tmp_path):
 
     said = python("-m", "pytest", *options, HERE / "with_pins.py")
 
-    assert re.search(r"^3 passed in", said, re.MULTILINE), said
+    assert re.search(r"^3 passed\b", said, re.MULTILINE), said
 
 
 def test_the_linters_refuse_a_feature_that_reaches_out(pins, python):

@@ -65,26 +65,28 @@ def test_a_change_that_fails_leaves_nothing(database):
 def test_cleaning_the_file_beside_a_writer_changes_no_row_and_leaves_no_copy(tmp_path):
     path, dice, rows = tmp_path / "test.db", random.Random(1), {}
 
-    def write(link, word):
+    def write(connection, word):
         key, text = f"{dice.random():.12f}", word * dice.choice([1, 9, 40, 70, 1500])
-        link.execute("INSERT INTO notes VALUES (?, ?)", (key, text))
+        connection.execute("INSERT INTO notes VALUES (?, ?)", (key, text))
         if word == "wombat":
             rows[key] = text
 
-    with closing(sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)) as link:
-        link.executescript("""
+    with closing(
+        sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+    ) as connection:
+        connection.executescript("""
             PRAGMA page_size=512; PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON;
             CREATE TABLE notes (key TEXT PRIMARY KEY, text TEXT) WITHOUT ROWID""")
-        link.execute("BEGIN")
+        connection.execute("BEGIN")
         for word in dice.choices(["quokka", "wombat"], k=6000):
-            write(link, word)
-        link.executescript("DELETE FROM notes WHERE text LIKE 'quokka%'")
+            write(connection, word)
+        connection.executescript("DELETE FROM notes WHERE text LIKE 'quokka%'")
         cleaning = threading.Thread(target=rewrite_files, args=[path])
         cleaning.start()
         while cleaning.is_alive():
-            write(link, "wombat")
+            write(connection, "wombat")
             cleaning.join(0.01)
 
-        assert link.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        assert dict(link.execute("SELECT * FROM notes")) == rows
+        assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert dict(connection.execute("SELECT * FROM notes")) == rows
         assert not [file for file in tmp_path.iterdir() if b"quokka" in file.read_bytes()]

@@ -58,7 +58,7 @@ class Sqlite:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _impatient_connection(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, _SCRUB_SECONDS, isolation_level=None)
+        return sqlite3.connect(self.path, timeout=_SCRUB_SECONDS, isolation_level=None)
 
     @contextmanager
     def server_lock(self) -> Iterator[None]:

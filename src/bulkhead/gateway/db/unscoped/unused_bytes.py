@@ -114,8 +114,10 @@ def main(path: str, patience: float) -> None:
     # Opened first and closed last, for the sake of the connections' locks.
     with (
         Path(path).open("r+b", buffering=0) as file,
-        closing(sqlite3.connect(path, patience, isolation_level=None)) as writer,
-        closing(sqlite3.connect(path, _LOCK_MILLISECONDS / 1000, isolation_level=None)) as other,
+        closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as writer,
+        closing(
+            sqlite3.connect(path, timeout=_LOCK_MILLISECONDS / 1000, isolation_level=None)
+        ) as other,
     ):
         writer.execute("PRAGMA secure_delete=ON")
         _Cleaner(file.fileno(), writer, other, patience).run()
