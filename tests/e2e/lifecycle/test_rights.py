@@ -14,7 +14,7 @@ from bulkhead.routing.roles import Role
 from tests.e2e.commands.steps import suggestions
 from tests.e2e.leaving.steps import confirmed, question
 from tests.e2e.lifecycle.steps import admin, causes
-from tests.e2e.routing.steps import add_head_office, discord_only, slack_only
+from tests.e2e.routing.steps import HEAD_OFFICE, add_head_office, discord_only, slack_only
 from tests.e2e.world import TENANT
 
 
@@ -68,6 +68,36 @@ async def test_a_space_admin_lifts_no_suspension_of_their_space_from_above(world
     await admin(world, "space suspend")
 
     assert "only a tenant admin can resume" in await admin(world, "space resume")
+
+
+@slack_only
+async def test_a_space_admin_cannot_undo_the_offboarding_of_their_space(world):
+    add_head_office(world)
+    await admin(world, "space suspend")
+    assert "Resumed" in await admin(world, "space resume")
+
+    await operator(world, "space offboard", space=world.space, confirm="yes")
+
+    assert "only a tenant admin can resume" in await admin(world, "space resume")
+
+
+@slack_only
+async def test_a_space_admin_neither_changes_nor_sees_a_compartments_other_space(world):
+    add_head_office(world)
+    await admin(world, "compartment create acme")
+    assert "Renamed" in await admin(world, "compartment rename acme to=initech")
+    with world.db.transaction(read_only=True) as tx:
+        teams = tx.tenant(tx.tenants.named(TENANT).id).compartments.teams()
+    (team,) = [each for each in teams if each.name.startswith("initech-")]
+    elsewhere = f"{HEAD_OFFICE}/900000000000000777"
+    await operator(world, "bind", profile="support", place=elsewhere, compartment=team.name)
+
+    assert "serves another space too" in await admin(world, "compartment rename initech to=acme")
+    walls = await admin(world, "walls initech")
+    assert "A place in another space" in walls and "900000000000000777" not in walls
+    assert "900000000000000777" in await operator(world, "walls", compartment=team.name)
+    forbidden, missing = [await admin(world, f"walls {name}") for name in ("board", "absent")]
+    assert "no team compartment" in missing and forbidden == missing.replace("absent", "board")
 
 
 @slack_only

@@ -18,6 +18,7 @@ from bulkhead.gateway.operations.walls.openings import (
 )
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.routes.describe import compartment_of, describe_route, route_along
+from bulkhead.gateway.services.routes.finding import visible_team
 from bulkhead.gateway.services.routes.inbound import InboundRoute
 from bulkhead.routing.bindings import Compartment
 from bulkhead.routing.private_doors import door_owner
@@ -53,7 +54,7 @@ def _private_doors(call: UnscopedCall, store: TenantStore) -> list[str]:
 def _chosen(call: UnscopedCall, store: TenantStore) -> list[Compartment]:
     typed = call.values.get("compartment")
     if typed:
-        found = store.compartments.team_named(fold_name(typed))
+        found = visible_team(store, fold_name(typed), call.confined_to)
     elif call.chat:
         found = compartment_of(store, route_along(store, call.chat.location.chain))
     else:
