@@ -16,10 +16,10 @@ def home(tmp_path):
     return tmp_path / "openclaw"
 
 
-def imported(home, *bindings, channels=OPEN, agents=AGENTS, files=None, **how):
+def imported(home, *bindings, channels=OPEN, agents=AGENTS, files=None, space="slack:T1", **how):
     config = {"agents": agents, "bindings": [WIDE, *bindings], "channels": channels}
     write(home, {"openclaw.json": json.dumps(config)} | (files or {}))
-    return Imported(read_openclaw, home, "slack:T1", **how)
+    return Imported(read_openclaw, home, space, **how)
 
 
 def legal(peer="C1", binding=None, **match):
@@ -38,6 +38,16 @@ def legal(peer="C1", binding=None, **match):
         (legal(teamId="${TEAM}"), "closed", "`teamId` is not written as an id"),
         (legal(binding={"type": "acp"}), "closed", "no ordinary route"),
         (legal(binding={"agentId": "gone"}), "closed", "not in `agents`"),
+        (legal(binding={"agentId": 7}), "closed", "it has no `agentId`"),
+        (legal(teamId=" "), "closed", "`teamId` is blank"),
+        (legal(guildId="1"), "closed", "`guildId` never matches on slack"),
+        (legal(roles=["S1"]), "closed", "`roles` match only on Discord"),
+        (legal(accountId="${BOT}"), "closed", "`accountId` comes from the environment"),
+        (
+            legal() | {"match": {"channel": "slack", "peer": {"kind": "room", "id": "C1"}}},
+            "closed",
+            "`peer.kind` is not",
+        ),
     ],
 )
 def test_a_narrow_rule_is_kept_or_closes_its_channel(home, binding, outcome, reported):
@@ -49,6 +59,56 @@ def test_a_narrow_rule_is_kept_or_closes_its_channel(home, binding, outcome, rep
 
 def test_a_rule_that_could_be_for_any_channel_closes_the_space(home):
     assert imported(home, legal("${ROOM}")).routes == {}
+
+
+def test_a_role_written_by_name_closes_its_channel(home):
+    def with_role(role):
+        binding = legal("11", channel="discord", guildId="1", roles=[role])
+        channels = {"discord": {"groupPolicy": "open"}}
+        return imported(home, binding, channels=channels, space="discord:1")
+
+    by_id, by_name = with_role("21"), with_role("Lawyers")
+
+    assert (by_id.routes["11"], by_id.bindings["11"]["admit"]) == ("legal", ["role:21"])
+    assert by_name.routes["11"] == "closed"
+    assert "one of its `roles` is not written as an id" in by_name.report
+
+
+def test_a_server_is_served_only_if_it_was_listed(home):
+    def with_guilds(guilds):
+        channels = {"discord": {"guilds": guilds}}
+        return imported(home, legal("11", channel="discord"), channels=channels, space="discord:1")
+
+    assert with_guilds({"1": {}}).routes == {"11": "legal"}
+    assert with_guilds({"2": {}}).routes == {"11": "closed"}
+    assert "its server's id is not in `guilds`" in with_guilds({}).report
+
+
+@pytest.mark.parametrize(
+    ("channels", "reported"),
+    [
+        ({"discord": {"groupPolicy": "open"}}, "there is no `channels.slack`"),
+        ({"slack": {"groupPolicy": "open", "enabled": False}}, "`channels.slack` is not enabled"),
+        ({"slack": {"groupPolicy": "disabled"}}, "neither `open` nor `allowlist`"),
+        ({"slack": {"channels": {"C1": {"roles": ["S1"]}}}}, "Slack has no `roles`"),
+        ({"slack": {"channels": {"C1": {"users": [1]}}}}, "not ids in quotes"),
+        ({"slack": {"channels": {"C1": {}, "#legal": {"users": ["U1"]}}}}, "may restrict it"),
+        ({"slack": {"channels": {"C1": {}, "#legal": {"allow": False}}}}, "may restrict it"),
+    ],
+)
+def test_a_channel_where_openclaw_may_not_have_answered_is_closed(home, channels, reported):
+    result = imported(home, legal(), channels=channels)
+
+    assert result.routes == {"C1": "closed"}
+    assert reported in result.report
+
+
+def test_dms_that_were_switched_off_stay_closed_to_their_allowlist(home):
+    def with_dms(enabled):
+        return imported(home, channels={"slack": {"dm": {"enabled": enabled, "allowFrom": ["U1"]}}})
+
+    assert with_dms(True).bindings["dms"]["admit"] == ["user:U1"]
+    assert with_dms(False).bindings["dms"]["state"] == "closed"
 
 
 def test_an_id_without_quotes_closes_that_very_channel(home):
@@ -91,6 +151,41 @@ def test_one_account_is_imported_with_its_own_allowlist(home):
     assert imported(home, legal(accountId="hr"), account="hr", **how).routes == {"C1": "legal"}
     with pytest.raises(BadFile, match="--account"):
         imported(home, account="typo", **how)
+
+
+def test_an_only_account_needs_no_naming_but_takes_no_binding_that_names_none(home):
+    channels = {"slack": {"accounts": {"hr": {"groupPolicy": "open"}}}}
+    result = imported(home, legal(accountId="hr"), legal("C2"), channels=channels)
+
+    assert result.routes == {"C1": "legal", "C2": "closed"}
+    assert "it has no `accountId`" in result.report
+
+
+def test_among_several_accounts_and_no_default_the_operator_must_choose(home):
+    with pytest.raises(BadFile, match=r"say which bot to replace with --account .*hr.*sales"):
+        imported(home, channels={"slack": {"accounts": {"hr": {}, "sales": {}}}})
+
+
+def test_other_settings_are_reported_without_their_values(home):
+    config = {
+        "gateway": {"bind": "made-up-host"},
+        "agents": {"defaults": {"model": "made-up-model"}},
+        "channels": {"slack": {"channels": {"C1": {"systemPrompt": "made-up-prompt"}}}},
+    }
+    files = {
+        "openclaw.json": json.dumps(config),
+        ".env": "MAIL_PASSWORD=made-up-password",
+        "workspace/SOUL.md": "Log in with made-up-password.",
+        "workspace/TOOLS.md": "Use made-up-tool.",
+    }
+    result = imported(home, files=files)
+
+    assert "OpenClaw's own: `gateway`" in result.report
+    assert "of `agents.defaults`: `model`" in result.report
+    assert "of channels in slack:T1: `systemPrompt`" in result.report
+    assert "Left out TOOLS.md of `main`" in result.report
+    assert result.file["profiles"]["main"]["persona"] == "Log in with [removed]."
+    assert "made-up" not in result.text + result.report
 
 
 def test_an_agent_that_was_denied_tools_gains_none(home):
@@ -163,8 +258,12 @@ def test_its_memories_never_go_to_a_channel(home):
         ("[" * 5_000, "too deeply nested"),
         ("[]", "must hold names"),
         ('{channels: {slack: {channels: ["C1"]}}}', "channels: must hold names"),
+        ("{$include: [1]}", "takes a path, or a list of them"),
+        ("{agents: {list: [{id: 'a'}], entries: {b: {}}}}", "both `list` and `entries`"),
+        ("{agents: {list: [{id: 'Desk'}, {id: 'desk'}]}}", "each needs an id of its own"),
+        ("{agents: {list: [{name: 'Desk'}]}}", "each needs an id of its own"),
     ],
-    ids=["comma", "empty", "deep", "list", "shape"],
+    ids=["comma", "empty", "deep", "list", "shape", "include", "both", "twice", "nameless"],
 )
 def test_a_bad_file_is_refused_with_its_cause(home, text, cause):
     with pytest.raises(BadFile, match=cause) as raised:
