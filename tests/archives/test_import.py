@@ -102,6 +102,16 @@ def test_a_fault_that_only_the_database_finds_leaves_nothing(shell, database):
     assert dump(database) == ""
 
 
+def test_an_archive_without_compartments_makes_no_tenant(shell, database):
+    manifest = json.loads(sample()["manifest.json"])
+    manifest |= {"compartments": [], "counts": manifest["counts"] | {"blocks": 0}}
+    pack("empty.zip", sample() | {"manifest.json": json.dumps(manifest), "blocks.jsonl": ""})
+
+    assert "holds no compartment" in shell.fails("import archive empty.zip")
+    assert "one team's compartment" in shell.fails("import archive empty.zip --compartment twin")
+    assert dump(database) == ""
+
+
 def test_a_bad_archive_is_refused_before_a_database_is_made(shell):
     shell.env = {"BULKHEAD_HOME": str(shell.folder / "new")}
     pack("bad.zip", sample() | {FILE: "changed"})
@@ -151,6 +161,10 @@ SPOILED = [
     ("tenant_id", with_memory(tenant_id="another")),
     ("supersedes itself", with_memory(superseded_by=MEMORY["id"])),
     ("neither", edited("manifest.json", '"members"', '"owner"')),
+    ("has no version", edited("manifest.json", '"version": 1', '"version": "1"')),
+    ("a compartment twice", edited("manifest.json", "personal/65328c151a454bcb", "teams/acme")),
+    ("a holder that is missing", edited("blocks.jsonl", '"compartment":"41', '"compartment":"00')),
+    ("holds polls, which", edited("manifest.json", '"sessions": 4', '"polls": 1, "sessions": 4')),
 ]
 
 
@@ -168,6 +182,37 @@ def test_one_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 10)
 
     with pytest.raises(BadZip, match="too large"):
+        check(tmp_path / "a.zip")
+
+
+def test_one_line_past_the_limit_is_refused_with_its_number(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ARCHIVE_LINE_BYTES", 10_000)
+    pack(tmp_path / "a.zip", with_memory(text="x" * 10_000))
+
+    with pytest.raises(BadZip, match=r"memories\.jsonl, line 1 is longer than any record"):
+        check(tmp_path / "a.zip")
+
+
+def test_one_that_was_packed_in_another_way_is_refused_with_the_remedy(tmp_path):
+    pack(tmp_path / "bzip2.zip", {"manifest.json": "{}"}, zipfile.ZIP_BZIP2)
+    with zipfile.ZipFile(tmp_path / "locked.zip", "w") as archive:
+        archive.writestr("manifest.json", "{}")
+        archive.getinfo("manifest.json").flag_bits |= 1  # As a password marks it.
+
+    with pytest.raises(BadZip, match="pack it again with Deflate"):
+        check(tmp_path / "bzip2.zip")
+    with pytest.raises(BadZip, match="has a password: pack it again without one"):
+        check(tmp_path / "locked.zip")
+    with pytest.raises(BadZip, match="is a folder: give the zip file itself"):
+        check(tmp_path)
+
+
+def test_an_entry_that_was_added_a_second_time_is_refused(tmp_path):
+    pack(tmp_path / "a.zip", sample())
+    with zipfile.ZipFile(tmp_path / "a.zip", "a") as archive, pytest.warns(match="Duplicate"):
+        archive.writestr(MEMORIES, json.dumps(MEMORY | {"text": "Something else"}))
+
+    with pytest.raises(BadZip, match="two of its entries have the same name"):
         check(tmp_path / "a.zip")
 
 

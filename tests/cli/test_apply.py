@@ -54,6 +54,14 @@ def test_a_dry_run_prints_the_same_plan_and_changes_nothing(northwind, database)
     assert "compartment globex" in northwind.run("routes")
 
 
+def test_a_new_tenant_needs_a_space_and_is_run_from_one_of_its_own(shell, database):
+    elsewhere = 'tenant = "contoso"\nspaces = ["slack:T0002"]\nadmin_space = "slack:T0003"'
+
+    assert "a new one needs a space" in shell.apply('tenant = "contoso"', status=1)
+    assert "slack:T0003 is not in `spaces`" in shell.apply(elsewhere, status=1)
+    assert dump(database) == ""
+
+
 def test_it_changes_only_what_the_file_names(northwind):
     northwind.apply(f'tenant = "northwind"\n{GLOBEX}')
 

@@ -68,6 +68,7 @@ def test_a_token_under_a_wrong_name_is_pointed_out_while_there_is_no_other(load)
         ('DISCORD_TOKEN="hush\n', ".env, line 1: write NAME=value"),
         ("DISCORD_TOKEN=“hush”\n", ".env, line 1: DISCORD_TOKEN has curled quotes"),
         ("DISCORD_TOKEN=hush\n".encode("utf-16"), "save it as UTF-8"),
+        ("DISCORD_TOKEN=hush\n".encode("utf-16-le"), "save it as UTF-8"),
         ("BULKHEAD_HTTP=8470\n", "BULKHEAD_HTTP: write host:port"),
         ("BULKHEAD_QUEUE_DEPTH=hush\n", "BULKHEAD_QUEUE_DEPTH: Input should be a valid integer"),
         ("BULKHEAD_HOME=.env\n", "BULKHEAD_HOME: it must be a folder"),

@@ -58,6 +58,9 @@ def test_a_file_saved_or_typed_another_way_means_the_same(tmp_path, text):
         pytest.param('"all"', "[" * 5000, "too deeply nested", id="nested"),
         pytest.param('"all"', "9" * 5000, "a number too long", id="number"),
         ('"acme"', '"acme/eu"', "bindings[1].compartment: A name starts with"),
+        ('"You answer support questions."', "7", "support.persona: must be text, in quotes"),
+        ("[profiles.support]\npersona", "[profiles]\nsupport", "support: must be a section"),
+        ("[profiles.two]", "[templates.a]\nadmit = [7]\n[profiles.two]", "a.admit: must be text"),
     ],
 )
 def test_a_mistake_is_named_by_its_line_or_field(right, wrong, message):
