@@ -1,5 +1,10 @@
 """`bulkhead erase` and `bulkhead compartment retain`, as the operator types them."""
 
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
+
+from bulkhead.gateway.cli import tenants
+from bulkhead.gateway.db.unscoped.database import Database
 from tests.cli.shell import NORTHWIND
 from tests.databases import dump
 
@@ -16,6 +21,16 @@ def test_it_needs_one_plain_target_and_a_yes(northwind, database):
 
     assert "`acme`" in asked and "slack:T0001/C0001" in asked and "add --yes" in asked
     assert dump(database) == before
+
+
+def test_at_a_terminal_it_asks_and_only_a_yes_erases(northwind, database, monkeypatch):
+    monkeypatch.setattr(Database, "rewrite", AsyncMock())  # The file's bytes are not the point.
+    monkeypatch.setattr(tenants, "sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True)))
+
+    assert "Nothing was erased" in northwind.fails("erase --compartment acme", "")
+    assert "acme" in dump(database)
+    assert "Erased 1 compartment" in northwind.run("erase --compartment acme", "y")
+    assert "acme" not in dump(database)
 
 
 def test_applying_the_old_file_does_not_bring_a_compartment_back(northwind, database):
@@ -49,3 +64,14 @@ def test_only_a_shorter_retention_period_needs_a_yes(northwind):
     assert "for 30 days" in northwind.run(retain)
     assert "for 90 days" in northwind.run(f"{retain} --days 90d")
     assert "until they are erased" in northwind.run(f"{retain} --days Forever")
+
+
+def test_a_retention_period_needs_one_compartment_to_apply_to(northwind):
+    person = "--person slack:T0001/U0007"
+    northwind.run("person create slack:T0001/U0007")
+
+    for unclear in ("", f"acme {person}"):
+        assert "Name a `compartment` or a `person`" in northwind.fails(
+            f"compartment retain {unclear}"
+        )
+    assert "no compartment of their own" in northwind.fails(f"compartment retain {person}")

@@ -79,6 +79,45 @@ def test_each_of_the_four_is_made_named_and_found_by_its_name(northwind):
     assert "acme: active" in run("compartment list --tenant northwind")
 
 
+def test_a_space_a_person_or_a_name_is_not_taken_twice(northwind):
+    run, fails = northwind.run, northwind.fails
+    assert "Nobody has been served yet" in run("person list")
+
+    run("space create slack:T0002")
+    assert "already in tenant" in fails("space create slack:T0002")
+    run("space rename slack:T0002 --to sales")
+    assert "Another space is called" in fails("space rename slack:T0001 --to Sales")
+    run("compartment create leads --space sales")
+    assert "Made in: slack:T0002" in run("compartment show leads")
+
+    run("person create slack:T0001/U0007")
+    assert "on record already" in fails("person create slack:T0001/U0007")
+    run("person create sales/U0007")
+    assert "Say which" in fails("person suspend U0007")
+    assert "is the demo's" in fails("tenant rename northwind --to sandbox")
+
+
+def test_a_file_suspends_a_tenant_and_each_level_shows_what_is_suspended(northwind):
+    assert "is not suspended" in northwind.run("compartment resume acme")
+
+    plan = northwind.apply(f'{NORTHWIND}[suspended]\ntenant = true\ncompartments = ["acme"]')
+
+    assert "~ tenant northwind: suspended" in plan
+    assert "The whole tenant is suspended" in northwind.run("space show slack:T0001")
+    shown = northwind.run("tenant show")
+    assert "Suspended compartments: 1" in shown and "Suspended spaces" not in shown
+
+
+def test_the_plan_for_a_large_tenant_counts_what_it_does_not_name(northwind):
+    binding = '[[bindings]]\nplace = "slack:T0001/C1{:03}"\nprofile = "support"\n'
+    northwind.apply(NORTHWIND + "".join(map(binding.format, range(11))))
+
+    plan = northwind.fails("tenant offboard northwind --data erase")
+
+    assert "close 12 bindings" in plan and plan.count("slack:T0001/C") == 10
+    assert ", 2 more)" in plan and "more team compartments" in plan
+
+
 def test_apply_refuses_an_old_name_and_makes_no_twin(clients, database):
     clients.run("compartment rename acme --to initech")
     assert "was renamed `initech`" in clients.apply(CLIENTS, status=1)

@@ -42,6 +42,8 @@ def test_a_secret_comes_on_standard_input_less_its_final_newline(northwind):
 def test_a_slip_keeps_nothing_and_repeats_no_value(northwind):
     assert "hunter2" not in northwind.fails(f"{SET} hunter2", "hunter2")
     assert "from 6 to" in northwind.fails(SET, "")
+    assert "acme has no secret TOKEN" in northwind.fails("secret remove TOKEN --compartment acme")
+    assert "acme has no variable REGION" in northwind.fails("var remove REGION --compartment acme")
     assert "Did you mean `acme`?" in northwind.fails(SET.replace("acme", "acne"), "hunter2")
     assert values(northwind) == {}
 

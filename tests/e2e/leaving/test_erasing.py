@@ -107,3 +107,13 @@ async def test_a_tenant_enrolled_again_reads_nothing_from_before(world, member):
     afresh = await world.ask(member, thread)
 
     assert afresh.saw("platypus") and not afresh.saw("kumquat")
+
+
+@slack_only
+async def test_it_says_so_when_there_is_not_one_thing_to_erase_or_reopen(world, member):
+    dm = await world.dm(member)
+    both = f"erase compartment=acme tenant={TENANT}"
+
+    assert "nothing to erase" in await world.command(member, dm, "erase")
+    assert "nothing to reopen" in await world.command(member, dm, "reopen")
+    assert "Name one thing to erase" in await world.command(world.admin, world.chat.general, both)
