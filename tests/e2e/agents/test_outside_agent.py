@@ -133,6 +133,31 @@ async def test_its_stream_and_files_are_delivered_without_the_secret(
 
 
 @slack_only
+async def test_no_file_is_lost_in_silence(world, member, agent, monkeypatch):
+    monkeypatch.setattr(limits, "FILES_IN_A_MESSAGE", 4)
+    monkeypatch.setattr(limits, "FILE_BYTES", 10)
+    files = [
+        ("3-a.txt", b"first"),
+        ("a.txt", b"second"),
+        ("a.txt", b"third"),
+        ("large.txt", b"over the limit"),
+        ("surplus.txt", b"fifth"),
+    ]
+
+    @agent.does
+    async def work(task):
+        await task.add_artifact([Part(filename=name, raw=content) for name, content in files])
+        await task.complete()
+
+    asked = await world.send(member, await room_of(world, "acme"))
+
+    uploads = [file.data for post in asked.posts for file in post.files]
+    assert uploads == [b"first", b"second", b"third"]
+    assert "could not attach" in said(asked) and "large.txt" in said(asked)
+    assert "4 files at most" in said(asked)
+
+
+@slack_only
 async def test_it_cannot_send_a_request_to_another_host(world, member, agent):
     room = await room_of(world, "acme")
     async with running_agent() as other:
@@ -185,6 +210,9 @@ async def test_a_failure_costs_that_turn_alone(world, member, agent, monkeypatch
         assert "could not get an answer" in said(await world.send(member, room))
     assert "secret set TOKEN" in said(await world.send(member, bare))
     assert len(agent.asked) == 2 and not world.chat.saw("its own words")
+
+    agent.does(lambda task: task.requires_auth())
+    assert "wants further credentials" in said(await world.send(member, room))
 
     async with running_agent() as gone:
         name_agent(world, gone.url)

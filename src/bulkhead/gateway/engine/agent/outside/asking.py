@@ -80,7 +80,7 @@ class _Asking:
         files: list[tuple[str, bytes]] = []
         for part in outcome.files[: limits.FILES_IN_A_MESSAGE]:
             name = self._redactor.text(_name_of(part))
-            if name in dict(files):  # A later file would replace its namesake.
+            while name in dict(files):  # A later file would replace its namesake.
                 name = f"{len(files) + 1}-{name}"
             if part.url and not is_same_origin(part.url, self._url):
                 text += f"\n\n{code(name)}: {part.url}"
