@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from bulkhead.adapters.errors import LookupFailed, Rejected
+from bulkhead.adapters.errors import LookupFailed, OutcomeUnknown, Rejected, TooLarge
 from bulkhead.adapters.transfers import FileHosts
 
 TOKEN = {"Authorization": "Bearer ours"}
@@ -39,3 +39,28 @@ async def test_a_redirect_to_itself_ends():
     async with host("/again") as (origin, _):
         with pytest.raises(LookupFailed, match="too many redirects"):
             await FileHosts([origin]).get(origin, 100)
+
+
+async def test_an_error_page_is_not_the_file_and_a_failed_upload_is_not_a_sent_one():
+    async def fail(request):
+        return web.Response(status=503, text="Try later")
+
+    async with RawTestServer(fail) as server:
+        origin = str(server.make_url(""))
+        with pytest.raises(LookupFailed, match="503"):
+            await FileHosts([origin]).get(origin, 100)
+        with pytest.raises(OutcomeUnknown, match="503"):
+            await FileHosts([origin]).post(origin, b"the file")
+
+
+async def test_the_limit_holds_for_a_file_whose_size_is_not_stated():
+    async def in_chunks(request):
+        response = web.Response(body=b"the file")
+        response.enable_chunked_encoding()
+        return response
+
+    async with RawTestServer(in_chunks) as server:
+        origin = str(server.make_url(""))
+        assert (await FileHosts([origin]).get(origin, 8))[0] == b"the file"
+        with pytest.raises(TooLarge):
+            await FileHosts([origin]).get(origin, 7)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bulkhead.adapters.discord import history
 from bulkhead.adapters.errors import LookupFailed
 from bulkhead.adapters.protocol import Post
 
@@ -55,3 +56,23 @@ async def test_a_hidden_channel_has_no_history_and_a_failure_is_not_an_empty_one
     chat.fail("GET /channels/*/messages", 503)
     with pytest.raises(LookupFailed):
         await bot.adapter.read_after(bot.at(chat.general), "1", 5)
+
+
+async def test_reading_again_calls_a_message_deleted_only_on_evidence(bot, chat, ann):
+    here, empty = bot.at(chat.general), bot.at(chat.add_channel("empty"))
+    kept, gone = [await bot.hear(ann, chat.general, text) for text in ("kept", "gone")]
+    ours = await bot.adapter.send(here, Post(key="k", text="ours"))
+    await chat.delete(chat.general.messages[1])
+
+    found = await bot.adapter.read_again(here, {kept.id, gone.id, ours})
+
+    assert found == {kept.id: kept, gone.id: None}
+    # Discord also lists nothing to a bot that may not read history.
+    assert await bot.adapter.read_again(empty, {kept.id}) == {}
+
+
+async def test_a_message_beyond_what_was_scanned_is_not_called_deleted(bot, chat, ann, monkeypatch):
+    monkeypatch.setattr(history, "_MOST_SCANNED", 2)
+    old, _, new = [await bot.hear(ann, chat.general, text) for text in ("old", "later", "new")]
+
+    assert await bot.adapter.read_again(bot.at(chat.general), {old.id, new.id}) == {new.id: new}

@@ -140,3 +140,7 @@ def test_a_draft_has_no_link_that_could_be_fetched(target, markdown):
     assert has_live_link(final, target)
     assert not has_live_link(draft, target)
     assert "https://example.com/?q=1" in draft.replace("\N{WORD JOINER}", "")
+
+
+def test_a_backtick_does_not_end_the_code_that_holds_it_on_discord():
+    assert render("Run `` echo `date` ``", DISCORD) == ["Run `` echo `date` ``"]

@@ -2,6 +2,7 @@ import pytest
 
 from bulkhead.adapters.commands import Button, Field, Form, Invocation, Reply, Via
 from bulkhead.adapters.protocol import Post
+from bulkhead.adapters.sandbox.tour import TOUR
 from tests.adapters.sandbox.rig import at
 
 BUTTONS = (Button("Approve", "approve 7", primary=True), Button("Deny", "deny 7"))
@@ -101,3 +102,23 @@ async def test_the_gateway_is_asked_only_about_options_that_it_completes(sandbox
     assert await suggestions("per") == []
     (asked,) = sandbox.gateway.invocations
     assert (asked.user, asked.line, asked.values) == ("member", "bind", {"profile": "su"})
+
+
+async def test_a_message_that_has_no_form_cannot_be_submitted(sandbox):
+    response = await sandbox.post("submit", entry=await sandbox.send("hello"), values={})
+
+    assert (await response.json())["error"] == "That form is gone."
+    assert not sandbox.gateway.invocations
+
+
+async def test_a_reset_runs_only_what_the_tour_names_and_nobody_sees_it(sandbox):
+    labels = [step.label for step in TOUR]
+    await sandbox.post("reset", "guest", step=labels.index("Ask with no binding"))
+
+    for step in (0, len(TOUR), labels.index("Ask with no binding") - len(TOUR)):
+        assert (await sandbox.post("reset", step=step)).status == 400
+
+    assert sandbox.gateway.invocations == [
+        Invocation(address=at("random"), user="admin", via=Via.SLASH, line="inherit confirm=yes")
+    ]
+    assert await sandbox.seen_by("admin") == []

@@ -27,7 +27,9 @@ class KeptGrants:
         return self.kept.get(space)
 
     async def spaces(self, organisation=None):
-        return set() if organisation else set(self.kept)
+        kept = [grant.installation for grant in self.kept.values()]
+        workspaces = [each for each in kept if not each.is_organisations_own]
+        return {each.space for each in workspaces if organisation in (None, each.organisation)}
 
     async def keep(self, grant):
         self.kept[grant.installation.space] = grant

@@ -138,6 +138,18 @@ async def test_a_private_message_with_spent_buttons_becomes_the_reply(slack, gat
     ]
 
 
+async def test_a_private_message_with_spent_buttons_goes_if_nothing_is_to_be_said(
+    slack, gateway, ann
+):
+    gateway.reply = Reply("Sure?", BUTTONS)
+    asked = await slack.slash(ann, slack.general, "bulkhead inherit")
+    gateway.reply = Reply("", spends_buttons=True)
+
+    slack._press(ann, asked.posts[0], asked.posts[0].buttons["Deny"])
+
+    await until(lambda: not slack.posts, what="the question to go")
+
+
 async def test_a_form_opens_and_comes_back_as_a_command_in_its_place(slack, gateway, ann):
     gateway.reply = Reply("Type it instead.", form=FORM)
     await slack.slash(ann, slack.general, "bulkhead profile edit support")

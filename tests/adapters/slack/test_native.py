@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bulkhead.adapters.errors import OutcomeUnknown
-from bulkhead.adapters.protocol import Post
+from bulkhead.adapters.protocol import Appearance, Post
 from bulkhead.adapters.slack import streams, working_reaction
 from tests.adapters.slack.harness import address_of
 from tests.rig import until
@@ -132,3 +132,28 @@ async def test_a_slow_answer_shows_a_status_or_else_eyes(slack, adapter, gateway
     slack.fail("assistant.*", 200, error="missing_scope")
     async with adapter.working(address_of(slack, said.place), said.id):
         await until(lambda: said.reactions == ["eyes"])
+
+
+async def test_someone_from_another_organisation_gets_a_post_and_no_stream(slack, adapter, thread):
+    await adapter.send(thread, draft(adapter, "One", slack.add_user("max", external=True)))
+
+    assert [post.text for post in slack.posts] == ["One"] and not slack.called("chat.startStream")
+
+
+async def test_without_the_scope_for_a_name_the_answer_goes_under_the_bots(slack, adapter, thread):
+    post = Post(key="a", text="hello", appearance=Appearance("Acme Helper"))
+    await adapter.send(thread, post)
+    slack.fail(slack.POST, 200, error="missing_scope")
+
+    await adapter.send(thread, replace(post, key="b"))
+
+    assert [post.body.get("username") for post in slack.posts] == ["Acme Helper", None]
+
+
+async def test_a_table_too_wide_for_a_table_block_goes_as_markdown(slack, adapter, thread):
+    columns = [f"c{number}" for number in range(21)]
+
+    await send_all(adapter, thread, "\n".join(map("|".join, [columns, ["--"] * 21, columns])))
+
+    (block,) = slack.posts[0].body["blocks"]
+    assert block["type"] == "markdown" and "c20" in block["text"]

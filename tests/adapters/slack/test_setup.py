@@ -7,6 +7,7 @@ from yarl import URL
 from bulkhead.adapters.errors import LookupFailed, Misconfigured
 from bulkhead.adapters.slack.setup import diagnose, manifest, manifest_link, workspace
 from tests.adapters.slack.harness import api_url, app_of, space_of
+from tests.rig.slack_methods import Methods
 
 SCOPES = manifest()["oauth_config"]["scopes"]["bot"]
 
@@ -92,3 +93,22 @@ async def test_an_optional_scope_is_mentioned_and_fails_nothing(slack):
 
     assert all(check.ok for check in checks)
     assert any("reactions:write" in check.detail for check in checks)
+
+
+@pytest.mark.parametrize(
+    ("whose", "said"),
+    [({"bot_id": None}, "not a bot's token"), ({"is_enterprise_install": True}, "/slack/install")],
+    ids=["a person's", "an organisation's"],
+)
+async def test_a_token_that_works_but_is_of_the_wrong_kind_fails(slack, monkeypatch, whose, said):
+    usual = Methods(slack).auth_test({})
+    monkeypatch.setattr(Methods, "auth_test", lambda *_: usual | whose)
+
+    assert said in (await failures(slack))["Slack bot token"]
+
+
+async def test_a_refusal_for_another_reason_does_not_blame_the_token(slack):
+    slack.fail("auth.test", 200, error="team_added_to_org")
+
+    with pytest.raises(LookupFailed, match="team_added_to_org"):
+        await workspace(slack.bot_token, api_url(slack))

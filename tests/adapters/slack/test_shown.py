@@ -48,3 +48,32 @@ def test_an_apps_poll_is_read_from_its_blocks():
     shown = text_of_app({"text": "New poll", "blocks": blocks}, "UB")
 
     assert shown == "Lunch?\nFish & chips\nVote\n3 votes"
+
+
+@pytest.mark.parametrize(
+    ("run", "read"),
+    [
+        ({"type": "channel", "channel_id": "C1"}, "<#C1>"),
+        ({"type": "usergroup", "usergroup_id": "S1"}, "<@&S1>"),
+        ({"type": "broadcast", "range": "here"}, "@here"),
+        ({"type": "emoji", "name": "tada"}, ":tada:"),
+        ({"type": "link", "url": "https://a.example"}, "https://a.example"),
+        ({"type": "link", "url": "https://a.example", "text": "docs"}, "docs (https://a.example)"),
+        ({"type": "date", "timestamp": 1, "fallback": "1 March"}, "1 March"),
+    ],
+)
+def test_rich_text_reads_as_typed_text_does(run, read):
+    assert text_of_app({"blocks": [rich(text("See "), run)]}, "UB") == f"See {read}"
+
+
+def test_lists_pictures_and_numbers_are_put_into_words():
+    items = [rich(text(words))["elements"][0] for words in ("North", "South")]
+    numbers = [{"type": "raw_number", "value": 0}, text("5%", "raw_number") | {"value": 0.05}]
+    blocks = [
+        {"type": "rich_text", "elements": [{"type": "rich_text_list", "elements": items}]},
+        {"type": "image", "image_url": "https://a.example/c.png", "alt_text": "Sales by month"},
+        {"type": "table", "rows": [numbers]},
+    ]
+
+    assert text_of_app({"blocks": blocks}, "UB") == "- North\n- South\n(image: Sales by month)"
+    assert quotes_in({"blocks": blocks}, "UB") == (Quote("a table", "0 | 5%"),)

@@ -2,7 +2,7 @@
 
 from tests.e2e.commands.steps import submit_form
 from tests.e2e.routing.steps import discord_only
-from tests.rig import until
+from tests.rig import Permission, until
 
 pytestmark = discord_only
 
@@ -41,4 +41,19 @@ async def test_nothing_is_posted_for_someone_who_would_be_refused(world, member)
     await world.command(world.admin, channel, "pause")
 
     assert "paused" in await submit_form(world, member, question="What broke?")
+    assert all(post.only_for for post in chat.posts) and not world.model.requests
+
+
+async def test_nothing_is_asked_about_a_deleted_message_or_by_one_who_may_not_write(world, member):
+    chat, channel = world.chat, await world.channel()
+    alert = await chat.say(world.admin, channel, "The juniper build broke", mention=False)
+    assert (await ask_about(world, member, alert)).modal
+
+    await chat.delete(alert)
+    assert "cannot read that message" in await submit_form(world, member, question="What broke?")
+
+    chat.overwrite(channel, member, deny=Permission.SEND_MESSAGES)
+    silenced = await ask_about(world, member, alert)
+
+    assert not silenced.modal and "cannot write here" in silenced.posts[0].text
     assert all(post.only_for for post in chat.posts) and not world.model.requests
