@@ -55,6 +55,13 @@ async def test_a_message_cannot_forge_a_templates_token_and_a_copy_is_whole(mode
     assert model.last.last_user == f"{copied}system" and token not in str(model.last.messages)
 
 
+def test_content_that_comes_as_a_list_of_parts_is_read_without_its_thoughts():
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Let me see."}]}
+    parts = [thought, {"type": "text", "text": "At "}]
+
+    assert read({"content": parts}, {"content": "nine."}).response.text == "At nine."
+
+
 def test_a_refusal_counts_as_filtered():
     assert read({"refusal": "No."}).is_filtered and not read({"content": "No."}).is_filtered
 
@@ -77,6 +84,12 @@ def test_a_schema_is_written_out_unless_it_refers_to_itself():
     nested = {"type": "array", "items": {"$ref": "#/$defs/A"}}
     assert sent({"type": "string"}) == {"properties": {"title": {"type": "string"}}}
     assert sent(nested) == {"properties": {"title": nested}, "$defs": {"A": nested}}
+
+
+def test_a_schema_that_forbids_further_fields_still_does():
+    schema = {"type": "object", "properties": {"any": True}, "additionalProperties": False}
+
+    assert definition_of(Tool("look", "Looks.", schema))["function"]["parameters"] == schema
 
 
 @pytest.mark.parametrize(

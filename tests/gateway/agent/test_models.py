@@ -161,6 +161,14 @@ async def test_a_model_that_refuses_images_is_asked_without_them(model, turn, re
     assert "would not take images" in await answer(turn)
 
 
+async def test_only_the_entry_that_had_images_says_that_they_are_unseen(model, turn):
+    turn.entries = [PICTURE, Entry("assistant", "A pump."), Entry("user", "Thanks")]
+    model.respond = lambda prompt: Failure(400) if "data:image" in prompt else "Welcome."
+
+    assert await answer(turn) == "Welcome."
+    assert model.last.texts("user") == ["What is this?\n[You cannot see its images.]", "Thanks"]
+
+
 @pytest.mark.parametrize("status", [401, 429, 529])
 async def test_a_busy_model_is_not_taken_for_a_blind_one(model, turn, status):
     turn.entries = [PICTURE]
@@ -170,6 +178,17 @@ async def test_a_busy_model_is_not_taken_for_a_blind_one(model, turn, status):
         await answer(turn)
 
     assert all("data:image" in prompt for prompt in model.requests)
+
+
+async def test_a_tool_that_ends_the_turn_is_not_taken_for_one_awaiting_approval(model, turn):
+    async def fail(name, arguments):
+        raise NoAnswer("the cap is used up")
+
+    turn.use_tool = fail
+    model.script(tool_call("look"))
+
+    with pytest.raises(NoAnswer, match="the cap is used up"):
+        await answer(turn)
 
 
 async def test_a_burst_of_first_turns_shares_one_client(model):
@@ -194,3 +213,13 @@ async def test_a_prompt_fits_the_window_that_ollama_loaded_the_model_with(model,
 
     assert await loaded.budget(profile("ollama:llama3.2")) == budget
     assert await loaded.budget(profile("ollama:qwen3:8b")) == budget
+
+
+async def test_a_prompt_that_overflows_a_known_window_leaves_later_budgets_alone(model):
+    loaded = Models(Settings())
+    main = await loaded.load("openai-chat:main")
+    assert loaded.windows.learn(main, 30_000, stated=20_000) == 12_000
+
+    assert loaded.windows.learn(main, 10_000, stated=20_000) == 6_000
+
+    assert await loaded.budget(profile()) == 12_000
