@@ -27,6 +27,16 @@ def test_an_id_that_holds_a_separator_is_rejected(channel, thread):
         Address(Platform.SLACK, "T1", channel, thread)
 
 
+def test_a_place_with_too_many_parts_is_rejected_with_the_forms_to_use():
+    with pytest.raises(MalformedId, match="SPACE/CHANNEL/THREAD"):
+        Place.parse("slack:T1/C1/1.1/2.2")
+
+
+def test_a_thread_is_addressed_as_its_platform_does_it():
+    assert Address.of(Place.parse("slack:T1/C1/1.1")) == Address(Platform.SLACK, "T1", "C1", "1.1")
+    assert Address.of(Place.parse("discord:1/10/11")) == Address(Platform.DISCORD, "1", "11")
+
+
 @given(st.sampled_from(Platform), IDS, IDS, IDS)
 def test_whatever_can_be_built_is_read_back_as_itself(platform, space, one, two):
     builders = [

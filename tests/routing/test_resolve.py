@@ -261,3 +261,11 @@ def test_only_somebody_who_addressed_the_bot_is_refused():
 def test_every_reason_to_refuse_has_short_words():
     assert REFUSALS.keys() == set(Reason) - {Reason.BOUND, Reason.FIRST_USE, Reason.CHATTER}
     assert max(map(len, REFUSALS.values())) < 160
+
+
+def test_being_listed_admits_nobody_who_has_left():
+    """A thread's earlier messages are judged by `allows` alone."""
+    listed = Admit(Level.LISTED, frozenset({MEMBER.id}))
+
+    assert listed.allows(MEMBER)
+    assert not listed.allows(replace(MEMBER, standing=Standing.SUSPENDED))
