@@ -1,4 +1,4 @@
-"""What the pool makes of a server that hangs, dies in mid-call or turns a credential down."""
+"""What the pool makes of a server's answers, and of one that hangs, dies or refuses."""
 
 import asyncio
 
@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Listener
 
+from bulkhead.gateway.base import limits
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.db.queries.tool_servers import ToolServer
 from bulkhead.gateway.services.secrets.vault import Secret
@@ -29,6 +30,12 @@ class Server:
     def __init__(self):
         self.calls = 0
         self.tools = []
+        self.pages = 1
+        self.reply = {"result": {"content": [{"type": "text", "text": "refunded"}]}}
+        self.may_reply = asyncio.Event()
+        self.may_reply.set()
+        self.greeted = []
+        """The credential of each connection."""
         self.trouble = None
         self.listener = None
 
@@ -40,17 +47,23 @@ class Server:
             return web.Response(status=202)
         reply = {"error": {"code": -32601, "message": "no such method"}}
         if asked["method"] == "initialize":
+            self.greeted.append(request.headers["Authorization"].removeprefix("Bearer "))
             if self.trouble == "hangs":
                 await asyncio.Event().wait()
             reply = {"result": HELLO}
         elif asked["method"] == "tools/list":
-            reply = {"result": {"tools": self.tools}}
+            reply = {"result": self._page(int(asked.get("params", {}).get("cursor", 0)))}
         elif asked["method"] == "tools/call":
             self.calls += 1
             if self.trouble == "dies":
                 return await self._die(request)
-            reply = {"result": {"content": [{"type": "text", "text": "refunded"}]}}
+            await self.may_reply.wait()
+            reply = self.reply
         return web.json_response({"jsonrpc": "2.0", "id": asked["id"], **reply})
+
+    def _page(self, number):
+        following = {"nextCursor": str(number + 1)} if number + 1 < self.pages else {}
+        return {"tools": self.tools[number :: self.pages], **following}
 
     async def _die(self, request):
         """An event with an id invites the client to come back for the rest."""
@@ -62,11 +75,11 @@ class Server:
         await stream.write(b"id: 1\nretry: 1\ndata: \n\n")
         return stream
 
-    def credentials(self, token="acme-token"):
+    def credentials(self, token="acme-token", compartment="c"):
         headers = {"Authorization": "Bearer ${secret:TOKEN}"}
         server = ToolServer(url=str(self.listener.make_url("/mcp")), headers=headers)
         return credentials_for(
-            "tracker", server, CompartmentKey("t", "c"), {"TOKEN": Secret("1", token)}
+            "tracker", server, CompartmentKey("t", compartment), {"TOKEN": Secret("1", token)}
         )
 
 
@@ -139,3 +152,83 @@ async def test_a_tool_with_a_broken_schema_costs_that_tool_alone(server, pool):
 
     assert [tool.name for tool in catalogue.usable] == ["tracker_sound"]
     assert catalogue.names == {"tracker": ["tracker_sound", "tracker_broken"]}
+
+
+async def test_tools_are_read_page_after_page_as_far_as_the_limit(server, pool, monkeypatch):
+    monkeypatch.setattr(limits, "TOOLS_OF_A_SERVER", 3)
+    server.tools = [{"name": name, "inputSchema": {"type": "object"}} for name in "abcde"]
+    server.pages = 5
+
+    assert [tool.name for tool in await pool.tools(server.credentials())] == ["a", "b", "c"]
+
+
+async def test_each_kind_of_content_is_given_as_text_or_named_as_left_out(server, pool):
+    content = [
+        {"type": "resource", "resource": {"uri": "tracker://1", "text": "It leaks."}},
+        {"type": "resource_link", "name": "Invoice", "uri": "tracker://2"},
+        {"type": "image", "data": "AAAA", "mimeType": "image/png"},
+    ]
+    server.reply = {"result": {"content": content, "structuredContent": {"id": 1, "open": True}}}
+
+    assert (await pool.call(server.credentials(), "lookup", {})).text.splitlines() == [
+        "It leaks.",
+        "Invoice: tracker://2",
+        "[Left out: content of the kind image.]",
+        '{"id": 1, "open": true}',
+    ]
+
+
+async def test_bad_arguments_can_be_put_right_but_another_error_may_have_taken_effect(server, pool):
+    server.reply = {"error": {"code": -32602, "message": "`ticket` is missing"}}
+    reply = await pool.call(server.credentials(), "refund", {})
+    assert reply.is_error and reply.text == "`ticket` is missing"
+
+    server.reply = {"error": {"code": -32603, "message": "acme-token broke the ledger"}}
+    with pytest.raises(NoReply) as raised:
+        await pool.call(server.credentials(), "refund", {})
+    assert "acme-token" not in str(raised.value)
+
+
+async def test_a_full_pool_closes_the_longest_unused_and_never_one_in_use(
+    server, pool, monkeypatch
+):
+    def call(name):
+        return pool.call(server.credentials(name, name), "refund", {})
+
+    monkeypatch.setattr(limits, "TOOL_CONNECTIONS", 2)
+    for name in "acme", "globex", "acme", "initech":
+        await call(name)
+    server.may_reply.clear()
+    under_way = asyncio.gather(call("acme"), call("acme"), call("initech"))
+    await until(lambda: server.calls == 7)
+
+    with pytest.raises(Unavailable, match="too many tool servers are in use"):
+        await call("globex")
+
+    server.may_reply.set()
+    assert [reply.text for reply in await under_way] == ["refunded"] * 3
+    assert server.greeted == ["acme", "globex", "initech"]
+
+
+async def test_dropping_a_compartment_leaves_the_connections_of_others(server, pool):
+    async def call_both():
+        for name in "acme", "globex":
+            await pool.call(server.credentials(name, name), "refund", {})
+
+    await call_both()
+    pool.drop(CompartmentKey("t", "acme"))
+    await call_both()
+
+    assert server.greeted == ["acme", "globex", "acme"]
+
+
+async def test_closing_ends_the_wait_for_a_server_that_never_starts(server, pool):
+    server.trouble = "hangs"
+    listing = asyncio.create_task(pool.tools(server.credentials()))
+    await until(lambda: server.greeted)
+
+    await pool.close()
+
+    with pytest.raises(Unavailable):
+        await listing
+    assert pool.count == 0
