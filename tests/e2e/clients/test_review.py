@@ -155,3 +155,35 @@ async def test_a_client_sees_no_typing_and_no_steps_of_a_held_answer(world, revi
     told = await world.command(reviewed.guest, reviewed.channel, "why")
     assert "held back" in told and "read_channel" not in told
     assert "handoff" in await world.command(reviewed.guest, reviewed.channel, "help")
+
+
+@pytest.mark.only("slack")
+async def test_an_answer_shown_again_is_decided_once_whichever_button_comes_late(world, reviewed):
+    asked = await world.send(reviewed.guest, reviewed.channel)
+    listed = await world.command(reviewed.staff, reviewed.back, "waiting")
+    shown = await world.chat.click(reviewed.staff, listed, "Show 1")
+    assert asked.answer in shown
+    assert "for staff to do" in await world.command(reviewed.staff, reviewed.channel, "waiting")
+
+    assert "Discarded" in await world.chat.click(reviewed.staff, shown, "Discard")
+
+    which = asked.answers[0].buttons["Send"]["value"].removeprefix("review send")
+    for late in "show {}", "edit {}", "replace {}", "discard {}", "save {} text=Late":
+        line = f"review {late.format(which)}"
+        assert "no longer waits" in await world.command(reviewed.staff, reviewed.back, line)
+    await world.settled()
+    assert not posts_in(world, reviewed.channel)
+
+
+@pytest.mark.only("slack")
+async def test_a_channel_that_outsiders_may_read_is_no_staff_place(world):
+    await world.channel(compartment="acme")
+
+    async def choose(channel):
+        return await world.command(
+            world.admin, channel, "compartment staff", compartment="acme", place="here"
+        )
+
+    assert "The staff place" in await choose(await world.channel())
+    assert "its binding admits outsiders" in await choose(await world.channel(admit="guests"))
+    assert "shared with another organisation" in await choose(await world.channel(None, "shared"))

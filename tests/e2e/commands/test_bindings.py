@@ -127,3 +127,14 @@ async def test_a_long_list_of_routes_comes_in_pages(world, monkeypatch):
     assert "page 1 of 2" in first and places[-1] not in first
     assert all(world.chat.saw(place) for place in places)
     assert "1 to 2" in await world.command(world.admin, world.chat.general, "routes 3")
+
+
+@slack_only
+async def test_what_cannot_apply_to_a_place_is_refused_and_changes_nothing(world):
+    channel = await world.channel()
+    await world.command(world.admin, channel, "unbind")
+    before = set_up(world)
+
+    assert "nothing to pause" in await world.command(world.admin, channel, "pause")
+    assert "is for Discord" in await world.command(world.admin, channel, "bind support threads=on")
+    assert set_up(world) == before

@@ -72,3 +72,18 @@ async def test_chat_chooses_only_among_the_operators_models(world, member):
 
     await run("profile edit tiny model=default")
     assert (await world.ask(member, channel)).prompts[0].model == world.model.name
+
+
+@slack_only
+async def test_a_form_is_saved_only_to_a_profile_and_a_long_persona_is_shown_in_part(world):
+    async def run(line):
+        return await world.command(world.admin, world.chat.general, line)
+
+    world.apply(f'profiles.legal.persona = "{"word " * 1_200}The end."')
+    before = set_up(world)
+
+    shown = await run("profile show legal")
+
+    assert "And 8 characters more" in shown and "The end." not in shown
+    assert "for no profile here" in await run("profile save 0123456789abcdef version=1 Be rude.")
+    assert set_up(world) == before
