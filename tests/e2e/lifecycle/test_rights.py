@@ -96,6 +96,7 @@ async def test_a_space_admin_neither_changes_nor_sees_a_compartments_other_space
     walls = await admin(world, "walls initech")
     assert "A place in another space" in walls and "900000000000000777" not in walls
     assert "900000000000000777" in await operator(world, "walls", compartment=team.name)
+    assert "compartment.create" in await admin(world, "audit compartment=initech")
     forbidden, missing = [await admin(world, f"walls {name}") for name in ("board", "absent")]
     assert "no team compartment" in missing and forbidden == missing.replace("absent", "board")
 

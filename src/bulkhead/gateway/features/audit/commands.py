@@ -19,7 +19,7 @@ _SHOWN = 15
 
 async def read_filter(call: Call) -> AuditFilter:
     chat = call.chat.space if call.chat else None
-    wanted = await call.read(lambda store: filter_of(store, call.role, call.values, chat))
+    wanted = await call.read(lambda store: filter_of(store, call.confined_to, call.values, chat))
     return replace(
         wanted, place=(await call.find_place()).place if "place" in call.values else None
     )

@@ -11,16 +11,20 @@ from bulkhead.gateway.db.queries.audit import OPERATOR, SYSTEM, AuditFilter, Aud
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.audit.reading import read_moment
 from bulkhead.gateway.services.resolution.names import fold_name
+from bulkhead.gateway.services.routes.finding import visible_team
 from bulkhead.routing.ids import CompartmentId, UserId
 from bulkhead.routing.places import Space
-from bulkhead.routing.roles import Role, account
+from bulkhead.routing.roles import account
 
 REFUSALS = "refusals"
 _PERSON = re.compile(r"<@(\w{1,64})>|(\w{1,64})", re.ASCII)
 
 
 def filter_of(
-    store: TenantStore, role: Role, typed: Mapping[str, str], chat: Space | None = None
+    store: TenantStore,
+    confined_to: Space | None,
+    typed: Mapping[str, str],
+    chat: Space | None = None,
 ) -> AuditFilter:
     """All but the place. In `chat` a person may be given by a mention. Raises `Refusal`."""
     values = {name: unquoted(text) for name, text in typed.items()}
@@ -32,7 +36,7 @@ def filter_of(
         kind=AuditKind(kind) if kind and kind != REFUSALS else None,
         refusals=kind == REFUSALS,
         actor=_actor(values["person"], chat) if "person" in values else None,
-        compartment=_compartment(store, role, values.get("compartment")),
+        compartment=_compartment(store, confined_to, values.get("compartment")),
         trace=values.get("trace", "").casefold(),
         since=moments.get("since"),
         until=moments.get("until"),
@@ -49,13 +53,15 @@ def _actor(typed: str, chat: Space | None) -> str:
     raise Refusal("`person` takes an account such as `slack:T0001/U0001` or, in chat, a mention.")
 
 
-def _compartment(store: TenantStore, role: Role, typed: str | None) -> CompartmentId | None:
+def _compartment(
+    store: TenantStore, confined_to: Space | None, typed: str | None
+) -> CompartmentId | None:
     if not typed:
         return None
     name = fold_name(typed)
-    if team := store.compartments.team_named(name):
+    if team := visible_team(store, name, confined_to) or store.compartments.team_named(name):
         return team.id
-    if role is Role.TENANT_ADMIN and not re.fullmatch("[0-9a-f]{16}", name):
+    if confined_to is None and not re.fullmatch("[0-9a-f]{16}", name):
         raise Refusal(
             f"There is no compartment {code(clip(name, 60))}. For an erased one, give its id."
         )

@@ -58,7 +58,7 @@ def _filter(visit: Visit, typed: dict[str, str], names: PlaceNames) -> AuditFilt
         raise Refusal("Choose `kind` from the list.")
     values = {name: text for name, text in typed.items() if text and name != "place"}
     place = _place(typed["place"], names) if typed["place"] else None
-    return replace(filter_of(visit.store, visit.viewer.role, values), place=place)
+    return replace(filter_of(visit.store, visit.viewer.confined_to, values), place=place)
 
 
 def _place(typed: str, names: PlaceNames) -> Place:
