@@ -19,6 +19,7 @@ async def test_a_trial_needs_a_change_that_could_go_live_and_a_question(world, m
         ("desk Be brief.", "is a team"),
         ("support", "Give another"),
         ("support model=default", "Give another"),
+        ("support model=None", "Give another"),
         ("support model=openai-chat:large", "has not listed"),
         (f"support {'a' * 51}", "50 characters at most"),
         ("support Be brief.", "Save one from a poor answer"),

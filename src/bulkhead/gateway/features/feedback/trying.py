@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 
 from bulkhead.adapters.commands import Button, CommandSpec, Option, Reply
 from bulkhead.adapters.markdown import escape
-from bulkhead.adapters.wording import clip, counted, one_of
+from bulkhead.adapters.wording import clip, counted
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Change, Command, Stores
 from bulkhead.gateway.contracts.confirming import yes_button
 from bulkhead.gateway.contracts.context import Proposed
+from bulkhead.gateway.contracts.model_names import read_model
 from bulkhead.gateway.contracts.options import CompletingOption, profile_names
 from bulkhead.gateway.db.stores import TenantStore
 from bulkhead.gateway.features.feedback.queries import SavedQuestions
@@ -73,10 +74,7 @@ def _changed(call: Call, old: Profile) -> Profile:
     if len(new.persona) > limits.PERSONA_CHARACTERS:
         raise Refusal(f"A persona may have {limits.PERSONA_CHARACTERS:,} characters at most.")
     if model := call.values.get("model"):
-        listed = [*filter(None, [call.settings.model]), *call.tenant.models, "default"]
-        if model not in listed:
-            raise Refusal(f"The operator has not listed that model. Choose {one_of(listed)}.")
-        new = replace(new, model=None if model == "default" else model)
+        new = replace(new, model=read_model(call, model))
     if new == old:
         raise Refusal("Give another `persona` or `model` to try.")
     return new

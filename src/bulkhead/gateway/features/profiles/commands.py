@@ -6,11 +6,11 @@ from operator import attrgetter
 
 from bulkhead.adapters.commands import CommandSpec, Field, Form, Option, Reply
 from bulkhead.adapters.markdown import code, code_block, escape
-from bulkhead.adapters.wording import clip, counted, did_you_mean, one_of
+from bulkhead.adapters.wording import clip, counted, one_of
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.refusal import Refusal
-from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.contracts.commands import Call, Change, Command, editing
+from bulkhead.gateway.contracts.model_names import UNSET, listed_models, read_model
 from bulkhead.gateway.contracts.options import (
     CompletingOption,
     profile_names,
@@ -28,9 +28,8 @@ from bulkhead.gateway.services.routes.finding import (
 from bulkhead.routing.bindings import Profile
 from bulkhead.routing.ids import ProfileId
 from bulkhead.routing.places import Space
-from bulkhead.routing.roles import Role, Tenant
+from bulkhead.routing.roles import Role
 
-_UNSET = ("default", "none")
 _PERSONA_SHOWN = 6_000
 _PARTS = {
     "persona": attrgetter("persona"),
@@ -115,15 +114,6 @@ async def list_all(call: Call) -> Reply:
     return paged(call, "profile list", f"**{counted(len(lines), 'profile')}**", lines)
 
 
-def listed_models(call: Call) -> list[str]:
-    """Chat may not name any other: a model's name decides which server gets the prompts."""
-    return models_for(call.tenant, call.settings)
-
-
-def models_for(tenant: Tenant, settings: Settings) -> list[str]:
-    return list(dict.fromkeys(filter(None, [settings.model, *tenant.models])))
-
-
 def _changed(change: Change, call: Call, profile: Profile) -> Profile:
     values = call.values
     persona = values.get("persona", profile.persona)
@@ -132,25 +122,11 @@ def _changed(change: Change, call: Call, profile: Profile) -> Profile:
     return replace(
         profile,
         persona=persona,
-        model=_model(call, values["model"]) if "model" in values else profile.model,
+        model=read_model(call, values["model"]) if "model" in values else profile.model,
         fallback_model=(
-            _model(call, values["fallback"]) if "fallback" in values else profile.fallback_model
+            read_model(call, values["fallback"]) if "fallback" in values else profile.fallback_model
         ),
         offered_to=_offered(change, call, profile) if "offer" in values else profile.offered_to,
-    )
-
-
-def _model(call: Call, typed: str) -> str | None:
-    if fold_name(typed) in _UNSET:
-        return None
-    if call.caller is None:
-        return typed
-    models = listed_models(call)
-    if chosen := next((name for name in models if fold_name(name) == fold_name(typed)), None):
-        return chosen
-    raise Refusal(
-        f"The operator has not listed the model {code(clip(typed, 60))}."
-        f"{did_you_mean(typed, models)} Choose {one_of([*models, 'default'])}."
     )
 
 
@@ -164,7 +140,7 @@ def _offered(change: Change, call: Call, profile: Profile) -> frozenset[Space]:
 
 
 def _spaces(change: Change, call: Call, typed: str) -> frozenset[Space]:
-    if fold_name(typed) in _UNSET:
+    if fold_name(typed) in UNSET:
         return frozenset()
     spaces = {str(space).casefold(): space for space in change.spaces()}
     words = re.findall(r"[^\s,]+", typed.casefold())

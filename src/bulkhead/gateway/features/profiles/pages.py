@@ -2,6 +2,7 @@
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.contracts.commands import Call
+from bulkhead.gateway.contracts.model_names import models_for
 from bulkhead.gateway.contracts.pages import (
     Facts,
     Form,
@@ -13,7 +14,6 @@ from bulkhead.gateway.contracts.pages import (
 )
 from bulkhead.gateway.contracts.pagination import Pagination
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.profiles.commands import models_for
 from bulkhead.gateway.services.resolution.names import fold_name
 from bulkhead.gateway.services.routes.finding import find_profile, usable_profiles
 from bulkhead.routing.bindings import Profile

@@ -7,13 +7,14 @@ from bulkhead.adapters.markdown import code, escape
 from bulkhead.adapters.wording import clip
 from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.contracts.commands import Call, Change, Command, editing, reading
+from bulkhead.gateway.contracts.model_names import listed_models
 from bulkhead.gateway.contracts.options import (
     whole_number,
 )
 from bulkhead.gateway.contracts.paging import PAGE, paged
 from bulkhead.gateway.db.queries.profiles import ProfileVersion
 from bulkhead.gateway.db.stores import TenantStore
-from bulkhead.gateway.features.profiles.commands import NAME, listed_models, save_changes
+from bulkhead.gateway.features.profiles.commands import NAME, save_changes
 from bulkhead.gateway.services.routes.finding import find_profile
 from bulkhead.routing.roles import Role
 
