@@ -10,6 +10,7 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
+from bulkhead.gateway.db.search_index.passages import unpacked
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.operations.tables import every_table
 
@@ -74,7 +75,9 @@ def dump(db):
     engine = db.backend._owner if POSTGRES else db.backend.engine
     with engine.connect() as connection:
         tables = every_table()
-        return "\n".join(str(row) for table in tables for row in connection.execute(table.select()))
+        rows = [row for table in tables for row in connection.execute(table.select())]
+    passages = [unpacked(row.packed_text) for row in rows if row._mapping.get("packed_text")]
+    return "\n".join([*map(str, rows), *passages])
 
 
 def until_one_waits_for_a_lock(db):

@@ -108,7 +108,8 @@ def test_a_folder_is_followed_and_outlives_an_outage(shell, docs, database):
     collect(shell, "folder", docs)
 
     assert "2 documents added" in shell.run("knowledge sync")
-    assert "quokka" in found(shell, "mascot") and "pangolin" not in dump(database)
+    assert "quokka" in found(shell, "mascot")
+    assert "quokka" in dump(database) and "pangolin" not in dump(database)
     assert "quokka" not in found(shell, "mascot", "globex")
     assert "[knowledge.handbook]" in shell.run("dump")
 
