@@ -2,6 +2,7 @@
 
 from functools import cache, wraps
 
+import jinja2
 import typer.testing
 
 from bulkhead.gateway.db.unscoped import sqlite
@@ -41,4 +42,21 @@ def build_commands_once(patch):
     patch.setattr(typer.testing, "_get_command", cache(typer.testing._get_command))
 
 
-SHORTCUTS = (compile_statements_once, commit_without_the_disk, build_commands_once)
+def compile_templates_once(patch):
+    """Each gateway has a Jinja environment of its own, and all have the same options."""
+    compile_anew, compiled = jinja2.Environment.compile, {}
+
+    def sharing(environment, *template):
+        if template not in compiled:
+            compiled[template] = compile_anew(environment, *template)
+        return compiled[template]
+
+    patch.setattr(jinja2.Environment, "compile", sharing)
+
+
+SHORTCUTS = (
+    compile_statements_once,
+    commit_without_the_disk,
+    build_commands_once,
+    compile_templates_once,
+)

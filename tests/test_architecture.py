@@ -16,6 +16,8 @@ def last_name(node):
 
 def makes_a_scope(code):
     """By calling the class under any name, by subclassing it, or by copying one with changes."""
+    if "scope" not in code.lower():
+        return False
     nodes = list(ast.walk(ast.parse(code)))
     imported = [node for node in nodes if isinstance(node, ast.alias) and node.name == "Scope"]
     names = {"Scope", *(alias.asname for alias in imported)}
@@ -30,7 +32,7 @@ def makes_a_scope(code):
 
 
 def test_only_the_resolver_makes_a_scope():
-    makers = [path for path in SOURCE.rglob("*.py") if makes_a_scope(path.read_bytes())]
+    makers = [path for path in SOURCE.rglob("*.py") if makes_a_scope(path.read_text("utf-8"))]
 
     assert makers == [SOURCE / "routing" / "resolve.py"]
 

@@ -8,6 +8,7 @@ from bulkhead.gateway.features.pins.tables import pins
 
 from bulkhead.gateway.db.handle import CompartmentKey, now
 from bulkhead.gateway.operations.erasure.retention import OldContent
+from bulkhead.gateway.verify import doorways
 from tests.archives.zips import entries_of
 from tests.e2e.archives.conftest import run  # noqa: F401
 from tests.e2e.leaving.steps import confirmed
@@ -55,6 +56,7 @@ async def test_verify_sees_its_wall_hold_and_fall(world, run, monkeypatch):  # n
         query = pins.select().where(self._db.own(pins)[0])
         return [row.text for row in self._db.run(query)]
 
+    monkeypatch.setattr(doorways, "_ALWAYS_THOROUGH", 0)
     for name in ("acme", "globex"):
         await world.channel(compartment=name)
     assert ", pin." in await run("verify --compartment acme")
