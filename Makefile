@@ -33,7 +33,7 @@ test-browser: .venv/has-dev ## Test the sandbox in Chromium, which must be on PA
 test-packaging: .venv/has-dev ## Install from a wheel and from git, which needs a package index
 	$(BIN)/pytest --quiet tests/packaging
 
-test-tool-servers: .venv/has-test ## Call published MCP servers, which needs git and a package index
+test-tool-servers: .venv/has-dev ## Call published MCP servers, which needs git and a package index
 	$(BIN)/pytest --quiet tests/tool_servers
 
 test-real-model: .venv/has-real-model build/llama.cpp ## Do the main job with a real, local model

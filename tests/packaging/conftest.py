@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
+PINS = ("--constraint", CHECKOUT / "constraints.txt")
 
 
 def run(*command):
@@ -16,9 +17,11 @@ def run(*command):
 
 @pytest.fixture(scope="session")
 def programs(tmp_path_factory):
-    """One environment serves both installs, so that the dependencies are fetched once."""
+    """One environment serves both installs. uv fetches the dependencies, as it is far quicker."""
     folder = tmp_path_factory.mktemp("venv")
-    run(sys.executable, "-m", "venv", folder)
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    wanted = ("pip", "--requirement", CHECKOUT / "pyproject.toml")
+    run(sys.executable, "-m", "uv", "pip", "install", "--python", folder, *PINS, *wanted)
     return folder / "bin"
 
 
@@ -28,7 +31,7 @@ def source(request, tmp_path_factory):
     if request.param == "git":
         return f"git+{CHECKOUT.as_uri()}"
     folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--outdir", folder, CHECKOUT)
+    run(sys.executable, "-m", "build", "--installer", "uv", "--outdir", folder, CHECKOUT)
     (wheel,) = folder.glob("*.whl")
     return wheel
 
@@ -37,6 +40,6 @@ def source(request, tmp_path_factory):
 def bulkhead(programs, source):
     """The installed command."""
     pip = programs / "pip"
-    run(pip, "install", "--no-compile", "--constraint", CHECKOUT / "constraints.txt", source)
+    run(pip, "install", "--no-compile", *PINS, source)
     yield programs / "bulkhead"
     run(pip, "uninstall", "--yes", "bulkhead-gateway")

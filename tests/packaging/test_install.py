@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import aiohttp
+import pytest
 
 from bulkhead.adapters import sandbox
 from bulkhead.gateway.web import console
@@ -49,6 +50,7 @@ async def test_it_migrates_an_empty_home_and_serves_the_sandbox(bulkhead, tmp_pa
         assert await server.stop() == 0
 
 
+@pytest.mark.parametrize("source", ["wheel"], indirect=True)
 async def test_each_provider_answers_with_no_extra_installed(bulkhead, tmp_path):
     models = ["anthropic:claude-sonnet-4-5", "openai:gpt-5", "openai-chat:any", "ollama:llama3.2"]
     profiles = [f'[profiles.p{n}]\npersona = "."\nmodel = "{m}"\n' for n, m in enumerate(models)]

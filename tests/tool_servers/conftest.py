@@ -18,7 +18,7 @@ def platform():
 def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("servers")
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
+    install = [sys.executable, "-m", "uv", "pip", "install", "--python", folder]
     wanted = Path(__file__).with_name("requirements.txt")
-    subprocess.run([*pip, "install", "--quiet", "--no-compile", "-r", wanted], check=True)
+    subprocess.run([*install, "--quiet", "-r", wanted], check=True)
     return folder / "bin"
