@@ -1,12 +1,13 @@
 import gc
 import os
+from pathlib import Path
 
 import pytest
 import structlog
 from hypothesis import settings
 
 from bulkhead.gateway.db.unscoped.database import Database
-from tests.databases import Template, empty, fresh_database_url
+from tests.databases import POSTGRES, Template, empty, fresh_database_url
 from tests.shortcuts import SHORTCUTS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -22,6 +23,19 @@ structlog.configure(
         ),
     ]
 )
+
+
+ABOUT_STORAGE = [
+    Path(__file__).parent / folder
+    for folder in ("gateway/db", "gateway/memory", "gateway/search", "released")
+]
+
+
+def pytest_itemcollected(item):
+    if any(map(item.path.is_relative_to, ABOUT_STORAGE)):
+        item.add_marker("postgres")
+    if not POSTGRES and any(mark.kwargs.get("only") for mark in item.iter_markers("postgres")):
+        item.add_marker(pytest.mark.skip(reason="BULKHEAD_TEST_POSTGRES is not set"))
 
 
 def pytest_collection_finish():

@@ -18,7 +18,8 @@ POSTGRES = os.environ.get("BULKHEAD_TEST_POSTGRES")
 WORKERS = int(os.environ.get("BULKHEAD_TEST_WORKERS", 0))
 """With PostgreSQL, how many workers take the turns of the end-to-end tests."""
 
-postgres_only = pytest.mark.skipif(not POSTGRES, reason="BULKHEAD_TEST_POSTGRES is not set")
+on_postgres_too = pytest.mark.postgres
+postgres_only = pytest.mark.postgres(only=True)
 sqlite_only = pytest.mark.skipif(bool(POSTGRES), reason="this run is on PostgreSQL")
 one_process = pytest.mark.skipif(bool(WORKERS), reason="it counts what each process has of its own")
 

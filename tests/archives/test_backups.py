@@ -12,8 +12,10 @@ from bulkhead.gateway.features.memory.tables import memories
 from bulkhead.gateway.operations.backups.backup import take_backup
 from tests.archives.zips import entries_of, pack, records_in, sample, text_of
 from tests.cli.shell import NORTHWIND, Shell
-from tests.databases import dump, postgres_only
+from tests.databases import dump, on_postgres_too, postgres_only
 from tests.gateway.db.test_roles import installation  # noqa: F401
+
+pytestmark = on_postgres_too
 
 FIRST_TABLES = """
     bookmarks claims notices tenants decisions people profiles spaces stewards compartments

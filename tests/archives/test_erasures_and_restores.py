@@ -14,7 +14,7 @@ from bulkhead.gateway.operations.archives.unfinished import UnfinishedImports
 from bulkhead.gateway.operations.erasure import erasing
 from tests.archives.zips import pack, sample
 from tests.cli.shell import NORTHWIND
-from tests.databases import dump, sqlite_only
+from tests.databases import dump, on_postgres_too, sqlite_only
 from tests.gateway.memory.team import Team
 
 
@@ -38,6 +38,7 @@ def test_a_restore_erases_again(stocked, database, target):
         assert "pangolin" not in dump(database)
 
 
+@on_postgres_too
 @sqlite_only
 def test_the_record_outlives_the_database(stocked):
     stocked.run("backup --out one.zip")
@@ -73,6 +74,7 @@ def test_an_import_that_is_interrupted_between_commits_is_cleared_away(
     assert "pangolin" in dump(database) and "importing-" not in dump(database)
 
 
+@on_postgres_too
 async def test_the_gateway_clears_away_an_import_that_was_killed(database, monkeypatch):
     killed, whole = Team.open(database, "importing-1"), Team.open(database, "acme")
     killed.remember("quokka")

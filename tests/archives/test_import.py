@@ -16,7 +16,9 @@ from bulkhead.gateway.operations.archives.zip_reading import BadZip, zip_reader
 from bulkhead.routing.places import Space
 from tests.archives.zips import described, entries_of, pack, records_in, sample
 from tests.cli.shell import NORTHWIND
-from tests.databases import dump
+from tests.databases import dump, on_postgres_too
+
+pytestmark = on_postgres_too
 
 MESSAGES, MEMORIES = "teams/acme/messages.jsonl", "teams/acme/memories.jsonl"
 (FILE,) = [name for name in sample() if name.endswith("timetable.txt")]

@@ -11,7 +11,9 @@ from bulkhead.routing import edits
 from bulkhead.routing.bindings import Hold
 from bulkhead.routing.places import Place
 from tests.cli.shell import NORTHWIND
-from tests.databases import dump
+from tests.databases import dump, on_postgres_too
+
+pytestmark = on_postgres_too
 
 MANUAL = (Path(__file__).parents[2] / "docs/reference/tenant-file.md").read_text(encoding="utf-8")
 ACME = "slack:T0001/C0001"

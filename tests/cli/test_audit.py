@@ -1,8 +1,10 @@
 import json
 
 from tests.cli.shell import NORTHWIND
+from tests.databases import on_postgres_too
 
 
+@on_postgres_too
 def test_the_operator_filters_the_record_and_writes_json_lines(shell):
     shell.apply(NORTHWIND)
     shell.run("secret set TRACKER_TOKEN --compartment acme", "a-long-secret")

@@ -1,6 +1,7 @@
 """A compartment's own settings, in the tenant file and the shell."""
 
 from tests.cli.shell import NORTHWIND
+from tests.databases import on_postgres_too
 
 ACME = f"{NORTHWIND}[compartments.acme]\n"
 
@@ -38,6 +39,7 @@ def test_it_stands_in_only_where_first_use_would_make_one_and_has_not(shell):
     assert "makes no compartment for" in shell.apply(first_use("new", "C0001"), status=1)
 
 
+@on_postgres_too
 def test_a_staff_place_is_one_channel_and_stays_while_review_needs_it(northwind):
     staff = "compartment staff acme"
 

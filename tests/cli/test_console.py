@@ -1,4 +1,5 @@
 from bulkhead.gateway.db.queries.console_tokens import PassKind
+from tests.databases import on_postgres_too
 
 
 def bearer_of(database, output):
@@ -7,6 +8,7 @@ def bearer_of(database, output):
         return tx.console_tokens.bearer(PassKind.LINK, token)
 
 
+@on_postgres_too
 def test_the_operator_gets_a_link_and_can_end_one_tenants_sessions(northwind, database):
     northwind.apply('tenant = "other"\nspaces = ["slack:T0002"]')
     northwind.env["BULKHEAD_HTTP"] = "0.0.0.0:9000"

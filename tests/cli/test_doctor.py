@@ -2,7 +2,9 @@ import psycopg
 import pytest
 
 from tests.cli.shell import space_of
-from tests.databases import postgres_only
+from tests.databases import on_postgres_too, postgres_only
+
+pytestmark = on_postgres_too
 
 
 def failures(report):

@@ -11,7 +11,7 @@ from bulkhead.gateway.features.knowledge import indexing
 from bulkhead.gateway.features.knowledge.available import Available
 from bulkhead.gateway.features.knowledge.collection_queries import Collections
 from tests.cli.shell import NORTHWIND
-from tests.databases import dump
+from tests.databases import dump, on_postgres_too
 from tests.gateway.verify.conftest import quick  # noqa: F401 (a fixture)
 
 CLIENTS = f"""{NORTHWIND}
@@ -53,6 +53,7 @@ def test_a_batch_names_each_bad_file_and_the_rest_stay_in_their_compartment(shel
     assert "pumps.md" not in shell.run("knowledge list --compartment globex")
 
 
+@on_postgres_too
 def test_a_document_is_replaced_only_by_one_that_can_be_read(shell, docs, database):
     def add(text, status=0):
         (docs / "a.txt").write_text(text)
@@ -86,6 +87,7 @@ def test_an_interrupted_document_is_taken_up_where_it_stopped(shell, docs, monke
     assert "partly" not in shell.run("knowledge list --compartment acme")
 
 
+@on_postgres_too
 def test_documents_leave_in_an_export_and_are_found_after_an_import(shell, docs, database):
     (docs / "a.md").write_text("The mascot is a quokka.")
     shell.run("knowledge add docs --compartment acme")
@@ -100,6 +102,7 @@ def test_documents_leave_in_an_export_and_are_found_after_an_import(shell, docs,
     assert "quokka" in found(shell, "mascot")
 
 
+@on_postgres_too
 def test_a_folder_is_followed_and_outlives_an_outage(shell, docs, database):
     (docs / "a.md").write_text("The mascot is a quokka.")
     (docs / "b.md").write_text("The motto is onward.")

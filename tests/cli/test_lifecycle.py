@@ -13,7 +13,7 @@ from bulkhead.gateway.operations.lifecycle import offboarding
 from bulkhead.gateway.services.resolution.names import free_name
 from bulkhead.routing.places import Space
 from tests.cli.shell import NORTHWIND
-from tests.databases import dump
+from tests.databases import dump, on_postgres_too
 from tests.gateway.memory.team import memory
 
 DISCORD = "discord:900000000000000001"
@@ -44,6 +44,7 @@ def archived(path):
         return b"".join(map(archive.read, archive.namelist())).decode()
 
 
+@on_postgres_too
 def test_each_of_the_four_is_made_named_and_found_by_its_name(northwind):
     run, fails = northwind.run, northwind.fails
     run("tenant create Contoso --space slack:T0002")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.shell import NORTHWIND
+from tests.databases import on_postgres_too
 from tests.prompts import blocks_of, message_of
 from tests.rig import Answer, tool_call
 
@@ -66,6 +67,7 @@ async def test_an_example_fails_once_it_is_widened(rehearse, shell, example, old
     assert miss in await rehearse(f"{example}/rehearsal.toml", status=1)
 
 
+@on_postgres_too
 async def test_it_copies_the_live_tenant_and_changes_nothing_of_it(rehearse, northwind):
     northwind.apply(NORTHWIND + '[blocks.release]\ntext = "Friday"\nwriter = "acme"')
     await northwind.run_beside_doubles(

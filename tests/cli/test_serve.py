@@ -9,7 +9,7 @@ import aiohttp
 import pytest
 
 from tests.cli.shell import free_address, space_of
-from tests.databases import POSTGRES, sqlite_only
+from tests.databases import POSTGRES, on_postgres_too, sqlite_only
 from tests.rig import until
 
 PATIENCE_SECONDS = 120
@@ -35,6 +35,7 @@ async def get(server, path):
         return response.status, await response.text()
 
 
+@on_postgres_too
 async def test_one_platform_serves_while_the_other_fails_and_term_lets_an_answer_finish(
     shell, slack, discord, model
 ):

@@ -18,7 +18,7 @@ from bulkhead.routing.suspensions import Cause
 from tests.adapters.slack.harness import address_of, deliver, space_of
 from tests.cli.test_slack_installations import ask, browser, causes, enrol, installed
 from tests.cli.test_slack_installations import site as site
-from tests.databases import dump
+from tests.databases import dump, on_postgres_too
 from tests.rig import SlackApp
 
 HELLO = Post(key="k", text="hello")
@@ -112,6 +112,7 @@ async def test_an_organisations_event_reaches_no_workspace_outside_it(site, shel
     assert "hello" in dump(database) and "kumquat" not in dump(database)
 
 
+@on_postgres_too
 async def test_a_token_is_renewed_once_with_no_event_and_outlives_a_change_of_keys(
     site, shell, grants, database
 ):
@@ -136,6 +137,7 @@ async def test_a_token_is_renewed_once_with_no_event_and_outlives_a_change_of_ke
     assert sorted(await asyncio.gather(*claims)) == [False, False, True]
 
 
+@on_postgres_too
 async def test_only_a_token_beyond_renewal_is_given_up(site, shell, grants, database, monkeypatch):
     monkeypatch.setattr(rotation, "_CLAIM", timedelta(0))
     acme = site.app.add_workspace("T0ACME")

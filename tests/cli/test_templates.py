@@ -1,7 +1,7 @@
 """Templates and `onboard`, in the shell and the tenant file."""
 
 from tests.cli.shell import NORTHWIND
-from tests.databases import dump
+from tests.databases import dump, on_postgres_too
 
 CLIENT = f'{NORTHWIND}[templates.client]\nprofile = "support"\n'
 REMOVED = f"{NORTHWIND}[templates.client]\nremoved = true\n"
@@ -20,6 +20,7 @@ profile = "ops"
 ONBOARD = "onboard globex --place slack:T0001/C0002"
 
 
+@on_postgres_too
 def test_a_template_is_listed_from_when_it_is_set_until_it_is_removed(northwind):
     assert "no template yet" in northwind.fails(ONBOARD)
 

@@ -3,11 +3,13 @@
 import pytest
 
 from tests.cli.shell import NORTHWIND
+from tests.databases import on_postgres_too
 
 SERVER = '[tool_servers.tracker]\nurl = "http://127.0.0.1:9/mcp"\n'
 OPS = '[profiles.ops]\npersona = "Ops."\n'
 
 
+@on_postgres_too
 def test_they_are_applied_once_and_can_be_taken_back(northwind):
     tools = 'tools = { "tracker_*" = "Allow" }\n'
     file = NORTHWIND + SERVER + OPS + tools + "[caps]\ncompartments.acme = { dollars = 5 }"

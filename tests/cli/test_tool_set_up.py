@@ -4,7 +4,7 @@ import json
 import sys
 
 from tests.cli.shell import NORTHWIND
-from tests.databases import dump
+from tests.databases import dump, on_postgres_too
 from tests.e2e.tools import tracker
 
 TWO_CLIENTS = f"""{NORTHWIND}admit = "guests"
@@ -17,6 +17,7 @@ admit = "guests"
 """
 
 
+@on_postgres_too
 def test_variables_go_with_their_compartment(northwind, database):
     northwind.apply(TWO_CLIENTS)
     northwind.run("var set zone Europe/Lisbon --compartment acme")

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bulkhead.gateway.engine.delivery import steps_post
+from tests.databases import on_postgres_too
 from tests.e2e.clients.steps import new_client
 from tests.e2e.delivery.support import outcome, slack_only, texts, until
 from tests.e2e.tools.steps import press, requests, said
@@ -140,6 +141,7 @@ async def test_if_the_turn_fails_the_steering_message_gets_its_own(world, member
     assert said(first).count("could not get an answer") == 1 and len(second.answers) == 1
 
 
+@on_postgres_too
 @slack_only
 async def test_a_steering_message_does_not_withdraw_the_request_that_follows_it(world, member):
     world.apply('profiles.support.tools = { file_write = "ask" }')

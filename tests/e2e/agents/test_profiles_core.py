@@ -1,5 +1,6 @@
 import pytest
 
+from tests.databases import on_postgres_too
 from tests.e2e.tools.steps import said
 
 pytestmark = pytest.mark.only("slack")
@@ -10,6 +11,7 @@ async def room_on(world, factory="tests.e2e.delivery.support:CORE"):
     return await world.channel("own")
 
 
+@on_postgres_too
 async def test_a_core_answers_for_its_profile_alone(world, member, core):
     @core
     async def answer(scope, turn):

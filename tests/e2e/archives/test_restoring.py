@@ -5,11 +5,13 @@ from dataclasses import replace
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.features.schedules import scheduler
 from bulkhead.gateway.features.schedules.queries import Timers
+from tests.databases import on_postgres_too
 from tests.e2e.tools.steps import client, press, requests
 from tests.e2e.tools.test_schedules import MONDAYS, schedule, timer_of
 from tests.rig import tool_call, until
 
 
+@on_postgres_too
 async def test_what_was_done_after_the_backup_is_not_done_again(
     world, member, tracker, run, monkeypatch, capsys
 ):

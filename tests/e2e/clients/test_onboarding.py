@@ -6,6 +6,7 @@ from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.dump import dump
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
+from tests.databases import on_postgres_too
 from tests.e2e.commands.steps import submit_form
 from tests.e2e.world import LEGAL, TENANT
 
@@ -93,6 +94,7 @@ async def test_a_template_is_made_in_chat_and_a_missing_secret_has_a_button(worl
     assert "Kept `TRACKER_TOKEN`" in await submit_form(world, world.admin, value="t0ps3cret-value")
 
 
+@on_postgres_too
 @pytest.mark.only("slack")
 async def test_a_wide_binding_sets_up_each_channel_or_pauses_it(world, member):
     world.apply(TEMPLATE)
@@ -110,6 +112,7 @@ async def test_a_wide_binding_sets_up_each_channel_or_pauses_it(world, member):
     assert not refused.prompts and "paused" in refused.posts[0].text
 
 
+@on_postgres_too
 @pytest.mark.only("slack")
 async def test_what_a_template_gave_outlasts_a_file_until_that_lists_it(world, tmp_path):
     (handbook := tmp_path / "handbook").mkdir()

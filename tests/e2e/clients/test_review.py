@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.databases import on_postgres_too
 from tests.e2e.clients.steps import new_client, posts_in, press
 from tests.e2e.commands.steps import shown_in_form, submit_form
 from tests.rig import Answer, tool_call
@@ -40,6 +41,7 @@ async def test_a_file_waits_with_its_answer(world, reviewed):
     assert any(post.files for post in posts_in(world, reviewed.channel))
 
 
+@on_postgres_too
 @pytest.mark.only("slack")
 async def test_a_held_answer_dies_with_its_binding(world, reviewed):
     asked = await world.send(reviewed.guest, reviewed.channel)

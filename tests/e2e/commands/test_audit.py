@@ -3,8 +3,10 @@
 import pytest
 
 from bulkhead.gateway.features.audit.reading import as_json_line
+from tests.databases import on_postgres_too
 
 
+@on_postgres_too
 async def test_it_says_who_bound_who_was_served_and_who_was_refused(world, member):
     room, unbound = await world.channel(compartment="acme"), await world.channel(None)
     await world.ask(member, room, "the price is juniper")
@@ -31,6 +33,7 @@ async def test_it_says_who_bound_who_was_served_and_who_was_refused(world, membe
     assert "binding.set" in of_acme and "acme" in of_acme and "unbound" not in of_acme
 
 
+@on_postgres_too
 @pytest.mark.only("slack")
 async def test_a_member_sees_only_what_they_did_themselves(world, member):
     other = world.person()
@@ -48,6 +51,7 @@ async def test_a_member_sees_only_what_they_did_themselves(world, member):
     assert "nothing like that" in await world.command(member, ours, f"audit person=<@{other.id}>")
 
 
+@on_postgres_too
 @pytest.mark.only("slack")
 async def test_a_long_record_is_read_a_page_at_a_time(world):
     for number in range(20):

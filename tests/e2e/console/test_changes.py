@@ -1,5 +1,6 @@
 import pytest
 
+from tests.databases import on_postgres_too
 from tests.e2e.memory.steps import offers, suggesting
 
 pytestmark = pytest.mark.only("slack")
@@ -84,6 +85,7 @@ async def test_suggestions_are_decided_here_unless_private_or_personal(world, co
     assert "quito" in await world.command(member, private, "memory review")
 
 
+@on_postgres_too
 async def test_a_compartment_is_suspended_and_offboarded_after_a_yes(world, console, member):
     room, admin = await world.channel(compartment="acme"), console.tenant_admin()
     await world.ask(member, room, "the password is swordfish")

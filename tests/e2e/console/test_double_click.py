@@ -1,5 +1,9 @@
 import asyncio
 
+from tests.databases import on_postgres_too
+
+pytestmark = on_postgres_too
+
 
 async def test_a_double_click_on_confirm_acts_once_and_says_so_twice(world, console):
     world.apply('blocks.release.text = "On Friday"')

@@ -4,6 +4,7 @@ import pytest
 
 from bulkhead.gateway.db.handle import CompartmentKey
 from bulkhead.gateway.features.feedback.tables import ratings
+from tests.databases import on_postgres_too
 from tests.e2e.commands.steps import submit_form
 from tests.e2e.console.stocking import named, opened
 from tests.e2e.console.thumbs import thumb
@@ -16,6 +17,7 @@ def stored(world, name):
         return [row.is_good for row in store.run(store.select(ratings))]
 
 
+@on_postgres_too
 async def test_a_thumb_rates_an_answer_once_and_can_be_taken_back(world, member):
     room = await world.channel(compartment="acme")
     asked = await world.ask(member, room)
@@ -37,6 +39,7 @@ async def test_a_thumb_rates_an_answer_once_and_can_be_taken_back(world, member)
     assert stored(world, "acme") == []
 
 
+@on_postgres_too
 async def test_a_poor_answer_becomes_a_test_for_a_change_of_its_profile(world, member):
     chat, admin = world.chat, world.admin
     room, other = await world.channel(compartment="acme"), await world.channel(compartment="globex")

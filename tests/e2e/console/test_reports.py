@@ -7,6 +7,7 @@ import pytest
 from bulkhead.gateway.contracts import figures
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.web.console.pages import reports
+from tests.databases import on_postgres_too
 from tests.e2e.console.stocking import at_head_office, named
 from tests.e2e.console.thumbs import thumb
 from tests.e2e.knowledge.test_answers import QUESTION, add
@@ -43,6 +44,7 @@ async def test_a_report_counts_one_client_and_names_no_other(world, console, mem
         assert (await admin.get(path, month=month)).status == 404
 
 
+@on_postgres_too
 async def test_an_old_month_keeps_its_figures_or_says_that_it_cannot(
     world, console, member, monkeypatch
 ):

@@ -9,6 +9,7 @@ from yarl import URL
 
 from bulkhead.gateway.db.queries.audit import AuditFilter, AuditKind, Reader
 from bulkhead.gateway.web.console.declared import FORMS
+from tests.databases import on_postgres_too
 from tests.e2e.console.conftest import HEAD_OFFICE
 from tests.e2e.memory.steps import remember, suggesting
 
@@ -87,6 +88,7 @@ def changes(world):
         return [tx.tenant(t.id).audit.latest(Reader(), wanted, 1) for t in tx.tenants.all()]
 
 
+@on_postgres_too
 async def test_each_visitor_gets_only_what_their_role_allows(world, console, estate):
     pages = await crawl(console.tenant_admin())
     assert {link: page.status for link, page in pages.items() if page.status != 200} == {}

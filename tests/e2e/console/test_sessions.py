@@ -5,6 +5,7 @@ import pytest
 
 from bulkhead.gateway.db.queries import console_tokens as passes
 from bulkhead.gateway.web.console.sessions import COOKIE
+from tests.databases import on_postgres_too
 
 slack_only = pytest.mark.only("slack")
 
@@ -108,6 +109,7 @@ async def test_a_form_counts_only_from_its_own_session_and_site(world, console):
     assert "paused" in await world.command(world.admin, world.chat.general, "routes")
 
 
+@on_postgres_too
 @slack_only
 @pytest.mark.settings(public_url="https://example.com/bots/")
 async def test_behind_a_proxy_links_and_the_cookie_follow_the_public_url(world, console):

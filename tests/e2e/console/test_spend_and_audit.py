@@ -4,6 +4,7 @@ import pytest
 
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.queries.audit import AuditKind
+from tests.databases import on_postgres_too
 from tests.e2e.console.stocking import at_head_office, charge, named, opened, personal
 from tests.rig import Answer, tool_call
 
@@ -33,6 +34,7 @@ async def test_spend_is_the_tenants_or_that_of_a_spaces_teams(world, console, me
     assert "No model was called" in await console.neighbour().get("/spend", span="x", unit="y")
 
 
+@on_postgres_too
 async def test_the_audit_page_filters_the_viewers_part_of_the_record(world, console, member):
     room = await world.channel(compartment="acme")
     await world.ask(member, room, "hello", tool_call("memory_search", query="fee"))

@@ -3,6 +3,7 @@
 import pytest
 
 from bulkhead.gateway.engine.turns import late_files
+from tests.databases import on_postgres_too
 from tests.rig import Slack
 
 FILES = {"pay.txt": b"Salary: eleventy", "menu.txt": b"Soup: mulligatawny"}
@@ -27,6 +28,7 @@ async def test_a_removed_attachment_goes_and_the_other_stays(world, member):
     assert world.stored("mulligatawny") and len(turn.answers) == 1
 
 
+@on_postgres_too
 @pytest.mark.only("slack")
 async def test_a_deleted_file_goes_from_every_compartment_that_has_it(world, member):
     chat = world.chat

@@ -6,10 +6,11 @@ import pytest
 
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.engine.turns import endings
+from tests.databases import on_postgres_too
 from tests.e2e.delivery.support import forever, outcome, own_core, slack_only, texts, until
 from tests.rig import Answer, Failure
 
-pytestmark = slack_only
+pytestmark = [slack_only, on_postgres_too]
 
 
 async def test_a_failing_model_gives_a_trace_id_and_no_detail(world, member):

@@ -9,7 +9,7 @@ from bulkhead.gateway.db.errors import StoreUnavailable
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.engine.intake import admission
 from bulkhead.gateway.engine.turns import endings, limiter, start
-from tests.databases import one_process
+from tests.databases import on_postgres_too, one_process
 from tests.e2e.delivery.support import (
     database_down,
     discord_only,
@@ -18,6 +18,8 @@ from tests.e2e.delivery.support import (
     texts,
     until,
 )
+
+pytestmark = on_postgres_too
 
 GAP = "could not read back"
 

@@ -6,7 +6,7 @@ import pytest
 
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.engine.intake import waiting
-from tests.databases import one_process
+from tests.databases import on_postgres_too, one_process
 from tests.e2e.delivery.support import discord_only, outcome, slack_only, texts, until
 from tests.e2e.routing.steps import about
 from tests.rig import slack_methods
@@ -75,6 +75,7 @@ async def test_messages_wait_unstored_and_are_answered_in_order(world, member, r
     assert not is_waiting(world, first)
 
 
+@on_postgres_too
 async def test_a_long_wait_is_told_and_ends_in_a_refusal_that_names_the_call(
     world, member, monkeypatch
 ):

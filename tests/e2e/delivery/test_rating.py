@@ -1,11 +1,13 @@
 import pytest
 
+from tests.databases import on_postgres_too
 from tests.e2e.console.thumbs import thumb
 from tests.e2e.delivery.support import own_core, until
 
 pytestmark = [own_core, pytest.mark.usefixtures("streaming")]
 
 
+@on_postgres_too
 async def test_an_answer_that_was_streamed_can_be_rated(world, member, core):
     @core
     async def answer(scope, turn):

@@ -9,6 +9,7 @@ from sqlalchemy import event
 
 from bulkhead.gateway.db.unscoped.database import Database
 from bulkhead.gateway.services.spend.queries import Budgets, this_month
+from tests.databases import on_postgres_too
 from tests.e2e.delivery.support import own_core, slack_only, until
 from tests.e2e.world import TENANT
 
@@ -97,6 +98,7 @@ async def test_a_draft_is_updated_without_a_write(world, member, core, counting,
     assert seen == ["read"]
 
 
+@on_postgres_too
 @slack_only
 async def test_an_answer_is_charged_once_whether_or_not_it_is_stored(world, member):
     def charged():

@@ -4,6 +4,7 @@ import pytest
 
 from bulkhead.gateway.base.toml_file import BadFile
 from bulkhead.gateway.engine.delivery import drafts
+from tests.databases import on_postgres_too
 from tests.e2e.identity.steps import accept, door_of, press, someone
 from tests.e2e.tools.steps import discord_only, slack_only
 from tests.e2e.world import LEGAL
@@ -69,6 +70,7 @@ async def test_a_door_serves_its_owner_until_someone_else_is_let_in(world, membe
     assert not (await world.send(member, room)).prompts
 
 
+@on_postgres_too
 async def test_with_no_event_a_new_reader_stops_the_post_and_the_next_turn(
     world, member, owner, monkeypatch
 ):

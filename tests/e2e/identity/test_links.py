@@ -1,6 +1,7 @@
 """Two accounts of one person use one compartment, and nobody else can arrange that."""
 
 from bulkhead.gateway.engine.turns import endings
+from tests.databases import on_postgres_too
 from tests.e2e.identity.steps import link, question_to, someone, unlink
 from tests.e2e.tools.steps import requests
 from tests.e2e.tools.test_schedules import fall_due, schedule, timer_of
@@ -55,6 +56,7 @@ async def test_a_code_that_is_seen_or_pasted_gives_nothing_away(both):
     assert not await other.knows("4B")
 
 
+@on_postgres_too
 async def test_work_under_way_does_not_cross_when_a_link_is_made_or_removed(both):
     keeper, borrower = await someone(both.discord), await someone(both.slack)
     slack, user, dm = both.slack, borrower.user, borrower.dm

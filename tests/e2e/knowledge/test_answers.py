@@ -7,6 +7,7 @@ from bulkhead.gateway.engine.commands import services
 from bulkhead.gateway.engine.jobs.tenants import TenantRound
 from bulkhead.gateway.features.knowledge.answers import NOT_COVERED
 from bulkhead.gateway.features.knowledge.jobs import SYNC
+from tests.databases import on_postgres_too
 from tests.e2e.tools.steps import results, slack_only
 from tests.e2e.world import TENANT
 from tests.rig import tool_call
@@ -70,6 +71,7 @@ async def test_numbers_go_on_through_a_turns_tools(world, member):
     assert "no such passage" in unknown and "Seals" in said and "Warranty" not in said
 
 
+@on_postgres_too
 @slack_only
 async def test_a_private_channels_document_and_questions_stay_there(world, member):
     private = await world.channel(kind="private", compartment="acme")
@@ -89,6 +91,7 @@ async def test_a_private_channels_document_and_questions_stay_there(world, membe
     assert "look after" in await world.command(member, public, "knowledge list", compartment="acme")
 
 
+@on_postgres_too
 @slack_only
 async def test_a_grounded_profile_shows_no_guess_and_staff_see_what_was_asked(world, member):
     world.apply('[profiles.strict]\npersona = "You cite."\ngrounded = true')
@@ -119,6 +122,7 @@ async def test_slow_work_reports_back_and_a_title_stays_text(world, member, monk
     assert "<!channel> [a](b).txt" in said and not any(post.pings for post in world.chat.posts)
 
 
+@on_postgres_too
 @slack_only
 async def test_the_timer_syncs_a_collection_for_its_readers(world, member, tmp_path):
     ours, theirs = (

@@ -3,6 +3,7 @@
 import pytest
 from structlog.testing import capture_logs
 
+from tests.databases import on_postgres_too
 from tests.e2e.leaving.steps import confirm, confirmed, erase_from_the_shell, still_stored
 from tests.e2e.memory.steps import remember, suggesting
 from tests.e2e.sharing.steps import FRIDAY, share, text_of, update
@@ -13,6 +14,7 @@ from tests.rig import tool_call
 slack_only = pytest.mark.only("slack")
 
 
+@on_postgres_too
 async def test_nothing_of_a_compartment_stays_or_comes_back(world, member):
     leaving = await world.channel(compartment="walrus")
     staying = await world.channel(compartment="neighbour")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.databases import on_postgres_too
 from tests.e2e.leaving.steps import confirm, confirmed, erase_from_the_shell, question, still_stored
 from tests.e2e.memory.steps import offers, press, remember, suggesting
 from tests.e2e.sharing.steps import FRIDAY, by_persona, profiles, share, text_of, update
@@ -11,6 +12,7 @@ from tests.rig import tool_call
 slack_only = pytest.mark.only("slack")
 
 
+@on_postgres_too
 @slack_only
 async def test_their_words_go_and_other_peoples_stay(world, member):
     other, channel = world.person(), await world.channel()
@@ -77,6 +79,7 @@ async def test_their_schedules_requests_and_block_texts_go(world, member):
     assert text_of(world) == FRIDAY
 
 
+@on_postgres_too
 @slack_only
 async def test_somebody_elses_turn_that_has_read_them_is_stopped(world, member):
     other, channel = world.person(), await world.channel()

@@ -9,6 +9,7 @@ from bulkhead.gateway.operations.erasure import pruning, retention
 from bulkhead.gateway.operations.erasure import retention_job as retaining
 from bulkhead.gateway.operations.erasure.pruning_job import prune
 from bulkhead.routing.envelopes import Address, Message
+from tests.databases import on_postgres_too
 from tests.e2e.leaving.steps import confirmed
 from tests.e2e.routing.steps import slack_only
 from tests.e2e.world import TENANT
@@ -42,6 +43,7 @@ async def three_turns(world, member):
     return dm
 
 
+@on_postgres_too
 @slack_only
 async def test_old_bookkeeping_goes_and_what_still_matters_stays(world, member, monkeypatch):
     dm = await three_turns(world, member)
@@ -63,6 +65,7 @@ async def test_old_bookkeeping_goes_and_what_still_matters_stays(world, member, 
     assert (await world.ask(member, dm)).saw("quokka")
 
 
+@on_postgres_too
 @slack_only
 async def test_somebody_sets_a_period_for_their_own_compartment_alone(world, member, monkeypatch):
     dm, channel = await three_turns(world, member), await world.channel(compartment="acme")

@@ -3,6 +3,7 @@
 import zipfile
 
 from bulkhead.routing.decisions import Reason
+from tests.databases import on_postgres_too
 from tests.e2e.lifecycle.steps import admin
 from tests.e2e.routing.steps import refused, slack_only
 from tests.e2e.tools.steps import give, press
@@ -32,6 +33,7 @@ async def test_a_compartment_is_kept_and_must_be_resumed_before_it_is_bound(worl
     assert (await world.ask(member, room, "What is the code name?")).saw("juniper")
 
 
+@on_postgres_too
 @slack_only
 async def test_a_persons_archive_stays_on_the_server_and_they_stay_out(world, member, tmp_path):
     room, dm = await world.channel(), await world.dm(member)

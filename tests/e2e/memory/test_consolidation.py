@@ -6,7 +6,7 @@ from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.db.unscoped import due_rows
 from bulkhead.gateway.features.memory import consolidation
 from bulkhead.routing.ids import Platform
-from tests.databases import dump
+from tests.databases import dump, on_postgres_too
 from tests.e2e.memory.steps import id_in, listed, press, remember
 from tests.prompts import sections
 from tests.rig import Answer, Failure, until
@@ -151,6 +151,7 @@ async def test_a_proposal_that_the_digest_does_not_bear_out_is_dropped(world, me
     assert "Payment is in May" in offer and "more waiting" not in offer
 
 
+@on_postgres_too
 @slack_only
 async def test_a_private_channel_is_consolidated_apart_and_reviewed_inside(world, member, idle):
     public = await world.channel(compartment="acme")

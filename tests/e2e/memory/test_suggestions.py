@@ -1,5 +1,6 @@
 import pytest
 
+from tests.databases import on_postgres_too
 from tests.e2e.memory.steps import (
     id_in,
     listed,
@@ -63,6 +64,7 @@ async def test_what_was_dismissed_is_erased_and_never_offered_again(world, membe
     assert not offers(world)
 
 
+@on_postgres_too
 async def test_where_outsiders_read_only_staff_see_and_decide_an_offer(world):
     staff, guest = staff_and_outsider(world)
     room = await world.channel(admit="guests")

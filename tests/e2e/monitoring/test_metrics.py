@@ -16,6 +16,7 @@ from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from bulkhead.gateway.web import metrics
 from bulkhead.gateway.web.server import status_app
+from tests.databases import on_postgres_too
 from tests.e2e.tools.steps import client, slack_only
 from tests.rig import Answer, Failure, tool_call
 from tests.scraping import scrape
@@ -132,6 +133,7 @@ async def test_a_stopped_turn_is_counted_and_another_gateway_starts_at_nothing(
     assert registry.get_sample_value("bulkhead_messages_total", {"platform": "slack"}) == 0
 
 
+@on_postgres_too
 async def test_it_answers_while_the_database_hangs_and_asks_it_once(scraper, monkeypatch):
     asked, released = [], threading.Event()
 
@@ -154,6 +156,7 @@ async def test_it_answers_while_the_database_hangs_and_asks_it_once(scraper, mon
         assert "queue_depth:waiting" not in page
 
 
+@on_postgres_too
 async def test_the_manual_names_every_metric_and_no_other(scraper):
     def family(name):
         return re.sub(r"_(bucket|count|sum)$", "", name.partition(":")[0])

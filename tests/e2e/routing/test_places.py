@@ -1,6 +1,7 @@
 """Bindings follow what happens to their channels."""
 
 from bulkhead.routing.decisions import Reason
+from tests.databases import on_postgres_too
 from tests.e2e.commands.steps import bind_again
 from tests.e2e.routing.steps import about, discord_only, refused, slack_only
 from tests.rig import Permission, Slack
@@ -95,6 +96,7 @@ async def test_a_deleted_channel_is_closed_and_its_compartment_can_move(world, m
     assert "closed" not in await routes(world)
 
 
+@on_postgres_too
 @slack_only
 async def test_a_channel_with_a_new_id_keeps_all_that_was_its_own(world, member):
     chat, channel = world.chat, await world.channel(kind="private", compartment="acme")

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from tests.databases import on_postgres_too
 from tests.e2e.sharing.steps import by_persona, profiles, prompts_of
 from tests.e2e.tools.steps import define, give, press, requests, said, slack_only
 from tests.rig import Failure, tool_call, until
@@ -123,6 +124,7 @@ async def test_a_consult_withdrawn_while_it_waited_does_not_go_on(world, member,
     assert not tracker.uses and said(turn).endswith("lead has finished.")
 
 
+@on_postgres_too
 async def test_it_stops_with_its_parent_and_fails_alone(world, member):
     world.apply(profiles(lead='consults = ["expert"]', expert=""))
     room = await world.channel("lead")

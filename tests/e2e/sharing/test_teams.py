@@ -1,6 +1,7 @@
 """Stars and pipelines."""
 
 from bulkhead.gateway.engine.delivery import drafts
+from tests.databases import on_postgres_too
 from tests.e2e.sharing.steps import by_persona, profiles, prompts_of, text_of, update
 from tests.e2e.tools.steps import define, give, press, requests, said, slack_only
 from tests.prompts import message_of, sections
@@ -102,6 +103,7 @@ async def test_one_worker_waits_for_approval_while_the_other_finishes(world, mem
     assert said(turn).endswith("lead has finished.")
 
 
+@on_postgres_too
 @slack_only
 async def test_two_runs_of_a_pipeline_at_once_do_not_mix(world, member):
     room = await pipeline(world)

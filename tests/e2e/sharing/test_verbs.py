@@ -8,6 +8,7 @@ from bulkhead.gateway.features.blocks.reminders import REMINDERS
 from bulkhead.gateway.operations.commands import LISTED
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
+from tests.databases import on_postgres_too
 from tests.e2e.commands.steps import shown_in_form, submit_form
 from tests.e2e.sharing.steps import FRIDAY, MONDAY, share, text_of
 from tests.e2e.tools.steps import OPS, client, define, press, slack_only
@@ -125,6 +126,7 @@ async def test_a_preview_asks_each_holder_twice_and_keeps_nothing(world, member)
     )
 
 
+@on_postgres_too
 async def test_the_review_tells_an_admin_once_and_nobody_else(world, member):
     block = await share(world, 'example = "Owner: a name"')
     world.apply(head=f'admins = ["{world.space}/{world.admin.id}"]')

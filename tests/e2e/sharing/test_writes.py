@@ -2,6 +2,7 @@
 
 import asyncio
 
+from tests.databases import on_postgres_too
 from tests.e2e.sharing.steps import FRIDAY, MONDAY, share, text_of, update
 from tests.e2e.tools.steps import press, requests, results, slack_only
 from tests.rig import Answer, tool_call
@@ -29,6 +30,7 @@ async def test_only_its_holders_see_it_and_only_its_writer_changes_it(world, mem
     assert f"by profile `legal` for `{world.space}/{member.id}`, trace" in history
 
 
+@on_postgres_too
 async def test_of_twenty_writes_from_one_version_exactly_one_wins(world, member, monkeypatch):
     monkeypatch.setattr("bulkhead.gateway.base.limits.TURNS_IN_A_COMPARTMENT", 20)
     await world.restart()
@@ -45,6 +47,7 @@ async def test_of_twenty_writes_from_one_version_exactly_one_wins(world, member,
     assert sum(f'reads "Day {winner}."' in results(turn)[0] for turn in turns) == 19
 
 
+@on_postgres_too
 async def test_a_turn_keeps_its_version_and_may_write_only_once_told_of_a_newer(world, member):
     block = await share(world, "review = false")
     guess = Answer(

@@ -1,10 +1,12 @@
 from bulkhead.gateway.features.audit.reading import as_json_line
+from tests.databases import on_postgres_too
 from tests.e2e.tools.steps import client, press, requests, slack_only
 from tests.rig import tool_call
 
 pytestmark = slack_only
 
 
+@on_postgres_too
 async def test_rulings_approvals_and_secret_use_are_recorded_without_words(world, member, tracker):
     room = await client(world, "acme")
     invented, refund = tool_call("juniper_berries"), tool_call("tracker_refund", ticket="juniper")

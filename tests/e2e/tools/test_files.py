@@ -8,6 +8,7 @@ import pytest
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.tables.compartment import ledger
 from tests import samples
+from tests.databases import on_postgres_too
 from tests.e2e.tools.steps import key_of, results, said, slack_only
 from tests.rig import Failure, tool_call
 
@@ -127,6 +128,7 @@ async def test_an_image_goes_to_a_model_that_takes_it(world, member):
     assert "Blind." in said(blind) and "would not take images" in said(blind)
 
 
+@on_postgres_too
 async def test_a_written_file_is_uploaded_and_its_hashes_are_in_the_ledger(world, member):
     room, texts = await world.channel(compartment="acme"), ["a,b\n", "a,b\n1,2\n"]
 

@@ -18,6 +18,7 @@ from mcp.shared.auth import OAuthToken
 
 from bulkhead.gateway.web.server import build_app, listening
 from tests.cli.shell import free_address
+from tests.databases import on_postgres_too
 from tests.e2e.tools.steps import OPS, listener, press, results, said, serving, slack_only
 from tests.e2e.tools.tracker import Tracker
 from tests.rig import tool_call
@@ -118,6 +119,7 @@ async def sign_in(link):
         return await (await session.post(link)).text()
 
 
+@on_postgres_too
 async def test_a_person_connects_their_own_compartment(world, member, guarded):
     dm, other, accounts = await world.dm(member), world.person(), guarded.accounts
     assert "connect tracker" in said(await world.ask(member, dm))

@@ -5,6 +5,7 @@ import pytest
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from bulkhead.routing.places import Space
+from tests.databases import on_postgres_too
 from tests.e2e.routing.steps import RIVAL_SPACE, add_rival
 from tests.e2e.tools.steps import discord_only, results, slack_only
 from tests.rig import tool_call
@@ -43,6 +44,7 @@ async def test_it_reads_this_channel_in_this_epoch(world, member, monkeypatch):
     assert "Only the latest 3" in history and "third" in history and "second" not in history
 
 
+@on_postgres_too
 @slack_only
 async def test_it_passes_over_people_who_are_not_admitted(world, member):
     room = await world.channel("reader")

@@ -12,6 +12,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Listener
 
+from tests.databases import on_postgres_too
 from tests.e2e.tools import tracker as program
 from tests.e2e.tools.steps import OPS, client, define, give, results, said, slack_only
 from tests.rig import Answer, tool_call, until
@@ -133,6 +134,7 @@ async def test_a_server_that_talks_rubbish_is_reported_once(world, member):
     assert said(second) == second.answer and second.saw("Tools of tracker are missing")
 
 
+@on_postgres_too
 async def test_an_oversized_result_is_cut_and_can_be_paged_in_its_own_turn(world, member, tracker):
     room, kept = await client(world, "acme"), {}
 
@@ -154,6 +156,7 @@ async def test_an_oversized_result_is_cut_and_can_be_paged_in_its_own_turn(world
     assert "found nothing" in found
 
 
+@on_postgres_too
 async def test_a_cache_is_for_one_credential_and_version_and_still_gated(world, member, tracker):
     caching = 'cache.lookup = {{ seconds = {}, version = "{}" }}'.format
     define(world, tracker, caching(600, 1))

@@ -1,11 +1,13 @@
 """A schedule that has nothing to say posts nothing."""
 
+from tests.databases import on_postgres_too
 from tests.e2e.tools.steps import client, slack_only
 from tests.e2e.tools.test_schedules import MONDAYS, TASK, fall_due, schedule
 
 SILENCE = "`NOTHING_TO_SAY`."
 
 
+@on_postgres_too
 async def test_it_is_silent_until_there_is_news(world, member, tracker):
     room = await client(world, "acme")
     job = await schedule(world, member, room, SILENCE, **MONDAYS)

@@ -6,6 +6,7 @@ import pytest
 
 from bulkhead.gateway.services.spend import queries as spend
 from bulkhead.gateway.services.spend.queries import Spend
+from tests.databases import on_postgres_too
 from tests.e2e.delivery import support
 from tests.e2e.tools.steps import key_of, said, slack_only
 from tests.rig import Answer, until
@@ -22,6 +23,7 @@ def total(world, compartment):
     return sum((charge.amount for charge in charges), spend.Amount())
 
 
+@on_postgres_too
 @pytest.mark.settings(model=PRICED, answer_tokens=100_000)
 async def test_fifty_turns_at_once_stay_within_a_cap_that_pays_for_ten(world, monkeypatch):
     monkeypatch.setattr("bulkhead.gateway.base.limits.TURNS_IN_A_COMPARTMENT", 50)

@@ -7,6 +7,7 @@ import pytest
 from bulkhead.gateway.db.handle import now
 from bulkhead.gateway.features.workbench import run_code
 from bulkhead.gateway.operations.erasure.retention import OldContent
+from tests.databases import on_postgres_too
 from tests.e2e.leaving.steps import erase_from_the_shell
 from tests.e2e.tools.steps import key_of, results, slack_only
 from tests.rig import tool_call
@@ -25,6 +26,7 @@ async def run(world, user, place, *codes, **how):
     return await world.ask(user, place, "", *(tool_call("run_code", code=c) for c in codes), **how)
 
 
+@on_postgres_too
 async def test_files_come_in_go_out_and_stay_in_their_conversation(world, member, room):
     draft = "open('out/sum.txt', 'w').write('draft')"
     final = f"open('out/sum.txt', 'w').write(str(sum(map(int, open('.._a.csv'))))); {NOTE}"
@@ -43,6 +45,7 @@ async def test_files_come_in_go_out_and_stay_in_their_conversation(world, member
     assert "['out'] []" in results(await run(world, member, turn.place, LIST))[0]
 
 
+@on_postgres_too
 @slack_only
 @pytest.mark.parametrize("way", ["retention", "erasure"])
 async def test_files_and_code_go_with_the_rest(world, member, room, way):

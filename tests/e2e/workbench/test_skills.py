@@ -3,6 +3,7 @@
 import pytest
 
 from bulkhead.gateway.base.toml_file import BadFile
+from tests.databases import on_postgres_too
 from tests.e2e.tools.steps import results, slack_only
 from tests.rig import tool_call
 
@@ -23,6 +24,7 @@ def skill(tmp_path):
     return folder
 
 
+@on_postgres_too
 async def test_a_compartment_is_given_a_skill_and_its_neighbour_is_not(world, member, skill):
     world.apply('[profiles.analyst]\npersona = "You add."\ntools = { run_code = "allow" }')
     ours, theirs = [await world.channel("analyst", compartment=c) for c in ("acme", "globex")]
@@ -47,6 +49,7 @@ async def test_a_compartment_is_given_a_skill_and_its_neighbour_is_not(world, me
     assert not (await world.ask(member, turn.place, "", load)).saw("upwards")
 
 
+@on_postgres_too
 async def test_code_cannot_read_a_skills_hidden_files(world, member, skill):
     (skill / ".git").mkdir()
     hidden = [".env", ".git/config", "scripts/.env"]

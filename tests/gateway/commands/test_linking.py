@@ -30,6 +30,7 @@ from bulkhead.routing.facts import Addressing
 from bulkhead.routing.places import Space
 from bulkhead.routing.roles import Role
 from bulkhead.routing.suspensions import Cause, Subject, Unit
+from tests.databases import on_postgres_too
 
 ANN, BOB = "slack:T1/UANN", "slack:T1/UBOB"
 ANN_TOO, EVE, STRANGER = "discord:1/11", "discord:1/12", "discord:2/11"
@@ -114,6 +115,7 @@ def test_a_code_is_read_as_people_type_it(tx, typed, monkeypatch):
     assert str(by(tx, ANN_TOO).answer(typed(code)).maker) == ANN
 
 
+@on_postgres_too
 def test_a_code_works_once_for_a_while_and_only_in_another_space_of_its_tenant(tx, later):
     replaced, code = by(tx, ANN).make_code(AT), by(tx, ANN).make_code(AT)
 

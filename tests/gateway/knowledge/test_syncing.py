@@ -12,6 +12,7 @@ from bulkhead.gateway.features.knowledge.sources.source import SourceDown
 from bulkhead.gateway.operations.tenant_file.apply import apply
 from bulkhead.gateway.operations.tenant_file.model import parse_tenant_file
 from tests.cli.shell import NORTHWIND
+from tests.databases import on_postgres_too
 from tests.gateway.knowledge.web_site import sitemap
 
 
@@ -112,6 +113,7 @@ async def test_a_source_that_has_grown_too_large_leaves_the_copy_as_it_was(handb
     assert "more than 1 " in (await handbook.collection()).problem
 
 
+@on_postgres_too
 async def test_nothing_of_the_old_source_arrives_once_the_file_names_another(handbook, tmp_path):
     def change_source(name, share):
         handbook.define(f'folder = "{tmp_path}/public"')

@@ -16,7 +16,7 @@ from bulkhead.routing.bindings import Admit, Hold, Level, Slot, State
 from bulkhead.routing.envelopes import Audience, Readers
 from bulkhead.routing.places import Place, Space
 from bulkhead.routing.private_doors import open_door
-from tests.databases import dump
+from tests.databases import dump, on_postgres_too
 from tests.gateway.verify.install import TWO_CLIENTS, binding, tenant
 
 SLACK, DISCORD = Space.parse("slack:T1"), Space.parse("discord:900000000000000001")
@@ -155,6 +155,7 @@ def test_what_is_paused_or_suspended_must_be_refused(install, monkeypatch):
     assert "slack:T1/C2 (globex) was served, though it is suspended." in leaks
 
 
+@on_postgres_too
 def test_the_copy_holds_no_content_and_no_secret(install):
     install.apply(
         tenant("northwind", "slack:T1"),
