@@ -11,10 +11,9 @@ from sqlalchemy import inspect, text
 from bulkhead.gateway.db import migrations
 from bulkhead.gateway.db.errors import StoreError
 from bulkhead.gateway.db.tables import Wall, metadata
-from bulkhead.gateway.db.tables.columns import Prose
 from bulkhead.gateway.db.tables.declare import OWNER_COLUMNS
 from bulkhead.gateway.db.unscoped.database import Database
-from bulkhead.gateway.db.unscoped.migrate import revisions
+from bulkhead.gateway.db.unscoped.migrate import _folders, revisions
 from bulkhead.gateway.features import installed  # noqa: F401 (It declares the features' tables.)
 from tests.databases import POSTGRES, postgres_only
 
@@ -38,21 +37,15 @@ def test_the_migrations_make_the_declared_tables_and_no_other(database):
 
 
 def test_the_names_of_the_migrations_give_their_order():
-    scripts = ScriptDirectory(str(Path(migrations.__file__).parent)).walk_revisions()
+    scripts = ScriptDirectory(Path(migrations.__file__).parent, version_locations=_folders())
 
-    assert revisions() == [script.revision for script in scripts]
+    assert revisions() == [script.revision for script in scripts.walk_revisions()]
 
 
 def test_every_table_declares_its_wall_and_has_the_columns_for_it():
     assert [table.name for table in TABLES if table.info.get("wall") not in list(Wall)] == []
     for table in TABLES:
         assert not any(table.c[name].nullable for name in OWNER_COLUMNS[table.info["wall"]])
-
-
-def test_no_table_outside_the_walls_holds_what_anybody_wrote():
-    walls = {t.info["wall"] for t in TABLES if any(isinstance(c.type, Prose) for c in t.c)}
-
-    assert walls == {Wall.TENANT, Wall.COMPARTMENT}
 
 
 def test_every_reference_into_a_wall_carries_its_owners():

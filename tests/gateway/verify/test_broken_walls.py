@@ -13,7 +13,7 @@ from sqlalchemy import true
 from sqlalchemy.sql.visitors import replacement_traverse
 
 from bulkhead.gateway.db import walled
-from bulkhead.gateway.db.handle import Handle
+from bulkhead.gateway.db.handle import Confined, Handle
 from bulkhead.gateway.db.queries.secrets import Secrets
 from bulkhead.gateway.db.queries.transcript import Transcript
 from bulkhead.gateway.db.tables import metadata
@@ -39,7 +39,7 @@ ACME, GLOBEX = "slack:T1/C1 (acme)", "slack:T1/C2 (globex)"
 @pytest.fixture(autouse=True)
 def any_statement_runs(monkeypatch):
     """Or a store would refuse some of these faults before `verify` could see them."""
-    monkeypatch.setattr(walled, "has_a_wall", lambda statement: True)
+    monkeypatch.setattr(Confined, "_require_walls", lambda store, statement: None)
 
 
 @pytest.fixture

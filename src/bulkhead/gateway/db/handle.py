@@ -21,7 +21,7 @@ from sqlalchemy import (
     select,
 )
 
-from bulkhead.gateway.db import statements, walled
+from bulkhead.gateway.db import statements, wall_check, walled
 from bulkhead.gateway.db.tables.declare import OWNER_COLUMNS, Wall
 from bulkhead.routing.ids import CompartmentId, TenantId
 from bulkhead.routing.scope import Scope
@@ -196,9 +196,16 @@ class Confined(Handle):
     def run(
         self, statement: Executable, parameters: Parameters | list[Parameters] | None = None
     ) -> CursorResult[Any]:
-        if not walled.has_a_wall(statement):
-            raise PermissionError("make the statement with the handle, or with `db.walled`")
+        self._require_walls(statement)
         return super().run(statement, parameters)
+
+    def _require_walls(self, statement: Executable) -> None:
+        tables = wall_check.tables_in(statement)
+        if not tables:
+            raise PermissionError("make the statement with the handle, or with `db.walled`")
+        for table, walls in tables:
+            if not walls.issuperset(self._owner_columns(table)):
+                raise PermissionError(f"{table.name} has no wall: add the conditions from `own`")
 
     def _owner_columns(self, table: Table) -> walled.Owners:
         if table.info["wall"] is not Wall.SYSTEM:

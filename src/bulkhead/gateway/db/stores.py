@@ -3,6 +3,8 @@
 A feature makes its own queries from one, as in `Schedules(store)`.
 """
 
+from typing import final
+
 from bulkhead.gateway.db.handle import CompartmentHandle, Confined, TenantHandle, topic
 from bulkhead.gateway.db.queries.approvals import Approvals
 from bulkhead.gateway.db.queries.audit import Audit
@@ -32,6 +34,7 @@ from bulkhead.gateway.db.queries.variables import Variables
 from bulkhead.gateway.db.search_index.index import SearchIndex
 
 
+@final
 class TenantStore(Confined, TenantHandle):
     people = topic(People)
     links = topic(Links)
@@ -52,6 +55,7 @@ class TenantStore(Confined, TenantHandle):
     closed_dms = topic(ClosedDms)
 
 
+@final
 class CompartmentStore(Confined, CompartmentHandle):
     sessions = topic(Sessions)
     transcript = topic(Transcript)

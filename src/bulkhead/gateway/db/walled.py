@@ -7,21 +7,18 @@ its module: building it costs several times as much as running it.
 
 from functools import cache
 from typing import Any
-from weakref import WeakSet
 
 import sqlalchemy
 from sqlalchemy import (
     BindParameter,
-    ClauseElement,
     ColumnElement,
     Delete,
-    Executable,
+    FromClause,
     Select,
     Table,
     Update,
     bindparam,
 )
-from sqlalchemy.sql import visitors
 
 from bulkhead.gateway.db.tables.declare import OWNER_COLUMNS
 
@@ -31,8 +28,6 @@ PARAMETERS = {"tenant_id": "wall_tenant", "compartment_id": "wall_compartment"}
 
 Owners = tuple[str, ...]
 """The names of the columns that make a wall. Where it may be left out, they are the table's own."""
-
-_SEEN_WITH_A_WALL: WeakSet[ClauseElement] = WeakSet()
 
 
 def select(table: Table, *columns: Any, owners: Owners = ()) -> Select[Any]:
@@ -53,29 +48,17 @@ def delete(table: Table, owners: Owners = ()) -> Delete:
 
 @cache
 def conditions(table: Table, owners: Owners = ()) -> tuple[ColumnElement[bool], ...]:
-    return tuple(_condition(table, name) for name in owners or OWNER_COLUMNS[table.info["wall"]])
+    return tuple(condition(table, name) for name in owners or OWNER_COLUMNS[table.info["wall"]])
 
 
-def has_a_wall(statement: Executable) -> bool:
-    if not isinstance(statement, ClauseElement):
-        return False
-    if statement in _SEEN_WITH_A_WALL:
-        return True
-    for part in visitors.iterate(statement):
-        if isinstance(part, BindParameter) and part.key in PARAMETERS.values():
-            _SEEN_WITH_A_WALL.add(statement)
-            return True
-    return False
+@cache
+def condition(table: FromClause, owner: str) -> ColumnElement[bool]:
+    return table.c[owner] == bindparam(PARAMETERS[owner])
 
 
 def listed(name: str) -> BindParameter[Any]:
     """A parameter for `in_`."""
     return bindparam(name, expanding=True)
-
-
-@cache
-def _condition(table: Table, owner: str) -> ColumnElement[bool]:
-    return table.c[owner] == bindparam(PARAMETERS[owner])
 
 
 @cache

@@ -19,6 +19,7 @@ _IN_SLOT = (
     walled.select(compartments)
     .join(slots)
     .where(
+        *walled.conditions(slots),
         slots.c.place == bindparam("place"),
         slots.c.binding == bindparam("binding"),
         slots.c.epoch == bindparam("epoch"),

@@ -23,6 +23,7 @@ _CURRENT = profile_versions.c.version == profiles.c.version
 _VERSIONS = (
     walled.select(profile_versions, profile_versions, profiles.c.name)
     .join(profiles)
+    .where(*walled.conditions(profiles))
     .order_by(profiles.c.name)
 )
 _ONE = _VERSIONS.where(_CURRENT, profiles.c.id == bindparam("profile"))

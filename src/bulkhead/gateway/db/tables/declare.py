@@ -8,6 +8,7 @@ from typing import Any, TypedDict, Unpack
 from sqlalchemy import Column, ForeignKey, ForeignKeyConstraint, Index, MetaData, Table, Text
 from sqlalchemy.schema import SchemaItem
 
+from bulkhead.gateway.db.tables.columns import Prose
 from bulkhead.gateway.db.tables.handling import (
     NOTHING_SAID,
     Expires,
@@ -110,7 +111,18 @@ def declare(
     stated = replace(stated, **{key: options[key] for key in options.keys() - for_sqlite})
     table = Table(name, metadata, *items, info={"wall": wall, "handling": stated}, **for_sqlite)
     stated.check(table)
+    _check_prose(table, wall)
     return table
+
+
+def _check_prose(table: Table, wall: Wall) -> None:
+    if not any(isinstance(column.type, Prose) for column in table.c):
+        return
+    if wall is Wall.SYSTEM:
+        raise ValueError(f"{table.name} is outside the walls, and cannot hold what anybody wrote")
+    names_people = any(key.target_fullname == "people.id" for key in table.foreign_keys)
+    if names_people and "person_id" not in table.c:
+        raise ValueError(f"{table.name} must call its author person_id, where erasure looks")
 
 
 def in_tenant(column: str, table: str, **options: Any) -> ForeignKeyConstraint:

@@ -30,7 +30,8 @@ def show(visit: Visit, opened: OpenCompartment) -> View:
 def _next_due(store: CompartmentStore, among: Collection[str]) -> dict[str, datetime]:
     """For each of these schedules that has not stopped."""
     query = store.select(schedules, schedules.c.id, timers.c.due_at).join(timers)
-    return {row.id: row.due_at for row in store.run(query.where(schedules.c.id.in_(among)))}
+    query = query.where(*store.own(timers), schedules.c.id.in_(among))
+    return {row.id: row.due_at for row in store.run(query)}
 
 
 TABS = (

@@ -57,7 +57,9 @@ class OldContent(CompartmentTopic):
         """Returns how many rows went. Call it until none do."""
         db = self._db
         # A turn that is under way, or waits for an approval, still needs its lines.
-        is_open = exists().where(inbox.c.id == messages.c.turn, inbox.c.state != Stage.DONE)
+        is_open = exists().where(
+            *db.own(inbox), inbox.c.id == messages.c.turn, inbox.c.state != Stage.DONE
+        )
         # A file's passages are as old as it is, and go first: there may be thousands.
         stated = dict(expiring())
         if lines := self._delete(messages, stated.pop(messages), before, ~is_open):
