@@ -52,8 +52,6 @@ def described(entries):
         names |= {each["id"]: each["conversation"] for each in records_in(own, "sessions.jsonl")}
         lines += [json.dumps(packed, sort_keys=True), *_lines(own)]
     text = re.sub(r"\b[0-9a-f]{16}\b", lambda id: names.get(id[0], id[0]), "\n".join(lines))
-    # What a report of version 1 lacks is exported as nothing cited.
-    text = text.replace(', "passages": {}, "cited": [], "is_unanswered": false', "")
     return "\n".join(sorted(text.splitlines()))
 
 
@@ -73,4 +71,6 @@ def _lines(own):
                 del record["id"]
             if report := record.get("report"):
                 report["messages"] = [ids[each] for each in report["messages"] if each in ids]
+                # The notes of a source that an older report lacks are exported empty.
+                record["report"] = {name: report[name] for name in sorted(report) if report[name]}
             yield f"{name}: {json.dumps(record)}"

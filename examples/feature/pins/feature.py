@@ -1,3 +1,4 @@
+from bulkhead.gateway.features.pins.context import NEWEST_PIN
 from bulkhead.gateway.features.pins.queries import Pins
 
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
@@ -23,7 +24,7 @@ class PinList(Arguments):
 
 async def pin_list(context: ToolContext, arguments: PinList) -> str:
     texts = await context.read(lambda bound: Pins(bound.store).readable(bound.scope.inside))
-    return "\n".join(as_json({"pin": text}) for text in texts) or "Nothing is pinned."
+    return "\n".join(as_json({"pin": text}) for text in texts.values()) or "Nothing is pinned."
 
 
 _TEXT = Option("text", "What to pin", required=True, takes_rest=True)
@@ -31,6 +32,7 @@ _TEXT = Option("text", "What to pin", required=True, takes_rest=True)
 FEATURE = Feature(
     name="pins",
     commands=[Command(CommandSpec("pin", "Pin a note here", (_TEXT,)), pin)],
+    context=[NEWEST_PIN],
     tools=[
         ToolSpec(
             name="pin_list",

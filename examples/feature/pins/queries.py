@@ -17,9 +17,11 @@ class Pins(CompartmentTopic):
         self._db.insert(pins, id=pin, text=text, person_id=person, private_to=place, made_at=now())
         return pin
 
-    def readable(self, inside: Collection[Place]) -> list[str]:
-        query = self._db.select(pins, pins.c.text).where(is_readable(pins.c.private_to))
-        return list(self._db.run(query.order_by(pins.c.made_at), asked_from(inside)).scalars())
+    def readable(self, inside: Collection[Place]) -> dict[str, str]:
+        """Their texts by id, the newest first. A private channel's are read only inside it."""
+        query = self._db.select(pins).where(is_readable(pins.c.private_to))
+        rows = self._db.run(query.order_by(pins.c.made_at.desc()), asked_from(inside))
+        return {row.id: row.text for row in rows}
 
 
 class PinRecord(Record):

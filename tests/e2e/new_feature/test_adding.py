@@ -11,9 +11,14 @@ import pytest
 
 import bulkhead
 from bulkhead.gateway.db.unscoped.migrate import revisions
+from tests.databases import on_postgres_too
 
 HERE = Path(__file__).parent
 TOP = HERE.parents[2]
+SCHEMA_TESTS = [
+    "tests/gateway/db/test_schema.py::test_the_migrations_make_the_declared_tables_and_no_other",
+    "tests/gateway/db/test_schema.py::test_the_names_of_the_migrations_give_their_order",
+]
 REACHING_OUT = """
 from bulkhead.gateway.db.tables.system import inbox
 from bulkhead.gateway.db.unscoped.transaction import Transaction
@@ -57,12 +62,13 @@ def python(tmp_path):
     return run
 
 
+@on_postgres_too
 def test_one_folder_and_one_line_are_enough(pins, python, tmp_path):
     options = ("-q", "-p", "no:cacheprovider", f"--basetemp={tmp_path / 'inner'}")
 
-    said = python("-m", "pytest", *options, HERE / "with_pins.py")
+    said = python("-m", "pytest", *options, HERE / "with_pins.py", *SCHEMA_TESTS)
 
-    assert re.search(r"^3 passed\b", said, re.MULTILINE), said
+    assert re.search(r"^8 passed\b", said, re.MULTILINE), said
 
 
 def test_the_linters_refuse_a_feature_that_reaches_out(pins, python):

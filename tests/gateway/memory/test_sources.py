@@ -1,13 +1,17 @@
 """A source that the builder has never heard of, beside the installed ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import pytest
 from pydantic import BaseModel
 
 from bulkhead.gateway.contracts.context import ContextSource, Description, Placement, Proposed
 from bulkhead.gateway.db.queries.transcript import Kind
+from bulkhead.gateway.db.tables.handling import No
+from bulkhead.gateway.db.tables.tenant import people
 from bulkhead.gateway.engine.prompt.describing import describe_report
 from bulkhead.gateway.features.installed import CONTEXT_SOURCES
+from bulkhead.gateway.features.memory.tables import memories
 from bulkhead.gateway.services.prompt.quoting import labelled
 from bulkhead.gateway.services.prompt.report import Report
 
@@ -46,6 +50,7 @@ GLOSSARY = ContextSource(
     read=lambda reading: Proposed(parts=TERMS, instructions="Use the glossary's terms."),
     placement=Placement.BEFORE_QUESTION,
     share=0.1,
+    peoples_rows=No("the terms are fixed"),
     notes=TermNotes,
     describe=describe,
 )
@@ -65,6 +70,17 @@ def test_a_new_source_is_held_to_its_share_laid_out_stored_and_described(team):
     told = team.do(lambda store: describe_report(SOURCES, store, team.scope, stored))
     used, left_out = told.partition("\n\n**Policy:**")[0].split("**Left out:**")
     assert "Term short" in used and "Fridays" in used and left_out == "\n- Term long"
+
+
+def test_a_source_must_say_how_erasure_finds_what_it_showed():
+    assert replace(GLOSSARY, peoples_rows={"terms": memories})
+
+    with pytest.raises(TypeError, match="peoples_rows"):
+        ContextSource(read=GLOSSARY.read, placement=GLOSSARY.placement, share=0.1)
+    with pytest.raises(ValueError, match="no field words"):
+        replace(GLOSSARY, peoples_rows={"words": memories})
+    with pytest.raises(ValueError, match="people must be a compartment's"):
+        replace(GLOSSARY, peoples_rows={"terms": people})
 
 
 def test_a_report_from_before_a_source_was_installed_still_reads(team):

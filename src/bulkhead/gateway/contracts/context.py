@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from pydantic import BaseModel
+from sqlalchemy import Table
 
 from bulkhead.gateway.contracts.tools import Bound
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.search_index.passages import StoredPassage
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.gateway.db.tables.handling import No
 from bulkhead.gateway.services.permissions.block_access import BlockAccess
 from bulkhead.gateway.services.prompt.attachments import Attached
 from bulkhead.gateway.services.prompt.parts import Part
@@ -92,11 +94,28 @@ class ContextSource:
     placement: Placement
     share: float
     """The most of the budget that it may take. `IN_MESSAGE`, of what the fixed part leaves."""
+    peoples_rows: Mapping[str, Table] | No
+    """The tables whose rows it shows, each by the field of `notes` that lists the ids shown.
+
+    Erasing a row's author then erases the answers that were made with it.
+    """
     fills_spare_room: bool = False
     """Whether what exceeds its share may have the room that nothing else needed."""
     best_last: bool = False
     """Whether its parts are laid out with the most important at the end."""
     notes: type[BaseModel] | None = None
-    """Its own fields of a run's report. They hold ids, never text, and each has a default."""
+    """Its own fields of a run's report. They hold ids, never text, and each has a default.
+
+    Archives carry them, so their types are those of `db/record_values.py`.
+    """
     describe: Callable[[CompartmentStore, Scope, Report], Description] | None = None
     """It shows only what the scope may read now."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.peoples_rows, No):
+            return
+        for name, table in self.peoples_rows.items():
+            if not self.notes or name not in self.notes.model_fields:
+                raise ValueError(f"the source's notes have no field {name}")
+            if not {"compartment_id", "id", "person_id"} <= set(table.c.keys()):
+                raise ValueError(f"{table.name} must be a compartment's, with id and person_id")

@@ -2,8 +2,6 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
-
 from bulkhead.gateway.db.queries.approvals import Verdict
 from bulkhead.gateway.db.queries.ledger import Effect
 from bulkhead.gateway.db.queries.runs import Status
@@ -83,33 +81,19 @@ class Variable(Record):
     set_at: Time
 
 
-class Passage(Record):
-    collection: Id | None
-    document: Id
-    position: Count
-
-
 class Report(Record):
+    """An archive adds the notes of each source of context."""
+
     budget: Count
     tokens: Count
     profile_version: Count
-    policy_version: Count
     recent: Count
     digested: Count
     older_left_out: bool
-    more_memories: bool
     searched_tokens: Count
     failures: list[Label]
-    memories: list[Id]
     messages: list[Number]
-    blocks: dict[Label, Count]
-    dropped_blocks: list[Label]
-    dropped_memories: dict[Id, Literal["expired", "no room in the budget"]]
     dropped_messages: list[Number]
-    passages: dict[Count, Passage] = Field(default={})
-    cited: list[Count] = Field(default=[])
-    has_source: bool | None = None
-    is_unanswered: bool = False
 
 
 class Run(Record):

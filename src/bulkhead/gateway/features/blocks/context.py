@@ -13,7 +13,9 @@ from bulkhead.gateway.contracts.context import (
     Proposed,
     Reading,
 )
+from bulkhead.gateway.db.record_values import Count, Label
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.gateway.db.tables.handling import No
 from bulkhead.gateway.features.blocks.queries import Block, Blocks, BlocksShown, Holders, Version
 from bulkhead.gateway.services.permissions.block_access import BlockAccess
 from bulkhead.gateway.services.prompt.parts import Speakers
@@ -31,9 +33,9 @@ HOW_TO_READ = (
 class BlockNotes(BaseModel):
     """The blocks' part of a run's report."""
 
-    blocks: dict[str, int] = {}
+    blocks: dict[Label, Count] = {}
     """The version of each, by label."""
-    dropped_blocks: list[str] = []
+    dropped_blocks: list[Label] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +134,7 @@ SOURCE = ContextSource(
     read=_read,
     placement=Placement.BEFORE_CONVERSATION,
     share=0.35,
+    peoples_rows=No("a block is the tenant's, and loses only the versions that they wrote"),
     notes=BlockNotes,
     describe=_describe,
 )

@@ -2,6 +2,7 @@
 
 from bulkhead.gateway.contracts.context import ContextSource, Placement, Proposed, Reading
 from bulkhead.gateway.db.queries.transcript import Kind, Line
+from bulkhead.gateway.db.tables.handling import No
 from bulkhead.gateway.features.files.queries import Files
 from bulkhead.gateway.services.prompt.attachments import Attached
 from bulkhead.gateway.services.prompt.entries import Image
@@ -33,4 +34,9 @@ def _attached_to(reading: Reading, line: Line, length: int) -> list[Attached]:
     return attached
 
 
-SOURCE = ContextSource(read=_read, placement=Placement.IN_MESSAGE, share=0.5)
+SOURCE = ContextSource(
+    read=_read,
+    placement=Placement.IN_MESSAGE,
+    share=0.5,
+    peoples_rows=No("a file comes with its message, which erasure follows"),
+)

@@ -12,6 +12,7 @@ from bulkhead.gateway.contracts.context import (
 )
 from bulkhead.gateway.db.queries.transcript import Kind
 from bulkhead.gateway.db.stores import CompartmentStore
+from bulkhead.gateway.db.tables.handling import No
 from bulkhead.gateway.features.knowledge.answers import Answering
 from bulkhead.gateway.features.knowledge.available import available_to
 from bulkhead.gateway.features.knowledge.numbering import KnowledgeNotes, Shown, numbered, read_from
@@ -74,6 +75,7 @@ SOURCE = ContextSource(
     read=_read,
     placement=Placement.BEFORE_QUESTION,
     share=0.25,
+    peoples_rows=No("a document is the compartment's, and has no author"),
     notes=KnowledgeNotes,
     describe=_describe,
 )

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from bulkhead.gateway.db.handle import CompartmentTopic
+from bulkhead.gateway.db.record_values import Count, Id, Record
 from bulkhead.gateway.db.search_index.passages import Passages, StoredPassage
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.features.knowledge.tables import passages_shown
@@ -16,14 +17,12 @@ from bulkhead.gateway.services.prompt.report import Dropped, Report
 from bulkhead.routing.places import Place
 
 
-class Reference(BaseModel):
+class Reference(Record):
     """A changed document gets a new id, so this never comes to mean another text."""
 
-    model_config = ConfigDict(frozen=True)
-
-    collection: str | None
-    document: str
-    position: int
+    collection: Id | None
+    document: Id
+    position: Count
 
     @classmethod
     def to(cls, passage: StoredPassage) -> Self:
@@ -33,8 +32,8 @@ class Reference(BaseModel):
 
 
 class KnowledgeNotes(BaseModel):
-    passages: dict[int, Reference] = {}
-    cited: list[int] = []
+    passages: dict[Count, Reference] = {}
+    cited: list[Count] = []
     has_source: bool | None = None
     """Whether the answer cites a passage. `None` where there was no knowledge, and none was due."""
     is_unanswered: bool = False

@@ -11,6 +11,7 @@ from bulkhead.gateway.contracts.context import (
 )
 from bulkhead.gateway.db.stores import CompartmentStore
 from bulkhead.gateway.features.memory.queries import Memories, Memory, MemoryNotes
+from bulkhead.gateway.features.memory.tables import memories
 from bulkhead.gateway.features.memory.words import memory_item
 from bulkhead.gateway.services.prompt.quotations import QUOTED_CHARACTERS
 from bulkhead.gateway.services.prompt.report import Dropped, Report
@@ -59,6 +60,7 @@ SOURCE = ContextSource(
     read=_read,
     placement=Placement.BEFORE_CONVERSATION,
     share=0.35,
+    peoples_rows={"memories": memories},
     fills_spare_room=True,
     best_last=True,
     notes=MemoryNotes,

@@ -14,6 +14,7 @@ from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import CompartmentTopic, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.db.queries.audit import Audit, AuditKind
+from bulkhead.gateway.db.record_values import Count, Id
 from bulkhead.gateway.db.search_index.entries import Entries, Entry, memory_entry
 from bulkhead.gateway.db.search_index.rebuild import Batch
 from bulkhead.gateway.db.walled import listed
@@ -109,9 +110,9 @@ class Memory:
 class MemoryNotes(BaseModel):
     """Memory's part of a run's report."""
 
-    policy_version: int = 1
-    memories: list[str] = []
-    dropped_memories: dict[str, Dropped] = {}
+    policy_version: Count = 1
+    memories: list[Id] = []
+    dropped_memories: dict[Id, Dropped] = {}
     more_memories: bool = False
     """Whether there were more than a turn reads."""
 

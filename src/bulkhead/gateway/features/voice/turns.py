@@ -4,6 +4,7 @@ from bulkhead.adapters.protocol import Appearance
 from bulkhead.gateway.contracts.context import ContextSource, Placement, Proposed, Reading
 from bulkhead.gateway.contracts.hooks import TurnHooks
 from bulkhead.gateway.db.stores import CompartmentStore
+from bulkhead.gateway.db.tables.handling import No
 from bulkhead.gateway.features.voice.queries import Voices
 from bulkhead.gateway.services.prompt.quoting import in_quotes
 
@@ -22,5 +23,10 @@ def _appearance(store: CompartmentStore) -> Appearance | None:
     return Appearance(name, picture) if name or picture else None
 
 
-SOURCE = ContextSource(read=_read, placement=Placement.BEFORE_CONVERSATION, share=0)
+SOURCE = ContextSource(
+    read=_read,
+    placement=Placement.BEFORE_CONVERSATION,
+    share=0,
+    peoples_rows=No("a voice is set-up, and has no author"),
+)
 HOOKS = TurnHooks(appearance=_appearance)

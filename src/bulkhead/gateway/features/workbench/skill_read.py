@@ -10,6 +10,7 @@ from bulkhead.gateway.base.refusal import Refusal
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.contracts.context import ContextSource, Placement, Proposed, Reading
 from bulkhead.gateway.contracts.tools import Arguments, BadCall, Content, ToolContext, ToolSpec
+from bulkhead.gateway.db.tables.handling import No
 from bulkhead.gateway.features.workbench.execution import SKILLS, private_paths
 from bulkhead.gateway.features.workbench.skill_folders import MAIN_FILE, other_files, read_file
 from bulkhead.gateway.features.workbench.skill_queries import GivenSkills, Skill
@@ -70,7 +71,12 @@ def _text(settings: Settings, skill: Skill, file: str) -> str:
     )
 
 
-SOURCE = ContextSource(read=_catalogue, placement=Placement.BEFORE_CONVERSATION, share=_SHARE)
+SOURCE = ContextSource(
+    read=_catalogue,
+    placement=Placement.BEFORE_CONVERSATION,
+    share=_SHARE,
+    peoples_rows=No("the operator installs skills"),
+)
 SKILL_READ = ToolSpec(
     name="skill_read",
     arguments=SkillRead,

@@ -27,7 +27,7 @@ async def erase_contributions(
 
     def take(step: Callable[[Contributions], object], tx: Transaction) -> None:
         contributions = Contributions(tx.compartment(key))
-        if derived.lines or derived.memories:
+        if derived.has_their_words:
             # A turn that began after the tracing may have been shown what was still there.
             late = contributions.begun_since(unsettled, derived)
             for turn in Dependents(tx.tenant(key.tenant)).open_turns():

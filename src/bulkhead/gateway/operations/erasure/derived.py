@@ -4,16 +4,19 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Row, Table
 
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.queries.transcript import Kind
 from bulkhead.gateway.db.search_index.file_passages import every_passage, passages_from
 from bulkhead.gateway.db.search_index.terms import terms_of
+from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.compartment import messages, runs, sessions, steps
 from bulkhead.gateway.db.tables.search import compartment_index
 from bulkhead.gateway.features.files.tables import files
 from bulkhead.gateway.features.memory.tables import memories
+from bulkhead.gateway.operations.erasure.noted_rows import NotedRows, noted_tables
+from bulkhead.gateway.operations.erasure.rows import texts_with
 from bulkhead.gateway.operations.tools import UNREPORTED_READS
 from bulkhead.routing.ids import PersonId
 
@@ -22,6 +25,8 @@ WRITTEN_BY_PEOPLE = (Kind.SAID, Kind.HEARD)
 
 @dataclass(slots=True)
 class Derived:
+    has_their_words: bool = False
+    """Whether the compartment holds anything that the person wrote."""
     lines: set[int] = field(default_factory=set)
     """The person's own, and the assistant's in each of `turns`."""
     memories: set[str] = field(default_factory=set)
@@ -45,31 +50,41 @@ def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
         spoke_at.setdefault(line.session_id, []).append(line.turn)
     passages = passages_from(db, persons)  # A report lists them among its lines.
     found.lines.update(passages)
-    own_memories = db.select(memories, memories.c.id).where(memories.c.person_id.in_(persons))
-    found.memories.update(db.run(own_memories).scalars())
     own_runs = db.select(runs, runs.c.id).where(runs.c.person_id.in_(persons))
     found.own_runs.update(db.run(own_runs).scalars())
-    if not (found.lines or found.memories):
+    found.has_their_words = bool(found.lines) or _wrote_any_row(db, persons)
+    if not found.has_their_words:
         return found
 
+    rows = NotedRows(db, persons)
     reading = db.select(steps, steps.c.run_id).where(steps.c.name.in_(UNREPORTED_READS))
     read_unreported = set(db.run(reading).scalars())
-    assistants, echoes = _assistants_lines(db), _echoes(db, persons)
+    assistants, written = _assistants_lines(db), _rows_written(db, persons)
     earshot, made = _Earshot(db, spoke_at), _passages_made(db)
     every_run = db.run(db.select(runs).order_by(runs.c.turn, runs.c.started_at)).all()
     for run in every_run:
         found.seen.add(run.id)
-        shown = run.turn in found.turns or run.id in read_unreported or _reported(run, found)
-        if shown or earshot.covers(run.session_id, run.turn):
+        shown = run.id in read_unreported or _reported(run, found.lines, rows)
+        if shown or run.turn in found.turns or earshot.covers(run.session_id, run.turn):
             found.turns.add(run.turn)
             found.lines.update(assistants.get(run.turn, ()), made.get(run.turn, ()))
-            # A memory's trace is its turn's own run, which a child's reading taints too.
-            for trace in (run.id, run.parent_id):
-                found.memories.update(echoes.get(trace, ()))
+            # A row's trace is its turn's own run, which a child's reading taints too.
+            for table, by_run in written.items():
+                for trace in (run.id, run.parent_id):
+                    rows.add(table, by_run.get(trace, ()))
             earshot.note(run.session_id, run.turn)
     # A run hands what it has read to the others of its turn, whichever began first.
     found.runs.update(run.id for run in every_run if run.turn in found.turns)
+    found.memories = rows.of(memories)
     return found
+
+
+def _wrote_any_row(db: Handle, persons: Collection[PersonId]) -> bool:
+    for table in texts_with("person_id", Wall.COMPARTMENT):
+        theirs = db.select(table, table.c.person_id).where(table.c.person_id.in_(persons))
+        if db.run(theirs.limit(1)).first():
+            return True
+    return False
 
 
 class _Earshot:
@@ -94,12 +109,11 @@ class _Earshot:
         return session, turn > self._reset_after.get(session, 0)
 
 
-def _reported(run: Row[Any], found: Derived) -> bool:
+def _reported(run: Row[Any], lines: set[int], rows: NotedRows) -> bool:
     """A run that is under way, or did not answer, has no report: it may have seen anything."""
     if not run.report:
         return True
-    lines, remembered = run.report.get("messages", ()), run.report.get("memories", ())
-    return not (found.lines.isdisjoint(lines) and found.memories.isdisjoint(remembered))
+    return rows.any_in(run.report) or not lines.isdisjoint(run.report.get("messages", ()))
 
 
 def _assistants_lines(db: Handle) -> dict[int, list[int]]:
@@ -122,6 +136,18 @@ def _passages_made(db: Handle) -> dict[int, list[int]]:
     for passage in db.run(query):
         by_turn.setdefault(passage.turn, []).append(passage.id)
     return by_turn
+
+
+def _rows_written(db: Handle, persons: Collection[PersonId]) -> dict[Table, dict[str, list[str]]]:
+    """By their table and their run, the rows that go if that run was shown the person's words."""
+    written = {memories: _echoes(db, persons)}
+    for table in noted_tables():
+        if "trace" in table.c and table is not memories:
+            by_run = written[table] = {}
+            query = db.select(table, table.c.id, table.c.trace).where(table.c.trace.is_not(None))
+            for row in db.run(query):
+                by_run.setdefault(row.trace, []).append(row.id)
+    return written
 
 
 def _echoes(db: Handle, persons: Collection[PersonId]) -> dict[str, list[str]]:
