@@ -92,6 +92,7 @@ async def test_a_draft_is_updated_without_a_write(world, member, core, counting,
         seen.extend(work.transactions)
         return "One two three"
 
+    await world.settled()  # Or what a gateway does at its start could be counted.
     await world.say(member, await world.dm(member))
     await until(lambda: world.chat.saw("One two three"))
 
