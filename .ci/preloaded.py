@@ -1,8 +1,9 @@
 """Runs a program with BULKHEAD naming a `bulkhead` whose short commands start at once.
 
 Each command spends a second on the same imports, and the acceptance tests give 150 commands.
-So one process makes those imports and forks for each. All else is done as in the installed
-command, and `serve`, which the tests signal and kill, is the installed command itself.
+So one process makes those imports and forks for each. That would hide a module that read the
+environment as it was imported, which is left to the tests that start the real command. A fork gets
+none of its caller's signals, so `serve` and `worker` are the installed command itself.
 """
 
 import gc
@@ -16,13 +17,14 @@ from pathlib import Path
 INSTALLED = Path(sys.executable).with_name("bulkhead")
 STREAMS = (0, 1, 2)
 LONGEST_REQUEST = 2**16
+WHOLE_MESSAGES = socket.SOCK_SEQPACKET  # So one read gets one whole request.
 
 
 def run_program(program: list[str]) -> int:
     import subprocess
     from tempfile import TemporaryDirectory
 
-    with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+    with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX, WHOLE_MESSAGES) as listener:
         address, command = Path(folder, "socket"), Path(folder, "bulkhead")
         listener.bind(str(address))
         listener.listen()
@@ -39,7 +41,7 @@ def run_program(program: list[str]) -> int:
 def ask(address: str, words: list[str]) -> int:
     if words[:1] in (["serve"], ["worker"]):
         os.execv(INSTALLED, [INSTALLED, *words])
-    with socket.socket(socket.AF_UNIX) as server:
+    with socket.socket(socket.AF_UNIX, WHOLE_MESSAGES) as server:
         server.connect(address)
         request = json.dumps([words, str(Path.cwd()), dict(os.environ)])
         socket.send_fds(server, [request.encode()], STREAMS)
@@ -58,7 +60,7 @@ def fork_for_each_command() -> None:
     listener.close()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     request, streams, _, _ = socket.recv_fds(caller, LONGEST_REQUEST, len(STREAMS))
-    if command := os.fork():
+    if command := os.fork():  # The parent stays, to tell the caller how the command ended.
         _, status = os.waitpid(command, 0)
         caller.sendall(b"%d" % os.waitstatus_to_exitcode(status))
         os._exit(0)
@@ -78,7 +80,7 @@ if __name__ == "__main__":
         case ["--ask", address, *words]:
             sys.exit(ask(address, words))
         case ["--fork"]:
-            gc.disable()
+            gc.disable()  # As `main` does for its imports.
             import bulkhead.gateway.cli.session  # noqa: F401 (every command imports it)
             from bulkhead.gateway.cli import main
 
