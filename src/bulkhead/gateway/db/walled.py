@@ -51,7 +51,6 @@ def conditions(table: Table, owners: Owners = ()) -> tuple[ColumnElement[bool], 
     return tuple(condition(table, name) for name in owners or OWNER_COLUMNS[table.info["wall"]])
 
 
-@cache
 def condition(table: FromClause, owner: str) -> ColumnElement[bool]:
     return table.c[owner] == bindparam(PARAMETERS[owner])
 

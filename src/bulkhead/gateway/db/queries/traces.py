@@ -92,10 +92,11 @@ class Arrivals(TenantTopic):
             audit.c.trace: trace,
         }
         team = self._db.select(compartments, compartments.c.id).where(*teams_of(space))
+        its_team = team.where(*self._db.own(audit), compartments.c.id == audit.c.compartment_id)
         query = (
             self._db.select(audit)
             .where(audit.c.kind == AuditKind.ROUTING, audit.c.action == Reason.BOUND)
-            .where(team.where(compartments.c.id == audit.c.compartment_id).exists())
+            .where(its_team.exists())
             .where(*(column == value for column, value in equal.items() if value is not None))
             .where(audit.c.trace.is_not(None), *([audit.c.id < before] if before else []))
         )

@@ -12,16 +12,16 @@ from bulkhead.routing.bindings import Slot
 from bulkhead.routing.ids import CompartmentId
 from bulkhead.routing.places import Place
 
-_LATER = slots.alias("later")
-
 
 class Dependents(TenantTopic):
     def latest_slots(self, compartment: CompartmentId) -> list[Slot]:
         """Its slots, less those whose place has had another compartment made for it since."""
+        later = slots.alias("later")
         replaced = exists().where(
-            walled.condition(_LATER, "tenant_id"),
-            _LATER.c.place == slots.c.place,
-            _LATER.c.epoch > slots.c.epoch,
+            *self._db.own(slots),
+            walled.condition(later, "tenant_id"),
+            later.c.place == slots.c.place,
+            later.c.epoch > slots.c.epoch,
         )
         query = self._db.select(slots).where(slots.c.compartment_id == compartment, ~replaced)
         return [

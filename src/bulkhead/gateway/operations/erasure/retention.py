@@ -58,7 +58,10 @@ class OldContent(CompartmentTopic):
         db = self._db
         # A turn that is under way, or waits for an approval, still needs its lines.
         is_open = exists().where(
-            *db.own(inbox), inbox.c.id == messages.c.turn, inbox.c.state != Stage.DONE
+            *db.own(inbox),
+            *db.own(messages),
+            inbox.c.id == messages.c.turn,
+            inbox.c.state != Stage.DONE,
         )
         # A file's passages are as old as it is, and go first: there may be thousands.
         stated = dict(expiring())
