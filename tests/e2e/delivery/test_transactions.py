@@ -23,11 +23,17 @@ class Work:
     statements: int = 0
 
 
+def is_recovering():
+    return any(task.get_coro().__name__ == "_recover" for task in asyncio.all_tasks())
+
+
 @pytest.fixture
-def counting(world, monkeypatch):
+async def counting(world, monkeypatch):
     """Counts what the engine does meanwhile. Periodic jobs come when they will."""
     if world.db.backend.engine.dialect.name != "sqlite":
         pytest.skip("a job queue and row security add statements of their own")
+    await until(lambda: not is_recovering())  # What a gateway does at its start is no turn's.
+    await world.settled()
 
     @contextmanager
     def count():
@@ -92,7 +98,6 @@ async def test_a_draft_is_updated_without_a_write(world, member, core, counting,
         seen.extend(work.transactions)
         return "One two three"
 
-    await world.settled()  # Or what a gateway does at its start could be counted.
     await world.say(member, await world.dm(member))
     await until(lambda: world.chat.saw("One two three"))
 
