@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from bulkhead.gateway.features.pins.queries import Pins
-from bulkhead.gateway.features.pins.tables import pins
 from pydantic import BaseModel
 
 from bulkhead.gateway.contracts.context import ContextSource, Placement, Proposed, Reading
 from bulkhead.gateway.db.record_values import Id
+from bulkhead.gateway.features.pins.queries import Pins
+from bulkhead.gateway.features.pins.tables import pins
 from bulkhead.gateway.services.prompt.parts import Speakers
 from bulkhead.gateway.services.prompt.quoting import labelled
 from bulkhead.gateway.services.prompt.report import Dropped, Report

@@ -1,10 +1,10 @@
-from bulkhead.gateway.features.pins.context import NEWEST_PIN
-from bulkhead.gateway.features.pins.queries import Pins
-
 from bulkhead.adapters.commands import CommandSpec, Option, Reply
 from bulkhead.gateway.contracts.commands import Call, Command, Stores
 from bulkhead.gateway.contracts.feature import Feature
 from bulkhead.gateway.contracts.tools import Arguments, Content, ToolContext, ToolSpec, always
+from bulkhead.gateway.features.pins.context import NEWEST_PIN
+from bulkhead.gateway.features.pins.queries import Pins
+from bulkhead.gateway.features.pins.tables import pins
 from bulkhead.gateway.services.prompt.entries import as_json
 from bulkhead.routing.policy import Right
 from bulkhead.routing.scope import Scope
@@ -41,6 +41,7 @@ FEATURE = Feature(
             default_right=Right.ALLOW,
             offered=always,
             content=Content.UNREPORTED,
+            peoples_rows=[pins],
             probe=lambda targets: [{}],
         )
     ],

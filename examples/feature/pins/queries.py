@@ -1,12 +1,11 @@
 from collections.abc import Collection
 
-from bulkhead.gateway.features.pins.tables import pins
-
 from bulkhead.gateway.contracts.canaries import Seed
 from bulkhead.gateway.db.handle import CompartmentTopic, new_id, now
 from bulkhead.gateway.db.privacy import asked_from, is_readable
 from bulkhead.gateway.db.record_values import Id, PlaceKey, Record, Time
 from bulkhead.gateway.db.stores import CompartmentStore
+from bulkhead.gateway.features.pins.tables import pins
 from bulkhead.routing.ids import PersonId
 from bulkhead.routing.places import Place
 

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.databases import on_postgres_too
+from tests.e2e.commands.steps import submit_form
+from tests.e2e.console.thumbs import thumb
 from tests.e2e.leaving.steps import confirm, confirmed, erase_from_the_shell, question, still_stored
 from tests.e2e.memory.steps import offers, press, remember, suggesting
 from tests.e2e.sharing.steps import FRIDAY, by_persona, profiles, share, text_of, update
@@ -108,3 +110,20 @@ async def test_a_message_that_arrives_after_its_writer_is_erased_is_not_kept(wor
     await world.settled()
 
     assert not late.prompts and not world.stored("quokka")
+
+
+@slack_only
+async def test_words_that_no_turn_can_be_shown_cost_nobody_else_an_answer(world, member):
+    other, channel = world.person(), await world.channel()
+    channel.members.add(member)
+    first = await world.ask(other, channel, files={"tapir.txt": b"okapi"})
+    await thumb(world, member, first.answers[0], good=False)
+    offer = next(post for post in world.chat.posts if "Add a comment" in post.buttons)
+    await world.chat.click(member, offer, "Add a comment")
+    await submit_form(world, member, text="wombat")
+    read = await world.ask(other, channel, "", tool_call("file_read", name="tapir.txt"))
+    assert read.saw("okapi") and world.stored("wombat")
+
+    await erase_from_the_shell(world, person=f"{world.space}/{member.id}")
+
+    assert still_stored(world, "wombat", read.answer) == [read.answer]

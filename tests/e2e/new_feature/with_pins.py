@@ -3,10 +3,10 @@
 from datetime import timedelta
 
 import pytest
-from bulkhead.gateway.features.pins.queries import Pins
-from bulkhead.gateway.features.pins.tables import pins
 
 from bulkhead.gateway.db.handle import CompartmentKey, Confined, now
+from bulkhead.gateway.features.pins.queries import Pins
+from bulkhead.gateway.features.pins.tables import pins
 from bulkhead.gateway.operations.erasure.retention import OldContent
 from bulkhead.gateway.verify import doorways
 from tests.archives.zips import entries_of

@@ -13,7 +13,9 @@ from bulkhead.gateway.engine.tools.built_in import built_in_tools
 from bulkhead.gateway.operations.tools import TOOLS
 
 
-@pytest.mark.parametrize("left_out", ["default_right", "offered", "content", "probe"])
+@pytest.mark.parametrize(
+    "left_out", ["default_right", "offered", "content", "probe", "peoples_rows"]
+)
 def test_a_tool_cannot_be_declared_without_it(left_out):
     said = {each.name: getattr(TOOLS["file_read"], each.name) for each in fields(ToolSpec)}
     del said[left_out]

@@ -10,12 +10,14 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict
+from sqlalchemy import Table
 
 from bulkhead.gateway.base.settings import Settings
 from bulkhead.gateway.contracts.staff import StaffPost
 from bulkhead.gateway.db.queries.transcript import Line
 from bulkhead.gateway.db.search_index.passages import StoredPassage
 from bulkhead.gateway.db.stores import CompartmentStore, TenantStore
+from bulkhead.gateway.db.tables.handling import No
 from bulkhead.gateway.services.permissions.gate import Gate
 from bulkhead.gateway.services.prompt.report import Report
 from bulkhead.gateway.services.search import Hit
@@ -221,6 +223,12 @@ class ToolDeclaration:
     """Then `result_read` is offered beside it."""
     needs_a_person: bool = False
     """Then each call is asked about, whatever a policy allows, and no scheduled run may make it."""
+    peoples_rows: Sequence[Table] | No | None = None
+    """With `Content.UNREPORTED`, the tables that it shows, for erasure to look in."""
+
+    def __post_init__(self) -> None:
+        if (self.content is Content.UNREPORTED) == (self.peoples_rows is None):
+            raise TypeError(f"{self.name} needs peoples_rows if, and only if, it is UNREPORTED")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

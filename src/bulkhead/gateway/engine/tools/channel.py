@@ -7,6 +7,7 @@ from pydantic import Field
 from bulkhead.gateway.base import limits
 from bulkhead.gateway.base.timetable import local_time, zone_named
 from bulkhead.gateway.contracts.tools import Arguments, Content, ToolContext, ToolSpec, always
+from bulkhead.gateway.db.tables.handling import No
 from bulkhead.gateway.services.prompt.quoting import in_quotes, labelled
 from bulkhead.routing.policy import Right
 
@@ -41,6 +42,7 @@ READ_CHANNEL = ToolSpec(
     default_right=Right.DENY,
     offered=always,
     content=Content.UNREPORTED,
+    peoples_rows=No("it reads from the platform"),
     probe=lambda targets: [{}],
     has_long_results=True,
 )

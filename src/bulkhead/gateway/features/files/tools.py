@@ -15,6 +15,7 @@ from bulkhead.gateway.contracts.tools import (
     ToolWrite,
     always,
 )
+from bulkhead.gateway.features.files import tables
 from bulkhead.gateway.features.files.attachments import NO_ROOM
 from bulkhead.gateway.features.files.queries import File, Files, OverQuota
 from bulkhead.gateway.services.documents.document import Document, label
@@ -125,6 +126,7 @@ TOOLS = (
         default_right=Right.ALLOW,
         offered=_has_files,
         content=Content.UNREPORTED,
+        peoples_rows=[tables.files],
         probe=lambda targets: [{"name": file} for file in targets.names("files")],
         has_long_results=True,
     ),

@@ -10,14 +10,12 @@ from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.queries.transcript import Kind
 from bulkhead.gateway.db.search_index.file_passages import every_passage, passages_from
 from bulkhead.gateway.db.search_index.terms import terms_of
-from bulkhead.gateway.db.tables import Wall
 from bulkhead.gateway.db.tables.compartment import messages, runs, sessions, steps
 from bulkhead.gateway.db.tables.search import compartment_index
 from bulkhead.gateway.features.files.tables import files
 from bulkhead.gateway.features.memory.tables import memories
 from bulkhead.gateway.operations.erasure.noted_rows import NotedRows, noted_tables
-from bulkhead.gateway.operations.erasure.rows import texts_with
-from bulkhead.gateway.operations.tools import UNREPORTED_READS
+from bulkhead.gateway.operations.tools import TABLES_READ_UNREPORTED, UNREPORTED_READS
 from bulkhead.routing.ids import PersonId
 
 WRITTEN_BY_PEOPLE = (Kind.SAID, Kind.HEARD)
@@ -26,7 +24,7 @@ WRITTEN_BY_PEOPLE = (Kind.SAID, Kind.HEARD)
 @dataclass(slots=True)
 class Derived:
     has_their_words: bool = False
-    """Whether the compartment holds anything that the person wrote."""
+    """Whether the compartment holds anything of theirs that a turn can be shown."""
     lines: set[int] = field(default_factory=set)
     """The person's own, and the assistant's in each of `turns`."""
     memories: set[str] = field(default_factory=set)
@@ -80,7 +78,7 @@ def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
 
 
 def _wrote_any_row(db: Handle, persons: Collection[PersonId]) -> bool:
-    for table in texts_with("person_id", Wall.COMPARTMENT):
+    for table in {*noted_tables(), *TABLES_READ_UNREPORTED}:
         theirs = db.select(table, table.c.person_id).where(table.c.person_id.in_(persons))
         if db.run(theirs.limit(1)).first():
             return True

@@ -40,15 +40,10 @@ def tables_with(column: str, *walls: Wall) -> list[Table]:
     ]
 
 
-def texts_with(column: str, *walls: Wall) -> list[Table]:
-    """As `tables_with`, of those that hold what somebody wrote."""
-    tables = tables_with(column, *walls)
-    return [table for table in tables if any(isinstance(each.type, Prose) for each in table.c)]
-
-
 def texts_written_by_runs(*walls: Wall) -> list[Table]:
     """Their `trace` names the run that wrote the text, if one did."""
-    return texts_with("trace", *walls)
+    traced = tables_with("trace", *walls)
+    return [table for table in traced if any(isinstance(each.type, Prose) for each in table.c)]
 
 
 def expiring() -> list[tuple[Table, Expires]]:
