@@ -61,7 +61,7 @@ class Vectors:
         query = self._db.select(table).where(condition)
         if table is compartment_index:
             said = self._db.select(messages, messages.c.text)
-            said = said.where(messages.c.id == table.c.message_id)
+            said = said.where(*self._db.own(table), messages.c.id == table.c.message_id)
             speaker = said.with_only_columns(messages.c.speaker)
             query = query.add_columns(said.label("said"), speaker.label("speaker"))
         query = query.order_by(table.c.model.desc(), table.c.stamp.desc()).limit(limit)
