@@ -2,6 +2,10 @@
 
 import pytest
 
+from bulkhead.gateway.db.handle import CompartmentKey
+from bulkhead.gateway.db.tables.compartment import runs
+from bulkhead.gateway.features.files.tables import files
+from bulkhead.gateway.operations.erasure import noted_rows
 from tests.databases import on_postgres_too
 from tests.e2e.commands.steps import submit_form
 from tests.e2e.console.thumbs import thumb
@@ -9,6 +13,7 @@ from tests.e2e.leaving.steps import confirm, confirmed, erase_from_the_shell, qu
 from tests.e2e.memory.steps import offers, press, remember, suggesting
 from tests.e2e.sharing.steps import FRIDAY, by_persona, profiles, share, text_of, update
 from tests.e2e.tools.steps import requests
+from tests.e2e.world import TENANT
 from tests.rig import tool_call
 
 slack_only = pytest.mark.only("slack")
@@ -115,7 +120,7 @@ async def test_a_message_that_arrives_after_its_writer_is_erased_is_not_kept(wor
 @slack_only
 async def test_words_that_no_turn_can_be_shown_cost_nobody_else_an_answer(world, member):
     other, channel = world.person(), await world.channel()
-    channel.members.add(member)
+    channel.members.append(member)
     first = await world.ask(other, channel, files={"tapir.txt": b"okapi"})
     await thumb(world, member, first.answers[0], good=False)
     offer = next(post for post in world.chat.posts if "Add a comment" in post.buttons)
@@ -127,3 +132,24 @@ async def test_words_that_no_turn_can_be_shown_cost_nobody_else_an_answer(world,
     await erase_from_the_shell(world, person=f"{world.space}/{member.id}")
 
     assert still_stored(world, "wombat", read.answer) == [read.answer]
+
+
+@slack_only
+async def test_their_words_are_followed_through_a_row_that_a_turn_wrote(world, member, monkeypatch):
+    """As for a feature whose source notes such rows. The files' table stands in for its own."""
+    monkeypatch.setitem(noted_rows._TABLES, "shown_files", files)
+    other, channel = world.person(), await world.channel(compartment="acme")
+    said = await world.ask(member, channel, "quokka")
+    await world.ask(other, said.place, "", tool_call("file_write", name="a.txt", text="Eleventy"))
+    unrelated, shown = await world.ask(other, channel), await world.ask(other, channel)
+    with world.db.transaction() as tx:
+        tenant = tx.tenants.named(TENANT).id
+        acme = tx.tenant(tenant).compartments.team_named("acme")
+        store = tx.compartment(CompartmentKey(tenant, acme.id))
+        last = max(store.find(runs), key=lambda run: run.turn)
+        noted = {"shown_files": [store.find(files).one().id]}
+        store.change(runs, {"id": last.id}, report=last.report | noted)
+
+    await erase_from_the_shell(world, person=f"{world.space}/{member.id}")
+
+    assert still_stored(world, "Eleventy", shown.answer, unrelated.answer) == [unrelated.answer]
