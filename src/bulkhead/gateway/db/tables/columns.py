@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, Text, TypeDecorator
+from sqlalchemy import BigInteger, DateTime, Dialect, Integer, Table, Text, TypeDecorator
 
 # PostgreSQL refuses NUL, and a lone surrogate cannot be encoded. JSON events can carry both.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -30,6 +30,10 @@ class Prose(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and storable(value)
+
+
+def has_prose(table: Table) -> bool:
+    return any(isinstance(column.type, Prose) for column in table.c)
 
 
 def storable(text: str) -> str:

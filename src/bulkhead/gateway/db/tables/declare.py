@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack
 from sqlalchemy import Column, ForeignKey, ForeignKeyConstraint, Index, MetaData, Table, Text
 from sqlalchemy.schema import SchemaItem
 
-from bulkhead.gateway.db.tables.columns import Prose
+from bulkhead.gateway.db.tables.columns import has_prose
 from bulkhead.gateway.db.tables.handling import (
     NOTHING_SAID,
     Expires,
@@ -116,7 +116,7 @@ def declare(
 
 
 def _check_prose(table: Table, wall: Wall) -> None:
-    if not any(isinstance(column.type, Prose) for column in table.c):
+    if not has_prose(table):
         return
     if wall is Wall.SYSTEM:
         raise ValueError(f"{table.name} is outside the walls, and cannot hold what anybody wrote")

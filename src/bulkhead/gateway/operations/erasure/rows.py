@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Table
 from bulkhead.gateway.contracts.jobs import DueJob
 from bulkhead.gateway.db.handle import Handle
 from bulkhead.gateway.db.tables import Wall
-from bulkhead.gateway.db.tables.columns import Prose
+from bulkhead.gateway.db.tables.columns import has_prose
 from bulkhead.gateway.db.tables.handling import (
     Expires,
     handling,
@@ -42,8 +42,7 @@ def tables_with(column: str, *walls: Wall) -> list[Table]:
 
 def texts_written_by_runs(*walls: Wall) -> list[Table]:
     """Their `trace` names the run that wrote the text, if one did."""
-    traced = tables_with("trace", *walls)
-    return [table for table in traced if any(isinstance(each.type, Prose) for each in table.c)]
+    return [table for table in tables_with("trace", *walls) if has_prose(table)]
 
 
 def expiring() -> list[tuple[Table, Expires]]:
