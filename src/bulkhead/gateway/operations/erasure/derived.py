@@ -50,11 +50,13 @@ def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
     found.lines.update(passages)
     own_runs = db.select(runs, runs.c.id).where(runs.c.person_id.in_(persons))
     found.own_runs.update(db.run(own_runs).scalars())
-    found.has_their_words = bool(found.lines) or _wrote_any_row(db, persons)
+    rows = NotedRows(db, persons)
+    found.has_their_words = (
+        bool(found.lines) or not rows.is_empty() or _wrote_what_a_tool_shows(db, persons)
+    )
     if not found.has_their_words:
         return found
 
-    rows = NotedRows(db, persons)
     reading = db.select(steps, steps.c.run_id).where(steps.c.name.in_(UNREPORTED_READS))
     read_unreported = set(db.run(reading).scalars())
     assistants, written = _assistants_lines(db), _rows_written(db, persons)
@@ -62,8 +64,12 @@ def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
     every_run = db.run(db.select(runs).order_by(runs.c.turn, runs.c.started_at)).all()
     for run in every_run:
         found.seen.add(run.id)
-        shown = run.id in read_unreported or _reported(run, found.lines, rows)
-        if shown or run.turn in found.turns or earshot.covers(run.session_id, run.turn):
+        shown = (
+            run.turn in found.turns
+            or run.id in read_unreported
+            or _reported(run, found.lines, rows)
+        )
+        if shown or earshot.covers(run.session_id, run.turn):
             found.turns.add(run.turn)
             found.lines.update(assistants.get(run.turn, ()), made.get(run.turn, ()))
             # A row's trace is its turn's own run, which a child's reading taints too.
@@ -77,8 +83,8 @@ def trace_from(db: Handle, persons: Collection[PersonId]) -> Derived:
     return found
 
 
-def _wrote_any_row(db: Handle, persons: Collection[PersonId]) -> bool:
-    for table in {*noted_tables(), *TABLES_READ_UNREPORTED}:
+def _wrote_what_a_tool_shows(db: Handle, persons: Collection[PersonId]) -> bool:
+    for table in TABLES_READ_UNREPORTED:
         theirs = db.select(table, table.c.person_id).where(table.c.person_id.in_(persons))
         if db.run(theirs.limit(1)).first():
             return True

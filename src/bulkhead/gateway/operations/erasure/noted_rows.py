@@ -29,6 +29,9 @@ class NotedRows:
             theirs = db.select(table, table.c.id).where(table.c.person_id.in_(persons))
             self.add(table, db.run(theirs).scalars())
 
+    def is_empty(self) -> bool:
+        return not any(self._ids.values())
+
     def of(self, table: Table) -> set[str]:
         return self._ids[table]
 
