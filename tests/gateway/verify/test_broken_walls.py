@@ -61,7 +61,7 @@ def unwall(monkeypatch):
             return replacement_traverse(query, {}, lambda part: true() if is_wall(part) else None)
 
         def is_wall(part):
-            return any(wall.compare(part) for wall in walls)
+            return any(part is wall for wall in walls)
 
         def run(handle, statement, parameters=None):
             if statement.is_select and handle.compartment_id and is_scratch(handle):

@@ -13,7 +13,6 @@ from sqlalchemy import (
     BindParameter,
     ColumnElement,
     Delete,
-    FromClause,
     Select,
     Table,
     Update,
@@ -48,16 +47,17 @@ def delete(table: Table, owners: Owners = ()) -> Delete:
 
 @cache
 def conditions(table: Table, owners: Owners = ()) -> tuple[ColumnElement[bool], ...]:
-    return tuple(condition(table, name) for name in owners or OWNER_COLUMNS[table.info["wall"]])
-
-
-def condition(table: FromClause, owner: str) -> ColumnElement[bool]:
-    return table.c[owner] == bindparam(PARAMETERS[owner])
+    return tuple(_condition(table, name) for name in owners or OWNER_COLUMNS[table.info["wall"]])
 
 
 def listed(name: str) -> BindParameter[Any]:
     """A parameter for `in_`."""
     return bindparam(name, expanding=True)
+
+
+@cache
+def _condition(table: Table, owner: str) -> ColumnElement[bool]:
+    return table.c[owner] == bindparam(PARAMETERS[owner])
 
 
 @cache

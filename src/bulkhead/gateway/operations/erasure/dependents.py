@@ -2,7 +2,6 @@
 
 from sqlalchemy import exists
 
-from bulkhead.gateway.db import walled
 from bulkhead.gateway.db.handle import TenantTopic
 from bulkhead.gateway.db.queries.inbox import Stage
 from bulkhead.gateway.db.tables.system import inbox
@@ -16,10 +15,9 @@ from bulkhead.routing.places import Place
 class Dependents(TenantTopic):
     def latest_slots(self, compartment: CompartmentId) -> list[Slot]:
         """Its slots, less those whose place has had another compartment made for it since."""
-        later = slots.alias("later")
+        later = self._db.select(slots).subquery("later")
         replaced = exists().where(
             *self._db.own(slots),
-            walled.condition(later, "tenant_id"),
             later.c.place == slots.c.place,
             later.c.epoch > slots.c.epoch,
         )
