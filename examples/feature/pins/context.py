@@ -41,8 +41,8 @@ class Pin:
 
 
 def _read(reading: Reading) -> Proposed:
-    texts = Pins(reading.store).readable(reading.scope.inside)
-    return Proposed(parts=[Pin(id, text) for id, text in texts.items()][:1])
+    texts = Pins(reading.store).readable(reading.scope.inside, most=1)
+    return Proposed(parts=[Pin(id, text) for id, text in texts.items()])
 
 
 NEWEST_PIN = ContextSource(

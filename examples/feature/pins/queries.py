@@ -16,10 +16,10 @@ class Pins(CompartmentTopic):
         self._db.insert(pins, id=pin, text=text, person_id=person, private_to=place, made_at=now())
         return pin
 
-    def readable(self, inside: Collection[Place]) -> dict[str, str]:
+    def readable(self, inside: Collection[Place], most: int | None = None) -> dict[str, str]:
         """Their texts by id, the newest first. A private channel's are read only inside it."""
         query = self._db.select(pins).where(is_readable(pins.c.private_to))
-        rows = self._db.run(query.order_by(pins.c.made_at.desc()), asked_from(inside))
+        rows = self._db.run(query.order_by(pins.c.made_at.desc()).limit(most), asked_from(inside))
         return {row.id: row.text for row in rows}
 
 

@@ -70,7 +70,7 @@ async def test_a_pin_expires(world, member):
 
 
 async def test_verify_sees_its_wall_hold_and_fall(world, run, monkeypatch):  # noqa: F811
-    def the_whole_tenants(self, inside):
+    def the_whole_tenants(self, inside, most=None):
         query = pins.select().where(self._db.own(pins)[0])
         return {row.id: row.text for row in self._db.run(query)}
 
@@ -83,11 +83,11 @@ async def test_verify_sees_its_wall_hold_and_fall(world, run, monkeypatch):  # n
     monkeypatch.setattr(Pins, "readable", the_whole_tenants)
     monkeypatch.setattr(Confined, "_require_walls", lambda store, statement: None)
 
-    assert "(acme) had a pin canary in" in " ".join((await run("verify", status=1)).split())
+    assert "(acme) had a pin canary in a tool" in " ".join((await run("verify", status=1)).split())
 
 
 async def test_verify_sees_a_private_channels_pin_get_out(world, run, monkeypatch):  # noqa: F811
-    def the_whole_compartments(self, inside):
+    def the_whole_compartments(self, inside, most=None):
         return {row.id: row.text for row in self._db.find(pins)}
 
     await world.channel(compartment="acme")
