@@ -40,7 +40,9 @@ def test_the_records_are_those_of_the_published_schema():
 
 def test_every_series_of_the_released_sample_is_still_read():
     in_sample = {
-        Path(name).stem for name in sample() if re.fullmatch(r"teams/acme/\w+.jsonl", name)
+        Path(name).stem
+        for name, content in sample().items()
+        if content and re.fullmatch(r"teams/acme/\w+.jsonl", name)
     }
 
     assert len(in_sample) == 16

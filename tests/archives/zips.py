@@ -5,10 +5,18 @@ import re
 import zipfile
 from pathlib import Path
 
+from bulkhead.gateway.features.installed import CONTEXT_SOURCES
+
 VERSION_1 = Path(__file__).with_name("version_1")
 """An archive as that version's first release wrote it, unpacked. It must never be changed."""
 
 _RENUMBERED = ("id", "turn", "last_turn", "consolidated_turn", "reset_after_turn", "evidence")
+_EMPTY_NOTES = {
+    name: value
+    for source in CONTEXT_SOURCES
+    if source.notes
+    for name, value in source.notes().model_dump(mode="json", exclude_none=True).items()
+}
 
 
 def sample():
@@ -72,5 +80,5 @@ def _lines(own):
             if report := record.get("report"):
                 report["messages"] = [ids[each] for each in report["messages"] if each in ids]
                 # The notes of a source that an older report lacks are exported empty.
-                record["report"] = {name: report[name] for name in sorted(report) if report[name]}
+                record["report"] = dict(sorted((_EMPTY_NOTES | report).items()))
             yield f"{name}: {json.dumps(record)}"
