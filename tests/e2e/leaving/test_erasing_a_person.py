@@ -8,12 +8,12 @@ from bulkhead.gateway.features.files.tables import files
 from bulkhead.gateway.operations.erasure import noted_rows
 from tests.databases import on_postgres_too
 from tests.e2e.commands.steps import submit_form
+from tests.e2e.console.stocking import named, opened
 from tests.e2e.console.thumbs import thumb
 from tests.e2e.leaving.steps import confirm, confirmed, erase_from_the_shell, question, still_stored
 from tests.e2e.memory.steps import offers, press, remember, suggesting
 from tests.e2e.sharing.steps import FRIDAY, by_persona, profiles, share, text_of, update
 from tests.e2e.tools.steps import requests
-from tests.e2e.world import TENANT
 from tests.rig import tool_call
 
 slack_only = pytest.mark.only("slack")
@@ -142,9 +142,8 @@ async def test_their_words_are_followed_through_a_row_that_a_turn_wrote(world, m
     said = await world.ask(member, channel, "quokka")
     await world.ask(other, said.place, "", tool_call("file_write", name="a.txt", text="Eleventy"))
     unrelated, shown = await world.ask(other, channel), await world.ask(other, channel)
-    with world.db.transaction() as tx:
-        tenant = tx.tenants.named(TENANT).id
-        acme = tx.tenant(tenant).compartments.team_named("acme")
+    acme = named(world, "acme")
+    with opened(world) as (tx, tenant):
         store = tx.compartment(CompartmentKey(tenant, acme.id))
         last = max(store.find(runs), key=lambda run: run.turn)
         noted = {"shown_files": [store.find(files).one().id]}

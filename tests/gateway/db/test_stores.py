@@ -21,6 +21,13 @@ from tests.gateway.db.neighbours import NEXT_DOOR, US, fill
 STATED = {"export": NOTHING_SAID, "retention": NOTHING_SAID, "places": {}, "canary": NOTHING_SAID}
 
 
+@pytest.fixture
+def store(database):
+    fill(database)
+    with database.transaction() as tx:
+        yield tx.compartment(CompartmentKey(US.tenant, US.name))
+
+
 def test_a_store_leads_nowhere_else(database):
     fill(database)
     with database.transaction() as tx:
@@ -40,57 +47,47 @@ def test_a_store_leads_nowhere_else(database):
         assert not hasattr(store, "connection")
 
 
-def test_a_store_wants_a_wall_on_each_table_of_a_statement(database):
-    fill(database)
-    with database.transaction() as tx:
-        store = tx.compartment(CompartmentKey(US.tenant, US.name))
-        joined = store.select(people, messages.c.text).join(messages)
-        tenant_wall, compartment_wall = store.own(messages)
-        anybodys = select(messages.c.person_id)
-        other = messages.alias()
+def test_a_store_wants_a_wall_on_each_table_of_a_statement(store):
+    joined = store.select(people, messages.c.text).join(messages)
+    tenant_wall, compartment_wall = store.own(messages)
+    anybodys = select(messages.c.person_id)
+    other = messages.alias()
 
-        assert store.run(joined.where(*store.own(messages))).scalars().all() == [US.name]
-        for careless in (
-            joined,
-            joined.where(tenant_wall),
-            joined.where(tenant_wall, compartment_wall | (messages.c.text != "")),
-            store.select(people).where(people.c.id.in_(anybodys)),
-            store.select(messages).where(messages.c.person_id.in_(anybodys)),
-            store.select(messages, other.c.text).join(other, other.c.turn >= messages.c.turn),
-            store.select(people, anybodys.subquery()),
-            store.select(messages, joined.scalar_subquery()),
-            store.select(messages, messages.c.person_id).union(anybodys),
-            store.update(people).values(id=anybodys.scalar_subquery()),
-            store.delete(people).where(people.c.id == messages.c.person_id),
-        ):
-            with pytest.raises(PermissionError, match="messages has no wall"):
-                store.run(careless)
+    assert store.run(joined.where(*store.own(messages))).scalars().all() == [US.name]
+    for careless in (
+        joined,
+        joined.where(tenant_wall),
+        joined.where(tenant_wall, compartment_wall | (messages.c.text != "")),
+        store.select(people).where(people.c.id.in_(anybodys)),
+        store.select(messages).where(messages.c.person_id.in_(anybodys)),
+        store.select(messages, other.c.text).join(other, other.c.turn >= messages.c.turn),
+        store.select(people, anybodys.subquery()),
+        store.select(messages, joined.scalar_subquery()),
+        store.select(messages, messages.c.person_id).union(anybodys),
+        store.update(people).values(id=anybodys.scalar_subquery()),
+        store.delete(people).where(people.c.id == messages.c.person_id),
+    ):
+        with pytest.raises(PermissionError, match="messages has no wall"):
+            store.run(careless)
 
 
-def test_a_store_runs_no_fragment_of_raw_sql(database):
-    fill(database)
-    with database.transaction() as tx:
-        store = tx.compartment(CompartmentKey(US.tenant, US.name))
-
-        assert store.run(store.select(messages, literal_column("'ours'"))).scalar_one() == "ours"
-        for raw in (
-            store.select(messages).where(text("turn = 1 OR turn != 1")),
-            store.select(messages, literal_column("(SELECT max(text) FROM messages)")),
-        ):
-            with pytest.raises(PermissionError, match="raw SQL"):
-                store.run(raw)
+def test_a_store_runs_no_fragment_of_raw_sql(store):
+    assert store.run(store.select(messages, literal_column("'ours'"))).scalar_one() == "ours"
+    for raw in (
+        store.select(messages).where(text("turn = 1 OR turn != 1")),
+        store.select(messages, literal_column("(SELECT max(text) FROM messages)")),
+    ):
+        with pytest.raises(PermissionError, match="raw SQL"):
+            store.run(raw)
 
 
-def test_a_walled_subquery_serves_for_an_outer_join(database):
-    fill(database)
-    with database.transaction() as tx:
-        store = tx.compartment(CompartmentKey(US.tenant, US.name))
-        said = store.select(messages).subquery()
-        query = store.select(people, people.c.id, said.c.text)
+def test_a_walled_subquery_serves_for_an_outer_join(store):
+    said = store.select(messages).subquery()
+    query = store.select(people, people.c.id, said.c.text)
 
-        rows = store.run(query.outerjoin(said, said.c.person_id == people.c.id))
+    rows = store.run(query.outerjoin(said, said.c.person_id == people.c.id))
 
-        assert dict(rows.all()) == {US.name: US.name, NEXT_DOOR.name: None}
+    assert dict(rows.all()) == {US.name: US.name, NEXT_DOOR.name: None}
 
 
 def test_a_tenants_store_cannot_name_a_compartment_for_itself(database):
